@@ -1,0 +1,1 @@
+"""The `headcount` command: arguments and progress, no logic."""

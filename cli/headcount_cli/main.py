@@ -1,0 +1,26 @@
+"""The entry point: gathers the commands, and turns errors into messages.
+
+Command modules import their heavy dependencies inside each command, so `--help` answers at once.
+"""
+
+import sys
+
+import typer
+
+from headcount_text.errors import HeadcountError
+
+app = typer.Typer(
+    help="Exact wildcard n-gram counts, and parsers that use them.",
+    epilog="Example: headcount query 'raising * from' --top 5",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (HeadcountError, OSError) as error:
+        sys.exit(f"headcount: {error}")

@@ -1,0 +1,1 @@
+"""The count service: read input, count, pack, store, query, HTTP."""

@@ -1,0 +1,1 @@
+"""Text handling that the count service and the parsers share."""
