@@ -1,0 +1,240 @@
+"""The two clients. They differ only in how they wait."""
+
+import asyncio
+import ssl
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+import httpx
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount_client._calls import Calls, Progress, Words
+from headcount_client._exchange import Outcome, Result, Server, Steps
+from headcount_client._results import Explained, IndexInfo, Pairs, Query, Tops
+
+Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
+
+
+class _Connection(Generic[Http]):
+    _http_type: type[Http]
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        index: str | None = None,
+        fingerprint: str | None = None,
+        token: str | None = None,
+        timeout: float = 300,
+        retries: int = 8,
+    ) -> None:
+        """The defaults are HEADCOUNT_URL, HEADCOUNT_INDEX and HEADCOUNT_TOKEN.
+
+        `timeout` bounds, in seconds, both the wait for one reply and the pauses between its tries.
+        """
+        server = Server(url, token, timeout, retries)
+        self._calls = Calls(server, index, fingerprint)
+        options: dict[str, Any] = {}
+        if server.is_local and server.url.scheme == "http":
+            # Loopback traffic must not go to a proxy, and needs no certificates loaded.
+            options = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
+        self._http: Http = self._http_type(**options)
+
+
+class Client(_Connection[httpx.Client]):
+    """Keeps to the fingerprint that it first meets. Threads may share one."""
+
+    _http_type = httpx.Client
+
+    def info(self) -> IndexInfo:
+        """The index that this client keeps to."""
+        return self._run(self._calls.info())
+
+    def indexes(self) -> list[IndexInfo]:
+        """The current version of every index that the token may use."""
+        return self._run(self._calls.indexes())
+
+    def counts(
+        self,
+        queries: Iterable[Query],
+        *,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> NDArray[np.int64]:
+        """Each query's count."""
+        return self._run(
+            self._calls.counts(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
+        )
+
+    def explain(
+        self,
+        queries: Iterable[Query],
+        *,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> list[Explained]:
+        """Each query's count, with the reason for a zero."""
+        return self._run(
+            self._calls.explain(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
+        )
+
+    def top(
+        self,
+        queries: Iterable[Query],
+        k: int,
+        *,
+        among: Iterable[str] | None = None,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> Tops:
+        """Each query's k commonest fillers; with `among`, only those made of its words."""
+        return self._run(
+            self._calls.top(
+                queries, progress, k=int(k), among=among, ignore_case=ignore_case, tokenize=tokenize
+            )
+        )
+
+    def pairs(
+        self,
+        first: Words,
+        second: Words,
+        *,
+        words: Sequence[str] | None = None,
+        max_gap: int = 3,
+        k: int = 0,
+        among: Iterable[str] | None = None,
+        progress: Progress | None = None,
+    ) -> Pairs:
+        """Each ordered pair's gap counts, and its k commonest words before, between and after.
+
+        `first` and `second` hold words or, with `words`, numbers into it.
+        """
+        return self._run(
+            self._calls.pairs(
+                first, second, words, progress, max_gap=int(max_gap), k=int(k), among=among
+            )
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _run(self, steps: Steps[Result]) -> Result:
+        outcome: Outcome = None
+        while True:
+            try:
+                step = steps.send(outcome)
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+            if isinstance(step, httpx.Request):
+                try:
+                    outcome = self._http.send(step)
+                except httpx.RequestError as error:
+                    outcome = error
+            else:
+                time.sleep(step)
+
+
+class AsyncClient(_Connection[httpx.AsyncClient]):
+    """`Client` for asyncio, with the same calls."""
+
+    _http_type = httpx.AsyncClient
+
+    async def info(self) -> IndexInfo:
+        return await self._run(self._calls.info())
+
+    async def indexes(self) -> list[IndexInfo]:
+        return await self._run(self._calls.indexes())
+
+    async def counts(
+        self,
+        queries: Iterable[Query],
+        *,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> NDArray[np.int64]:
+        return await self._run(
+            self._calls.counts(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
+        )
+
+    async def explain(
+        self,
+        queries: Iterable[Query],
+        *,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> list[Explained]:
+        return await self._run(
+            self._calls.explain(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
+        )
+
+    async def top(
+        self,
+        queries: Iterable[Query],
+        k: int,
+        *,
+        among: Iterable[str] | None = None,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> Tops:
+        return await self._run(
+            self._calls.top(
+                queries, progress, k=int(k), among=among, ignore_case=ignore_case, tokenize=tokenize
+            )
+        )
+
+    async def pairs(
+        self,
+        first: Words,
+        second: Words,
+        *,
+        words: Sequence[str] | None = None,
+        max_gap: int = 3,
+        k: int = 0,
+        among: Iterable[str] | None = None,
+        progress: Progress | None = None,
+    ) -> Pairs:
+        return await self._run(
+            self._calls.pairs(
+                first, second, words, progress, max_gap=int(max_gap), k=int(k), among=among
+            )
+        )
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    async def _run(self, steps: Steps[Result]) -> Result:
+        outcome: Outcome = None
+        while True:
+            try:
+                step = steps.send(outcome)
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+            if isinstance(step, httpx.Request):
+                try:
+                    outcome = await self._http.send(step)
+                except httpx.RequestError as error:
+                    outcome = error
+            else:
+                await asyncio.sleep(step)

@@ -1,0 +1,124 @@
+"""What the calls return."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Query = str | Sequence[str | Sequence[str] | None]
+"""`"raising * from"`, or a list of slots: a literal word, None for any, or alternatives."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """The stored n-grams of one length. Those seen under `min_count` times were dropped."""
+
+    total: int
+    distinct: int
+    min_count: int
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How the index spells its tokens."""
+
+    case: str = "kept"
+    hyphens: str = "split"
+    contractions: str = "treebank"
+    quotes: str = "straight"
+    brackets: str = "plain"
+
+
+@dataclass(frozen=True)
+class IndexInfo:
+    name: str
+    fingerprint: str
+    orders: dict[int, Order]
+    words: int
+    lowercase: bool
+    tokenizer: str | None
+    conventions: Conventions
+
+    @classmethod
+    def from_reply(cls, reply: dict[str, Any]) -> Self:
+        orders = {int(n): Order(**_known(Order, order)) for n, order in reply["orders"].items()}
+        conventions = Conventions(**_known(Conventions, reply["conventions"]))
+        return cls(**_known(cls, reply | {"orders": orders, "conventions": conventions}))
+
+
+def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
+    """A newer server may send fields that this client has not heard of."""
+    return {field.name: reply[field.name] for field in fields(record)}
+
+
+class Explained(NamedTuple):
+    count: int  # type: ignore[assignment]
+    reason: str | None
+    """Why the count is zero; None if it is not."""
+    tokens: list[str | list[str] | None] | None
+    """With `tokenize`, the slots that the query was split into."""
+
+
+class Filler(NamedTuple):
+    fill: list[str]
+    count: int  # type: ignore[assignment]
+
+
+class Top(NamedTuple):
+    total: int
+    distinct: int
+    top: list[Filler]
+
+
+@dataclass(frozen=True, eq=False)
+class Tops:
+    """Query i owns rows `offsets[i]:offsets[i + 1]` of `counts` and `fill`, commonest first."""
+
+    total: NDArray[np.int64]
+    distinct: NDArray[np.int64]
+    offsets: NDArray[np.int64]
+    counts: NDArray[np.int64]
+    fill: NDArray[np.int32]
+    """One column a wildcard: numbers into `words`, padded with -1."""
+    words: list[str]
+
+    def __len__(self) -> int:
+        return len(self.total)
+
+    def __getitem__(self, position: int) -> Top:
+        position = range(len(self))[position]
+        rows = slice(self.offsets[position], self.offsets[position + 1])
+        fillers = [
+            Filler([self.words[word] for word in fill if word >= 0], count)
+            for fill, count in zip(
+                self.fill[rows].tolist(), self.counts[rows].tolist(), strict=True
+            )
+        ]
+        return Top(int(self.total[position]), int(self.distinct[position]), fillers)
+
+    def __iter__(self) -> Iterator[Top]:
+        return map(self.__getitem__, range(len(self)))
+
+
+class Contexts(NamedTuple):
+    """Pair i owns rows `offsets[i]:offsets[i + 1]`, commonest first."""
+
+    offsets: NDArray[np.int64]
+    word: NDArray[np.int32]
+    """Numbers into `Pairs.words`."""
+    count: NDArray[np.int64]  # type: ignore[assignment]
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    gaps: NDArray[np.int64]
+    """`gaps[i, g]` counts pair i with exactly g words between."""
+    first_count: NDArray[np.int64]
+    second_count: NDArray[np.int64]
+    words: list[str]
+    """The context words."""
+    before: Contexts
+    between: Contexts
+    after: Contexts
