@@ -9,7 +9,7 @@ def _listed(words: str) -> frozenset[str]:
 LEADING_ABBREVIATIONS = _listed("""
     mr mrs ms messrs mme mlle dr drs prof rev fr hon pres gov govs sen sens rep reps amb
     gen lt col maj capt cpt cmdr adm brig sgt cpl pvt supt insp det atty asst mt mts
-    v vs cf viz e.g i.e eg ie approx esp incl attn
+    v vs cf viz e.g i.e eg ie approx esp incl attn subsp
 """)
 
 # Abbreviations that may also end a sentence.
@@ -18,7 +18,7 @@ ABBREVIATIONS = _listed("""
     st ste ave blvd rd hwy apt ft sq lb lbs oz tsp tbsp hr hrs yr yrs mins pp vols eds ibid
     jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri
     ariz calif colo conn fla kan ky md mich minn mont neb nev okla tenn tex va vt wis wyo
-    ph.d ed.d m.sc b.sc d.phil ps tel misc avg
+    ph.d ed.d m.sc b.sc d.phil ps tel misc avg spp
 """)
 
 # These are ordinary words in lower case.
@@ -40,9 +40,9 @@ SENTENCE_OPENERS = _listed("""
 
 # A hyphen after one of these prefixes, or before one of these suffixes, stays inside the word.
 PREFIXES = _listed("""
-    a e x anti bi co counter cyber de eco ex extra hyper inter intra macro micro mid mini mis multi
-    neo non over pan para post pre pro proto pseudo quasi re semi sub super trans tri ultra un uni
-    vice
+    e x agro ante anti arch bi bio co counter cross cyber de eco electro ex extra geo hyper infra
+    inter intra macro mega meta micro mid mini mis multi neo neuro non over pan para post pre pro
+    proto pseudo psycho quasi re semi socio sub super trans tri ultra un uni vice
 """)
 SUFFIXES = _listed("esque ette fold ish ism ist less wise")
 

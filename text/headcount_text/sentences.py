@@ -19,42 +19,55 @@ _PERIOD_UNLESS_NUMBER = "\x0b"
 
 _CLOSERS = frozenset(["''", *"\"')]}»›」』）"])
 _FINAL_PUNCTUATION = ".?!…。？！؟।"
-_SHORTEST_SURE_WORD = 4  # A shorter word before a period may be an abbreviation that we lack.
-_MARKED_SPELLINGS = FUSED_SPELLINGS | english.NUMBER_ABBREVIATIONS | english.LEADING_ABBREVIATIONS
-_MARKED_SPELLINGS |= english.ABBREVIATIONS | {w.lower() for w in english.CAPITALIZED_ABBREVIATIONS}
+SHORTEST_SURE_WORD = 4  # A shorter word before a period may be an abbreviation that we lack.
+NAMED_SPELLINGS = FUSED_SPELLINGS | english.NUMBER_ABBREVIATIONS | english.LEADING_ABBREVIATIONS
+NAMED_SPELLINGS |= english.ABBREVIATIONS | {w.lower() for w in english.CAPITALIZED_ABBREVIATIONS}
 
 _CONTINUES = r"[,;:.?!)\]}»]|=\)|<3"
 _LOWER_CASE = "[a-zß-öø-ÿα-ωа-я]"
-_OPENING = r"""(?:["'(\[] )*+"""
+_OPENING = r"""(?:["'(\[] ){0,4}+"""
+_LAST_QUOTE = r"""["']$"""
+_NOT_AFTER_ITEM_NUMBER = r"(?<!^\d \..)(?<!^\d\d \..)"
 _OPENER = any_of(english.SENTENCE_OPENERS)
 _SUBSTITUTIONS = [
-    (re.compile(pattern), replacement)
+    (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in [
         (rf"{_PERIOD_UNLESS_NUMBER}(?= \d)", "."),
         (_PERIOD_UNLESS_NUMBER, " ." + _ENDS_UNLESS_LOWER_CASE),
-        (rf"""{_ENDS} (?!{_CONTINUES}|["'](?:\n|$))""", "\n"),
+        (rf"{_ENDS} (?!{_CONTINUES}|{_LAST_QUOTE})", "\n"),
         (
-            rf"""{_ENDS_UNLESS_LOWER_CASE} (?!{_CONTINUES}|{_OPENING}(?:{_LOWER_CASE}|\n|$))""",
+            rf"{_ENDS_UNLESS_LOWER_CASE}{_NOT_AFTER_ITEM_NUMBER} "
+            rf"(?!{_CONTINUES}|{_LAST_QUOTE}|{_OPENING}{_LOWER_CASE})",
             "\n",
         ),
-        (rf"{_ENDS_BEFORE_OPENER} (?={_OPENING}{_OPENER}[ {WORD_JOINT}](?!- ))", "\n"),
+        (rf"{_ENDS_BEFORE_OPENER} (?={_OPENING}{_OPENER}[ {WORD_JOINT}](?![-.]))", "\n"),
     ]
 ]
 
 
 def mark_chunk(chunk: str) -> str:
     """The chunk's tokens between spaces, with marks. It must be spelled as in an index."""
-    stem, last = chunk[:-1], chunk[-1]
-    # Most chunks are a plain word, alone or before a comma or period, and need no rule.
+    # Most chunks are a plain word, alone or within common punctuation, and need no rule.
     if chunk.isalpha() and chunk.lower() not in FUSED_SPELLINGS:
         return chunk
-    if stem.isalpha() and stem.lower() not in _MARKED_SPELLINGS:
-        if last in ",;:)":
-            return f"{stem} {last}"
-        if last == "." and len(stem) >= _SHORTEST_SURE_WORD:
-            return f"{stem} .{_ENDS}"
-    tokens = split_tokens(chunk)
-    marked = " ".join([WORD_JOINT.join(split_words(token)) for token in tokens])
+    before, word, after = chunk.partition(chunk.strip('"(),.;:') or " ")
+    if (
+        (frame := _FRAMES.get((before, after)))
+        and len(word) >= SHORTEST_SURE_WORD
+        and (word.isalpha() or word.isdecimal())
+        and word.lower() not in NAMED_SPELLINGS
+    ):
+        return frame[0] + word + frame[1]
+    return _mark_by_rule(chunk)
+
+
+def _mark_by_rule(chunk: str) -> str:
+    tokens, last = split_tokens(chunk), chunk[-1]
+    marked = " ".join(tokens)
+    if "'" in chunk or not FUSED_SPELLINGS.isdisjoint(marked.lower().split()):
+        marked = " ".join([WORD_JOINT.join(split_words(token)) for token in tokens])
+    if last.isalnum():
+        return marked
     if last == "." and len(tokens) > 1 and tokens[-1] == "." and _may_precede_number(tokens[-2]):
         return marked[:-2] + _PERIOD_UNLESS_NUMBER
     return marked + _end_mark(tokens)
@@ -74,6 +87,8 @@ def _may_precede_number(token: str) -> bool:
 
 
 def _end_mark(tokens: list[str]) -> str:
+    if len(tokens[-1]) > 1 and tokens[-1][0] in ":;":  # An emoticon
+        return _ENDS_UNLESS_LOWER_CASE
     last = len(tokens) - 1
     while last > 0 and tokens[last] in _CLOSERS:
         last -= 1
@@ -81,12 +96,21 @@ def _end_mark(tokens: list[str]) -> str:
     if token[-1] not in _FINAL_PUNCTUATION:
         return ""
     if token[0] not in _FINAL_PUNCTUATION:
-        if is_closed:
-            return _ENDS_BEFORE_OPENER
-        return "" if token[:-1].lower() in english.LEADING_ABBREVIATIONS else _ENDS_BEFORE_OPENER
+        leads = token[:-1].lower() in english.LEADING_ABBREVIATIONS and token != "V."
+        return "" if leads and not is_closed else _ENDS_BEFORE_OPENER
     if token == "…" or token.endswith(".."):
         return _ENDS_BEFORE_OPENER
+    if token[0] == "?" and not is_closed:
+        return _ENDS
     if token != ".":
         return _ENDS_BEFORE_OPENER if is_closed and tokens[-1] == ")" else _ENDS_UNLESS_LOWER_CASE
-    is_sure = not is_closed and last > 0 and len(tokens[last - 1]) >= _SHORTEST_SURE_WORD
+    is_sure = not is_closed and last > 0 and len(tokens[last - 1]) >= SHORTEST_SURE_WORD
     return _ENDS if is_sure else _ENDS_UNLESS_LOWER_CASE
+
+
+# What the rules put on either side of a plain word that stands within this punctuation.
+_FRAMES = {
+    (before, after): _mark_by_rule(f"{before}word{after}").split("word")
+    for before in ["", '"', "(", '("']
+    for after in [c + p + q for c in ["", '"', ")", '")'] for p in ["", *",.;:"] for q in ["", '"']]
+}

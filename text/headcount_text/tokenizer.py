@@ -51,8 +51,11 @@ def tokenize_passage(text: str) -> str:
 
     Words are spelled as an index spells them. Every line ends in a line feed, and none is empty.
     """
-    paragraphs = [marked for line in text.split("\n") if (marked := _marked(line))]
-    return resolve_marks("\n".join([*paragraphs, ""])).replace(WORD_JOINT, " ")
+    from headcount_text.plain_words import mark_passage  # Only this path needs numpy.
+
+    paragraphs = filter(None, map(_single_spaced, text.split("\n")))
+    marked = mark_passage("\n".join([*paragraphs, ""]), _marked_chunk)
+    return resolve_marks(marked).replace(WORD_JOINT, " ")
 
 
 def split_sentences(paragraph: str) -> list[list[Token]]:
@@ -70,6 +73,11 @@ def split_sentences(paragraph: str) -> list[list[Token]]:
             tokens.append(Token(start, end, tuple(words)))
         sentences.append(tokens)
     return sentences
+
+
+def _single_spaced(line: str) -> str:
+    # No white space but the plain space is printable.
+    return line.strip() if line.isprintable() and "  " not in line else " ".join(line.split())
 
 
 def _as_written(word: str, paragraph: str, start: int) -> str:

@@ -6,14 +6,18 @@ Every rule either consumes what it scans or looks a bounded way ahead, so time i
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from headcount_text import english
 
 
 def any_of(words: Iterable[str]) -> str:
-    """A pattern for one of the words, trying the longest first."""
-    return "(?:" + "|".join(map(re.escape, sorted(words, key=lambda w: (-len(w), w)))) + ")"
+    """A pattern for one of the words, longest first. As a trie, it rules most out at a glance."""
+    branches = [
+        re.escape(first) + any_of(word[1:] for word in group) if first else ""
+        for first, group in groupby(sorted(words, reverse=True), key=lambda word: word[:1])
+    ]
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
 
 
 _LETTER = r"[^\W\d_]"
@@ -25,6 +29,9 @@ _ABBREVIATIONS = english.LEADING_ABBREVIATIONS | english.ABBREVIATIONS
 
 # The first rule that matches at a position gives the token.
 _RULES = {
+    # These two only save time: they spare the commonest tokens a trial of all the other rules.
+    "plain mark": r"""["()\[\]–] | [,.;:](?="|$)""",
+    "plain word": r"""(?:[A-Za-z]++|\d++)(?=[";)–]|,(?!\d)|$)""",
     "url": r"""(?i:(?:https?|ftp)://|www\.|mailto:)[^<>"\[\]]*[\w/=#]""",
     "e-mail address": r"\w[\w.+'-]{0,63}+@\w++(?:[.-]\w++)*+",
     "host or file name": rf"""(?=[\w-]{{1,63}}+\.\w)\w[\w.-]{{0,63}}
@@ -32,19 +39,19 @@ _RULES = {
     "abbreviation": rf"""(?=[\w.]{{1,7}}\.)(?:
         (?:[A-Za-z]\.){{1,8}}[A-Za-z](?:{_ONE_PERIOD}|{_END})
         | (?:(?i:{any_of(_ABBREVIATIONS)}) | {any_of(english.CAPITALIZED_ABBREVIATIONS)}
-           | (?<![^("'\[.-])[A-HJ-ZÀ-ÖØ-ÞА-Яbcdp]){_ONE_PERIOD}
+           | (?<![^("'\[.-])[A-HJ-ZÀ-ÖØ-ÞА-Яbcdpr]){_ONE_PERIOD}
         | Ph\.D{_END})""",
-    "slashed abbreviation": rf"(?i:b/c|w/o|c/o|n/a|a/c){_END} | [wW]/",
+    "slashed abbreviation": rf"(?i:b/c|w/o|w/out|c/o|n/a|a/c){_END} | [wW]/",
     "telephone, postal code or date": r"""(?=\d)(?:
         (?:1-)?(?:\d{3}-)?\d{3}-\d{4} | \d{5}-\d{4} | \d{4}-\d\d-\d\d | \d\d?-\d\d?-\d{2,4}
-        | \d\d?/\d\d?/\d{2,4} | \d\d?-[A-Z][a-z]{2}-\d{2,4})(?!\d)""",
+        | \d\d?/\d\d?(?:/\d{2,4})? | \d\d?-[A-Z][a-z]{2}-\d{2,4})(?!\d)""",
     "decade": rf"'\d\ds?(?![\w']) | \d{{1,3}}0's{_END}",
     "number with a unit": rf"\d++(?:[.,:]\d++){{0,8}}+(?=(?i:{any_of(english.UNITS)}){_END})",
     "number": r"(?:\d++(?:[.:]\d++|,\d{3}(?!\d)|,\d\d?(?![\d,]))++ | (?<![\w.)])\.\d++)",
     "elision": rf"(?i:'{any_of(english.ELISIONS)}(?![\w'])|'n')",
     "handle or hashtag": rf"(?<!\w)[@\#]{_LETTER}\w*+",
     "currency": r"(?:US|AU|NZ|HK|[ACR])\$",
-    "word": rf"""(?:(?i:{any_of(english.PREFIXES)}){_HYPHEN}(?={_ALNUM}))*+
+    "word": rf"""(?:(?<!\w-)(?:(?i:{any_of(english.PREFIXES)}){_HYPHEN}(?!the-)(?={_ALNUM}))++)?
         {_ALNUM}++
         (?: (?:_++ | '(?={_LETTER}) | (?<=[A-Z])&(?=[A-Z]) | (?<=\d)\.(?=\d)){_ALNUM}++
           | {_HYPHEN}{any_of(english.SUFFIXES)}{_END})*+
@@ -52,7 +59,7 @@ _RULES = {
     "emoticon": rf"(?:[:;=]-?(?:\)++|\(++|[DPp]|/(?!/)) | <3 | \^_*+\^ | -_-){_END}",
     "final punctuation": r"\.{2,}+(?![?!]) | [.?!]++",
     "flag": "[\U0001f1e6-\U0001f1ff]{2}",
-    "run of a symbol": r"[-=]++>? | ''|`` | (?P<symbol>[*_~+<>/\\\#$,^|—])(?P=symbol)*+",
+    "run of a symbol": r"[-=]++>? | '' | `` | " + "|".join(rf"\{c}++" for c in "*_~+<>/\\#$,^|—"),
     "any other character": ".",
 }
 _TOKEN = re.compile("|".join(f"(?:{rule})" for rule in _RULES.values()), re.VERBOSE)
@@ -62,15 +69,16 @@ _FUSED_LENGTHS = {
     for fused in english.FUSED_WORDS
 }
 FUSED_SPELLINGS = frozenset(_FUSED_LENGTHS)
+_POSSIBLE_MARK = re.compile(r"[^\w\0-\x7f]")
 _ZERO_WIDTH_JOINER = "\u200d"
 
 
 def split_tokens(chunk: str) -> list[str]:
     """The tokens of a chunk that is spelled as in an index. Joined, they give the chunk."""
-    if chunk.isascii() or (chunk.isprintable() and not any(map(_is_mark, chunk))):
-        tokens = [match[0] for match in _TOKEN.finditer(chunk)]
-    else:
+    if not chunk.isascii() and any(map(_is_mark, _POSSIBLE_MARK.findall(chunk))):
         tokens = _split_around_marks(chunk)
+    else:
+        tokens = _TOKEN.findall(chunk)
     return _with_closing_quote(tokens) if chunk[0] == "'" or "\"'" in chunk else tokens
 
 
