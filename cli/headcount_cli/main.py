@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from headcount_cli import indexes, query, serve, tokens
 from headcount_text.errors import HeadcountError
 
 app = typer.Typer(
@@ -17,10 +18,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(query.query)
+app.command()(serve.serve)
+app.add_typer(indexes.app, name="indexes")
+app.add_typer(tokens.app, name="tokens")
 
 
 def main() -> None:
     try:
         app()
     except (HeadcountError, OSError) as error:
+        sys.exit(f"headcount: {error}")
+    except Exception as error:
+        from headcount_client import ClientError
+
+        if not isinstance(error, ClientError):
+            raise
         sys.exit(f"headcount: {error}")

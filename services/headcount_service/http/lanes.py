@@ -1,0 +1,77 @@
+"""Two lanes. A small request is answered in a thread at once; any other goes to a worker."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from starlette.requests import Request
+
+from headcount_client import columns
+from headcount_service.http.answers import CountAnswerer, Job
+from headcount_service.http.catalog import Catalog
+from headcount_service.http.replies import JSON
+from headcount_serving.bodies import Answer
+from headcount_serving.jobs import Cancellation
+from headcount_serving.problems import Problem
+from headcount_serving.settings import Limits, Settings
+from headcount_serving.workers import Workers
+
+# Each is about a millisecond of work. A request that outgrows them starts again in a worker.
+SMALL_BODY_BYTES = 48_000
+SMALL_ROWS = 200_000
+SMALL_FILLERS = 1_000
+SMALL_THREADS = 16
+
+
+class Lanes:
+    def __init__(self, catalog: Catalog, settings: Settings, processes: int) -> None:
+        self._catalog = catalog
+        self._answerer = CountAnswerer()
+        self._threads = ThreadPoolExecutor(SMALL_THREADS)
+        self._shared = processes > 0
+        self.workers = Workers(self._answerer, processes)
+        self.limits = Limits.model_validate(settings.model_dump())
+        self._small_limits = self.limits.model_copy(
+            update={
+                "max_rows": min(SMALL_ROWS, settings.max_rows),
+                "max_fillers": min(SMALL_FILLERS, settings.max_fillers),
+            }
+        )
+
+    async def answer(self, request: Request, route: str, body: list[bytes]) -> Answer:
+        opened = self._catalog.look()
+        self._answerer.lend(opened)
+        job = Job(
+            route,
+            body_type=_media_type(request, "content-type") if request.method == "POST" else JSON,
+            reply_type=_media_type(request, "accept"),
+            person=request.scope["person"],
+            versions=tuple(opened),
+            limits=self.limits,
+        )
+        if self._shared and sum(map(len, body)) <= SMALL_BODY_BYTES:
+            try:
+                return await asyncio.get_running_loop().run_in_executor(
+                    self._threads,
+                    self._answerer.answer,
+                    job._replace(limits=self._small_limits),
+                    b"".join(body),
+                    Cancellation(),
+                )
+            except Problem as problem:
+                if problem.code not in ("work_limit", "index_moved"):
+                    raise
+        try:
+            return await self.workers.answer(request, job, body)
+        except Problem as problem:
+            if problem.code != "index_moved":
+                raise
+        # The version has left the disk, and only this process still has it open.
+        return await self.workers.answer_here(request, job, body)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False)
+
+
+def _media_type(request: Request, header: str) -> str:
+    """Anything else is taken for JSON, since curl and others call it a form unless told."""
+    return columns.MEDIA_TYPE if columns.MEDIA_TYPE in request.headers.get(header, "") else JSON

@@ -1,0 +1,130 @@
+"""Requests and replies, as OpenAPI describes them. Replies are written straight from arrays."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, FailFast, Field
+
+from headcount_service.store.manifest import Conventions, Order
+from headcount_serving.settings import Limits
+
+# FailFast: a list of a million wrong items would otherwise become a million errors.
+Words = Annotated[list[str], FailFast()]
+Numbers = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], FailFast()]
+Slots = Annotated[list[str | Words | None], FailFast()]
+Query = Annotated[str | Slots, Field(union_mode="left_to_right")]
+Side = Annotated[
+    Words | Numbers,
+    Field(description="One side of each pair: all words, or all numbers into `words`."),
+]
+Among = Annotated[Words | None, Field(description="Return only fillers from this list of words.")]
+Count = Annotated[int, Field(ge=0, json_schema_extra={"format": "int64"})]
+
+
+class IndexChoice(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    index: str | None = Field(None, description="Needed where several indexes are served.")
+    fingerprint: str | None = Field(None, description="Answer from this version, or refuse.")
+
+
+class Options(IndexChoice):
+    ignore_case: bool = Field(False, description="Sum over all spellings that differ in case.")
+    tokenize: bool = Field(False, description="Split words as the index's text was split.")
+    explain: bool = Field(False, description="Give the reason for each zero.")
+
+
+class CountsRequest(Options):
+    queries: Annotated[list[Query], FailFast()] = Field(
+        description="A query is a string, in which * is any one token, or a list of slots: "
+        "a literal word, null for any token, or a list of alternative words.",
+        examples=[["raising * from", ["raising", None, "from"]]],
+    )
+
+
+class TopRequest(CountsRequest):
+    k: int = Field(10, ge=1, description="The most fillers to return for a query.")
+    among: Among = None
+
+
+class PairsRequest(IndexChoice):
+    first: Side = Field(examples=[["raising"]])
+    second: Side = Field(examples=[["from"]])
+    words: Words | None = Field(None, description="The list of words that the numbers stand for.")
+    max_gap: int = Field(3, ge=0, le=3, description="Count with 0 to this many words between.")
+    k: int = Field(0, ge=0, description="The most words to return before, between and after.")
+    among: Among = None
+
+
+class CountsParameters(Options):
+    q: list[str] = Field(description="A pattern; repeat it for more.")
+
+
+class TopParameters(CountsParameters):
+    k: int = Field(10, ge=1)
+
+
+class IndexName(BaseModel):
+    name: str
+    fingerprint: str
+
+
+class Reply(BaseModel):
+    index: IndexName
+    unknown: list[str] = Field(description="The request's words that the index lacks.")
+    min_count: dict[int, int] = Field(description="For each length, the least count that was kept.")
+
+
+class QueriesReply(Reply):
+    tokens: list[Slots] = Field([], description="With `tokenize`: each query as it was split.")
+    reasons: list[str | None] = Field([], description="With `explain`: why each zero is zero.")
+
+
+class CountsReply(QueriesReply):
+    counts: list[Count]
+
+
+class Filler(BaseModel):
+    fill: list[str]
+    count: Count
+
+
+class Top(BaseModel):
+    total: Count
+    distinct: Count
+    top: list[Filler]
+
+
+class TopReply(QueriesReply):
+    results: list[Top]
+
+
+class PairsReply(Reply):
+    """The columns of context words come when k > 0. Pair i owns rows offsets[i]:offsets[i + 1]."""
+
+    gaps: list[list[Count]] = Field(description="For each pair, its count at each gap.")
+    first_count: list[Count]
+    second_count: list[Count]
+    words: list[str] = Field(description="The context words, which the `_word` columns number.")
+    before_offsets: list[int] = []
+    before_word: list[int] = []
+    before_count: list[Count] = []
+    between_offsets: list[int] = []
+    between_word: list[int] = []
+    between_count: list[Count] = []
+    after_offsets: list[int] = []
+    after_word: list[int] = []
+    after_count: list[Count] = []
+
+
+class IndexDescription(IndexName):
+    current: bool = Field(description="False for an older version, reached by its fingerprint.")
+    orders: dict[int, Order]
+    words: int
+    lowercase: bool
+    tokenizer: str | None
+    conventions: Conventions
+
+
+class IndexesReply(BaseModel):
+    indexes: list[IndexDescription]
+    limits: Limits

@@ -1,0 +1,75 @@
+"""From the engine's arrays to a reply's bytes, as JSON or as binary columns."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import orjson
+
+from headcount_client import columns
+from headcount_service.memory import Array
+from headcount_service.query import Pairs, Tops
+from headcount_serving.problems import Problem
+
+Document = dict[str, Any]
+JSON = "application/json"
+_BYTES_AROUND_A_FILLER = 25
+
+
+def encode(document: Document, media_type: str, max_bytes: int) -> bytes:
+    if media_type == JSON:
+        body = orjson.dumps(document, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY)
+    else:
+        body = columns.encode(document, orjson.dumps)
+    _check_size(len(body), max_bytes)
+    return body
+
+
+def top_columns(tops: Tops) -> Document:
+    names = ("total", "distinct", "offsets", "counts", "fill", "words")
+    return {name: getattr(tops, name) for name in names}
+
+
+def top_results(tops: Tops, max_bytes: int) -> Document:
+    # Each filler repeats its words, so long ones are measured before they are written.
+    lengths = np.array([*map(len, tops.words), 0])
+    _check_size(int(lengths[tops.fill].sum()) + _BYTES_AROUND_A_FILLER * len(tops.fill), max_bytes)
+    fills = np.array([*tops.words, None], object)[tops.fill].tolist()
+    if tops.fill.min(initial=0) < 0:
+        widths = (tops.fill >= 0).sum(axis=1).tolist()
+        fills = [fill[:width] for fill, width in zip(fills, widths, strict=True)]
+    fillers = [
+        {"fill": fill, "count": count}
+        for fill, count in zip(fills, tops.counts.tolist(), strict=True)
+    ]
+    rows = zip(
+        tops.total.tolist(), tops.distinct.tolist(), pairwise(tops.offsets.tolist()), strict=True
+    )
+    return {
+        "results": [
+            {"total": total, "distinct": distinct, "top": fillers[start:end]}
+            for total, distinct, (start, end) in rows
+        ]
+    }
+
+
+def pair_columns(pairs: Pairs, first: Array, second: Array, *, contexts: bool) -> Document:
+    document = {
+        "gaps": pairs.gaps,
+        "first_count": pairs.word_counts.take(first),
+        "second_count": pairs.word_counts.take(second),
+        "words": pairs.words,
+    }
+    for place in ("before", "between", "after") if contexts else ():
+        for column in ("offsets", "word", "count"):
+            document[f"{place}_{column}"] = getattr(getattr(pairs, place), column)
+    return document
+
+
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise Problem(
+            "work_limit",
+            f"the reply would have over {max_bytes:,} bytes (max_reply_bytes); "
+            "send fewer queries, or lower k",
+        )

@@ -1,0 +1,1 @@
+"""What the count service and the parse service share: access, limits, workers and logs."""
