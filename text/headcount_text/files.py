@@ -1,6 +1,5 @@
 """Reading text files, plain or compressed, with errors that give file and line."""
 
-import codecs
 import io
 import lzma
 import re
@@ -46,23 +45,24 @@ def read_passages(path: Path, *, encoding: str = "utf-8", size: int) -> Iterator
     """Yield the file in passages of about `size` characters. The path `-` is standard input."""
     source, line = source_name(path), 1
     try:
-        codecs.lookup(encoding)
+        "".encode(encoding)
     except LookupError:
         raise HeadcountError(f"unknown encoding {encoding!r}; try latin-1 or utf-16") from None
     try:
         with _open_binary(path) as binary:
             file = io.TextIOWrapper(binary, encoding=encoding, errors="surrogateescape")
             try:
-                while text := file.read(size - 1) + (rest := file.readline(MAX_LINE_CHARACTERS)):
+                longest = MAX_LINE_CHARACTERS + len("\n")
+                while text := file.read(size - 1) + (rest := file.readline(longest)):
                     passage = Passage(source, line, text)
-                    if len(rest) == MAX_LINE_CHARACTERS:
+                    if len(rest) == longest and not rest.endswith("\n"):
                         cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
                         raise passage.error(len(text) - 1, cause)
                     yield _cleaned(passage, encoding)
                     line += text.count("\n")
             finally:
                 file.detach()
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise HeadcountError(f"{source}: {error.strerror}") from None
     except UnicodeError as error:
         raise InputError(source, line, f"not {encoding} text ({error})") from None
