@@ -2,7 +2,7 @@ import lzma
 import subprocess
 import sys
 import unicodedata
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 
 import pytest
 from hypothesis import given, settings
@@ -87,15 +87,15 @@ def test_index_spelling():
 
 
 PIECES = [
-    *"""The I A word it Mr No fig etc Mass U.S cannot GONNA dont Im n't 's s e- anti- 1 25 1990 am
-    www. http:// .com @ ... :) % %s""".split(),
+    *["The", "I", "A", "word", "it", "Mr", "No", "fig", "etc", "Mass", "U.S", "cannot", "GONNA"],
+    *["dont", "Im", "n't", "'s", "s", "e-", "anti-", "1", "25", "1990", "am", "www.", "http://"],
+    *[".com", "@", "...", ":)", "%", "%s"],
     *".....,,?!\"'’“”()-–/:;_\0\u0301\u0323\u0344\u0958\u200d\ud800É👍",
     *" " * 20,
     *"\n\t\r\x0b\x1c\x1d\x1e\x1f\x85\u00a0\u2000\u2028",
 ]
-texts = st.lists(st.sampled_from(PIECES) | st.sampled_from(PIECES) | st.text(max_size=2)).map(
-    "".join
-)
+pieces = st.sampled_from(PIECES)
+texts = st.text() | st.lists(pieces, min_size=10).map("".join) | st.lists(pieces).map(" ".join)
 seeded = settings(max_examples=600, derandomize=True, deadline=None, database=None)
 
 
@@ -128,11 +128,13 @@ def test_accents_and_quotes_may_be_written_either_way(text):
     assert tokenize_passage(other) == tokenize_passage(text)
 
 
-@pytest.mark.parametrize("word", ["it", "word", "Élan", "1990", "Mass", "cannot", "approx", "para"])
-def test_shortcuts_give_what_the_rules_give(word):
-    for before, after in sentences._FRAMES:
-        chunk = before + word + after
-        assert sentences.mark_chunk(chunk) == sentences._mark_by_rule(chunk)
+def test_shortcuts_give_what_the_rules_give():
+    plain = ["it", "word", "Élan", "1990", "12", "Mass", "Cannot", "approx", "Anti", "wise"]
+    pairs = map("".join, product(plain, "-–", plain))
+    for word in [*plain, *pairs, *(word + "'s" for word in plain)]:
+        for before, after in sentences._FRAMES:
+            chunk = before + word + after
+            assert sentences.mark_chunk(chunk) == sentences._mark_by_rule(chunk)
 
 
 def test_the_cache_is_bounded(monkeypatch):

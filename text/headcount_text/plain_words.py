@@ -1,6 +1,6 @@
 """Marks a whole passage at once, so that its plain words never become Python objects.
 
-Nine chunks in ten are ASCII letters, alone or before a comma or period. Array operations pass
+Most chunks are ASCII letters, alone or before a comma or period. Array operations pass
 those through, marked as `mark_chunk` would mark them, and only the rest are looked up one by one.
 """
 
@@ -31,12 +31,14 @@ def mark_passage(passage: str, mark_other: Callable[[str], str]) -> str:
 
     in_other = np.repeat(is_other, sizes)
     others = text[in_other].tobytes().decode(errors="surrogatepass").split()
-    # Shrink each of the others to one `%`, which leaves a format string of plain words.
+    # Shrink each of the others to one `%`, which leaves nothing but plain words around it.
     text[starts[is_other]] = ord("%")
     in_other[starts[is_other]] = in_other[ends] = False
     template = text[~in_other].tobytes().decode()
-    template = template.replace("%", "%s").replace(",", " ,").replace(".", _MARKED_PERIOD)
-    return template % tuple(map(mark_other, others))
+    plain = template.replace(",", " ,").replace(".", _MARKED_PERIOD).split("%")
+    parts = [""] * (len(plain) + len(others))
+    parts[::2], parts[1::2] = plain, map(mark_other, others)
+    return "".join(parts)
 
 
 def _needs_rules(
@@ -66,7 +68,7 @@ def _hashes(
     """Hash each word's first letters, in lower case. A collision costs only a look-up."""
     windows = np.ndarray(len(data) - _KEY_BYTES, "<u8", data, strides=(1,))
     keys = (windows[starts] | _LOWER_CASE_BITS) & _KEY_MASKS[np.minimum(lengths, _KEY_BYTES)]
-    return ((keys * _HASH_MULTIPLIER) >> (64 - _HASH_BITS)).astype(np.intp)
+    return np.asarray((keys * _HASH_MULTIPLIER) >> (64 - _HASH_BITS), np.intp)
 
 
 def _hash_table(words: Iterable[str]) -> NDArray[np.bool_]:

@@ -22,6 +22,7 @@ _FINAL_PUNCTUATION = ".?!…。？！؟।"
 SHORTEST_SURE_WORD = 4  # A shorter word before a period may be an abbreviation that we lack.
 NAMED_SPELLINGS = FUSED_SPELLINGS | english.NUMBER_ABBREVIATIONS | english.LEADING_ABBREVIATIONS
 NAMED_SPELLINGS |= english.ABBREVIATIONS | {w.lower() for w in english.CAPITALIZED_ABBREVIATIONS}
+_AFFIXES = english.PREFIXES | english.SUFFIXES | FUSED_SPELLINGS
 
 _CONTINUES = r"[,;:.?!)\]}»]|=\)|<3"
 _LOWER_CASE = "[a-zß-öø-ÿα-ωа-я]"
@@ -51,14 +52,28 @@ def mark_chunk(chunk: str) -> str:
     if chunk.isalpha() and chunk.lower() not in FUSED_SPELLINGS:
         return chunk
     before, word, after = chunk.partition(chunk.strip('"(),.;:') or " ")
-    if (
-        (frame := _FRAMES.get((before, after)))
-        and len(word) >= SHORTEST_SURE_WORD
-        and (word.isalpha() or word.isdecimal())
-        and word.lower() not in NAMED_SPELLINGS
-    ):
-        return frame[0] + word + frame[1]
+    if (frame := _FRAMES.get((before, after))) and (marked := _mark_common(word, "." in after)):
+        return frame[0] + marked + frame[1]
     return _mark_by_rule(chunk)
+
+
+def _mark_common(word: str, before_period: bool) -> str | None:
+    """Mark a word, a number, a pair of either, or a possessive. Anything else gives None."""
+    if word.isalpha() or word.isdecimal():
+        marked = last = word
+    elif word.endswith("'s") and word[:-2].isalpha() and not before_period:
+        return f"{word[:-2]}{WORD_JOINT}'s"
+    else:
+        first, dash, last = word.partition("-" if "-" in word else "–")
+        if dash == "–" and first.isdecimal() and last.isdecimal():
+            marked = f"{first} – {last}"
+        elif first.isalpha() and last.isalpha() and _AFFIXES.isdisjoint((first.lower(), last)):
+            marked = f"{first} {dash} {last}"
+        else:
+            return None
+    if last.lower() in NAMED_SPELLINGS or (before_period and len(last) < SHORTEST_SURE_WORD):
+        return None
+    return marked
 
 
 def _mark_by_rule(chunk: str) -> str:

@@ -17,6 +17,7 @@ _CURLY_QUOTE = re.compile("[‘-‟]")
 # Normalizing a run of accents takes quadratic time, so one longer than any real one goes in parts.
 _LONGEST_ACCENT_RUN = 256
 _POSSIBLE_ACCENT_RUN = re.compile(rf"[^\w\0-\x7f]{{{_LONGEST_ACCENT_RUN}}}")
+_OTHER_SPACES = [c for c in map(chr, range(0x3001)) if c.isspace() and c not in " \n"]
 _CACHED_CHUNKS = 1 << 18
 _LONGEST_CACHED_CHUNK = 40
 
@@ -53,6 +54,8 @@ def tokenize_passage(text: str) -> str:
     """
     from headcount_text.plain_words import mark_passage  # Only this path needs numpy.
 
+    for space in _OTHER_SPACES:
+        text = text.replace(space, " ")
     paragraphs = filter(None, map(_single_spaced, text.split("\n")))
     marked = mark_passage("\n".join([*paragraphs, ""]), _marked_chunk)
     return resolve_marks(marked).replace(WORD_JOINT, " ")
@@ -76,8 +79,7 @@ def split_sentences(paragraph: str) -> list[list[Token]]:
 
 
 def _single_spaced(line: str) -> str:
-    # No white space but the plain space is printable.
-    return line.strip() if line.isprintable() and "  " not in line else " ".join(line.split())
+    return " ".join(line.split()) if "  " in line else line.strip()
 
 
 def _as_written(word: str, paragraph: str, start: int) -> str:
