@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, FailFast, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from headcount_service.store.manifest import Conventions, Order
 from headcount_serving.settings import Limits
 
-# FailFast: a list of a million wrong items would otherwise become a million errors.
-Words = Annotated[list[str], FailFast()]
-Numbers = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], FailFast()]
-Slots = Annotated[list[str | Words | None], FailFast()]
+# Without fail_fast, a list of a million wrong items would become a million errors.
+Words = Annotated[list[str], Field(fail_fast=True)]
+Numbers = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], Field(fail_fast=True)]
+Slots = Annotated[list[str | Words | None], Field(fail_fast=True)]
 Query = Annotated[str | Slots, Field(union_mode="left_to_right")]
 Side = Annotated[
     Words | Numbers,
@@ -34,7 +34,7 @@ class Options(IndexChoice):
 
 
 class CountsRequest(Options):
-    queries: Annotated[list[Query], FailFast()] = Field(
+    queries: Annotated[list[Query], Field(fail_fast=True)] = Field(
         description="A query is a string, in which * is any one token, or a list of slots: "
         "a literal word, null for any token, or a list of alternative words.",
         examples=[["raising * from", ["raising", None, "from"]]],
