@@ -1,0 +1,131 @@
+"""CoNLL-U and CoNLL-X, read and written with nothing lost."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from headcount_parser.tokens import Tag
+from headcount_text.errors import InputError
+from headcount_text.files import read_passages, source_name
+
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+MAX_SENTENCE_LINES = 1_000_000
+
+_RANGE, _EMPTY_NODE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})"), re.compile(r"[0-9]+\.[0-9]+")
+_NUMBER = re.compile(r"[0-9]{1,9}")
+
+Row = list[str]
+
+
+@dataclass
+class Sentence:
+    """Every line of a sentence, as a row of columns. A comment is a row of one column."""
+
+    rows: list[Row] = field(default_factory=list)
+    words: list[Row] = field(default_factory=list)
+    """The same rows, without comments, multiword tokens and empty nodes."""
+    source: str = "input"
+    line: int = 1
+
+    @classmethod
+    def of(cls, forms: Iterable[str], tags: Sequence[Tag] | None = None) -> "Sentence":
+        words = [[str(number), form, *"_" * 8] for number, form in enumerate(forms, 1)]
+        if tags is not None:
+            for word, tag in zip(words, tags, strict=True):
+                word[UPOS], word[XPOS] = tag
+        return cls(list(words), words)
+
+    @property
+    def forms(self) -> list[str]:
+        return [word[FORM] for word in self.words]
+
+    @property
+    def tags(self) -> list[Tag]:
+        return [(word[UPOS], word[XPOS]) for word in self.words]
+
+    @property
+    def labels(self) -> list[str]:
+        return [word[DEPREL] for word in self.words]
+
+    @property
+    def heads(self) -> list[int]:
+        """Each word's head, counted from 1, with 0 for the root. Refuses what is not a tree."""
+        for word in self.words:
+            if not _NUMBER.fullmatch(word[HEAD]) or int(word[HEAD]) > len(self.words):
+                expected = f"a number from 0 to {len(self.words)}"
+                raise self.error(word, f"the head is {word[HEAD][:40]!r}; expected {expected}")
+        heads = [int(word[HEAD]) for word in self.words]
+        reached_from = [0] * (len(heads) + 1)
+        for start in range(1, len(heads) + 1):
+            at = start
+            while at and not reached_from[at]:
+                reached_from[at], at = start, heads[at - 1]
+            if reached_from[at] == start:
+                raise self.error(self.words[at - 1], f"word {at} is in a cycle of heads")
+        return heads
+
+    def multiword_tokens(self) -> dict[int, tuple[int, Row]]:
+        """By the number of each one's first word: the number of its last word, and its row."""
+        ranges = ((_RANGE.fullmatch(row[ID]), row) for row in self.rows if "-" in row[ID])
+        return {int(found[1]): (int(found[2]), row) for found, row in ranges if found}
+
+    def error(self, row: Row, cause: str) -> InputError:
+        offset = next(number for number, other in enumerate(self.rows) if other is row)
+        return InputError(self.source, self.line + offset, cause)
+
+    def conllu(self) -> str:
+        return "\n".join(map("\t".join, self.rows)) + "\n\n"
+
+
+def read_conllu(path: Path, *, encoding: str = "utf-8") -> Iterator[Sentence]:
+    passages = read_passages(path, encoding=encoding, size=1 << 16)
+    lines = (line for passage in passages for line in passage.text[:-1].split("\n"))
+    return sentences_in(lines, source_name(path))
+
+
+def sentences_in(lines: Iterable[str], source: str = "input") -> Iterator[Sentence]:
+    """Read lines that have no line ends. Comments that stand alone make a sentence of no words."""
+    sentence = Sentence(source=source)
+    for number, line in enumerate(lines, 1):
+        if not line or line.isspace():
+            if sentence.rows:
+                yield _finished(sentence)
+            sentence = Sentence(source=source, line=number + 1)
+        elif len(sentence.rows) == MAX_SENTENCE_LINES:
+            cause = f"the sentence has more than {MAX_SENTENCE_LINES:,} lines"
+            raise InputError(source, number, cause)
+        elif line[0] == "#":
+            sentence.rows.append([line])
+        else:
+            _add_row(sentence, line)
+    if sentence.rows:
+        yield _finished(sentence)
+
+
+def _add_row(sentence: Sentence, line: str) -> None:
+    row = line.strip(" \t").split("\t")
+    if " \t" in line or "\t " in line:
+        row = [column.strip(" ") or column for column in row]
+    sentence.rows.append(row)
+    if len(row) != 10:
+        raise sentence.error(
+            row,
+            f"expected CoNLL-U's 10 columns between tabs, and found {len(row)} in {line[:60]!r}; "
+            "`parse` reads plain text with --text",
+        )
+    if "" in row:
+        raise sentence.error(row, f"column {row.index('') + 1} is empty; write _ for no value")
+    expected = str(len(sentence.words) + 1)
+    if row[ID] == expected:
+        sentence.words.append(row)
+    elif not _RANGE.fullmatch(row[ID]) and not _EMPTY_NODE.fullmatch(row[ID]):
+        hint = "; a blank line must end each sentence" if row[ID] == "1" else ""
+        raise sentence.error(row, f"the ID is {row[ID][:40]!r}; expected {expected}{hint}")
+
+
+def _finished(sentence: Sentence) -> Sentence:
+    for first, (last, row) in sentence.multiword_tokens().items():
+        if not 1 <= first <= last <= len(sentence.words):
+            raise sentence.error(row, f"the token {row[ID]} covers words that are not there")
+    return sentence

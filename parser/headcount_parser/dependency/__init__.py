@@ -1,0 +1,1 @@
+"""The dependency parser: prune, score parts, decode, label."""

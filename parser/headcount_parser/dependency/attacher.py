@@ -1,0 +1,142 @@
+"""The main pass: scores the parts of a pruned graph, and picks each word's head."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_parser.arrays import Floats, Ints
+from headcount_parser.dependency import templates
+from headcount_parser.dependency.eisner import eisner
+from headcount_parser.dependency.graph import Graph, arcs_of, list_parts, tree_parts
+from headcount_parser.dependency.higher_order import decode_projective
+from headcount_parser.dependency.nonprojective import chu_liu_edmonds, climb
+from headcount_parser.dependency.pairs import between_group, pair_group
+from headcount_parser.dependency.settings import Settings
+from headcount_parser.features import Column, Group, Templates, hash_features, score_parts
+from headcount_parser.tokens import Tokens, distance_bin
+from headcount_parser.weights import Learner, Weights, mira_update
+from headcount_text.progress import Progress
+
+# Each kind of part beyond the arc: its lowest order, its templates, and whether it is a step, and
+# whether it has a grandparent.
+_HIGHER_PARTS = {
+    "siblings": (2, templates.SIBLINGS, True, False),
+    "grandparents": (3, templates.GRANDPARENTS, False, True),
+    "grand_siblings": (3, templates.GRAND_SIBLINGS, True, True),
+}
+
+
+class Batch(NamedTuple):
+    tokens: Tokens
+    graph: Graph
+    web: list[Group]
+    """Web features, whose owners are the graph's arcs."""
+
+
+@dataclass(frozen=True)
+class Attacher:
+    order: int
+    projective: bool
+    templates: dict[str, Templates]
+    weights: Weights
+
+    def groups(self, batch: Batch) -> list[Group]:
+        """Every feature of every part of the graph."""
+        tokens, graph, web = batch
+        arcs = (graph.arc_part, graph.head, graph.argument)
+        groups = [
+            pair_group(tokens, self.templates["arcs"], *arcs),
+            between_group(tokens, self.templates["between"], *arcs),
+            *(group._replace(owners=graph.arc_part[group.owners]) for group in web),
+        ]
+        for name, (_, _, steps, grandparents) in _HIGHER_PARTS.items():
+            if name in self.templates:
+                parts = list_parts(graph, steps=steps, grandparents=grandparents)
+                # A missing word's -1 picks the last position, which is `tokens.nowhere`.
+                roles = dict(zip("ghsa", parts[1:5], strict=True))
+                extras: dict[str, Column] = {"dir": parts.side}
+                if grandparents:
+                    extras["g_dir"] = parts.head > parts.grandparent
+                else:
+                    inner = np.where(parts.sibling < 0, parts.head, parts.sibling)
+                    extras["apart"] = distance_bin(inner, parts.argument) * (parts.argument >= 0)
+                groups.append(tokens.group(self.templates[name], parts.number, roles, extras))
+        return groups
+
+    def decode(self, graph: Graph, scores: Floats, root: int, end: int, chosen: Ints) -> None:
+        """Put in `chosen` the arc of each word between the positions `root` and `end`."""
+        if self.order > 1:
+            decode_projective(graph, scores, root, end, chosen)
+            if not self.projective:
+                climb(graph, scores, root, end, chosen)
+            return
+        arcs = np.arange(graph.fans[2 * root], graph.fans[2 * end])
+        argument, head = graph.argument[arcs], graph.head[arcs]
+        square = np.full((end - root, end - root), -np.inf, np.float32)
+        square[argument - root, head - root] = scores[graph.arc_part[arcs]]
+        heads = eisner(square) if self.projective else chu_liu_edmonds(square)
+        in_tree = heads[argument - root] == head - root
+        chosen[argument[in_tree]] = arcs[in_tree]
+
+    def best_arcs(self, batch: Batch, scores: Floats) -> Ints:
+        """Each position's arc in its sentence's best tree; -1 for roots."""
+        chosen = np.full(batch.tokens.nowhere + 1, -1)
+        roots = batch.tokens.roots.tolist()
+        for root, end in zip(roots, roots[1:], strict=False):
+            self.decode(batch.graph, scores, root, end, chosen)
+        return chosen
+
+
+def train_attacher(
+    examples: Sequence[tuple[Batch, Ints]], settings: Settings, progress: Progress
+) -> Attacher:
+    """Averaged, cost-augmented MIRA on batches with each position's gold head."""
+    chosen = {"arcs": templates.ARCS, "between": templates.BETWEEN} | {
+        name: own for name, (order, own, *_) in _HIGHER_PARTS.items() if order <= settings.order
+    }
+    classes = "classes" in settings.features
+    usable = {name: templates.usable(own, classes=classes) for name, own in chosen.items()}
+    untrained = Weights(np.zeros(1, np.int16), 1.0)
+    attacher = Attacher(settings.order, bool(settings.projective), usable, untrained)
+    learner, moment = Learner.of_size(1 << settings.table_bits), 0
+    random = np.random.default_rng(settings.seed)
+    schedule = np.concatenate([random.permutation(len(examples)) for _ in range(settings.passes)])
+    for done, number in enumerate(schedule):
+        progress("Training the parser", done, len(schedule))
+        batch, heads = examples[number]
+        _learn(attacher, learner, batch, arcs_of(batch.graph, heads), random, moment)
+        moment += len(batch.tokens.lengths)
+    return replace(attacher, weights=Weights.rounded(learner.averaged(moment), settings.precision))
+
+
+def _learn(
+    attacher: Attacher,
+    learner: Learner,
+    batch: Batch,
+    gold: Ints,
+    random: np.random.Generator,
+    first_moment: int,
+) -> None:
+    tokens, graph, _ = batch
+    features = hash_features(attacher.groups(batch), graph.tables[-1])
+    scores, guess = np.empty(graph.tables[-1], np.float32), gold.copy()
+    parts = np.empty(16 * (tokens.lengths.max() + 1), np.int64)
+    for moment, sentence in enumerate(random.permutation(len(tokens.lengths)), first_moment):
+        root, end = tokens.roots[sentence : sentence + 2].tolist()
+        score_parts(
+            learner.weights, features, graph.tables[2 * root], graph.tables[2 * end], scores
+        )
+        # Handicapping each gold arc by 1 makes the decoder find the worst violation of the margin.
+        scores[graph.arc_part[gold[root + 1 : end]]] -= 1
+        attacher.decode(graph, scores, root, end, guess)
+        if (guess[root:end] == gold[root:end]).all():
+            continue
+        count = tree_parts(graph, gold, root, end, parts)
+        right = set(parts[:count].tolist())
+        wrong = set(parts[: tree_parts(graph, guess, root, end, parts)].tolist())
+        differing = np.array([*(right - wrong), *(wrong - right)])
+        signs = np.where(np.arange(len(differing)) < len(right - wrong), 1, -1).astype(np.float32)
+        if (shortfall := -float(signs @ scores[differing])) > 0:
+            mira_update(learner, features, differing, signs, shortfall, moment)

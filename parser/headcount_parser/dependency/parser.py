@@ -1,0 +1,92 @@
+"""Parsing strings, tokens and streams of sentences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from headcount_client import Client
+from headcount_parser.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentence
+from headcount_parser.dependency.model import LONGEST_SENTENCE, Analysis, DependencyModel
+from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.tokens import Tag, Tokens, in_batches
+
+_SENTENCE_ENDS = (".", "!", "?", ";")
+_LOOSE_LABEL = "parataxis"
+
+
+class Parser:
+    """A model with its counts. Threads may share one."""
+
+    def __init__(self, model: DependencyModel, client: Client | None = None) -> None:
+        if model.web:
+            model.web.check(client)
+        self.model, self.client = model, client
+
+    @classmethod
+    def load(cls, path: str | Path | None = None, client: Client | None = None) -> "Parser":
+        """Without a path, the starter's model, which needs a client of the starter's counts."""
+        return cls(DependencyModel.load(Path(path) if path else None), client)
+
+    def parse_text(self, text: str) -> list[Sentence]:
+        return list(self.parse(sentences_of_text(text.splitlines())))
+
+    def parse_tokens(self, words: Sequence[str], tags: Sequence[Tag] | None = None) -> Sentence:
+        """Only a model trained with gold tags needs the tags, as pairs of UPOS and XPOS."""
+        return next(self.parse([Sentence.of(words, tags)]))
+
+    def parse(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Fill in the sentences' tags, heads and labels, a batch at a time."""
+        for batch in in_batches(sentences, lambda sentence: len(sentence.words)):
+            self._require_tags(batch)
+            pieces = [list(split_long(sentence.words)) for sentence in batch]
+            for some in in_batches(chain.from_iterable(pieces), len):
+                self.annotate(some)
+            for sentence, own in zip(batch, pieces, strict=True):
+                if len(own) > 1:
+                    self._join(own)
+                yield sentence
+
+    def annotate(self, pieces: Sequence[Sequence[Row]]) -> Analysis:
+        """Parse one batch of runs of words, none empty or too long, and write into their rows."""
+        forms = [[word[FORM] for word in piece] for piece in pieces]
+        tags = [] if self.model.tagger else [[(w[UPOS], w[XPOS]) for w in p] for p in pieces]
+        tokens = Tokens(forms, tags)
+        analysis = self.model.analyse(tokens, self.client)
+        heads = analysis.heads
+        labels = self.model.labeller.label(tokens, heads)
+        places = tokens.place[heads[tokens.words]].tolist()
+        answers = zip(tokens.tags, places, labels, strict=True)
+        for piece in pieces:
+            for word, (tag, head, label) in zip(piece, answers, strict=False):
+                word[UPOS], word[XPOS] = tag
+                word[HEAD], word[DEPREL] = piece[head - 1][0] if head else "0", label
+        return analysis
+
+    def _require_tags(self, batch: Sequence[Sentence]) -> None:
+        for sentence in batch if self.model.tagger is None else ():
+            for word in sentence.words:
+                if word[UPOS] == word[XPOS] == "_":
+                    cause = "the word has no tag, and this model was trained with --gold-tags"
+                    raise sentence.error(word, cause)
+
+    def _join(self, pieces: Sequence[Sequence[Row]]) -> None:
+        """Hang the later pieces of a long sentence from the root of the first."""
+        known = {label for _, label in self.model.labeller.model.classes}
+        root, *others = (word for piece in pieces for word in piece if word[HEAD] == "0")
+        for word in others:
+            word[HEAD], word[DEPREL] = root[0], _LOOSE_LABEL if _LOOSE_LABEL in known else "dep"
+
+
+def split_long(words: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    """Cut a sentence into pieces that can be parsed whole, after punctuation where there is any."""
+    start = 0
+    while len(words) - start > LONGEST_SENTENCE:
+        ends = range(start + LONGEST_SENTENCE, start + LONGEST_SENTENCE // 4, -1)
+        marked = (
+            e for marks in (_SENTENCE_ENDS, (",",)) for e in ends if words[e - 1][FORM] in marks
+        )
+        end = next(marked, ends[0])
+        yield words[start:end]
+        start = end
+    if words:
+        yield words[start:]

@@ -1,0 +1,137 @@
+"""Training, from a treebank to a model."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from headcount_client import Client
+from headcount_parser.arrays import Ints
+from headcount_parser.conllu import Sentence
+from headcount_parser.dependency.attacher import Batch, train_attacher
+from headcount_parser.dependency.labeller import train_labeller
+from headcount_parser.dependency.model import LONGEST_SENTENCE, DependencyModel
+from headcount_parser.dependency.pairs import add_context
+from headcount_parser.dependency.pruner import Pruner, train_pruner
+from headcount_parser.dependency.settings import Settings
+from headcount_parser.tagger import train_tagger
+from headcount_parser.tokens import Tokens, in_batches
+from headcount_parser.web.features import WebFeatures, counted_share, learn_web_features
+from headcount_parser.web.lookup import Lookup
+from headcount_text.errors import HeadcountError
+from headcount_text.progress import Progress, silent
+
+_CROSSING_SHARE = 0.1
+"""With crossing arcs in more of its sentences than this, a treebank counts as non-projective."""
+
+Report = Callable[[str], object]
+
+
+def train_parser(
+    treebank: Iterable[Sentence],
+    client: Client | None,
+    settings: Settings,
+    *,
+    progress: Progress = silent,
+    report: Report = len,
+) -> DependencyModel:
+    """Without a client, the baseline. `report` gets a line for each fact worth telling."""
+    sentences = _usable(treebank, report)
+    settings = _settled(settings, sentences, client)
+    tokens, heads = tokens_and_heads(sentences)
+    web = tagger = None
+    if client:
+        progress("Reading the counts", 0, 0)
+        arcs = (heads[tokens.words], tokens.words)
+        report(f"{counted_share(client, tokens, *arcs):.1%} of the gold arcs have a count")
+        web = learn_web_features(
+            client, tokens, *arcs, families=settings.features, bin_factor=settings.bin_factor
+        )
+        web.look_up(client, tokens)
+    if not settings.gold_tags:
+        tagger, tags = train_tagger(
+            tokens,
+            table_bits=settings.table_bits - 1,
+            precision=settings.precision,
+            seed=settings.seed,
+            progress=progress,
+        )
+        tokens.set_tags(tags)
+    add_context(tokens)
+    batches = shuffled_batches(tokens, heads, settings.seed)
+    pruner = train_pruner(batches, settings.precision, progress)
+    examples = with_candidates(batches, pruner, web, client, progress)
+    attacher = train_attacher(examples, settings, progress)
+    progress("Training the labeller", 0, 0)
+    labels = [label for sentence in sentences for label in sentence.labels]
+    labeller = train_labeller(tokens, heads, labels, settings)
+    return DependencyModel(settings, web, tagger, pruner, attacher, labeller)
+
+
+def tokens_and_heads(sentences: Sequence[Sentence]) -> tuple[Tokens, Ints]:
+    """The sentences with their own tags, and each position's head; -1 where there is no word."""
+    tokens = Tokens([s.forms for s in sentences], [s.tags for s in sentences])
+    return tokens, _positions(tokens, np.concatenate([s.heads for s in sentences]))
+
+
+def shuffled_batches(tokens: Tokens, heads: Ints, seed: int) -> list[tuple[Tokens, Ints]]:
+    order = np.random.default_rng(seed).permutation(len(tokens.lengths)).tolist()
+    batches = []
+    for chosen in in_batches(order, lambda sentence: int(tokens.lengths[sentence])):
+        batch, words = tokens.select(chosen)
+        batches.append((batch, _positions(batch, tokens.place[heads[words]])))
+    return batches
+
+
+def with_candidates(
+    batches: Sequence[tuple[Tokens, Ints]],
+    pruner: Pruner,
+    web: WebFeatures | None,
+    client: Client | None,
+    progress: Progress,
+) -> list[tuple[Batch, Ints]]:
+    examples = []
+    for done, (tokens, heads) in enumerate(batches):
+        progress("Looking up candidate arcs" if web else "Pruning arcs", done, len(batches))
+        batch = Batch(tokens, pruner.candidates(tokens, heads), [])
+        if web and client:
+            lookup = Lookup(client, tokens)
+            evidence = web.evidence(lookup, batch.graph.head, batch.graph.argument)
+            batch.web.extend(web.groups(lookup, evidence))
+        examples.append((batch, heads))
+    return examples
+
+
+def _positions(tokens: Tokens, places: Ints) -> Ints:
+    heads = np.full(tokens.nowhere + 1, -1)
+    heads[tokens.words] = tokens.roots[tokens.sentence[tokens.words]] + places
+    return heads
+
+
+def _usable(treebank: Iterable[Sentence], report: Report) -> list[Sentence]:
+    sentences = [sentence for sentence in treebank if sentence.heads]
+    usable = [sentence for sentence in sentences if len(sentence.words) <= LONGEST_SENTENCE]
+    if not any(len(sentence.words) > 1 for sentence in usable):
+        raise HeadcountError(f"the treebank has no sentence of 2 to {LONGEST_SENTENCE} words")
+    if left_out := len(sentences) - len(usable):
+        report(f"Left out {left_out:,} sentences of more than {LONGEST_SENTENCE} words")
+    return usable
+
+
+def _settled(settings: Settings, sentences: Sequence[Sentence], client: Client | None) -> Settings:
+    if settings.projective is None:
+        crossing = sum(not is_projective(sentence.heads) for sentence in sentences)
+        settings = replace(settings, projective=crossing <= _CROSSING_SHARE * len(sentences))
+    return settings if client else replace(settings, features=())
+
+
+def is_projective(heads: Sequence[int]) -> bool:
+    spans = sorted((min(h, a), -max(h, a)) for a, h in enumerate(heads, 1))
+    open_ends: list[int] = []
+    for left, right in spans:
+        while open_ends and open_ends[-1] <= left:
+            open_ends.pop()
+        if open_ends and -right > open_ends[-1]:
+            return False
+        open_ends.append(-right)
+    return True

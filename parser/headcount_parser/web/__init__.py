@@ -1,0 +1,1 @@
+"""Features from n-gram counts, for any list of heads and arguments."""

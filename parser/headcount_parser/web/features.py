@@ -1,0 +1,132 @@
+"""The web features of any list of heads and arguments. The parser and the reranker both use it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_client import Client
+from headcount_parser.arrays import Ints
+from headcount_parser.errors import WrongCountsError
+from headcount_parser.features import Features, Group, Templates, hash_features, symbol
+from headcount_parser.tokens import Tokens
+from headcount_parser.web import affinity, association, classes, paraphrase
+from headcount_parser.web.classes import WordClasses
+from headcount_parser.web.lookup import Arcs, Lookup
+from headcount_parser.web.paraphrase import Paraphrases
+from headcount_parser.web.sets import FAMILIES
+
+_TEMPLATES = affinity.TEMPLATES | paraphrase.TEMPLATES | association.TEMPLATES | classes.TEMPLATES
+
+
+class Evidence(NamedTuple):
+    """What the service said about a list of pairs."""
+
+    direct: Arcs
+    through_lead: Arcs | None
+    """The pairs whose argument has a leading word, with the counts of the head and that word."""
+
+
+@dataclass(frozen=True)
+class WebFeatures:
+    index_name: str
+    fingerprint: str
+    bin_factor: float
+    templates: dict[str, Templates]
+    paraphrases: Paraphrases | None
+    classes: WordClasses | None
+
+    def check(self, client: Client | None) -> Client:
+        """Refuse any counts but those of the training."""
+        index = client and client.info()
+        if client and index and index.fingerprint == self.fingerprint:
+            return client
+        given = f"{index.name} ({index.fingerprint})" if index else "no counts"
+        raise WrongCountsError(
+            f"the model was trained with the index {self.index_name} ({self.fingerprint}), and was "
+            f"given {given}; name that index with --counts, or train again"
+        )
+
+    def features(self, client: Client, tokens: Tokens, head: Ints, argument: Ints) -> Features:
+        """The hashed features of each pair of positions. The tokens need their tags."""
+        lookup = self.look_up(client, tokens)
+        return hash_features(self.groups(lookup, self.evidence(lookup, head, argument)), len(head))
+
+    def look_up(self, client: Client | None, tokens: Tokens) -> Lookup:
+        """Start on a batch, which gets its word classes. It needs no tags yet."""
+        lookup = Lookup(self.check(client), tokens)
+        if self.classes:
+            self.classes.annotate(lookup)
+        return lookup
+
+    def evidence(self, lookup: Lookup, head: Ints, argument: Ints) -> Evidence:
+        """Arcs from a root have no two words to count, and are left out."""
+        numbers = np.flatnonzero(lookup.tokens.place[head])
+        head, argument = head[numbers], argument[numbers]
+        among = self.paraphrases.words if self.paraphrases else None
+        k = paraphrase.TOP_CONTEXTS if among else 0
+        direct = Arcs(numbers, head, argument, lookup.pairs(head, argument, k=k, among=among))
+        if "preposition" not in self.templates:
+            return Evidence(direct, None)
+        lead = lookup.tokens.leads[argument]
+        led = (lead != lookup.tokens.nowhere) & ((head < lead) | (head > argument))
+        counts = lookup.pairs(head[led], lead[led])
+        return Evidence(direct, Arcs(numbers[led], head[led], argument[led], counts))
+
+    def groups(self, lookup: Lookup, evidence: Evidence) -> list[Group]:
+        tokens, templates, size = lookup.tokens, self.templates, lookup.corpus_size
+        arcs, led = evidence
+        groups = []
+        if "affinity" in templates:
+            groups += affinity.affinity_groups(tokens, arcs, templates, self.bin_factor)
+        if self.paraphrases:
+            own = templates["paraphrase"]
+            groups.append(self.paraphrases.group(tokens, arcs, own, self.bin_factor))
+        if "association" in templates:
+            groups.append(
+                association.association_group(tokens, arcs, templates["association"], size)
+            )
+        if led:
+            lead, own = tokens.leads[led.argument], templates["preposition"]
+            groups.append(association.preposition_group(tokens, led, lead, own, size))
+        if self.classes:
+            groups.append(classes.class_group(tokens, arcs, templates["classes"]))
+        return groups
+
+    def strings(self, tokens: Tokens) -> dict[int, str]:
+        """What the symbols in this batch's features stand for."""
+        mined = [*self.paraphrases.words, *self.paraphrases.tags] if self.paraphrases else []
+        return {symbol(text): text for text in (*paraphrase.PLACES, *mined)} | tokens.strings()
+
+
+def learn_web_features(
+    client: Client,
+    tokens: Tokens,
+    head: Ints,
+    argument: Ints,
+    *,
+    families: Sequence[str] = FAMILIES,
+    bin_factor: float = 4.0,
+) -> WebFeatures:
+    """Mine context words from the gold arcs of tagged tokens, and fit classes to their words."""
+    index, lookup = client.info(), Lookup(client, tokens)
+    words = tokens.place[head] > 0
+    mined = None
+    if "paraphrase" in families:
+        mined = paraphrase.mine_paraphrases(lookup, head[words], argument[words])
+    return WebFeatures(
+        index.name,
+        index.fingerprint,
+        bin_factor,
+        {name: own for name, own in _TEMPLATES.items() if name.partition("_")[0] in families},
+        mined,
+        classes.learn_classes(lookup) if "classes" in families else None,
+    )
+
+
+def counted_share(client: Client, tokens: Tokens, head: Ints, argument: Ints) -> float:
+    """The share of the arcs between two words that have a count at some gap."""
+    words = tokens.place[head] > 0
+    gaps = Lookup(client, tokens).pairs(head[words], argument[words]).gaps
+    return float(gaps.any(axis=1).sum() / max(len(gaps), 1))

@@ -1,0 +1,17 @@
+"""The families of web features, and the named sets of them."""
+
+from headcount_text.errors import HeadcountError
+
+FAMILIES = ("affinity", "paraphrase", "association", "preposition", "classes")
+FEATURE_SETS = {"paper": ("affinity", "paraphrase"), "all": FAMILIES}
+
+
+def families_named(names: str) -> tuple[str, ...]:
+    """Read sets and families between commas, as in `paper,classes`."""
+    chosen: set[str] = set()
+    for name in names.lower().replace(" ", "").split(","):
+        if name not in (*FEATURE_SETS, *FAMILIES):
+            known = ", ".join((*FEATURE_SETS, *FAMILIES))
+            raise HeadcountError(f"unknown web features {name!r}; choose among {known}")
+        chosen.update(FEATURE_SETS.get(name, (name,)))
+    return tuple(family for family in FAMILIES if family in chosen)

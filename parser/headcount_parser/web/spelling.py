@@ -1,0 +1,39 @@
+"""A treebank's words, spelled as an index spells them."""
+
+from collections.abc import Iterable
+
+from headcount_client import Conventions, IndexInfo
+from headcount_text.tokenizer import index_spelling, tokenize
+
+_LONGEST_TOKEN_BYTES = 4096
+_BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+_PLAIN = {name: bracket for bracket, name in _BRACKETS.items()} | {"``": '"', "''": '"', "`": "'"}
+_CLOSING_QUOTES = ("''", "”")
+_QUOTES = {"straight": ('"', '"'), "curly": ("“", "”"), "treebank": ("``", "''")}
+# An index that does not split contractions lacks their halves, so the full words stand in.
+_FULL_WORDS = {"n't": "not", "ca": "can", "wo": "will", "sha": "shall"}
+_FULL_WORDS |= {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
+
+
+def spell_all(words: Iterable[str], index: IndexInfo) -> list[str]:
+    spelled = (spell(word, index.conventions) for word in words)
+    return [word.lower() if index.lowercase and word != "<UNK>" else word for word in spelled]
+
+
+def spell(word: str, conventions: Conventions) -> str:
+    """The one token that stands for the word in queries."""
+    size = len(word.encode(errors="replace"))
+    if not word or size > _LONGEST_TOKEN_BYTES // 3:  # Folding and NFC can lengthen it.
+        return "<UNK>"
+    closing = word in _CLOSING_QUOTES
+    word = index_spelling(_PLAIN.get(word, word).replace("\\/", "/").replace("\\*", "*"))
+    if word == '"':
+        return _QUOTES[conventions.quotes][closing]
+    if conventions.brackets == "treebank" and word in _BRACKETS:
+        return _BRACKETS[word]
+    if conventions.contractions != "treebank":
+        word = _FULL_WORDS.get(word, word)
+    if conventions.hyphens == "split" and "-" in word.strip("-") and " " not in word:
+        # The last part of `door-handle` is its head.
+        word = tokenize(word.strip("-"))[-1]
+    return word.lower() if conventions.case == "lower" else word
