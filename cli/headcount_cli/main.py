@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from headcount_cli import indexes, query, serve, tokens
+from headcount_cli import indexes, indexing, query, serve, tokens
 from headcount_text.errors import HeadcountError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(indexing.app)
 app.command()(query.query)
 app.command()(serve.serve)
 app.add_typer(indexes.app, name="indexes")

@@ -1,6 +1,15 @@
-"""What can go wrong with an index or a query."""
+"""What can go wrong with a build, an index or a query."""
 
 from headcount_text.errors import HeadcountError
+
+
+class NothingToResumeError(HeadcountError):
+    """The build can't succeed as it stands, so its scratch files are of no use."""
+
+
+class DamagedScratchError(NothingToResumeError):
+    def __str__(self) -> str:
+        return f"scratch files were damaged ({self.args[0]}); the same command now starts afresh"
 
 
 class UnusableIndexError(HeadcountError):

@@ -6,7 +6,7 @@ from headcount_service.errors import WorkLimitError
 from headcount_service.http.models import CountsRequest
 from headcount_service.memory import Array
 from headcount_service.query import Index, Work
-from headcount_service.query.patterns import _slots, tokenized
+from headcount_service.query.patterns import slots_of, tokenized
 from headcount_service.query.results import Slots
 
 
@@ -19,7 +19,7 @@ def reasons_for_zeros(
     work: Work,
 ) -> list[str | None]:
     zeros = {
-        position: tokens[position] if tokens else _slots(request.queries[position])
+        position: tokens[position] if tokens else slots_of(request.queries[position])
         for position in np.flatnonzero(totals == 0).tolist()
     }
     lacking = set(unknown)
@@ -45,7 +45,7 @@ def _cause(index: Index, slots: Slots, unknown: set[str]) -> str:
     missing = [
         f"“{word}”"
         for words in ([slot] if isinstance(slot, str) else slot for slot in slots)
-        if words and all(index._spell(word) in unknown for word in words)
+        if words and all(index.normalised(word) in unknown for word in words)
         for word in words
     ]
     if missing:

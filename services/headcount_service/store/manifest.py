@@ -41,14 +41,9 @@ class Source(BaseModel):
     conventions: Conventions
 
 
-class Checksums(BaseModel):
-    data_bytes: int
-    pages_sha256: str
-    tree_pages: list[int]
-    """LMDB's own pages, which are checked before LMDB reads them."""
+class Contents(BaseModel):
+    """The part of the manifest that the data file holds too, so that an edit is noticed."""
 
-
-class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     fingerprint: str
     orders: dict[int, Order]
@@ -58,7 +53,11 @@ class Manifest(BaseModel):
     """None where the input came already split into tokens."""
     conventions: Conventions
     sources: list[Source]
-    checksums: Checksums
+
+
+class Manifest(Contents):
+    data_bytes: int
+    checksums_sha256: str
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,0 +1,167 @@
+"""Stage 1: read the input into chunks, each with a vocabulary of its own, sorted by hash."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from headcount_service.build.bundle import Bundle, Notes, write_bundle
+from headcount_service.build.conventions import gather_evidence
+from headcount_service.build.stages import Done, Stages
+from headcount_service.memory import Array
+from headcount_service.read.formats import Format
+from headcount_service.read.inputs import InputFile, ReadSettings, read_pieces
+from headcount_service.read.lines import Lines, concatenate_lines
+from headcount_service.read.tokens import Tokens, number_tokens
+from headcount_service.store.folding import folded_hash, folding_pairs, folding_table
+from headcount_service.words import Words
+from headcount_text.kernels import kernel
+
+_TITLE = "Reading"
+# At the worst, when every token is a new word, a chunk needs this many times its own size.
+_CHUNK_GROWTH = 10
+_MAX_CHUNK_BYTES = 64 << 20
+_GROUP_BYTES = 16 << 20
+
+
+@dataclass(frozen=True)
+class _Reading:
+    files: list[InputFile]
+    settings: ReadSettings
+    chunk_bytes: int
+    # A compressed file can't be entered in the middle, so its sharers all read it, and take turns.
+    turn: int
+    sharers: int
+
+
+def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettings) -> list[Done]:
+    """Returns the chunks, with `stem` naming each one's file."""
+    folder, tokens = stages.stage_folder(_TITLE), {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        for path in set(folder.glob("*.chunk")) - tokens.keys():
+            tokens[path] = Bundle(path).size("numbers")
+        stages.progress("Reading tokens", sum(tokens.values()), 0)
+
+    # A pipe is open in this process alone.
+    piped = any(file.modified is None for file in inputs)
+    workers = stages.workers._replace(executor=None, number=1) if piped else stages.workers
+    chunk_bytes = min(workers.task_bytes // _CHUNK_GROWTH, _MAX_CHUNK_BYTES)
+    done = replace(stages, workers=workers, progress=report).run(
+        _TITLE, _read, lambda: _plan(inputs, settings, chunk_bytes, workers.number)
+    )
+    return [
+        Done(_chunk_path(task.stem, number), notes)
+        for task in done
+        for number, notes in enumerate(task.notes["chunks"])
+    ]
+
+
+def _plan(
+    inputs: Sequence[InputFile], settings: ReadSettings, chunk_bytes: int, workers: int
+) -> list[_Reading]:
+    share = max(1, sum(file.bytes for file in inputs) / workers)
+    groups = sorted(_groups(inputs, min(share, _GROUP_BYTES)), key=lambda group: -group[0])
+    return [
+        _Reading(files, settings, chunk_bytes, turn, sharers)
+        for size, files in groups
+        for sharers in [max(1, math.ceil(size / share - 0.25))]
+        for turn in range(sharers)
+    ]
+
+
+def _groups(inputs: Sequence[InputFile], limit: float) -> Iterator[tuple[int, list[InputFile]]]:
+    """Small files of one source and format together, with their size."""
+    for _, files in itertools.groupby(inputs, lambda file: (file.source, file.format)):
+        size, group = 0, list[InputFile]()
+        for file in files:
+            if group and size + file.bytes > limit:
+                yield size, group
+                size, group = 0, []
+            size += file.bytes
+            group.append(file)
+        yield size, group
+
+
+def _chunk_path(stem: Path, number: int) -> Path:
+    return stem.with_name(f"{stem.name}-{number}.chunk")
+
+
+def _read(task: _Reading, stem: Path) -> Notes:
+    chunks: list[Notes] = []
+    while (path := _chunk_path(stem, len(chunks))).exists():
+        chunks.append(Bundle(path).notes)
+    pieces = itertools.chain.from_iterable(read_pieces(file, task.settings) for file in task.files)
+    first = chunks[-1]["last_piece"] + task.sharers if chunks else task.turn
+    remaining = itertools.islice(enumerate(pieces), first, None, task.sharers)
+    while True:
+        parts, size, last_piece = list[Lines](), 0, 0
+        for last_piece, read_piece in remaining:  # noqa: B007
+            parts.append(read_piece())
+            if (size := size + parts[-1].nbytes) >= task.chunk_bytes:
+                break
+        if not parts:
+            return {"chunks": chunks}
+        file = task.files[0]
+        tokens = number_tokens(
+            concatenate_lines(parts), file.format, lowercase=task.settings.lowercase
+        )
+        parts.clear()
+        notes = {"last_piece": last_piece, "source": file.source}
+        notes |= _tally(tokens, file.format, task.settings.order or 0)
+        chunks.append(_write_chunk(_chunk_path(stem, len(chunks)), tokens, notes))
+
+
+def _tally(tokens: Tokens, format: Format, max_order: int) -> Notes:
+    """The rows that each order will get, and their totals as text, since they may pass 64 bits."""
+    if format.is_text:
+        sizes = [int((tokens.lengths - n).clip(0).sum()) for n in range(max_order)]
+        rows = {str(order): size for order, size in enumerate(sizes, 1)}
+        return {"rows": rows, "totals": {order: str(size) for order, size in rows.items()}}
+    rows, totals = {}, {}
+    for order in np.flatnonzero(np.bincount(tokens.lengths)):
+        counts = tokens.counts[tokens.lengths == order]
+        rows[str(order)] = len(counts)
+        totals[str(order)] = str(
+            (int((counts >> 32).sum()) << 32) + int((counts & 0xFFFFFFFF).sum())
+        )
+    return {"rows": rows, "totals": totals}
+
+
+def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:
+    hashes = _hashes(tokens.words, folding_table(folding_pairs()))
+    by_hash = np.argsort(hashes)
+    numbers = np.argsort(by_hash).astype(np.int32)[tokens.numbers]
+    each = np.repeat(tokens.counts, tokens.lengths) if len(tokens.counts) else None
+    # Weights only rank the words and bound their counts, so floats will do.
+    weights = np.bincount(numbers, each, len(hashes)).astype(np.float64)
+    vocabulary = Words.from_lines(tokens.words.take(by_hash).lines())
+    notes |= {
+        "words": len(hashes),
+        "word_bytes": len(vocabulary.text),
+        "evidence": gather_evidence(vocabulary, weights),
+    }
+    write_bundle(
+        path,
+        notes,
+        text=vocabulary.text,
+        starts=np.append(vocabulary.spans[:, 0], len(vocabulary.text)),
+        hashes=hashes[by_hash],
+        weights=weights,
+        numbers=numbers,
+        lengths=tokens.lengths.astype(np.int32),
+        counts=tokens.counts,
+    )
+    return notes
+
+
+@kernel
+def _hashes(words: Words, folding: Array) -> Array:
+    hashes, base = np.empty(len(words.spans), np.int64), np.int64(words.text.ctypes.data)
+    for word in range(len(hashes)):
+        start, end = words.spans[word, 0], words.spans[word, 1]
+        hashes[word] = folded_hash(np.int64(folding.ctypes.data), base + start, end - start)
+    return hashes

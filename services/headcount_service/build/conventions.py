@@ -1,0 +1,60 @@
+"""Reading a source's spelling conventions off its vocabulary."""
+
+from collections import Counter
+from typing import TypeVar
+
+import numpy as np
+
+from headcount_service.memory import Array
+from headcount_service.read.formats import Format
+from headcount_service.spelling import normalise
+from headcount_service.store.manifest import Conventions
+from headcount_service.words import LINE_FEED, Words
+
+Choice = TypeVar("Choice", bound=str)
+
+_SIGNS = {
+    "hyphens split": ["-"],
+    "contractions treebank": ["n't"],
+    "contractions joined": ["don't", "didn't", "can't", "isn't", "doesn't", "won't"],
+    "quotes straight": ['"'],
+    "quotes curly": ["“", "”"],
+    "quotes treebank": ["``", "''"],
+    "brackets plain": ["(", ")"],
+    "brackets treebank": ["-LRB-", "-RRB-", "-lrb-", "-rrb-"],
+}
+
+
+def gather_evidence(vocabulary: Words, weights: Array) -> dict[str, float]:
+    """How often each spelling occurs. `vocabulary` has one word a line, in the order of `weights`."""
+    text, ends = vocabulary.text, vocabulary.spans[:, 1]
+    lines = b"\n" + text.tobytes()
+    evidence = {"words": float(weights.sum())}
+    for sign, words in _SIGNS.items():
+        starts = [lines.find(f"\n{word}\n".encode()) for word in words]
+        found = np.searchsorted(ends, [start for start in starts if start >= 0])
+        evidence[sign] = float(weights[found].sum())
+    inner = (text[1:-1] == ord("-")) & (text[:-2] > ord("9")) & (text[2:] != LINE_FEED)
+    evidence["hyphens joined"] = float(weights[np.searchsorted(ends, np.flatnonzero(inner))].sum())
+    decoded = lines.decode()
+    evidence["case kept"] = float(normalise(decoded, lowercase=True) != decoded)
+    return evidence
+
+
+def decide_conventions(evidence: Counter[str], format: Format) -> Conventions:
+    def likeliest(field: str, *choices: Choice) -> Choice:
+        return max(choices, key=lambda choice: evidence[f"{field} {choice}"])
+
+    case = "kept" if evidence["case kept"] else "lower"
+    if format is Format.TEXT:
+        return Conventions(case=case)
+    # Google Books writes `do not` for `don't`, bar a few that its tokenizer missed.
+    contracted = evidence["contractions treebank"] + evidence["contractions joined"]
+    expanded = format is Format.BOOKS and contracted < 1e-5 * evidence["words"]
+    return Conventions(
+        case=case,
+        hyphens=likeliest("hyphens", "split", "joined"),
+        contractions="expanded" if expanded else likeliest("contractions", "treebank", "joined"),
+        quotes=likeliest("quotes", "straight", "curly", "treebank"),
+        brackets=likeliest("brackets", "plain", "treebank"),
+    )

@@ -1,0 +1,88 @@
+"""What the manifest says about where the counts came from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from headcount_service.build.conventions import decide_conventions
+from headcount_service.build.stages import Done
+from headcount_service.read.formats import Format
+from headcount_service.read.inputs import InputFile, find_inputs
+from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
+from headcount_text.errors import HeadcountError
+from headcount_text.tokenizer import TOKENIZER
+
+# The publishers' own cut-offs, for words and for longer n-grams.
+_PUBLISHED_CUT_OFFS = {Format.WEB1T: (200, 40), Format.BOOKS: (40, 40)}
+
+
+@dataclass(frozen=True)
+class Origin:
+    paths: Sequence[Path]
+    format: Format
+    inputs: Sequence[InputFile]
+    indexes: dict[InputFile, Manifest]
+    files_tokenizer: str | None
+
+    @classmethod
+    def of(
+        cls, paths: Sequence[Path], format: Format, out: Path, tokenizer: str | None = None
+    ) -> "Origin":
+        inputs = find_inputs(paths, format, skip=out.resolve())
+        indexes = {file: read_manifest(file.path) for file in inputs if file.format is Format.INDEX}
+        return cls(
+            paths, format, inputs, indexes, TOKENIZER if format is Format.TEXT else tokenizer
+        )
+
+    def lowercase(self, asked: bool) -> bool:
+        folded = [file.path for file, manifest in self.indexes.items() if manifest.lowercase]
+        if folded and not asked and len(folded) < len(self.inputs):
+            raise HeadcountError(
+                f"{folded[0]} is lower-cased, and other input is not; add --lowercase"
+            )
+        return asked or bool(folded)
+
+    def tokenizer(self) -> str | None:
+        names = {
+            self.indexes[file].tokenizer if file in self.indexes else self.files_tokenizer
+            for file in self.inputs
+        }
+        return names.pop() if len(names) == 1 else None
+
+    def orders(self) -> set[int]:
+        """The orders that input indexes hold, even if without an n-gram."""
+        return {order for manifest in self.indexes.values() for order in manifest.orders}
+
+    def cut_off(self, order: int) -> int:
+        """The highest cut-off that the input had already been through."""
+        formats = {file.format for file in self.inputs} & _PUBLISHED_CUT_OFFS.keys()
+        held = [m.orders[order].min_count for m in self.indexes.values() if order in m.orders]
+        return max([1, *held, *(_PUBLISHED_CUT_OFFS[format][order > 1] for format in formats)])
+
+    def sources(self, chunks: Sequence[Done]) -> tuple[list[Source], Conventions]:
+        """Each source, and the conventions of the one that weighs most."""
+        evidence: list[Counter[str]] = [Counter() for _ in self.paths]
+        for chunk in chunks:
+            evidence[chunk.notes["source"]].update(chunk.notes["evidence"])
+        own: dict[int, list[InputFile]] = {}
+        weighed: list[tuple[float, Conventions]] = []
+        sources: list[Source] = []
+        for file in self.inputs:
+            if file in self.indexes:
+                sources += self.indexes[file].sources
+                case = decide_conventions(evidence[file.source], file.format).case
+                conventions = self.indexes[file].conventions.model_copy(update={"case": case})
+                weighed.append((evidence[file.source]["words"], conventions))
+            else:
+                own.setdefault(file.source, []).append(file)
+        for number, files in own.items():
+            conventions = decide_conventions(evidence[number], files[0].format)
+            # The name alone: a served manifest must not give away the builder's folders.
+            name = self.paths[number].absolute().name.encode(errors="replace").decode()
+            size = sum(file.bytes for file in files)
+            sources.append(
+                Source(name=name, format=files[0].format, bytes=size, conventions=conventions)
+            )
+            weighed.append((evidence[number]["words"], conventions))
+        return sources, max(weighed, key=lambda pair: pair[0])[1]

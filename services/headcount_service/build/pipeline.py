@@ -1,0 +1,199 @@
+"""The build from end to end: read, number words, count, sort and pack, write, publish."""
+
+import hashlib
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from headcount_service.build.bundle import Bundle
+from headcount_service.build.chunks import read_input
+from headcount_service.build.counting import count_order
+from headcount_service.build.describing import Origin
+from headcount_service.build.disk import check_disk, estimate_disk
+from headcount_service.build.fingerprint import fingerprint
+from headcount_service.build.settings import BuildSettings, format_size
+from headcount_service.build.sorting import sort_gaps, sort_rotations
+from headcount_service.build.stages import Done, Stages, discard, outputs
+from headcount_service.build.vocabulary import Vocabulary, number_words
+from headcount_service.build.workers import Workers, start_workers
+from headcount_service.build.workspace import Workspace, open_workspace
+from headcount_service.errors import DamagedScratchError, NothingToResumeError
+from headcount_service.memory import Array
+from headcount_service.read.count_rows import MAX_COUNT
+from headcount_service.read.formats import Format
+from headcount_service.read.inputs import ReadSettings
+from headcount_service.store.manifest import Contents, Manifest, Order
+from headcount_service.store.writer import write_index
+from headcount_text.errors import HeadcountError
+from headcount_text.progress import Progress, silent
+
+
+def build_index(
+    texts: Sequence[Path], out: Path, settings: BuildSettings, progress: Progress = silent
+) -> Manifest:
+    """Count the n-grams of text files, or of folders of them."""
+    format = Format.TOKENIZED if settings.tokenized else Format.TEXT
+    return _make(Origin.of(texts, format, out), out, settings, progress)
+
+
+def import_counts(
+    files: Sequence[Path],
+    out: Path,
+    settings: BuildSettings,
+    progress: Progress = silent,
+    *,
+    format: Format = Format.TSV,
+    tokenizer: str | None = None,
+) -> Manifest:
+    """Sum count files and indexes. `tokenizer` names the one that made the files, if it is known."""
+    if settings.years and format is not Format.BOOKS:
+        raise HeadcountError("--years applies to --format books only")
+    return _make(Origin.of(files, format, out, tokenizer), out, settings, progress)
+
+
+def _make(origin: Origin, out: Path, settings: BuildSettings, progress: Progress) -> Manifest:
+    settings = replace(settings, lowercase=origin.lowercase(settings.lowercase))
+    reading = settings.reading(origin.format)
+    with (
+        open_workspace(out, settings) as workspace,
+        start_workers(settings, sum(file.bytes for file in origin.inputs)) as workers,
+    ):
+        workers = _begin_or_resume(workspace, origin, settings, workers, progress)
+        stages = Stages(workspace.scratch, workers, progress)
+        chunks = read_input(stages, origin.inputs, reading)
+        orders = _orders(chunks, origin, reading)
+        vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
+        tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
+        gap_runs = [run for n in orders if n > 1 for run in outputs(tables[n][-1], ".gaps")]
+        gaps = sort_gaps(stages, gap_runs)
+        _check_totals(tables, gaps)
+        contents = _contents(origin, settings, chunks, tables, vocabulary.size)
+        tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
+        with workspace.publishing() as folder:
+            return _write(folder, contents, vocabulary, outputs(tasks, ".segments"), progress)
+
+
+def _begin_or_resume(
+    workspace: Workspace,
+    origin: Origin,
+    settings: BuildSettings,
+    workers: Workers,
+    progress: Progress,
+) -> Workers:
+    """A resumed build keeps its first division into tasks, whoever runs them now."""
+    reading = settings.reading(origin.format)
+    piped = uuid.uuid4() if any(file.modified is None for file in origin.inputs) else None
+    job = version("headcount"), origin.inputs, reading, settings.cut_offs, settings.memory, piped
+    name = hashlib.sha256(ascii(job).encode()).hexdigest()
+    if (earlier := workspace.resume(name)) and earlier["task_bytes"] <= workers.task_bytes:
+        progress("Resuming an earlier build", 0, 0)
+        return workers._replace(number=earlier["number"], task_bytes=earlier["task_bytes"])
+    workspace.begin(name, {"number": workers.number, "task_bytes": workers.task_bytes})
+    index, scratch = estimate_disk(origin.inputs, reading)
+    if settings.check_disk:
+        check_disk([(workspace.beside, index), (workspace.scratch, scratch)])
+    progress(
+        f"Expecting up to {format_size(index)} of index, {format_size(scratch)} of scratch", 0, 0
+    )
+    return workers
+
+
+def _orders(chunks: Sequence[Done], origin: Origin, reading: ReadSettings) -> list[int]:
+    totals: Counter[int] = Counter()
+    for chunk in chunks:
+        totals.update({int(order): int(total) for order, total in chunk.notes["totals"].items()})
+    if not any(totals.values()):
+        raise NothingToResumeError("the input holds nothing to count")
+    for order, total in totals.items():
+        if total > MAX_COUNT:
+            raise NothingToResumeError(
+                f"the {order}-grams sum to {total:,}, above the limit of {MAX_COUNT:,}"
+            )
+    return sorted(n for n in totals.keys() | origin.orders() if n <= (reading.order or n))
+
+
+def _pack_orders(
+    stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary, cut_offs: dict[int, int]
+) -> dict[int, list[list[Done]]]:
+    """The finished tasks, by order and rotation."""
+    word_hashes = stages.folder / "word-hashes"
+    with word_hashes.open("wb") as file:
+        file.writelines(piece.tobytes() for piece in vocabulary.by_id("hashes"))
+    tables = {}
+    for order, cut_off in cut_offs.items():
+        runs = count_order(stages, chunks, vocabulary, order)
+        discard(c.stem for c in chunks if all(int(n) <= order for n in c.notes["rows"]))
+        tables[order] = sort_rotations(stages, runs, order, cut_off, word_hashes)
+    return tables
+
+
+def _sum(tasks: Sequence[Done], note: str) -> int:
+    return sum(task.notes[note] for task in tasks)
+
+
+def _check_totals(tables: dict[int, list[list[Done]]], gaps: Sequence[Done]) -> None:
+    """Every table holds the same n-grams, unless scratch was harmed, say by a power cut."""
+    sizes = [
+        {(_sum(part, "rows"), _sum(part, "total")) for part in table} for table in tables.values()
+    ]
+    spanned = sum(_sum(table[0], "total") for order, table in tables.items() if order > 1)
+    if any(len(size) > 1 for size in sizes) or spanned != _sum(gaps, "total"):
+        raise DamagedScratchError("the tables' totals differ")
+
+
+def _contents(
+    origin: Origin,
+    settings: BuildSettings,
+    chunks: Sequence[Done],
+    tables: dict[int, list[list[Done]]],
+    words: int,
+) -> Contents:
+    digests = {
+        order: [task.notes["digest"] for task in table[0]] for order, table in tables.items()
+    }
+    sources, conventions = origin.sources(chunks)
+    return Contents(
+        fingerprint=fingerprint(
+            digests, lowercase=settings.lowercase, tokenizer=origin.tokenizer()
+        ),
+        orders={
+            order: Order(
+                total=_sum(table[0], "total"),
+                distinct=_sum(table[0], "rows"),
+                min_count=max(settings.cut_off(order), origin.cut_off(order)),
+            )
+            for order, table in tables.items()
+        },
+        words=words,
+        lowercase=settings.lowercase,
+        tokenizer=origin.tokenizer(),
+        conventions=conventions,
+        sources=sources,
+    )
+
+
+def _write(
+    folder: Path,
+    contents: Contents,
+    vocabulary: Vocabulary,
+    parts: Sequence[Path],
+    progress: Progress,
+) -> Manifest:
+    def segments() -> Iterator[Array]:
+        for done, part in enumerate(map(Bundle, parts)):
+            progress("Writing the index", done, len(parts))
+            yield from (part.read(f"segment {number}") for number in range(part.size("entries")))
+
+    return write_index(
+        folder,
+        contents,
+        shards=vocabulary.packed_shards(),
+        locations=vocabulary.by_id("locations"),
+        entries=np.concatenate([Bundle(path).read("entries") for path in parts]),
+        segments=segments(),
+    )

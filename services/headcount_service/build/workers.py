@@ -1,0 +1,92 @@
+"""Who runs the tasks: this process, a pool on this machine, or a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
+from typing import NamedTuple
+
+from headcount_service.build.settings import BuildSettings, format_size
+from headcount_text.errors import HeadcountError
+
+# Python, numba, its compiler and the tokenizer's cache, before any data.
+_PROCESS_BYTES = 280 << 20
+_MIN_TASK_BYTES = 40 << 20
+# Larger tasks sort no faster, and lose more when they are killed.
+_MAX_TASK_BYTES = 1 << 30
+# Starting a pool takes longer than counting this much.
+_POOL_FROM_BYTES = 2 << 20
+
+
+class Workers(NamedTuple):
+    executor: Executor | None
+    """None to run tasks in this process."""
+    number: int
+    task_bytes: int
+
+
+@contextmanager
+def start_workers(settings: BuildSettings, input_bytes: int) -> Iterator[Workers]:
+    least = _PROCESS_BYTES + _MIN_TASK_BYTES
+    if settings.memory < least:
+        raise HeadcountError(
+            f"--memory is {format_size(settings.memory)}, and a build needs {format_size(least)}"
+        )
+    alone = min(settings.memory - _PROCESS_BYTES, _MAX_TASK_BYTES)
+    if settings.scheduler:
+        with _cluster(settings.scheduler) as (executor, threads):
+            yield Workers(executor, threads, alone)
+        return
+    wanted = settings.workers or (_cores() if input_bytes >= _POOL_FROM_BYTES else 1)
+    number = min(wanted, (settings.memory - _PROCESS_BYTES) // least)
+    if number < 2:
+        yield Workers(None, 1, alone)
+        return
+    each = (settings.memory - _PROCESS_BYTES) // number - _PROCESS_BYTES
+    with _pool(number) as executor:
+        yield Workers(executor, number, min(each, _MAX_TASK_BYTES))
+
+
+def _cores() -> int:
+    # Slurm and taskset give a job fewer cores than the machine has.
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _pool(number: int) -> Iterator[Executor]:
+    context = multiprocessing.get_context("spawn")
+    watched, held = context.Pipe(duplex=False)
+    with watched, ProcessPoolExecutor(number, context, _end_with_parent, (watched,)) as pool, held:
+        yield pool
+
+
+def _end_with_parent(pipe: Connection) -> None:
+    """The pipe closes when the build fails or is killed; a worker must not write on after that."""
+
+    def watch() -> None:
+        wait([pipe])
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise HeadcountError(
+            "--scheduler needs Dask: install headcount's extra `cluster`"
+        ) from None
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise HeadcountError(f"can't reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        # Workers that wait in a batch queue may join later.
+        yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))

@@ -1,0 +1,119 @@
+"""The folders of a build in progress, and publishing the finished index by one rename."""
+
+import ctypes
+import fcntl
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from headcount_service.build.bundle import Bundle, Notes, write_bundle
+from headcount_service.build.settings import BuildSettings
+from headcount_service.errors import DamagedScratchError, NothingToResumeError
+from headcount_service.store.manifest import MANIFEST_FILE
+from headcount_service.store.writer import CHECKSUMS_FILE, DATA_FILE, flush_to_disk
+from headcount_text.errors import HeadcountError, InputError
+
+_INDEX_FILES = {MANIFEST_FILE, DATA_FILE, CHECKSUMS_FILE}
+_CURRENT_FOLDER, _RENAME_EXCHANGE = -100, 2
+
+
+@dataclass(frozen=True)
+class Workspace:
+    out: Path
+    overwrite: bool
+    beside: Path
+    """A hidden folder next to `out`, so that the rename stays on one file system."""
+    scratch: Path
+
+    def resume(self, job: str) -> Notes | None:
+        """What `begin` noted, if the scratch folder holds work on this same job."""
+        with suppress(FileNotFoundError, DamagedScratchError):
+            if (notes := Bundle(self.scratch / "job").notes)["job"] == job:
+                return notes
+        return None
+
+    def begin(self, job: str, notes: Notes) -> None:
+        self.clear_scratch()
+        self.scratch.mkdir(parents=True)
+        write_bundle(self.scratch / "job", notes | {"job": job})
+
+    def clear_scratch(self) -> None:
+        (self.scratch / "job").unlink(missing_ok=True)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    @contextmanager
+    def publishing(self) -> Iterator[Path]:
+        """A path at which to make the index. It becomes `out` if the block ends well."""
+        staged = self.beside / "index"
+        shutil.rmtree(staged, ignore_errors=True)
+        try:
+            yield staged
+            if _check_destination(self.out, self.overwrite):
+                _exchange(staged, self.out)
+            else:
+                staged.rename(self.out)
+            flush_to_disk(self.out.parent)
+        finally:
+            shutil.rmtree(staged, ignore_errors=True)
+
+
+@contextmanager
+def open_workspace(out: Path, settings: BuildSettings) -> Iterator[Workspace]:
+    """Scratch is kept for resuming after any stop but success or a fault in the data."""
+    out = out.resolve()
+    _check_destination(out, settings.overwrite)
+    beside = out.with_name(f".{out.name}.building")
+    scratch = beside / "scratch"
+    if settings.scratch:
+        name = f".{out.name}.{hashlib.sha256(bytes(out)).hexdigest()[:8]}.scratch"
+        scratch = settings.scratch.resolve() / name
+    beside.mkdir(parents=True, exist_ok=True)
+    workspace = Workspace(out, settings.overwrite, beside, scratch)
+    with (beside / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise HeadcountError(f"another build of {out} is running") from None
+        try:
+            yield workspace
+            workspace.clear_scratch()
+        except (InputError, NothingToResumeError):
+            workspace.clear_scratch()
+            raise
+        except OSError as error:
+            raise HeadcountError(
+                f"{error}. No index was written; the same command resumes from {scratch}"
+            ) from None
+        finally:
+            if not scratch.exists():
+                shutil.rmtree(beside, ignore_errors=True)
+
+
+def _check_destination(out: Path, overwrite: bool) -> bool:
+    """Whether an index stands there, to be replaced."""
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return False
+    names = {path.name for path in out.iterdir()} if out.is_dir() else set()
+    if DATA_FILE not in names or MANIFEST_FILE not in names or names - _INDEX_FILES:
+        raise HeadcountError(
+            f"{out} exists, and holds something other than an index; choose another --out"
+        )
+    if not overwrite:
+        raise HeadcountError(f"the index {out} already exists; pass --overwrite to replace it")
+    return True
+
+
+def _exchange(new: Path, old: Path) -> None:
+    swap = getattr(ctypes.CDLL(None), "renameat2", None)
+    paths = _CURRENT_FOLDER, os.fsencode(new), _CURRENT_FOLDER, os.fsencode(old)
+    if swap and swap(*paths, _RENAME_EXCHANGE) == 0:
+        return
+    # Only Linux can swap two folders at once, and not on every file system.
+    aside = new.with_name("replaced")
+    old.rename(aside)
+    new.rename(old)
+    shutil.rmtree(aside)

@@ -1,0 +1,61 @@
+"""Machine-level reads for kernels. Everything is int64: numba turns uint64 + int64 into a float."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_INT64 = ir.IntType(64)
+
+
+def _loader(bits: int) -> Any:
+    def load(typing_context: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            pointer = builder.inttoptr(arguments[0], ir.IntType(bits).as_pointer())
+            return builder.zext(builder.load(pointer, align=1), _INT64)
+
+        return types.int64(types.int64), generate
+
+    return intrinsic(load)
+
+
+def _storer(bits: int) -> Any:
+    def store(typing_context: Any, address: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            pointer = builder.inttoptr(arguments[0], ir.IntType(bits).as_pointer())
+            builder.store(builder.trunc(arguments[1], ir.IntType(bits)), pointer, align=1)
+            return context.get_dummy_value()
+
+        return types.void(types.int64, types.int64), generate
+
+    return intrinsic(store)
+
+
+def _zero_counter(instruction: str) -> Any:
+    def count(typing_context: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return getattr(builder, instruction)(arguments[0], ir.Constant(ir.IntType(1), 0))
+
+        return types.int64(types.int64), generate
+
+    return intrinsic(count)
+
+
+def _wrapping(instruction: str) -> Any:
+    def operate(typing_context: Any, one: Any, other: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return getattr(builder, instruction)(*arguments)
+
+        return types.int64(types.int64, types.int64), generate
+
+    return intrinsic(operate)
+
+
+# numba compiles + and * on the promise that they never overflow, which a hash breaks.
+wrapping_add, wrapping_multiply = map(_wrapping, ("add", "mul"))
+load8, load16, load32, load64 = map(_loader, (8, 16, 32, 64))
+store8, store16, store32, store64 = map(_storer, (8, 16, 32, 64))
+leading_zeros, trailing_zeros = map(_zero_counter, ("ctlz", "cttz"))

@@ -1,0 +1,150 @@
+"""The kernels that find each pattern's commonest fillers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_service.memory import Array
+from headcount_service.query.best import COUNT, IDS, drain, offer, threshold
+from headcount_service.query.lookup import Batch
+from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
+from headcount_service.query.work import SEEK_COST, spend
+from headcount_service.rows import COUNT_COLUMNS, get_count, set_count, sort_rows, sum_repeats
+from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
+from headcount_service.store.reader import Reader
+from headcount_text.kernels import kernel
+
+_OFFER_COST = 8
+# Rows that must be summed by filler are held in memory, which this price also bounds.
+_GATHER_COST = 100
+_OUT_OF_WORK = (-1, 0, 0)
+
+
+class Search(NamedTuple):
+    heap: Array
+    among: Array
+    """True at the ids that may fill a wildcard; empty if all may."""
+    meter: Array
+
+
+class Found(NamedTuple):
+    total: Array
+    distinct: Array
+    offsets: Array
+    fillers: Array
+    """Rows of a count and ids. Its length is the most that the batch may return."""
+
+
+@kernel
+def top_batch(reader: Reader, batch: Batch, search: Search, found: Found) -> int:
+    """Returns the position at which the work or the room for fillers ran out, or -1."""
+    plans = np.empty(1, PLAN)
+    for query in range(len(found.total)):
+        plan, size, used = plans[0], 0, found.offsets[query]
+        if make_plan(plan, batch, query):
+            if not spend(search.meter, 2 * SEEK_COST * plan.ranges):
+                return query
+            if plan.choices or plan.filters:
+                size, total, distinct = _top_of_matches(reader, plan, search)
+            else:
+                size, total, distinct = _top_of_range(reader, plan, search)
+            if size < 0 or used + size > len(found.fillers):
+                return query
+            found.total[query], found.distinct[query] = total, distinct
+            drain(reader, search.heap, size, plan.wildcards, found.fillers[used:])
+        found.offsets[query + 1] = used + size
+    return -1
+
+
+@kernel
+def _top_of_range(reader: Reader, plan: Plan, search: Search) -> tuple[int, int, int]:
+    """Each row of the range is one filler, so blocks of small counts need not be read."""
+    heap, among, meter = search
+    aim(reader, plan, 0)
+    rows, total = measure_range(reader, plan.table, plan.prefix)
+    end, size, least = reader.rank, 0, 0
+    if rows:
+        seek(reader, plan.table, plan.prefix, 0)
+    while reader.rank < end:
+        if len(among) and plan.wildcards and reader.key[plan.prefix] >= len(among):
+            break
+        if reader.count >= least and _propose_row(reader, plan, heap, among):
+            size = offer(reader, heap, size, plan.wildcards)
+            least = threshold(heap, size)
+            spend(meter, _OFFER_COST)
+        if not spend(meter, 1):
+            return _OUT_OF_WORK
+        if reader.rank + 1 < reader.block_end:
+            advance(reader)
+        elif not skip_blocks_below(reader, least, end):
+            break
+    return size, total, rows
+
+
+@kernel
+def _top_of_matches(reader: Reader, plan: Plan, search: Search) -> tuple[int, int, int]:
+    """Rows need filtering, or alternatives can give one filler several rows."""
+    heap, among, meter = search
+    matches = _gather(reader, plan, meter)
+    if not spend(meter, 0):
+        return _OUT_OF_WORK
+    if plan.choices:
+        matches = sum_repeats(sort_rows(matches, np.empty_like(matches), plan.wildcards), 1)
+    size = total = 0
+    for row in range(len(matches)):
+        heap[0, COUNT] = get_count(matches, row)
+        total += heap[0, COUNT]
+        for wildcard in range(plan.wildcards):
+            heap[0, IDS + wildcard] = matches[row, wildcard]
+        if heap[0, COUNT] >= threshold(heap, size) and _allowed(heap, among, plan.wildcards):
+            size = offer(reader, heap, size, plan.wildcards)
+    return size, total, len(matches)
+
+
+@kernel
+def _gather(reader: Reader, plan: Plan, meter: Array) -> Array:
+    """The filler and count of each matching row. Stops early when the work runs out."""
+    matches, used = np.empty((64, plan.wildcards + COUNT_COLUMNS), np.uint32), 0
+    for key_range in range(plan.ranges):
+        aim(reader, plan, key_range)
+        rows, _ = measure_range(reader, plan.table, plan.prefix)
+        if not spend(meter, rows):
+            break
+        seek(reader, plan.table, plan.prefix, 0)
+        for _ in range(rows):
+            if passes_filters(reader, plan):
+                if not spend(meter, _GATHER_COST):
+                    break
+                if used == len(matches):
+                    matches = _doubled(matches)
+                for wildcard in range(plan.wildcards):
+                    matches[used, wildcard] = reader.key[plan.wildcard_columns[wildcard]]
+                set_count(matches, used, reader.count)
+                used += 1
+            advance(reader)
+    return matches[:used]
+
+
+@kernel
+def _propose_row(reader: Reader, plan: Plan, heap: Array, among: Array) -> bool:
+    heap[0, COUNT] = reader.count
+    for wildcard in range(plan.wildcards):
+        heap[0, IDS + wildcard] = reader.key[plan.wildcard_columns[wildcard]]
+    return _allowed(heap, among, plan.wildcards)
+
+
+@kernel
+def _allowed(heap: Array, among: Array, width: int) -> bool:
+    for column in range(IDS, IDS + (width if len(among) else 0)):
+        if heap[0, column] >= len(among) or not among[heap[0, column]]:
+            return False
+    return True
+
+
+@kernel
+def _doubled(rows: Array) -> Array:
+    larger = np.empty((2 * len(rows), rows.shape[1]), np.uint32)
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            larger[row, column] = rows[row, column]
+    return larger

@@ -1,0 +1,52 @@
+"""Answers, in columns."""
+
+from dataclasses import dataclass
+
+from headcount_service.memory import Array
+
+Slots = list[str | list[str] | None]
+
+
+@dataclass(frozen=True)
+class Counts:
+    counts: Array
+    unknown: list[str]
+    """The batch's words that the index lacks."""
+    tokens: list[Slots] | None
+    """Each query as it was tokenized, if that was asked for."""
+
+
+@dataclass(frozen=True)
+class Tops:
+    """Query i has the fillers offsets[i] to offsets[i + 1], the commonest first."""
+
+    total: Array
+    distinct: Array
+    offsets: Array
+    counts: Array
+    fill: Array
+    """A row a filler: a number in `words` for each wildcard, then -1."""
+    words: list[str]
+    unknown: list[str]
+    tokens: list[Slots] | None
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """Pair i has the entries offsets[i] to offsets[i + 1]; `word` is a number in Pairs.words."""
+
+    offsets: Array
+    word: Array
+    count: Array
+
+
+@dataclass(frozen=True)
+class Pairs:
+    gaps: Array
+    """A row a pair: its counts with 0, 1, ... words between."""
+    word_counts: Array
+    unknown: list[str]
+    words: list[str]
+    before: Contexts
+    between: Contexts
+    after: Contexts

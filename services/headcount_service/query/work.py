@@ -1,0 +1,45 @@
+"""A request's budget. A batch that exceeds it is refused whole, never answered in part."""
+
+import numpy as np
+
+from headcount_service.errors import WorkLimitError
+from headcount_service.memory import Array
+from headcount_text.kernels import kernel
+
+SEEK_COST = 32
+"""A search for one key range takes about as long as reading this many rows."""
+_SPENT, _LIMIT = 0, 1
+
+
+class Work:
+    def __init__(self, rows: int = 500_000_000, fillers: int = 20_000_000) -> None:
+        self.rows = rows
+        self.fillers = fillers
+        # Apart from the limit, so that the kernel's writes can't undo a cancellation.
+        self.meter = np.array([0, rows], np.int64)
+
+    def cancel(self) -> None:
+        self.meter[_LIMIT] = -1
+
+    def refusal(self, position: int) -> WorkLimitError:
+        if self.meter[_LIMIT] < 0:
+            return WorkLimitError(position, "the request was cancelled")
+        if self.meter[_SPENT] > self.rows:
+            return WorkLimitError(
+                position,
+                f"by here the request needs more than the work limit of {self.rows:,} rows. "
+                "Send fewer queries at a time, or give the pattern more neighbouring words",
+            )
+        return WorkLimitError(
+            position,
+            f"by here the reply holds more than the limit of {self.fillers:,} fillers. "
+            "Send fewer queries at a time, or lower k",
+        )
+
+
+@kernel
+def spend(meter: Array, rows: int) -> bool:
+    """Charge for work before doing it. False if it may not be done."""
+    meter[_SPENT] += rows
+    within: bool = meter[_SPENT] <= meter[_LIMIT]
+    return within

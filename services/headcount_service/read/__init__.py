@@ -1,0 +1,1 @@
+"""From the user's files to batches of words: sentences of text, or counted rows."""

@@ -1,0 +1,81 @@
+"""Counted n-grams in memory: a uint32 matrix of word ids, then the count's low and high half."""
+
+import numpy as np
+
+from headcount_service.memory import Array, leading_zeros
+from headcount_text.kernels import kernel
+
+COUNT_COLUMNS = 2
+_DIGIT_BITS = 11
+
+
+def empty_rows(size: int, width: int) -> Array:
+    return np.empty((size, width + COUNT_COLUMNS), np.uint32)
+
+
+@kernel
+def get_count(rows: Array, row: int) -> int:
+    return np.int64(rows[row, -2]) | np.int64(rows[row, -1]) << 32  # type: ignore[return-value]
+
+
+@kernel
+def set_count(rows: Array, row: int, count: int) -> None:
+    rows[row, -2] = count & 0xFFFFFFFF
+    rows[row, -1] = count >> 32
+
+
+@kernel
+def sort_rows(rows: Array, spare: Array, columns: int) -> Array:
+    """Stable radix sort by the first `columns` ids. Overwrites both arrays, and returns one."""
+    for column in range(columns - 1, -1, -1):
+        low, high = 1 << 32, 0
+        for row in range(len(rows)):
+            low, high = min(low, rows[row, column]), max(high, rows[row, column])
+        bits = 64 - leading_zeros(high - low) if high > low else 0
+        for shift in range(0, bits, _DIGIT_BITS):
+            _sort_by_digit(rows, spare, column, low, shift)
+            rows, spare = spare, rows
+    return rows
+
+
+@kernel
+def _sort_by_digit(rows: Array, target: Array, column: int, low: int, shift: int) -> None:
+    mask = (1 << _DIGIT_BITS) - 1
+    starts = np.zeros(mask + 2, np.int64)
+    for row in range(len(rows)):
+        starts[((rows[row, column] - low) >> shift & mask) + 1] += 1
+    for digit in range(mask):
+        starts[digit + 1] += starts[digit]
+    for row in range(len(rows)):
+        digit = (rows[row, column] - low) >> shift & mask
+        place = starts[digit]
+        starts[digit] = place + 1
+        for cell in range(rows.shape[1]):
+            target[place, cell] = rows[row, cell]
+
+
+@kernel
+def sum_repeats(rows: Array, min_count: int) -> Array:
+    """Merge equal neighbours of sorted rows in place, and drop sums below `min_count`."""
+    width = rows.shape[1] - COUNT_COLUMNS
+    kept = total = 0
+    for row in range(len(rows)):
+        total += get_count(rows, row)
+        if row + 1 == len(rows) or first_difference(rows, row, row + 1) < width:
+            if total >= min_count:
+                for column in range(width):
+                    rows[kept, column] = rows[row, column]
+                set_count(rows, kept, total)
+                kept += 1
+            total = 0
+    return rows[:kept]
+
+
+@kernel
+def first_difference(rows: Array, one: int, other: int) -> int:
+    """The first column in which two rows' ids differ; their width if in none."""
+    width = rows.shape[1] - COUNT_COLUMNS
+    column = 0
+    while column < width and rows[one, column] == rows[other, column]:
+        column += 1
+    return column

@@ -1,0 +1,183 @@
+"""Moving a reader through one table's rows.
+
+`reader.key` and `reader.count` are the current row. `reader.rank` and `reader.total_before` are the
+number and the total of the rows before it. Searches compare keys with `reader.target`.
+"""
+
+from headcount_service.memory import load8, load32, load64, trailing_zeros
+from headcount_service.store import segment as fields
+from headcount_service.store.codes import peek, read_count, read_number
+from headcount_service.store.reader import Reader, checked
+from headcount_service.store.segment import GROUP_BLOCKS, block_shift, peak_code
+from headcount_service.store.tables import table_width
+from headcount_text.kernels import kernel
+
+END = 1 << 32
+"""The first id of the key past a table's last row."""
+
+
+@kernel
+def seek(reader: Reader, table: int, length: int, past: int) -> None:
+    """Go to the first row whose first `length` ids reach the target's or, with `past` 1, exceed."""
+    reader.width = table_width(table)
+    low, high = load64(reader.tables + 8 * table), load64(reader.tables + 8 * table + 8)
+    reader.end_segment = high
+    if low == high:
+        reader.key[0], reader.rank, reader.total_before = END, 0, 0
+        return
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if _compare_segment(reader, middle, length) < past:
+            low = middle
+        else:
+            high = middle
+    _enter_segment(reader, low)
+    low, high = 0, reader.blocks
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if _compare_block(reader, middle, length) < past:
+            low = middle
+        else:
+            high = middle
+    _enter_block(reader, low)
+    while reader.key[0] != END and compare(reader, length) < past:
+        advance(reader)
+
+
+@kernel
+def measure_range(reader: Reader, table: int, length: int) -> tuple[int, int]:
+    """The number and the total of the rows that start with the target's first `length` ids."""
+    seek(reader, table, length, 0)
+    rank, total, block_end = reader.rank, reader.total_before, reader.block_end
+    while reader.key[0] != END and compare(reader, length) == 0:
+        if reader.rank == block_end:
+            seek(reader, table, length, 1)
+        else:
+            advance(reader)
+    return reader.rank - rank, reader.total_before - total
+
+
+@kernel
+def compare(reader: Reader, length: int) -> int:
+    """Negative, zero or positive, as the current key lies before, within or past the target."""
+    for column in range(length):
+        difference: int = reader.key[column] - reader.target[column]
+        if difference:
+            return difference
+    return 0
+
+
+@kernel
+def advance(reader: Reader) -> None:
+    reader.total_before += reader.count
+    reader.rank += 1
+    if reader.rank == reader.block_end:
+        _next_block(reader)
+        return
+    fresh = trailing_zeros(peek(reader.position))
+    changed = reader.width - 1 - fresh
+    step, position = read_number(reader.position + fresh + 1)
+    reader.key[changed] += step + 1
+    for column in range(changed + 1, reader.width):
+        reader.key[column], position = read_number(position)
+    reader.count, reader.position = read_count(position)
+
+
+@kernel
+def skip_blocks_below(reader: Reader, count: int, end_rank: int) -> bool:
+    """Leave this block for the next that may hold `count`. False if none does before `end_rank`."""
+    wanted, shift, block = peak_code(count), block_shift(reader.width), reader.block + 1
+    while True:
+        if block >= reader.blocks or _entry(reader, reader.segment, fields.PEAK) < wanted:
+            if reader.segment + 1 == reader.end_segment:
+                return False
+            _enter_segment(reader, reader.segment + 1)
+            block = 0
+        if _entry(reader, reader.segment, fields.ROWS_BEFORE) + (block << shift) >= end_rank:
+            return False
+        peaks = reader.start + 12 * reader.blocks + 4
+        if load8(checked(reader, peaks + reader.blocks + block // GROUP_BLOCKS, 1)) < wanted:
+            block = (block // GROUP_BLOCKS + 1) * GROUP_BLOCKS
+        elif load8(checked(reader, peaks + block, 1)) < wanted:
+            block += 1
+        else:
+            _enter_block(reader, block)
+            return True
+
+
+@kernel
+def _entry(reader: Reader, segment: int, field: int) -> int:
+    value: int = load64(reader.segments + 8 * (segment * fields.ENTRY_FIELDS + field))
+    return value
+
+
+@kernel
+def _compare_segment(reader: Reader, segment: int, length: int) -> int:
+    for column in range(length):
+        difference: int = _entry(reader, segment, fields.FIRST_KEY + column) - reader.target[column]
+        if difference:
+            return difference
+    return 0
+
+
+@kernel
+def _compare_block(reader: Reader, block: int, length: int) -> int:
+    if length == 0:
+        return 0
+    fence = load64(checked(reader, reader.start + 8 * block, 8))
+    difference: int = (fence >> 32) - reader.target[0]
+    if difference or length == 1:
+        return difference
+    difference = (fence & 0xFFFFFFFF) - reader.target[1]
+    if difference or length == 2:
+        return difference
+    position = _block_position(reader, block)
+    for column in range(2, length):
+        word, position = read_number(position)
+        if word != reader.target[column]:
+            difference = word - reader.target[column]
+            break
+    return difference
+
+
+@kernel
+def _block_position(reader: Reader, block: int) -> int:
+    offsets = checked(reader, reader.start + 8 * reader.blocks + 4 * block, 8)
+    start = load32(offsets)
+    return checked(reader, reader.start + start, load32(offsets + 4) - start) << 3
+
+
+@kernel
+def _enter_segment(reader: Reader, segment: int) -> None:
+    reader.segment = segment
+    reader.start = _entry(reader, segment, fields.OFFSET)
+    reader.blocks = ((_entry(reader, segment, fields.ROWS) - 1) >> block_shift(reader.width)) + 1
+
+
+@kernel
+def _enter_block(reader: Reader, block: int) -> None:
+    shift, segment = block_shift(reader.width), reader.segment
+    rows_before = _entry(reader, segment, fields.ROWS_BEFORE)
+    reader.block = block
+    reader.rank = rows_before + (block << shift)
+    reader.block_end = rows_before + min((block + 1) << shift, _entry(reader, segment, fields.ROWS))
+    fence = load64(checked(reader, reader.start + 8 * block, 8))
+    reader.key[0], reader.key[1] = fence >> 32, fence & 0xFFFFFFFF
+    position = _block_position(reader, block)
+    for column in range(2, reader.width):
+        reader.key[column], position = read_number(position)
+    total, position = read_count(position)
+    reader.total_before = _entry(reader, segment, fields.TOTAL_BEFORE) + total - 1
+    reader.count, reader.position = read_count(position)
+
+
+@kernel
+def _next_block(reader: Reader) -> None:
+    block = reader.block + 1
+    if block == reader.blocks:
+        if reader.segment + 1 == reader.end_segment:
+            reader.key[0] = END
+            return
+        _enter_segment(reader, reader.segment + 1)
+        block = 0
+    _enter_block(reader, block)

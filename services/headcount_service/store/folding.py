@@ -1,0 +1,65 @@
+"""Letter case, one character at a time, for `ignore_case`.
+
+Words are hashed by their folded form, so all spellings of a word lie in one run of the hash table.
+An index stores the table that it was built with, since Unicode adds letters.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from headcount_service.hashing import mix
+from headcount_service.memory import Array, load8, load32
+from headcount_text.kernels import kernel
+
+_CASED_BELOW = 0x20000
+
+
+@cache
+def folding_pairs() -> Array:
+    """Each character that folding changes, with what it becomes."""
+    pairs = []
+    for code in range(_CASED_BELOW):
+        letter = chr(code)
+        folded = letter.casefold() if len(letter.casefold()) == 1 else letter.lower()
+        if folded != letter and len(folded) == 1:
+            pairs.append((code, ord(folded)))
+    return np.array(pairs, np.int64)
+
+
+def folding_table(pairs: Array) -> Array:
+    table = np.arange(_CASED_BELOW, dtype=np.uint32)
+    table[pairs[:, 0]] = pairs[:, 1]
+    return table
+
+
+@kernel
+def folded_hash(table: int, address: int, size: int) -> int:
+    """A non-negative hash of valid UTF-8 that ignores case."""
+    state, end = 1, address + size
+    while address < end:
+        letter, address = _next_folded(table, address)
+        state = mix(state, letter)
+    return mix(state, 1) & 0x7FFFFFFFFFFFFFFF
+
+
+@kernel
+def equal_folded(table: int, one: int, one_size: int, other: int, other_size: int) -> bool:
+    one_end, other_end = one + one_size, other + other_size
+    while one < one_end and other < other_end:
+        one_letter, one = _next_folded(table, one)
+        other_letter, other = _next_folded(table, other)
+        if one_letter != other_letter:
+            return False
+    return one == one_end and other == other_end
+
+
+@kernel
+def _next_folded(table: int, address: int) -> tuple[int, int]:
+    code, size = load8(address), 1
+    if code >= 0x80:
+        size = 2 + (code >= 0xE0) + (code >= 0xF0)
+        code &= 0x7F >> size
+        for position in range(address + 1, address + size):
+            code = code << 6 | load8(position) & 0x3F
+    return load32(table + 4 * code) if code < _CASED_BELOW else code, address + size

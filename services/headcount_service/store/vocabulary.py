@@ -1,0 +1,115 @@
+"""Words and their ids, read in place so that all of a server's workers share one copy.
+
+A shard holds the words of one range of hashes: its number of slots (int64), the slots (uint32
+offsets of entries, 0 if free), then entries of id (uint32), length (uint16) and bytes.
+A word's location is its shard and the offset of its entry; locations are stored in id order.
+"""
+
+import numpy as np
+
+from headcount_service.memory import (
+    Array,
+    load8,
+    load16,
+    load32,
+    load64,
+    store8,
+    store16,
+    store32,
+    store64,
+)
+from headcount_service.store.folding import equal_folded, folded_hash
+from headcount_service.store.reader import Reader, checked
+from headcount_service.words import LINE_FEED, Words, compare_bytes
+from headcount_text.kernels import kernel
+
+LOCATIONS_PER_VALUE = 1 << 20
+UNKNOWN = -1
+_ENTRY_HEADER = 6
+
+
+@kernel
+def shard_of(word_hash: int, shards: int) -> int:
+    """Shards are ranges of hashes, so words sorted by hash are sorted by shard for any number."""
+    return (word_hash >> 32) * shards >> 31
+
+
+def pack_shard(words: Words, ids: Array, folding: Array) -> tuple[Array, Array]:
+    """A shard's bytes, and the offset of each word's entry."""
+    slots = 1 << (2 * len(ids)).bit_length()
+    sizes = words.spans[:, 1] - words.spans[:, 0] + _ENTRY_HEADER
+    offsets = 8 + 4 * slots + np.cumsum(sizes) - sizes
+    shard = np.zeros(8 + 4 * slots + sizes.sum(), np.uint8)
+    _fill_shard(shard.ctypes.data, slots, words, ids, offsets, folding.ctypes.data)
+    return shard, offsets
+
+
+@kernel
+def _fill_shard(
+    shard: int, slots: int, words: Words, ids: Array, offsets: Array, folding: int
+) -> None:
+    store64(shard, slots)
+    for word in range(len(ids)):
+        entry, start = shard + offsets[word], words.spans[word, 0]
+        size = words.spans[word, 1] - start
+        store32(entry, ids[word])
+        store16(entry + 4, size)
+        for position in range(size):
+            store8(entry + _ENTRY_HEADER + position, words.text[start + position])
+        slot = folded_hash(folding, entry + _ENTRY_HEADER, size) & (slots - 1)
+        while load32(shard + 8 + 4 * slot):
+            slot = (slot + 1) & (slots - 1)
+        store32(shard + 8 + 4 * slot, offsets[word])
+
+
+@kernel
+def find_word(
+    reader: Reader, address: int, size: int, any_case: bool, skip: int
+) -> tuple[int, int]:
+    """A word's id, or UNKNOWN; and the `skip` with which to look for another spelling of it."""
+    word_hash = folded_hash(reader.folding, address, size)
+    shard = load64(reader.shards + 8 * shard_of(word_hash, reader.shard_count))
+    mask = load64(checked(reader, shard, 8)) - 1
+    while True:
+        offset = load32(checked(reader, shard + 8 + 4 * (((word_hash & mask) + skip) & mask), 4))
+        skip += 1
+        if not offset:
+            return UNKNOWN, skip
+        stored, stored_size = _entry_text(reader, shard + offset)
+        if (
+            equal_folded(reader.folding, address, size, stored, stored_size)
+            if any_case
+            else size == stored_size and not compare_bytes(address, size, stored, size)
+        ):
+            return load32(stored - _ENTRY_HEADER), skip
+
+
+@kernel
+def word_text(reader: Reader, word: int) -> tuple[int, int]:
+    """The address and size of the word with this id."""
+    value = load64(reader.locations + 8 * (word // LOCATIONS_PER_VALUE))
+    location = load64(checked(reader, value + 8 * (word % LOCATIONS_PER_VALUE), 8))
+    shard = load64(reader.shards + 8 * (location >> 32))
+    return _entry_text(reader, shard + (location & 0xFFFFFFFF))
+
+
+@kernel
+def spell(reader: Reader, ids: Array) -> Array:
+    """The words with these ids, one a line."""
+    total = 0
+    for word in ids:
+        total += word_text(reader, word)[1] + 1
+    lines, used = np.empty(total, np.uint8), 0
+    for word in ids:
+        address, size = word_text(reader, word)
+        for position in range(size):
+            lines[used + position] = load8(address + position)
+        lines[used + size] = LINE_FEED
+        used += size + 1
+    return lines
+
+
+@kernel
+def _entry_text(reader: Reader, entry: int) -> tuple[int, int]:
+    size = load16(checked(reader, entry, _ENTRY_HEADER) + 4)
+    return checked(reader, entry + _ENTRY_HEADER, size), size
