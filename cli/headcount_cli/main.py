@@ -7,7 +7,18 @@ import sys
 
 import typer
 
-from headcount_cli import indexes, indexing, query, serve, tokens
+from headcount_cli import (
+    attach,
+    demo,
+    evaluate,
+    explain,
+    indexes,
+    indexing,
+    parsing,
+    query,
+    serve,
+    tokens,
+)
 from headcount_text.errors import HeadcountError
 
 app = typer.Typer(
@@ -18,11 +29,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(demo.app)
 app.add_typer(indexing.app)
 app.command()(query.query)
 app.command()(serve.serve)
 app.add_typer(indexes.app, name="indexes")
 app.add_typer(tokens.app, name="tokens")
+app.add_typer(parsing.app)
+app.add_typer(evaluate.app)
+app.add_typer(explain.app)
+app.add_typer(attach.app, name="attach")
 
 
 def main() -> None:

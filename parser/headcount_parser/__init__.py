@@ -1,0 +1,27 @@
+"""Parsers that take web features from a Headcount service."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from headcount_parser.conllu import Sentence, read_conllu
+    from headcount_parser.dependency.explanation import explain
+    from headcount_parser.dependency.parser import Parser
+    from headcount_parser.web.named import arc_features
+
+__all__ = ["Parser", "Sentence", "arc_features", "explain", "read_conllu"]
+
+_HOMES = {
+    "Parser": "dependency.parser",
+    "Sentence": "conllu",
+    "arc_features": "web.named",
+    "explain": "dependency.explanation",
+    "read_conllu": "conllu",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that a command loads only the parser that it runs."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

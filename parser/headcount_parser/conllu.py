@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from headcount_parser.tokens import Tag
 from headcount_text.errors import InputError
@@ -31,7 +32,7 @@ class Sentence:
     @classmethod
     def of(cls, forms: Iterable[str], tags: Sequence[Tag] | None = None) -> "Sentence":
         words = [[str(number), form, *"_" * 8] for number, form in enumerate(forms, 1)]
-        if tags is not None:
+        if tags:
             for word, tag in zip(words, tags, strict=True):
                 word[UPOS], word[XPOS] = tag
         return cls(list(words), words)
@@ -74,14 +75,33 @@ class Sentence:
         offset = next(number for number, other in enumerate(self.rows) if other is row)
         return InputError(self.source, self.line + offset, cause)
 
+    def copy(self) -> "Sentence":
+        rows = {id(row): list(row) for row in self.rows}
+        words = [rows[id(word)] for word in self.words]
+        return Sentence(list(rows.values()), words, self.source, self.line)
+
+    def as_dict(self) -> dict[str, Any]:
+        """A parsed sentence in plain values, for JSON."""
+        given = (row[0].partition("=") for row in self.rows if len(row) == 1)
+        texts = (value.strip() for key, _, value in given if key.strip("# ") == "text")
+        words = [
+            {"id": number, "form": word[FORM], "upos": word[UPOS], "xpos": word[XPOS]}
+            | {"head": int(word[HEAD]), "label": word[DEPREL]}
+            for number, word in enumerate(self.words, 1)
+        ]
+        return {"text": next(texts, " ".join(self.forms)), "words": words}
+
     def conllu(self) -> str:
         return "\n".join(map("\t".join, self.rows)) + "\n\n"
 
 
 def read_conllu(path: Path, *, encoding: str = "utf-8") -> Iterator[Sentence]:
-    passages = read_passages(path, encoding=encoding, size=1 << 16)
-    lines = (line for passage in passages for line in passage.text[:-1].split("\n"))
-    return sentences_in(lines, source_name(path))
+    return sentences_in(lines_of(path, encoding), source_name(path))
+
+
+def lines_of(path: Path, encoding: str) -> Iterator[str]:
+    for passage in read_passages(path, encoding=encoding, size=1 << 16):
+        yield from passage.text[:-1].split("\n")
 
 
 def sentences_in(lines: Iterable[str], source: str = "input") -> Iterator[Sentence]:

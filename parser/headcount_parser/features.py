@@ -29,6 +29,9 @@ class Group(NamedTuple):
     owners: Ints
     column: Callable[[str], Column]
 
+    def only(self, rows: Ints) -> "Group":
+        return Group(self.templates, self.owners[rows], lambda atom: self.column(atom)[rows])
+
 
 class Features(NamedTuple):
     """Part i has the features `keys[offsets[i]:offsets[i + 1]]`."""
@@ -78,18 +81,23 @@ def hash_features(groups: Sequence[Group], parts: int) -> Features:
     return Features(offsets, keys)
 
 
-def name_features(group: Group, strings: Mapping[int, str]) -> Iterator[NamedFeature]:
-    """Spell out a group's features, as in `h.tag=VBG dir=1`. `strings` undoes `symbol`."""
+def row_keys(group: Group) -> Keys:
+    """[row, template]"""
     rows = np.arange(len(group.owners))
     keys = hash_features([group._replace(owners=rows)], len(rows)).keys
+    return keys.reshape(-1, len(group.templates))
+
+
+def name_features(group: Group, strings: Mapping[int, str]) -> Iterator[NamedFeature]:
+    """Spell out a group's features, as in `h.tag=VBG dir=1`. `strings` undoes `symbol`."""
+    keys = row_keys(group)
     spelled = {
         name: [f"{name}={strings.get(value, value)}" for value in _numbers(group.column(name))]
         for name in _compiled(group.templates)[0]
     }
     for number, template in enumerate(group.templates):
         names = map(" ".join, zip(*(spelled[atom] for atom in template.split()), strict=True))
-        own_keys = keys[number :: len(group.templates)].tolist()
-        yield from map(NamedFeature, group.owners.tolist(), names, own_keys)
+        yield from map(NamedFeature, group.owners.tolist(), names, keys[:, number].tolist())
 
 
 @fast_math_kernel

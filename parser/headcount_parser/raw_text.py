@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
+from pathlib import Path
 
-from headcount_parser.conllu import MISC, Sentence
+from headcount_parser.conllu import MISC, Sentence, lines_of
+from headcount_text.files import source_name
 from headcount_text.tokenizer import Token, split_sentences
 
 _WRAPPED_WIDTH = range(50, 101)
 """A line this long that stops short of a sentence's end was wrapped, and goes on in the next."""
 _LONGEST_PARAGRAPH = 1 << 20
+
+
+def read_text(path: Path, *, encoding: str = "utf-8") -> Iterator[Sentence]:
+    return sentences_of_text(lines_of(path, encoding), source_name(path))
 
 
 def sentences_of_text(lines: Iterable[str], source: str = "input") -> Iterator[Sentence]:

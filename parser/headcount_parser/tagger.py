@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_parser.arrays import Ints, offsets_of
-from headcount_parser.features import Templates, hash_features, table
+from headcount_parser.features import Templates, row_keys, table
 from headcount_parser.sequences import Items, SequenceModel, train_sequences
 from headcount_parser.tokens import Tag, Tokens
 from headcount_text.progress import Progress
@@ -84,7 +84,7 @@ def _items(tokens: Tokens, templates: Templates) -> Items:
     share = np.bincount(tokens.sentence[words], capitalised) / tokens.lengths
     tokens.set("casing", np.digitize(share, [0.001, 0.4, 0.7])[tokens.sentence[words]])
     group = tokens.group(templates, np.arange(len(words)), {"w": words})
-    keys = hash_features([group], len(words)).keys.reshape(-1, len(templates))
+    keys = row_keys(group)
     near = np.column_stack([tokens.neighbours(offset)[words] for offset in (-1, 0, 1)])
     vectors = tokens.vectors * np.float32(_VECTOR_SCALE)
     return Items(offsets_of(tokens.lengths), keys, vectors, tokens.type_of[near])

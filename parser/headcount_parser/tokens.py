@@ -20,6 +20,10 @@ Tag = tuple[str, str]
 ROOT, NOWHERE = "<root>", "<none>"
 BATCH_WORDS = 4000
 
+_UNIVERSAL = (
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+)
 # Each kind lists universal tags, then the coarse forms of the Penn Treebank's.
 _KINDS = {
     "verb": ("VERB", "VB"),
@@ -159,6 +163,13 @@ class Tokens:
         """What the symbols of this batch's words and tags stand for."""
         tags = [name for tag in set(self.tags) for name in (fine_tag(tag), coarse_tag(tag))]
         return {symbol(text): text for text in (ROOT, NOWHERE, *map(folded, self.types), *tags)}
+
+
+def as_tag(tag: str | Tag) -> Tag:
+    """A single tag is UPOS if Universal Dependencies has it, and XPOS if not."""
+    if not isinstance(tag, str):
+        return tag
+    return (tag, "_") if tag in _UNIVERSAL else ("_", tag)
 
 
 def fine_tag(tag: Tag) -> str:

@@ -14,7 +14,14 @@ from headcount_parser.dependency.higher_order import decode_projective
 from headcount_parser.dependency.nonprojective import chu_liu_edmonds, climb
 from headcount_parser.dependency.pairs import between_group, pair_group
 from headcount_parser.dependency.settings import Settings
-from headcount_parser.features import Column, Group, Templates, hash_features, score_parts
+from headcount_parser.features import (
+    Column,
+    Group,
+    Templates,
+    hash_features,
+    score_all,
+    score_parts,
+)
 from headcount_parser.tokens import Tokens, distance_bin
 from headcount_parser.weights import Learner, Weights, mira_update
 from headcount_text.progress import Progress
@@ -64,6 +71,10 @@ class Attacher:
                     extras["apart"] = distance_bin(inner, parts.argument) * (parts.argument >= 0)
                 groups.append(tokens.group(self.templates[name], parts.number, roles, extras))
         return groups
+
+    def score(self, batch: Batch) -> Floats:
+        features = hash_features(self.groups(batch), batch.graph.tables[-1])
+        return score_all(self.weights.values, features)
 
     def decode(self, graph: Graph, scores: Floats, root: int, end: int, chosen: Ints) -> None:
         """Put in `chosen` the arc of each word between the positions `root` and `end`."""

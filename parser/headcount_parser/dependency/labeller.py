@@ -9,7 +9,7 @@ import numpy as np
 from headcount_parser.arrays import Flags, Ints, offsets_of
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.templates import LABELS, usable
-from headcount_parser.features import Column, Templates, hash_features
+from headcount_parser.features import Column, Templates, row_keys
 from headcount_parser.sequences import Items, SequenceModel, train_sequences
 from headcount_parser.tokens import Tokens, distance_bin
 
@@ -94,7 +94,7 @@ def _items(tokens: Tokens, heads: Ints, templates: Templates) -> tuple[Ints, Ite
     }
     extras: dict[str, Column] = {"dir": ~left, "dist": distance_bin(head, argument)}
     group = tokens.group(templates, np.arange(len(argument)), roles, extras)
-    keys = hash_features([group], len(argument)).keys.reshape(-1, len(templates))
+    keys = row_keys(group)
     offsets = offsets_of(np.unique(head, return_counts=True)[1])
     vector_rows = tokens.type_of[np.column_stack([argument, head])]
     return argument, Items(offsets, keys, tokens.vectors, vector_rows)

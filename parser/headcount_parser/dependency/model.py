@@ -11,12 +11,12 @@ from headcount_parser.dependency.labeller import Labeller
 from headcount_parser.dependency.pairs import add_context
 from headcount_parser.dependency.pruner import Pruner
 from headcount_parser.dependency.settings import Settings
-from headcount_parser.features import hash_features, score_all
 from headcount_parser.store import STARTER_FOLDER, load_model, save_model
 from headcount_parser.tagger import Tagger
 from headcount_parser.tokens import Tokens
 from headcount_parser.web.features import Evidence, WebFeatures
 from headcount_parser.web.lookup import Lookup
+from headcount_parser.web.strongest import StrongFeature
 
 KIND = "dependency"
 FORMAT_VERSION = 1
@@ -48,6 +48,7 @@ class DependencyModel:
     pruner: Pruner
     attacher: Attacher
     labeller: Labeller
+    strongest: dict[str, list[StrongFeature]]
 
     @classmethod
     def load(cls, path: Path | None = None) -> "DependencyModel":
@@ -68,6 +69,5 @@ class DependencyModel:
         if self.web and lookup:
             counts = lookup, self.web.evidence(lookup, graph.head, graph.argument)
             batch.web.extend(self.web.groups(*counts))
-        features = hash_features(self.attacher.groups(batch), graph.tables[-1])
-        scores = score_all(self.attacher.weights.values, features)
+        scores = self.attacher.score(batch)
         return Analysis(batch, counts, scores, self.attacher.best_arcs(batch, scores))

@@ -8,7 +8,7 @@ from headcount_client import Client
 from headcount_parser.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentence
 from headcount_parser.dependency.model import LONGEST_SENTENCE, Analysis, DependencyModel
 from headcount_parser.raw_text import sentences_of_text
-from headcount_parser.tokens import Tag, Tokens, in_batches
+from headcount_parser.tokens import Tag, Tokens, as_tag, in_batches
 
 _SENTENCE_ENDS = (".", "!", "?", ";")
 _LOOSE_LABEL = "parataxis"
@@ -30,20 +30,21 @@ class Parser:
     def parse_text(self, text: str) -> list[Sentence]:
         return list(self.parse(sentences_of_text(text.splitlines())))
 
-    def parse_tokens(self, words: Sequence[str], tags: Sequence[Tag] | None = None) -> Sentence:
-        """Only a model trained with gold tags needs the tags, as pairs of UPOS and XPOS."""
-        return next(self.parse([Sentence.of(words, tags)]))
+    def parse_tokens(
+        self, words: Sequence[str], tags: Sequence[str | Tag] | None = None
+    ) -> Sentence:
+        """Only a model trained with gold tags needs tags: UPOS, XPOS, or pairs of both."""
+        return next(self.parse([Sentence.of(words, tags and [as_tag(tag) for tag in tags])]))
 
     def parse(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Fill in the sentences' tags, heads and labels, a batch at a time."""
         for batch in in_batches(sentences, lambda sentence: len(sentence.words)):
-            self._require_tags(batch)
+            self.require_tags(batch)
             pieces = [list(split_long(sentence.words)) for sentence in batch]
             for some in in_batches(chain.from_iterable(pieces), len):
                 self.annotate(some)
             for sentence, own in zip(batch, pieces, strict=True):
-                if len(own) > 1:
-                    self._join(own)
+                self.join(own)
                 yield sentence
 
     def annotate(self, pieces: Sequence[Sequence[Row]]) -> Analysis:
@@ -62,15 +63,17 @@ class Parser:
                 word[HEAD], word[DEPREL] = piece[head - 1][0] if head else "0", label
         return analysis
 
-    def _require_tags(self, batch: Sequence[Sentence]) -> None:
+    def require_tags(self, batch: Sequence[Sentence]) -> None:
         for sentence in batch if self.model.tagger is None else ():
             for word in sentence.words:
                 if word[UPOS] == word[XPOS] == "_":
                     cause = "the word has no tag, and this model was trained with --gold-tags"
                     raise sentence.error(word, cause)
 
-    def _join(self, pieces: Sequence[Sequence[Row]]) -> None:
+    def join(self, pieces: Sequence[Sequence[Row]]) -> None:
         """Hang the later pieces of a long sentence from the root of the first."""
+        if len(pieces) < 2:
+            return
         known = {label for _, label in self.model.labeller.model.classes}
         root, *others = (word for piece in pieces for word in piece if word[HEAD] == "0")
         for word in others:

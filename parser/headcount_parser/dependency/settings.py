@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from headcount_parser.web.sets import FEATURE_SETS
+from headcount_parser.web.sets import BIN_FACTOR, FEATURE_SETS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,8 +13,7 @@ class Settings:
     """None lets the training trees decide."""
     features: tuple[str, ...] = FEATURE_SETS["all"]
     """The families of web features; none are used without counts."""
-    bin_factor: float = 4.0
-    """The ratio between the smallest counts of neighbouring bins. The paper has 32."""
+    bin_factor: float = BIN_FACTOR
     gold_tags: bool = False
     passes: int = 5
     seed: int = 1

@@ -8,7 +8,7 @@ import numpy as np
 from headcount_client import Client
 from headcount_parser.arrays import Ints
 from headcount_parser.conllu import Sentence
-from headcount_parser.dependency.attacher import Batch, train_attacher
+from headcount_parser.dependency.attacher import Attacher, Batch, train_attacher
 from headcount_parser.dependency.labeller import train_labeller
 from headcount_parser.dependency.model import LONGEST_SENTENCE, DependencyModel
 from headcount_parser.dependency.pairs import add_context
@@ -18,11 +18,13 @@ from headcount_parser.tagger import train_tagger
 from headcount_parser.tokens import Tokens, in_batches
 from headcount_parser.web.features import WebFeatures, counted_share, learn_web_features
 from headcount_parser.web.lookup import Lookup
+from headcount_parser.web.strongest import StrongFeature, strongest_features
 from headcount_text.errors import HeadcountError
 from headcount_text.progress import Progress, silent
 
 _CROSSING_SHARE = 0.1
 """With crossing arcs in more of its sentences than this, a treebank counts as non-projective."""
+_EXAMPLE_ARCS = 20_000
 
 Report = Callable[[str], object]
 
@@ -65,7 +67,8 @@ def train_parser(
     progress("Training the labeller", 0, 0)
     labels = [label for sentence in sentences for label in sentence.labels]
     labeller = train_labeller(tokens, heads, labels, settings)
-    return DependencyModel(settings, web, tagger, pruner, attacher, labeller)
+    strongest = _strongest(web, client, tokens, heads, attacher) if web else {}
+    return DependencyModel(settings, web, tagger, pruner, attacher, labeller, strongest)
 
 
 def tokens_and_heads(sentences: Sequence[Sentence]) -> tuple[Tokens, Ints]:
@@ -100,6 +103,15 @@ def with_candidates(
             batch.web.extend(web.groups(lookup, evidence))
         examples.append((batch, heads))
     return examples
+
+
+def _strongest(
+    web: WebFeatures, client: Client | None, tokens: Tokens, heads: Ints, attacher: Attacher
+) -> dict[str, list[StrongFeature]]:
+    words = tokens.words[:: 1 + len(tokens.words) // _EXAMPLE_ARCS]
+    lookup, ends = Lookup(web.check(client), tokens), (heads[words], words)
+    groups = web.groups(lookup, web.evidence(lookup, *ends))
+    return strongest_features(web, groups, attacher.weights.values, tokens, ends)
 
 
 def _positions(tokens: Tokens, places: Ints) -> Ints:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from headcount_client import Client
 from headcount_parser.arrays import Floats, Ints, offsets_of
+from headcount_parser.errors import WrongCountsError
 from headcount_parser.features import Column, Group, Templates, joined, table
 from headcount_parser.tokens import Tokens, distance_bin
 from headcount_parser.web.lookup import Arcs, Lookup
@@ -102,7 +103,10 @@ def learn_classes(lookup: Lookup) -> WordClasses:
     contexts, shares = words[:_CONTEXTS], counts[ranked[:_CONTEXTS]] / lookup.corpus_size
     offsets, columns, values = _profiles(lookup.client, words, contexts, shares)
     if not len(values):
-        raise _no_overlap(lookup)
+        raise WrongCountsError(
+            f"the index {lookup.client.info().name} has no bigram of the treebank's words; "
+            "are they in the same language?"
+        )
     matrix = csr_array((values, columns, offsets), shape=(len(words), 2 * len(contexts)))
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1)).clip(1e-9)
     matrix = csr_array(matrix / lengths[:, None])
@@ -117,15 +121,6 @@ def learn_classes(lookup: Lookup) -> WordClasses:
         centres[name] = _unit(clusters.cluster_centers_).astype(np.float16)
     stored = slice(_STORED_WORDS)
     return WordClasses(contexts, shares, projection, centres, words[stored], steps[stored])
-
-
-def _no_overlap(lookup: Lookup) -> Exception:
-    from headcount_parser.errors import WrongCountsError
-
-    name = lookup.client.info().name
-    return WrongCountsError(
-        f"the index {name} has no bigram of the treebank's words; are they in the same language?"
-    )
 
 
 def _profiles(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_client import Client
+from headcount_client import Client, IndexNotServedError
 from headcount_parser.arrays import Ints
 from headcount_parser.errors import WrongCountsError
 from headcount_parser.features import Features, Group, Templates, hash_features, symbol
@@ -15,7 +15,7 @@ from headcount_parser.web import affinity, association, classes, paraphrase
 from headcount_parser.web.classes import WordClasses
 from headcount_parser.web.lookup import Arcs, Lookup
 from headcount_parser.web.paraphrase import Paraphrases
-from headcount_parser.web.sets import FAMILIES
+from headcount_parser.web.sets import BIN_FACTOR, FAMILIES
 
 _TEMPLATES = affinity.TEMPLATES | paraphrase.TEMPLATES | association.TEMPLATES | classes.TEMPLATES
 
@@ -39,13 +39,19 @@ class WebFeatures:
 
     def check(self, client: Client | None) -> Client:
         """Refuse any counts but those of the training."""
-        index = client and client.info()
-        if client and index and index.fingerprint == self.fingerprint:
-            return client
-        given = f"{index.name} ({index.fingerprint})" if index else "no counts"
+        given = "no counts were given"
+        if client:
+            try:
+                index = client.info()
+            except IndexNotServedError as error:
+                given = str(error)
+            else:
+                if index.fingerprint == self.fingerprint:
+                    return client
+                given = f"was given {index.name} ({index.fingerprint})"
         raise WrongCountsError(
-            f"the model was trained with the index {self.index_name} ({self.fingerprint}), and was "
-            f"given {given}; name that index with --counts, or train again"
+            f"the model needs the index that it was trained with, {self.index_name} "
+            f"({self.fingerprint}), but {given}. Name that index with --counts, or train again"
         )
 
     def features(self, client: Client, tokens: Tokens, head: Ints, argument: Ints) -> Features:
@@ -107,7 +113,7 @@ def learn_web_features(
     argument: Ints,
     *,
     families: Sequence[str] = FAMILIES,
-    bin_factor: float = 4.0,
+    bin_factor: float = BIN_FACTOR,
 ) -> WebFeatures:
     """Mine context words from the gold arcs of tagged tokens, and fit classes to their words."""
     index, lookup = client.info(), Lookup(client, tokens)
@@ -119,10 +125,20 @@ def learn_web_features(
         index.name,
         index.fingerprint,
         bin_factor,
-        {name: own for name, own in _TEMPLATES.items() if name.partition("_")[0] in families},
+        _templates(families),
         mined,
         classes.learn_classes(lookup) if "classes" in families else None,
     )
+
+
+def untrained_web_features(client: Client) -> WebFeatures:
+    """The families that need nothing from a treebank."""
+    index, templates = client.info(), _templates(("affinity", "association", "preposition"))
+    return WebFeatures(index.name, index.fingerprint, BIN_FACTOR, templates, None, None)
+
+
+def _templates(families: Sequence[str]) -> dict[str, Templates]:
+    return {name: own for name, own in _TEMPLATES.items() if name.partition("_")[0] in families}
 
 
 def counted_share(client: Client, tokens: Tokens, head: Ints, argument: Ints) -> float:

@@ -1,9 +1,11 @@
-"""The families of web features, and the named sets of them."""
+"""The families of web features, the named sets of them, and the default width of a bin."""
 
 from headcount_text.errors import HeadcountError
 
 FAMILIES = ("affinity", "paraphrase", "association", "preposition", "classes")
 FEATURE_SETS = {"paper": ("affinity", "paraphrase"), "all": FAMILIES}
+BIN_FACTOR = 4.0
+"""The ratio between the smallest counts of neighbouring bins. The paper has 32."""
 
 
 def families_named(names: str) -> tuple[str, ...]:

@@ -1,0 +1,168 @@
+"""Two attachment decisions made from counts alone, with no training."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from headcount_client import Client, Query
+from headcount_parser.web.lookup import widest_gap
+from headcount_parser.web.queries import pattern_of
+from headcount_parser.web.spelling import spell_all
+from headcount_text.errors import InputError
+from headcount_text.files import read_lines, source_name
+
+COMPOUND_CHOICES = ("left", "right")
+PP_CHOICES = ("verb", "noun")
+
+_PRONOUNS = ("it", "them", "him", "her")
+_FORMS_OF_BE = ("is", "are", "was", "were", "be", "been")
+
+
+class Case(NamedTuple):
+    words: list[str]
+    answer: str | None
+
+
+class Side(NamedTuple):
+    """The evidence for one choice: the sum of some counts, relative to one word's count."""
+
+    counts: dict[str, int]
+    relative_to: tuple[str, int]
+
+    @property
+    def rate(self) -> float:
+        return sum(self.counts.values()) / max(self.relative_to[1], 1)
+
+
+class Vote(NamedTuple):
+    method: str
+    sides: dict[str, Side]
+
+    @property
+    def choice(self) -> str | None:
+        (one, first), (other, second) = self.sides.items()
+        return None if first.rate == second.rate else one if first.rate > second.rate else other
+
+
+class Decision(NamedTuple):
+    choice: str
+    votes: list[Vote]
+
+    def as_dict(self) -> dict[str, Any]:
+        votes = [
+            {"method": vote.method, "choice": vote.choice}
+            | {choice: side._asdict() for choice, side in vote.sides.items()}
+            for vote in self.votes
+        ]
+        return {"choice": self.choice, "votes": votes}
+
+
+_Test = tuple[str, list[tuple[list[Sequence[str | None]], str]]]
+"""A method's name and, for each choice, its queries and the word that they are relative to."""
+
+
+def bracket_compounds(compounds: Sequence[Sequence[str]], client: Client) -> list[Decision]:
+    """`left` is [[hydrogen ion] exchange], and `right` is [hydrogen [ion exchange]]."""
+    return _decide(
+        [_compound_tests(*words) for words in _spelled(compounds, client)],
+        COMPOUND_CHOICES,
+        "left",
+        client,
+    )
+
+
+def attach_phrases(cases: Sequence[Sequence[str]], client: Client) -> list[Decision]:
+    """Each case is a verb, its object, a preposition and the preposition's noun."""
+    gap = widest_gap(client.info())
+    return _decide(
+        [_pp_tests(*words, gap=gap) for words in _spelled(cases, client)],
+        PP_CHOICES,
+        "noun",
+        client,
+    )
+
+
+def _compound_tests(first: str, second: str, third: str) -> list[_Test]:
+    left: list[Sequence[str | None]] = [(first, second)]
+    return [
+        # Lauer 1995: does the first noun modify the second or the third?
+        ("dependency", [(left, second), ([(first, third)], third)]),
+        # Which two neighbours hold together better?
+        ("adjacency", [(left, first), ([(second, third)], third)]),
+        # Does the first pair also modify other words, or the second take other modifiers?
+        ("hyphen", [([(first, "-", second)], first), ([(second, "-", third)], third)]),
+    ]
+
+
+def _pp_tests(verb: str, noun: str, preposition: str, other: str, gap: int) -> list[_Test]:
+    def gapped(word: str, *rest: str, gaps: int) -> list[Sequence[str | None]]:
+        return [(word, *[None] * between, *rest) for between in range(gaps + 1)]
+
+    after = [(preposition, *[None] * between, other) for between in range(gap)]
+    for_noun: list[Sequence[str | None]] = [(be, noun, preposition) for be in _FORMS_OF_BE]
+    return [
+        # Volk 2001: which word does the preposition follow more often, for its frequency?
+        (
+            "preposition",
+            [
+                (gapped(verb, preposition, gaps=0) + gapped(verb, preposition, gaps=gap)[1:], verb),
+                ([(noun, preposition)], noun),
+            ],
+        ),
+        ("phrase", [([(word, *rest) for rest in after], word) for word in (verb, noun)]),
+        # Nakov and Hearst 2005: a pronoun takes no phrase, and neither does a form of `be`.
+        ("paraphrase", [([(verb, it, preposition) for it in _PRONOUNS], verb), (for_noun, noun)]),
+    ]
+
+
+def _decide(
+    cases: Sequence[list[_Test]], choices: tuple[str, str], default: str, client: Client
+) -> list[Decision]:
+    """Most votes win, then the earliest method that voted, then the default."""
+    widest_gap(client.info())
+    sides = [side for tests in cases for _, own in tests for side in own]
+    queries: list[Query] = [query for own, word in sides for query in (*own, (word,))]
+    counts = iter(client.counts(queries).tolist())
+
+    def counted(own: list[Sequence[str | None]], word: str) -> Side:
+        found = dict(zip(map(pattern_of, own), islice(counts, len(own)), strict=True))
+        return Side(found, (word, next(counts)))
+
+    decisions = []
+    for tests in cases:
+        votes = [
+            Vote(
+                method, {choice: counted(*side) for choice, side in zip(choices, own, strict=True)}
+            )
+            for method, own in tests
+        ]
+        cast = [choice for vote in votes if (choice := vote.choice)]
+        decisions.append(Decision(max(cast, key=cast.count, default=default), votes))
+    return decisions
+
+
+def _spelled(cases: Sequence[Sequence[str]], client: Client) -> list[list[str]]:
+    return [spell_all(words, client.info()) for words in cases]
+
+
+def read_cases(path: Path, size: int, choices: Sequence[str], encoding: str) -> Iterator[Case]:
+    """Rows of `size` words, each with the right choice after them if it is known."""
+    for number, line in read_lines(path, encoding=encoding):
+        fields = (
+            line.replace(",", " ").replace(";", " ").split()
+            if "\t" not in line
+            else line.split("\t")
+        )
+        fields = [text for field in fields if (text := field.strip())]
+        if not fields or line.startswith("#"):
+            continue
+        answer = fields[size].lower() if len(fields) == size + 1 else None
+        if len(fields) != size and answer not in choices:
+            raise InputError(
+                source_name(path),
+                number,
+                f"expected {size} words and perhaps {' or '.join(choices)}, and found {line[:60]!r}; "
+                "start a title or header line with #",
+            )
+        yield Case(fields[:size], answer)

@@ -1,0 +1,65 @@
+"""The queries behind an arc's features, in the form in which a person would type them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_parser.web.association import expected_counts
+from headcount_parser.web.features import Evidence, WebFeatures
+from headcount_parser.web.lookup import Lookup
+
+
+class Counted(NamedTuple):
+    slots: list[str | None]
+    """The query in its list form, with None for a wildcard."""
+    frequency: int
+    expected: float | None = None
+    """The count by chance, from the two words' own counts."""
+
+    @property
+    def pattern(self) -> str:
+        return pattern_of(self.slots)
+
+
+def pattern_of(slots: Sequence[str | None]) -> str:
+    return " ".join("*" if slot is None else "\\*" if slot == "*" else slot for slot in slots)
+
+
+def queries_behind(
+    web: WebFeatures, lookup: Lookup, evidence: Evidence
+) -> dict[int, list[Counted]]:
+    """By each pair's place in the list that `evidence` was fetched for."""
+    queries: dict[int, list[Counted]] = {}
+    for number, counted in (*_gaps(lookup, evidence), *_paraphrases(web, lookup, evidence)):
+        queries.setdefault(number, []).append(counted)
+    return queries
+
+
+def _gaps(lookup: Lookup, evidence: Evidence) -> Iterator[tuple[int, Counted]]:
+    direct, led = evidence
+    asked = [(led, lookup.tokens.leads[led.argument])] if led else []
+    for arcs, other in (*asked, (direct, direct.argument)):
+        expected = expected_counts(arcs.counts, lookup.corpus_size).tolist()
+        for row, number in enumerate(arcs.numbers.tolist()):
+            first, second = _in_order(lookup, arcs.head[row], other[row])
+            for gap, count in enumerate(arcs.counts.gaps[row].tolist()):
+                yield number, Counted([first, *[None] * gap, second], count, expected[row])
+
+
+def _paraphrases(
+    web: WebFeatures, lookup: Lookup, evidence: Evidence
+) -> Iterator[tuple[int, Counted]]:
+    if not web.paraphrases:
+        return
+    arcs = evidence.direct
+    for row, place, word, count in np.transpose(
+        web.paraphrases.trigrams(lookup.tokens, arcs)
+    ).tolist():
+        slots = _in_order(lookup, arcs.head[row], arcs.argument[row])
+        slots.insert(place, web.paraphrases.words[word])
+        yield int(arcs.numbers[row]), Counted(slots, count)
+
+
+def _in_order(lookup: Lookup, one: int, other: int) -> list[str | None]:
+    return [lookup.words[lookup.word_at[position]] for position in sorted((one, other))]
