@@ -13,7 +13,7 @@ from headcount_service.errors import (
     WorkLimitError,
 )
 from headcount_service.http import replies
-from headcount_service.http.catalog import Stamp, Version, choose, open_stamped
+from headcount_service.http.catalog import Stamp, Version, open_stamped
 from headcount_service.http.models import CountsRequest, PairsRequest, TopRequest
 from headcount_service.http.reasons import reasons_for_zeros
 from headcount_service.http.replies import JSON, Document
@@ -38,6 +38,7 @@ class Job(NamedTuple):
     reply_type: str
     person: Person
     versions: tuple[Version, ...]
+    refused: frozenset[str]
     limits: Limits
 
 
@@ -54,8 +55,7 @@ class CountAnswerer:
 
     def answer(self, job: Job, body: bytes, cancellation: Cancellation) -> Answer:
         request, sides = _read_request(job, body)
-        allowed = [version for version in job.versions if job.person.may_use(version.name)]
-        version = choose(allowed, request.index, request.fingerprint)
+        version = _choose(job, request.index, request.fingerprint)
         index = self._open(version, job.versions)
         work = Work(rows=job.limits.max_rows, fillers=job.limits.max_fillers)
         cancellation.on_cancel(work.cancel)
@@ -87,6 +87,28 @@ class CountAnswerer:
         known = self._indexes | {version.stamp: index}
         self._indexes = {v.stamp: known[v.stamp] for v in served if v.stamp in known}
         return index
+
+
+def _choose(job: Job, name: str | None, fingerprint: str | None) -> Version:
+    allowed = [version for version in job.versions if job.person.may_use(version.name)]
+    found = [
+        version
+        for version in allowed
+        if name in (None, version.name)
+        and (version.current if fingerprint is None else version.fingerprint == fingerprint)
+    ]
+    if len(found) == 1 or (found and fingerprint):
+        return found[0]
+    served = ", ".join(f"{v.name} ({v.fingerprint})" for v in allowed if v.current) or "none"
+    if found:
+        raise Problem("index_needed", f'several indexes are served, so name an "index": {served}')
+    for refused in filter(job.person.may_use, job.refused):
+        if name == refused or not (name or allowed):
+            cause = f"the index {refused} is truncated or damaged; the server's log says how"
+            raise Problem("damaged_index", cause)
+    named = "" if name is None else f" named {name[:80]!r}"
+    marked = "" if fingerprint is None else f" with the fingerprint {fingerprint[:80]}"
+    raise Problem("unknown_index", f"found no index{named}{marked}; served: {served}")
 
 
 def _read_request(job: Job, body: bytes) -> tuple[CountsRequest | PairsRequest, list[Array]]:

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,6 @@ from headcount_service.http.library import Place, index_name, places
 from headcount_service.query import Index
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 from headcount_service.store.writer import CHECKSUMS_FILE, DATA_FILE
-from headcount_serving.problems import Problem
 from headcount_text.errors import HeadcountError
 
 log = logging.getLogger(__name__)
@@ -54,23 +53,6 @@ def open_stamped(folder: str, stamp: Stamp) -> Index:
     return index
 
 
-def choose(versions: Sequence[Version], name: str | None, fingerprint: str | None) -> Version:
-    found = [
-        version
-        for version in versions
-        if name in (None, version.name)
-        and (version.current if fingerprint is None else version.fingerprint == fingerprint)
-    ]
-    if len(found) == 1 or (found and fingerprint):
-        return found[0]
-    served = ", ".join(f"{v.name} ({v.fingerprint})" for v in versions if v.current) or "none"
-    if found:
-        raise Problem("index_needed", f'several indexes are served, so name an "index": {served}')
-    named = "" if name is None else f" named {name[:80]!r}"
-    marked = "" if fingerprint is None else f" with the fingerprint {fingerprint[:80]}"
-    raise Problem("unknown_index", f"found no index{named}{marked}; served: {served}")
-
-
 class Catalog:
     """Looks at the folders on every request, which costs microseconds and needs no signal."""
 
@@ -104,6 +86,11 @@ class Catalog:
                 self._update(seen)
             return self._open
 
+    def refused(self) -> frozenset[str]:
+        """The names whose folders could not be opened at the last look."""
+        with self._lock:
+            return frozenset(place.name for place in self._refused)
+
     def _places(self) -> list[Place]:
         found = list(self._fixed)
         for library in self._libraries:
@@ -115,6 +102,7 @@ class Catalog:
         by_stamp = {version.stamp: index for version, index in self._open.items()}
         opened: dict[tuple[str, str], tuple[Version, Index]] = {}
         self._seen = dict(seen)
+        self._refused = {place: cause for place, cause in self._refused.items() if place in seen}
         for place, stamp in sorted(seen.items(), key=lambda item: not item[0].current):
             if index := by_stamp.get(stamp) or self._try_to_open(place, stamp):
                 by_stamp[stamp] = index

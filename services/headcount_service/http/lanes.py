@@ -46,6 +46,7 @@ class Lanes:
             reply_type=_media_type(request, "accept"),
             person=request.scope["person"],
             versions=tuple(opened),
+            refused=self._catalog.refused(),
             limits=self.limits,
         )
         if self._shared and sum(map(len, body)) <= SMALL_BODY_BYTES:

@@ -1,0 +1,59 @@
+import json
+import os
+import subprocess
+
+import pytest
+
+from benchmarks.servers import HEADCOUNT
+from headcount_text.errors import InputError
+from headcount_text.pattern_lists import read_patterns
+
+
+@pytest.fixture
+def query(service):
+    def run(*arguments, stdin=""):
+        env = os.environ | {"HEADCOUNT_URL": service[0], "HEADCOUNT_TOKEN": service[1]}
+        command = [HEADCOUNT, "query", *map(str, arguments)]
+        return subprocess.run(command, input=stdin, env=env, capture_output=True, text=True)
+
+    return run
+
+
+def test_rows_when_piped_from_a_folder(query, news):
+    result = query("raising * from", "raising nope", "--top", 2, "--counts", news)
+    assert result.stdout.splitlines() == [
+        "raising * from\t8",
+        "raising * from\t3\tmoney",
+        "raising * from\t2\tfunds",
+        "raising nope\t0",
+    ]
+    assert "raising nope: the index has no word “nope”" in result.stderr
+
+
+def test_json_from_standard_input(query):
+    stdin = 'DOOR-handle\n\n["raising", ["money", "funds"]]\n'
+    result = query("--json", "--ignore-case", "--tokenize", stdin=stdin)
+    first, second = map(json.loads, result.stdout.splitlines())
+    assert first == {"query": "DOOR-handle", "count": 1, "tokens": ["DOOR", "-", "handle"]}
+    assert second["count"] == 5
+
+
+def test_a_bad_pattern_names_its_line(query, tmp_path):
+    (tmp_path / "list.txt").write_text("a\n\na b c d e f\n")
+    result = query("--file", tmp_path / "list.txt")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith(f"headcount: {tmp_path / 'list.txt'}, line 3: ")
+
+
+def test_a_client_error_has_no_traceback(query, service):
+    result = query("a", "--counts", f"{service[0]}/?index=other")
+    assert result.stderr.startswith("headcount: found no index named other; served: news")
+
+
+def test_pattern_lists_as_people_save_them(tmp_path):
+    path = tmp_path / "list.CSV"
+    path.write_bytes('\ufeff"well , *",\r\n,\r\n26\u00a0000 \t * \r\n'.encode())
+    assert list(read_patterns(path)) == [(1, "well , *"), (3, "26\u00a0000 *")]
+    path.write_text("a b,7\n")
+    with pytest.raises(InputError, match=r"line 1: .*2 columns"):
+        list(read_patterns(path))

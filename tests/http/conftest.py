@@ -1,0 +1,29 @@
+import shutil
+
+import pytest
+
+from headcount_service.http import private_service
+from tests.http.corpus import LINES, plain_http
+
+
+@pytest.fixture(scope="session")
+def news(make_index, tmp_path_factory):
+    return shutil.copytree(make_index(LINES), tmp_path_factory.mktemp("indexes") / "news")
+
+
+@pytest.fixture(scope="session")
+def pruned(make_index, tmp_path_factory):
+    index = make_index(LINES, min_count=3, lowercase=True, order=3)
+    return shutil.copytree(index, tmp_path_factory.mktemp("indexes") / "pruned")
+
+
+@pytest.fixture(scope="session")
+def service(news):
+    with private_service(news) as url_and_token:
+        yield url_and_token
+
+
+@pytest.fixture
+def http(service):
+    with plain_http(*service) as http:
+        yield http
