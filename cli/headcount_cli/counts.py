@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from headcount_cli.progress import show_progress
 from headcount_text.errors import HeadcountError
 
 if TYPE_CHECKING:
@@ -43,4 +44,5 @@ def connect(where: str | None, *, fingerprint: str | None = None) -> Iterator["C
 def starter_folder() -> Path:
     from headcount_service.starter import starter_index
 
-    return starter_index()
+    with show_progress() as progress:
+        return starter_index(progress)

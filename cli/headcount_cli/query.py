@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -62,9 +62,9 @@ def query(
     options: dict[str, Any] = {"ignore_case": ignore_case, "tokenize": tokenize}
     in_rows = not as_json and not sys.stdout.isatty()
     try:
-        with connect(counts) as client, show_progress() as progress:
+        with connect(counts) as client, ExitStack() as stack:
             if len(queries) > PATTERNS_WORTH_PROGRESS:
-                options["progress"] = partial(progress, "Counting")
+                options["progress"] = partial(stack.enter_context(show_progress()), "Counting")
             answers = (_count_briefly if in_rows else _count_fully)(client, queries, options)
             tops = client.top(queries, top, **options) if top else None
     except QueryError as error:

@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from starlette.datastructures import Headers
@@ -20,6 +21,7 @@ class Access(NamedTuple):
     """None where no token is needed."""
 
 
+@lru_cache(64)
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -50,7 +52,9 @@ class Gate:
         try:
             return await self._app(scope, receive, send)
         finally:
-            self._in_flight -= Counter({person.name: 1})
+            self._in_flight[person.name] -= 1
+            if not self._in_flight[person.name]:
+                del self._in_flight[person.name]
 
     def _check_host(self, header: str) -> None:
         """A web page can point its own name at 127.0.0.1, but can't change this header."""

@@ -33,6 +33,8 @@ def distinct_queries(queries: Iterable[Query]) -> tuple[list[Query], Distinct]:
         raise QueryError(None, f"expected a list of queries, such as [{queries!r}]")
     given = list(queries)
     try:
+        if len(set(given)) == len(given):
+            return given, Distinct(len(given))
         kept, answer_of = _first_occurrences(given, len(given))
     except TypeError:
         kept, answer_of = _first_occurrences(map(repr, given), len(given))
@@ -64,20 +66,23 @@ def distinct_pairs(
     return keys // words, keys % words, Distinct(len(keys), answer_of)
 
 
-def pairs_request(words: Sequence[str], first: Integers, second: Integers) -> Reply:
-    """One chunk of pairs, with only the words that it uses."""
+def pairs_request(
+    words: Sequence[str], first: Integers, second: Integers
+) -> tuple[Reply, Integers]:
+    """One chunk of pairs with only the words that it uses, and those words' numbers."""
     used = np.zeros(len(words), np.bool_)
     used[first] = used[second] = True
     renumbered = used.cumsum(dtype=np.int32) - 1
-    return {
-        "words": list(map(words.__getitem__, used.nonzero()[0].tolist())),
-        "first": renumbered[first],
-        "second": renumbered[second],
-    }
+    numbers = used.nonzero()[0]
+    sent = list(map(words.__getitem__, numbers.tolist()))
+    return {"words": sent, "first": renumbered[first], "second": renumbered[second]}, numbers
 
 
 def join_column(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[np.int64]:
-    joined = distinct.spread(np.concatenate([reply[name] for reply in replies]))
+    parts = [reply[name] for reply in replies]
+    if distinct.answer_of is None:
+        return np.concatenate(parts, dtype=np.int64)
+    joined = distinct.spread(np.concatenate(parts) if len(parts) > 1 else parts[0])
     return joined.astype(np.int64, copy=False)
 
 
@@ -98,7 +103,12 @@ def join_tops(replies: list[Reply], distinct: Distinct) -> Tops:
     )
 
 
-def join_pairs(replies: list[Reply], distinct: Distinct) -> Pairs:
+def join_pairs(
+    replies: list[Reply],
+    distinct: Distinct,
+    first_count: NDArray[np.int64],
+    second_count: NDArray[np.int64],
+) -> Pairs:
     words, renumberings = _join_words(replies)
 
     def contexts(place: str) -> Contexts:
@@ -112,11 +122,7 @@ def join_pairs(replies: list[Reply], distinct: Distinct) -> Pairs:
 
     gaps = join_column(replies, "gaps", distinct)
     return Pairs(
-        gaps,
-        join_column(replies, "first_count", distinct),
-        join_column(replies, "second_count", distinct),
-        words,
-        *map(contexts, ("before", "between", "after")),
+        gaps, first_count, second_count, words, *map(contexts, ("before", "between", "after"))
     )
 
 

@@ -17,9 +17,6 @@ Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
 Words = Sequence[str] | Sequence[int] | Integers
 
-# Small enough that a chunk's arrays stay in the processor's cache, and progress moves.
-PAIRS_A_CHUNK = 250_000
-
 
 class Calls:
     def __init__(self, server: Server, index: str | None, fingerprint: str | None) -> None:
@@ -98,18 +95,21 @@ class Calls:
         progress: Progress | None,
         **options: Any,
     ) -> Steps[Pairs]:
-        vocabulary, left, right = _numbered(first, second, words)
-        left, right, distinct = _batches.distinct_pairs(left, right, len(vocabulary))
+        vocabulary, firsts, seconds = _numbered(first, second, words)
+        left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(vocabulary))
+        word_counts = np.zeros(len(vocabulary), np.int64)
         settings = yield from self._settings(options)
 
         def ask(chunk: slice) -> Steps[Reply]:
-            request = _batches.pairs_request(vocabulary, left[chunk], right[chunk])
+            request, numbers = _batches.pairs_request(vocabulary, left[chunk], right[chunk])
             body = columns.encode(request | settings)
-            return self._server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
+            reply = yield from self._server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
+            word_counts[numbers] = reply["word_count"]
+            return reply
 
-        size = self._chunk_size(min(PAIRS_A_CHUNK, self._limits["max_pairs"]), 3 * options["k"])
+        size = self._chunk_size(self._limits["max_pairs"], 3 * options["k"])
         replies = yield from self._in_chunks(ask, distinct, size, progress)
-        return _batches.join_pairs(replies, distinct)
+        return _batches.join_pairs(replies, distinct, word_counts[firsts], word_counts[seconds])
 
     def _ask_queries(
         self, path: str, queries: Iterable[Query], progress: Progress | None, options: Reply

@@ -50,6 +50,7 @@ class Server:
                 raise AccessError("the token holds characters that no token has")
             self._headers["authorization"] = f"Bearer {token}"
         self._timeout, self._retries = timeout, retries
+        self._extensions = {"timeout": httpx.Timeout(timeout, connect=10).as_dict()}
         self._answered = False
 
     @property
@@ -70,7 +71,7 @@ class Server:
             self._urls[path],
             headers=self._headers | {"content-type": media_type},
             content=body,
-            extensions={"timeout": httpx.Timeout(self._timeout, connect=10).as_dict()},
+            extensions=self._extensions,
         )
         failures, waited = 0, 0.0
         while True:

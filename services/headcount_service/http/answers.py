@@ -61,7 +61,7 @@ class CountAnswerer:
         cancellation.on_cancel(work.cancel)
         try:
             if isinstance(request, PairsRequest):
-                items, document = len(sides[0]), _pairs(index, request, sides[0], sides[1], work)
+                items, document = len(sides[0]), _pairs(index, request, sides, job, work)
             else:
                 items, document = len(request.queries), _queries(index, request, job, work)
         except QueryError as error:
@@ -162,19 +162,16 @@ def _sides(request: PairsRequest, arrays: dict[str, Array]) -> list[Array]:
 
 
 def _pairs(
-    index: Index, request: PairsRequest, first: Array, second: Array, work: Work
+    index: Index, request: PairsRequest, sides: list[Array], job: Job, work: Work
 ) -> Document:
-    pairs = index.pairs(
-        request.words or [],
-        first,
-        second,
-        max_gap=request.max_gap,
-        k=request.k,
-        among=request.among,
-        work=work,
-    )
-    document = replies.pair_columns(pairs, first, second, contexts=request.k > 0)
-    return document | {"unknown": pairs.unknown}
+    first, second = sides
+    options: Document = {"max_gap": request.max_gap, "k": request.k, "among": request.among}
+    pairs = index.pairs(request.words or [], first, second, work=work, **options)
+    document = replies.pair_columns(pairs, contexts=request.k > 0) | {"unknown": pairs.unknown}
+    if job.body_type == job.reply_type == columns.MEDIA_TYPE:
+        return document | {"word_count": pairs.word_counts}
+    counts = pairs.word_counts
+    return document | {"first_count": counts.take(first), "second_count": counts.take(second)}
 
 
 def _queries(index: Index, request: CountsRequest, job: Job, work: Work) -> Document:

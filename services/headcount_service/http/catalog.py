@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 # A folder that is replaced by two renames is missing for a moment between them.
 SECONDS_OF_GRACE = 2.0
+LOOKS_TO_SETTLE = 5
 
 Stamp = tuple[tuple[int, int, int, int] | None, ...]
 """Device, inode, size and time of each file of an index, the data file first."""
@@ -48,7 +49,7 @@ def stamp_of(folder: str) -> Stamp:
 def open_stamped(folder: str, stamp: Stamp) -> Index:
     """Open the very files that were stamped, and not half of their replacement."""
     index = Index(Path(folder).resolve())
-    if stamp_of(folder) != stamp:
+    if stamp_of(str(index.folder)) != stamp:
         raise UnusableIndexError(f"{folder} changed while it was being opened")
     return index
 
@@ -81,15 +82,22 @@ class Catalog:
 
     def look(self) -> dict[Version, Index]:
         with self._lock:
-            seen = {place: stamp_of(place.folder) for place in self._places()}
+            seen = self._stamps()
             if seen != self._seen or self._missing_since:
-                self._update(seen)
+                # A folder swapped in mid-look gives a stamp of two halves, so look twice.
+                for _ in range(LOOKS_TO_SETTLE):
+                    if seen == (seen := self._stamps()):
+                        self._update(seen)
+                        break
             return self._open
 
     def refused(self) -> frozenset[str]:
         """The names whose folders could not be opened at the last look."""
         with self._lock:
             return frozenset(place.name for place in self._refused)
+
+    def _stamps(self) -> dict[Place, Stamp]:
+        return {place: stamp_of(place.folder) for place in self._places()}
 
     def _places(self) -> list[Place]:
         found = list(self._fixed)

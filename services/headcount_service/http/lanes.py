@@ -15,10 +15,10 @@ from headcount_serving.problems import Problem
 from headcount_serving.settings import Limits, Settings
 from headcount_serving.workers import Workers
 
-# Each is about a millisecond of work. A request that outgrows them starts again in a worker.
+# These keep the GIL for about a millisecond. A request that outgrows them starts again in a worker.
 SMALL_BODY_BYTES = 48_000
-SMALL_ROWS = 200_000
-SMALL_FILLERS = 1_000
+SMALL_ROWS = 1_000_000
+SMALL_FILLERS = {JSON: 1_000, columns.MEDIA_TYPE: 25_000}
 SMALL_THREADS = 16
 
 
@@ -30,12 +30,15 @@ class Lanes:
         self._shared = processes > 0
         self.workers = Workers(self._answerer, processes)
         self.limits = Limits.model_validate(settings.model_dump())
-        self._small_limits = self.limits.model_copy(
-            update={
-                "max_rows": min(SMALL_ROWS, settings.max_rows),
-                "max_fillers": min(SMALL_FILLERS, settings.max_fillers),
-            }
-        )
+        self._small_limits = {
+            reply_type: self.limits.model_copy(
+                update={
+                    "max_rows": min(SMALL_ROWS, settings.max_rows),
+                    "max_fillers": min(fillers, settings.max_fillers),
+                }
+            )
+            for reply_type, fillers in SMALL_FILLERS.items()
+        }
 
     async def answer(self, request: Request, route: str, body: list[bytes]) -> Answer:
         opened = self._catalog.look()
@@ -54,7 +57,7 @@ class Lanes:
                 return await asyncio.get_running_loop().run_in_executor(
                     self._threads,
                     self._answerer.answer,
-                    job._replace(limits=self._small_limits),
+                    job._replace(limits=self._small_limits[job.reply_type]),
                     b"".join(body),
                     Cancellation(),
                 )

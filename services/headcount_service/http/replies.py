@@ -7,7 +7,6 @@ import numpy as np
 import orjson
 
 from headcount_client import columns
-from headcount_service.memory import Array
 from headcount_service.query import Pairs, Tops
 from headcount_serving.problems import Problem
 
@@ -53,13 +52,8 @@ def top_results(tops: Tops, max_bytes: int) -> Document:
     }
 
 
-def pair_columns(pairs: Pairs, first: Array, second: Array, *, contexts: bool) -> Document:
-    document = {
-        "gaps": pairs.gaps,
-        "first_count": pairs.word_counts.take(first),
-        "second_count": pairs.word_counts.take(second),
-        "words": pairs.words,
-    }
+def pair_columns(pairs: Pairs, *, contexts: bool) -> Document:
+    document = {"gaps": pairs.gaps, "words": pairs.words}
     for place in ("before", "between", "after") if contexts else ():
         for column in ("offsets", "word", "count"):
             document[f"{place}_{column}"] = getattr(getattr(pairs, place), column)

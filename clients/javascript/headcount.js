@@ -1,0 +1,240 @@
+// Wildcard n-gram counts from a Headcount server, for Node and browsers. It needs only fetch.
+
+const PASSING = new Set([429, 502, 503, 504]);
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 8000;
+// A server that never answered is more likely a mistyped address than one that is restarting.
+const RETRIES_BEFORE_FIRST_ANSWER = 3;
+const PAIRS_A_CHUNK = 100_000;
+
+/** `code` is the server's, or "unavailable". `position` counts from 0 in the caller's batch. */
+export class HeadcountError extends Error {
+  constructor({ code, message, position = null }) {
+    super(position === null ? message : `query ${position}: ${message}`);
+    Object.assign(this, { name: "HeadcountError", code, position, reason: message });
+  }
+}
+
+/** Keeps to the fingerprint that it first meets. Counts beyond 2^53 come as BigInt. */
+export class Client {
+  #base;
+  #token;
+  #wanted;
+  #retries;
+  #timeout;
+  #pinned;
+  #answered = false;
+
+  /** Under Node, the defaults are HEADCOUNT_URL, HEADCOUNT_INDEX and HEADCOUNT_TOKEN. */
+  constructor(url, { index, fingerprint, token, retries = 8, timeout = 300_000 } = {}) {
+    const env = globalThis.process?.env ?? {};
+    const { origin, pathname, searchParams } = new URL(
+      url || env.HEADCOUNT_URL || "http://127.0.0.1:8470",
+    );
+    fingerprint ||= searchParams.get("fingerprint");
+    index ||= searchParams.get("index") || (fingerprint ? null : env.HEADCOUNT_INDEX);
+    this.#base = origin + pathname.replace(/\/+$/, "");
+    this.#token = (token || env.HEADCOUNT_TOKEN || "").trim();
+    this.#wanted = { index, fingerprint };
+    this.#retries = retries;
+    this.#timeout = timeout;
+    if (!/^[!-~]*$/.test(this.#token)) {
+      throw new HeadcountError({ code: "bad_token", message: "the token is malformed" });
+    }
+  }
+
+  /** The current version of every index that the token may use. */
+  async indexes({ signal } = {}) {
+    return (await this.#ask("/v1/indexes", undefined, signal)).indexes.filter((i) => i.current);
+  }
+
+  /** The index that this client keeps to. */
+  async info({ signal } = {}) {
+    return (await this.#pin(signal)).info;
+  }
+
+  /** One count a query. Options: ignoreCase, tokenize, progress(done, total), signal. */
+  counts(queries, options = {}) {
+    return this.#askQueries("/v1/counts", queries, {}, options, (reply) => reply.counts);
+  }
+
+  /** One {count, reason, tokens} a query; the reason says why a count is zero. */
+  explain(queries, options = {}) {
+    return this.#askQueries("/v1/counts", queries, { explain: true }, options, (reply) =>
+      reply.counts.map((count, i) => ({
+        count,
+        reason: reply.reasons[i],
+        tokens: reply.tokens?.[i] ?? null,
+      })),
+    );
+  }
+
+  /** One {total, distinct, top: [{fill, count}]} a query. One more option: among. */
+  top(queries, k, options = {}) {
+    const fields = { k, among: options.among };
+    return this.#askQueries("/v1/top", queries, fields, options, (reply) => reply.results);
+  }
+
+  /** One {gaps, firstCount, secondCount, before, between, after} for each [first, second]. */
+  async pairs(pairs, { maxGap = 3, k = 0, among, ...options } = {}) {
+    const { limits } = await this.#pin(options.signal);
+    const most = Math.min(PAIRS_A_CHUNK, limits.max_pairs, limits.max_fillers / (3 * k));
+    const request = (chunk) => ({
+      first: chunk.map((pair) => pair[0]),
+      second: chunk.map((pair) => pair[1]),
+      max_gap: maxGap,
+      k,
+      among,
+    });
+    return this.#inChunks("/v1/pairs", pairs, most, request, pairRows, options);
+  }
+
+  async #askQueries(path, queries, fields, { ignoreCase, tokenize, ...options }, rows) {
+    const { limits } = await this.#pin(options.signal);
+    const most = Math.min(limits.max_queries, limits.max_fillers / (fields.k || 1));
+    const request = (chunk) => ({ queries: chunk, ignore_case: ignoreCase, tokenize, ...fields });
+    return this.#inChunks(path, queries, most, request, rows, options);
+  }
+
+  /** Send each distinct item once, halving a chunk that passes one of the server's limits. */
+  async #inChunks(path, items, most, request, rows, { progress, signal }) {
+    const { distinct, answerOf } = withoutRepeats(items);
+    const { name: index, fingerprint } = this.#pinned.info;
+    const answers = [];
+    let size = Math.max(1, Math.floor(most));
+    while (answers.length < distinct.length) {
+      const chunk = distinct.slice(answers.length, answers.length + size);
+      let reply;
+      try {
+        reply = await this.#ask(path, { ...request(chunk), index, fingerprint }, signal);
+      } catch (error) {
+        if (["too_large", "work_limit"].includes(error.code) && chunk.length > 1) {
+          size = chunk.length >> 1;
+          continue;
+        }
+        if (!Number.isInteger(error.position)) throw error;
+        const position = answerOf.indexOf(answers.length + error.position);
+        throw new HeadcountError({ code: error.code, message: error.reason, position });
+      }
+      if (reply.index.fingerprint !== fingerprint) {
+        const message = `asked the index ${fingerprint}, and ${reply.index.fingerprint} answered`;
+        throw new HeadcountError({ code: "unknown_index", message });
+      }
+      for (const row of rows(reply)) answers.push(row);
+      size = Math.min(Math.max(1, Math.floor(most)), size + (size >> 2) + 1);
+      progress?.(answers.length, distinct.length);
+    }
+    return answerOf.map((number) => answers[number]);
+  }
+
+  async #pin(signal) {
+    if (!this.#pinned) {
+      const { indexes, limits } = await this.#ask("/v1/indexes", undefined, signal);
+      this.#pinned ??= { info: choose(indexes, this.#wanted), limits };
+    }
+    return this.#pinned;
+  }
+
+  /** Every request only reads, so sending it again is safe. */
+  async #ask(path, fields, signal) {
+    const headers = { "content-type": "application/json" };
+    if (this.#token) headers.authorization = `Bearer ${this.#token}`;
+    const request = { method: fields ? "POST" : "GET", headers, body: JSON.stringify(fields) };
+    const deadline = Date.now() + this.#timeout;
+    for (let failures = 0; ; ) {
+      let pause = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS);
+      let response, text, cause;
+      try {
+        const timeout = AbortSignal.timeout(this.#timeout);
+        request.signal = signal ? AbortSignal.any([signal, timeout]) : timeout;
+        response = await fetch(this.#base + path, request);
+        text = await response.text();
+        this.#answered = true;
+      } catch (error) {
+        signal?.throwIfAborted();
+        cause = error.cause?.message ?? error.message;
+      }
+      if (text !== undefined) {
+        if (response.ok) return parseExactly(text);
+        const fault = faultOf(response, text);
+        if (!PASSING.has(response.status)) throw new HeadcountError(fault);
+        cause = fault.message;
+        pause = Math.max(pause, 1000 * response.headers.get("retry-after") || 0);
+      }
+      // Waiting for one's turn is not a failure.
+      if (response?.status !== 429) failures += 1;
+      const allowed = Math.min(this.#retries, this.#answered ? Infinity : RETRIES_BEFORE_FIRST_ANSWER);
+      if (!allowed || failures > allowed || Date.now() + pause > deadline) {
+        const message = `the count service at ${this.#base} is not answering (${cause})`;
+        throw new HeadcountError({ code: "unavailable", message });
+      }
+      await new Promise((resolve) => setTimeout(resolve, pause * (1 + Math.random() / 4)));
+    }
+  }
+}
+
+function choose(served, { index, fingerprint }) {
+  const found = served.filter(
+    (entry) =>
+      (!index || entry.name === index) &&
+      (fingerprint ? entry.fingerprint === fingerprint : entry.current),
+  );
+  if (found.length === 1 || (found.length && fingerprint)) return found[0];
+  const listed = served.map((entry) => `${entry.name} (${entry.fingerprint})`).join(", ");
+  if (found.length) {
+    const message = `several indexes are served, so name one: ${listed}`;
+    throw new HeadcountError({ code: "index_needed", message });
+  }
+  const wanted = ["found no index", index, fingerprint].filter(Boolean).join(" ");
+  throw new HeadcountError({ code: "unknown_index", message: `${wanted}; served: ${listed || "none"}` });
+}
+
+function withoutRepeats(items) {
+  if (typeof items === "string") throw new TypeError("expected an array of queries");
+  const numbers = new Map();
+  const distinct = [];
+  const answerOf = Array.from(items, (item) => {
+    const key = JSON.stringify(item);
+    if (!numbers.has(key)) numbers.set(key, distinct.push(item) - 1);
+    return numbers.get(key);
+  });
+  return { distinct, answerOf };
+}
+
+function pairRows(reply) {
+  const contexts = (place, i) => {
+    const [start, end] = reply[`${place}_offsets`]?.slice(i, i + 2) ?? [0, 0];
+    return Array.from({ length: end - start }, (_, rank) => ({
+      word: reply.words[reply[`${place}_word`][start + rank]],
+      count: reply[`${place}_count`][start + rank],
+    }));
+  };
+  return reply.gaps.map((gaps, i) => ({
+    gaps,
+    firstCount: reply.first_count[i],
+    secondCount: reply.second_count[i],
+    before: contexts("before", i),
+    between: contexts("between", i),
+    after: contexts("after", i),
+  }));
+}
+
+/** The service's error, or just the status where a proxy answered for it. */
+function faultOf(response, text) {
+  const code = response.status === 413 ? "too_large" : "http";
+  const status = { code, message: `HTTP ${response.status}` };
+  try {
+    return { ...status, ...JSON.parse(text).error };
+  } catch {
+    return status;
+  }
+}
+
+/** JSON.parse would round a count beyond 2^53. */
+function parseExactly(text) {
+  if (!/[[,:]\d{16}/.test(text)) return JSON.parse(text);
+  const marked = text.replace(/"(?:[^"\\]|\\.)*"|\d{16,}/g, (token) =>
+    token[0] === '"' || Number.isSafeInteger(Number(token)) ? token : `{"bigint":"${token}"}`,
+  );
+  return JSON.parse(marked, (_, value) => (value?.bigint ? BigInt(value.bigint) : value));
+}

@@ -1,0 +1,60 @@
+// Run by test_other_languages.py, which starts the server and sets the environment.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Client } from "../../clients/javascript/headcount.js";
+
+const client = new Client(undefined, { index: "news" });
+
+test("counts keep their order through repeats and chunks", async () => {
+  const steps = [];
+  const queries = ["raising * from", ["2", "*", "3"], "raising * from", "nope", ["2", null, "3"]];
+  const counts = await client.counts(queries, { progress: (...step) => steps.push(step) });
+  assert.deepEqual(counts, [8, 1, 8, 0, 2]);
+  assert.deepEqual(steps, [[3, 4], [4, 4]]);
+  assert.deepEqual(await client.counts([]), []);
+});
+
+test("top and explain", async () => {
+  const [result] = await client.top(["RAISING * from"], 1, { ignoreCase: true });
+  assert.deepEqual(result, { total: 8, distinct: 5, top: [{ fill: ["money"], count: 3 }] });
+  const [zero] = await client.explain(["door-handle"]);
+  assert.match(zero.reason, /tokenized as “door - handle”/);
+});
+
+test("pairs", async () => {
+  const [unknown, pair] = await client.pairs([["nope", "from"], ["raising", "from"]], { k: 1 });
+  assert.deepEqual(unknown.gaps, [0, 0, 0, 0]);
+  assert.deepEqual(pair, {
+    gaps: [0, 8, 0, 0],
+    firstCount: 8,
+    secondCount: 8,
+    before: [],
+    between: [{ word: "money", count: 3 }],
+    after: [],
+  });
+});
+
+test("a count beyond 2^53 is exact", async () => {
+  const huge = new Client(undefined, { index: "huge" });
+  assert.deepEqual(await huge.counts(["x *", "x b"]), [9007199254740995n, 2]);
+});
+
+test("a body past the limit is split", async () => {
+  const padded = ["raising", "money", "debt"].map((word) => word.padEnd(500));
+  assert.deepEqual(await client.counts(padded), [8, 3, 3]);
+});
+
+test("calls past the limit in flight wait their turn", async () => {
+  const calls = Array.from({ length: 4 }, () => client.counts(["raising * from"]));
+  assert.deepEqual(await Promise.all(calls), [[8], [8], [8], [8]]);
+});
+
+test("errors give the code and the caller's position", async () => {
+  const bad = ["a", "a", "b", "c", "a b c d e f"];
+  await assert.rejects(client.counts(bad), { code: "bad_query", position: 4 });
+  await assert.rejects(new Client().info(), { code: "index_needed" });
+  await assert.rejects(new Client(undefined, { token: "wrong" }).info(), { code: "bad_token" });
+  await assert.rejects(client.counts(["a"], { signal: AbortSignal.abort() }), { name: "AbortError" });
+});
