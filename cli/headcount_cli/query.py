@@ -1,5 +1,6 @@
 """`headcount query`."""
 
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -73,6 +74,8 @@ def query(
         if place := places[error.position]:
             raise InputError(*place, error.cause) from None
         raise HeadcountError(f"{texts[error.position]!r}: {error.cause}") from None
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     show = _show_json if as_json else _show_rows if in_rows else _show_table
     for position, (text, answer) in enumerate(zip(texts, answers, strict=True)):
         show(text, answer, tops[position] if tops else None)
