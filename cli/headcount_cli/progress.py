@@ -44,4 +44,5 @@ class _PlainLines:
         now = time.monotonic()
         if stage != self._stage or now - self._printed_at >= SECONDS_BETWEEN_LINES:
             self._stage, self._printed_at = stage, now
-            print(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""), file=sys.stderr)
+            state = f": {done:,} of {total:,}" if total else f": {done:,}" if done else ""
+            print(stage + state, file=sys.stderr)

@@ -1,7 +1,9 @@
 """Machine-level reads for kernels. Everything is int64: numba turns uint64 + int64 into a float."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
@@ -9,6 +11,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _INT64 = ir.IntType(64)
+
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Makes an unsigned id or an address safe to calculate with."""
 
 
 def _loader(bits: int) -> Any:

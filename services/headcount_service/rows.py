@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from headcount_service.memory import Array, leading_zeros
+from headcount_service.memory import Array, leading_zeros, signed
 from headcount_text.kernels import kernel
 
 COUNT_COLUMNS = 2
@@ -15,7 +15,7 @@ def empty_rows(size: int, width: int) -> Array:
 
 @kernel
 def get_count(rows: Array, row: int) -> int:
-    return np.int64(rows[row, -2]) | np.int64(rows[row, -1]) << 32  # type: ignore[return-value]
+    return signed(rows[row, -2]) | signed(rows[row, -1]) << 32
 
 
 @kernel

@@ -1,6 +1,6 @@
 """How words are normalised, the same for what is stored and for what is asked."""
 
-import unicodedata
+from headcount_text.tokenizer import composed
 
 SENTENCE_START, SENTENCE_END, UNKNOWN_WORD = MARKS = ("<S>", "</S>", "<UNK>")
 
@@ -11,4 +11,4 @@ def normalise(text: str, *, lowercase: bool) -> str:
         if "<" in text:
             for mark in MARKS:
                 text = text.replace(mark.lower(), mark)
-    return unicodedata.normalize("NFC", text)
+    return composed(text)

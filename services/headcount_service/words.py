@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_service.hashing import hash_bytes
-from headcount_service.memory import Array, load8
+from headcount_service.memory import Array, load8, signed
 from headcount_text.kernels import kernel
 
 MAX_WORD_BYTES = 4096
@@ -118,7 +118,7 @@ def _join(text: Array, spans: Array) -> Array:
 @kernel
 def _intern(text: Array, spans: Array, numbers: Array, firsts: Array) -> int:
     # A slot holds a word's number and half its hash, so most misses never touch the text.
-    base, slots, distinct = np.int64(text.ctypes.data), np.zeros(1 << 10, np.int64), 0
+    base, slots, distinct = signed(text.ctypes.data), np.zeros(1 << 10, np.int64), 0
     for word in range(len(spans)):
         address, size = base + spans[word, 0], spans[word, 1] - spans[word, 0]
         tag = hash_bytes(address, size) & 0x7FFFFFFF

@@ -12,8 +12,7 @@ from headcount_text.sentences import WORD_JOINT, mark_chunk, resolve_marks
 
 TOKENIZER = "headcount-english-1"
 
-_STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
-_CURLY_QUOTE = re.compile("[‘-‟]")
+_STRAIGHT_QUOTES = dict.fromkeys("‘’‚‛", "'") | dict.fromkeys("“”„‟", '"')
 # Normalizing a run of accents takes quadratic time, so one longer than any real one goes in parts.
 _LONGEST_ACCENT_RUN = 256
 _POSSIBLE_ACCENT_RUN = re.compile(rf"[^\w\0-\x7f]{{{_LONGEST_ACCENT_RUN}}}")
@@ -34,12 +33,18 @@ def index_spelling(word: str) -> str:
     """The word in NFC, with straight quotes and apostrophes. Case is kept."""
     if word.isascii():
         return word
-    if _CURLY_QUOTE.search(word):
-        word = word.translate(_STRAIGHT_QUOTES)
-    if len(word) <= _LONGEST_ACCENT_RUN:
-        return unicodedata.normalize("NFC", word)
-    cuts = [0, *(run.end() for run in _POSSIBLE_ACCENT_RUN.finditer(word)), len(word)]
-    return "".join(unicodedata.normalize("NFC", word[start:end]) for start, end in pairwise(cuts))
+    for curly, straight in _STRAIGHT_QUOTES.items():
+        word = word.replace(curly, straight)
+    return composed(word)
+
+
+def composed(text: str) -> str:
+    """The text in NFC."""
+    # `is_normalized` is linear: it says no at the first accent that is out of order.
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    cuts = [0, *(run.end() for run in _POSSIBLE_ACCENT_RUN.finditer(text)), len(text)]
+    return "".join(unicodedata.normalize("NFC", text[start:end]) for start, end in pairwise(cuts))
 
 
 def tokenize(text: str) -> list[str]:

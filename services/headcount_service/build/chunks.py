@@ -11,7 +11,7 @@ import numpy as np
 from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.conventions import gather_evidence
 from headcount_service.build.stages import Done, Stages
-from headcount_service.memory import Array
+from headcount_service.memory import Array, signed
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, ReadSettings, read_pieces
 from headcount_service.read.lines import Lines, concatenate_lines
@@ -39,7 +39,7 @@ class _Reading:
 
 def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettings) -> list[Done]:
     """Returns the chunks, with `stem` naming each one's file."""
-    folder, tokens = stages.stage_folder(_TITLE), {}
+    folder, tokens = stages.stage_folder(_TITLE), dict[Path, int]()
 
     def report(stage: str, done: int, total: int) -> None:
         for path in set(folder.glob("*.chunk")) - tokens.keys():
@@ -160,8 +160,8 @@ def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:
 
 @kernel
 def _hashes(words: Words, folding: Array) -> Array:
-    hashes, base = np.empty(len(words.spans), np.int64), np.int64(words.text.ctypes.data)
+    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
     for word in range(len(hashes)):
         start, end = words.spans[word, 0], words.spans[word, 1]
-        hashes[word] = folded_hash(np.int64(folding.ctypes.data), base + start, end - start)
+        hashes[word] = folded_hash(signed(folding.ctypes.data), base + start, end - start)
     return hashes

@@ -1,7 +1,7 @@
 """Reading a source's spelling conventions off its vocabulary."""
 
 from collections import Counter
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _SIGNS = {
 
 
 def gather_evidence(vocabulary: Words, weights: Array) -> dict[str, float]:
-    """How often each spelling occurs. `vocabulary` has one word a line, in the order of `weights`."""
+    """How often each spelling occurs. `vocabulary` has a line for each of the weights."""
     text, ends = vocabulary.text, vocabulary.spans[:, 1]
     lines = b"\n" + text.tobytes()
     evidence = {"words": float(weights.sum())}
@@ -45,7 +45,7 @@ def decide_conventions(evidence: Counter[str], format: Format) -> Conventions:
     def likeliest(field: str, *choices: Choice) -> Choice:
         return max(choices, key=lambda choice: evidence[f"{field} {choice}"])
 
-    case = "kept" if evidence["case kept"] else "lower"
+    case: Literal["kept", "lower"] = "kept" if evidence["case kept"] else "lower"
     if format is Format.TEXT:
         return Conventions(case=case)
     # Google Books writes `do not` for `don't`, bar a few that its tokenizer missed.

@@ -53,7 +53,7 @@ def _count(task: _Counting, stem: Path) -> Notes:
 
 @kernel
 def _add_ngrams(ids: Array, lengths: Array, counts: Array, rows: Array) -> int:
-    """Every window of a sentence, or each counted row of the right length, if its words are kept."""
+    """Each window of a sentence, or counted row of this length, whose words are all kept."""
     order, used, end = rows.shape[1] - COUNT_COLUMNS, 0, 0
     for line in range(len(lengths)):
         start, end = end, end + lengths[line]

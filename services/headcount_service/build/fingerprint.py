@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from headcount_service.hashing import mix
-from headcount_service.memory import Array, wrapping_add
+from headcount_service.memory import Array, signed, wrapping_add
 from headcount_service.rows import COUNT_COLUMNS, get_count
 from headcount_text.kernels import kernel
 
@@ -39,7 +39,7 @@ def fingerprint(
 def _add_words(rows: Array, hashes: Array, first_id: int, row_hashes: Array) -> None:
     for row in range(len(rows)):
         for column in range(rows.shape[1] - COUNT_COLUMNS):
-            word = np.int64(rows[row, column]) - first_id
+            word = signed(rows[row, column]) - first_id
             if 0 <= word < len(hashes):
                 row_hashes[row] = wrapping_add(row_hashes[row], mix(mix(hashes[word], column), 1))
 

@@ -50,7 +50,7 @@ def import_counts(
     format: Format = Format.TSV,
     tokenizer: str | None = None,
 ) -> Manifest:
-    """Sum count files and indexes. `tokenizer` names the one that made the files, if it is known."""
+    """Sum count files and indexes. `tokenizer` names the one that made the files, if known."""
     if settings.years and format is not Format.BOOKS:
         raise HeadcountError("--years applies to --format books only")
     return _make(Origin.of(files, format, out, tokenizer), out, settings, progress)

@@ -1,7 +1,7 @@
 """Running a stage's tasks so that a killed build loses only the tasks under way.
 
 A task is a pure function of files that earlier stages wrote. It writes files that start with its
-`stem`, and returns notes, whose file marks it done. The same code runs on one core and on a cluster.
+`stem`, and returns notes, whose file marks it done. One core and a cluster run the same code.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -65,7 +65,7 @@ class Stages:
                 self.progress(title, len(tasks) - len(running), len(tasks))
         except BrokenExecutor:
             raise HeadcountError(
-                "a worker was killed, perhaps for lack of memory; the same command resumes the build"
+                "a worker was killed, perhaps for lack of memory; the same command resumes"
             ) from None
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.stages import Done, Stages, discard, outputs
 from headcount_service.hashing import hash_bytes
-from headcount_service.memory import Array
+from headcount_service.memory import Array, signed
 from headcount_service.store.folding import folding_pairs, folding_table
 from headcount_service.store.vocabulary import LOCATIONS_PER_VALUE, UNKNOWN, pack_shard
 from headcount_service.words import Words, intern
@@ -156,7 +156,7 @@ def _number(task: _Numbering, stem: Path) -> Notes:
 
 @kernel
 def _exact_hashes(words: Words) -> Array:
-    hashes, base = np.empty(len(words.spans), np.int64), np.int64(words.text.ctypes.data)
+    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
     for word in range(len(hashes)):
         start, end = words.spans[word, 0], words.spans[word, 1]
         hashes[word] = hash_bytes(base + start, end - start)

@@ -163,7 +163,8 @@ def _top(reader: Reader, batch: Batch, k: int, among: Array, work: Work, room: i
     # One more than there is room for is enough to know that the reply is too large.
     heap = np.empty((min(k, room + 1) + 1, IDS + width), np.int64)
     fillers = np.empty((min(k * size, room), 1 + width), np.int64)
-    found = Found(*(np.zeros(length, np.int64) for length in (size, size, size + 1)), fillers)
+    total, distinct, offsets = (np.zeros(length, np.int64) for length in (size, size, size + 1))
+    found = Found(total, distinct, offsets, fillers)
     if (stopped := top_batch(reader, batch, Search(heap, among, work.meter), found)) >= 0:
         raise work.refusal(stopped)
     return found._replace(fillers=fillers[: found.offsets[-1]])

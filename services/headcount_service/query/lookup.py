@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.memory import Array
+from headcount_service.memory import Array, signed
 from headcount_service.query.patterns import Patterns
 from headcount_service.store.reader import Reader
 from headcount_service.store.vocabulary import UNKNOWN, find_word
@@ -42,7 +42,7 @@ def unknown_words(words: Words, ids: Array) -> list[str]:
 @kernel
 def find_words(reader: Reader, words: Words, any_case: bool) -> tuple[Array, Array]:
     """Word w has the ids starts[w] to starts[w + 1]: one for each spelling, or UNKNOWN alone."""
-    spans, base = words.spans, np.int64(words.text.ctypes.data)
+    spans, base = words.spans, signed(words.text.ctypes.data)
     starts, ids, used = np.zeros(len(spans) + 1, np.int64), np.empty(len(spans) + 1, np.int64), 0
     for word in range(len(spans)):
         address, size, skip = base + spans[word, 0], spans[word, 1] - spans[word, 0], 0

@@ -140,4 +140,4 @@ def _repeats(text: Array, spans: Array, used: int, last_length: int, length: int
         return False
     while size and text[start + size - 1] == text[last_start + size - 1]:
         size -= 1
-    return size == 0
+    return not size

@@ -28,7 +28,7 @@ _CAUSES = {
     count_rows.BAD_COUNT: "the count must be a whole number in plain digits",
     count_rows.HUGE_COUNT: f"the count is above the limit of {MAX_COUNT:,}",
     count_rows.LONG_WORD: f"a token is longer than the limit of {MAX_WORD_BYTES:,} bytes",
-    count_rows.LONG_NGRAM: f"the n-gram has more than {MAX_ORDER} words; --order leaves such rows out",
+    count_rows.LONG_NGRAM: f"the n-gram has over {MAX_ORDER} words; --order leaves those out",
 }
 _COUNT_NAME = r'"?(?:(?:match_)?counts?|freq(?:uency)?|occurrences|total|n)"?'
 _HEADER = re.compile(

@@ -126,17 +126,13 @@ def _compare_block(reader: Reader, block: int, length: int) -> int:
         return 0
     fence = load64(checked(reader, reader.start + 8 * block, 8))
     difference: int = (fence >> 32) - reader.target[0]
-    if difference or length == 1:
-        return difference
-    difference = (fence & 0xFFFFFFFF) - reader.target[1]
-    if difference or length == 2:
-        return difference
-    position = _block_position(reader, block)
-    for column in range(2, length):
-        word, position = read_number(position)
-        if word != reader.target[column]:
-            difference = word - reader.target[column]
-            break
+    if not difference and length > 1:
+        difference = (fence & 0xFFFFFFFF) - reader.target[1]
+    if not difference and length > 2:
+        position, column = _block_position(reader, block), 2
+        while not difference and column < length:
+            word, position = read_number(position)
+            difference, column = word - reader.target[column], column + 1
     return difference
 
 

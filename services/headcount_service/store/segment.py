@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from headcount_service.memory import Array, leading_zeros, store8, store32, store64
+from headcount_service.memory import Array, leading_zeros, signed, store8, store32, store64
 from headcount_service.rows import COUNT_COLUMNS, first_difference, get_count
 from headcount_service.store.codes import write_bits, write_count, write_number
 from headcount_service.store.tables import MAX_ORDER
@@ -66,8 +66,8 @@ def _pack(rows: Array, address: int) -> tuple[int, int, int]:
     total = segment_peak = group_peak = 0
     for block in range(blocks):
         first, last = block << shift, min((block + 1) << shift, len(rows))
-        second_id = np.int64(rows[first, 1]) if width > 1 else 0
-        store64(address + 8 * block, np.int64(rows[first, 0]) << 32 | second_id)
+        second_id = signed(rows[first, 1]) if width > 1 else 0
+        store64(address + 8 * block, signed(rows[first, 0]) << 32 | second_id)
         store32(offsets + 4 * block, end - address)
         end = _pack_block(rows, first, last, total, end)
         largest = 0
@@ -88,15 +88,15 @@ def _pack_block(rows: Array, first: int, last: int, total_before: int, address: 
     width = rows.shape[1] - COUNT_COLUMNS
     position = address << 3
     for column in range(2, width):
-        position = write_number(position, np.int64(rows[first, column]))
+        position = write_number(position, signed(rows[first, column]))
     position = write_count(position, total_before + 1)
     position = write_count(position, get_count(rows, first))
     for row in range(first + 1, last):
         changed = first_difference(rows, row - 1, row)
         position = write_bits(position, 1 << (width - 1 - changed), width - changed)
-        step = np.int64(rows[row, changed]) - np.int64(rows[row - 1, changed])
+        step = signed(rows[row, changed]) - signed(rows[row - 1, changed])
         position = write_number(position, step - 1)
         for column in range(changed + 1, width):
-            position = write_number(position, np.int64(rows[row, column]))
+            position = write_number(position, signed(rows[row, column]))
         position = write_count(position, get_count(rows, row))
     return (position + 7) >> 3

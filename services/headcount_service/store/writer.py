@@ -24,7 +24,7 @@ from headcount_text.kernels import kernel
 
 DATA_FILE = "data.mdb"
 CHECKSUMS_FILE = "checksums"
-"""An int64 for each 4,096 bytes of data, then the numbers of the pages that LMDB reads on opening."""
+"""An int64 for each 4,096 bytes of data, then the numbers of the pages that LMDB itself reads."""
 
 _BATCH_BYTES = 16 << 20
 _LMDB_PAGE_HEADER = 16

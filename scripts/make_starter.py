@@ -1,0 +1,42 @@
+"""Make the starter that ships in the package: pruned counts, and models trained against them.
+
+python -m scripts.make_starter --data FOLDER [--index INDEX] [PART...]
+"""
+
+import argparse
+import lzma
+import tempfile
+from pathlib import Path
+
+from headcount_cli.progress import show_progress
+from headcount_service.build import BuildSettings, build_index, import_counts
+from headcount_service.read.indexes import export_rows
+from headcount_service.starter import COUNTS_FILE, CUT_OFFS
+
+
+def make_counts(options: argparse.Namespace) -> None:
+    settings = BuildSettings(lowercase=True, min_count=CUT_OFFS)
+    with tempfile.TemporaryDirectory() as folder, show_progress() as progress:
+        pruned = Path(folder, "pruned")
+        if options.index:
+            import_counts([options.index], pruned, settings, progress)
+        else:
+            build_index([options.data / "text"], pruned, settings, progress)
+        # Sorted, each row mostly repeats the one before, which compresses best.
+        rows = "".join(sorted(export_rows(pruned))).encode()
+    tuned_for_text = {"id": lzma.FILTER_LZMA2, "preset": 9 | lzma.PRESET_EXTREME, "pb": 0}
+    COUNTS_FILE.write_bytes(lzma.compress(rows, filters=[tuned_for_text]))
+
+
+PARTS = {"counts": make_counts}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; default all"
+    )
+    parser.add_argument("--data", type=Path, required=True, help="holds text/ and treebanks/")
+    parser.add_argument("--index", type=Path, help="an index of text/, to save counting it again")
+    arguments = parser.parse_args()
+    for part in arguments.parts or PARTS:
+        PARTS[part](arguments)
