@@ -23,7 +23,7 @@ from headcount_text.errors import HeadcountError
 
 app = typer.Typer(
     help="Exact wildcard n-gram counts, and parsers that use them.",
-    epilog="Example: headcount query 'raising * from' --top 5",
+    epilog="Example: headcount query 'protect * from' --top 5",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
