@@ -3,6 +3,7 @@
 Command modules import their heavy dependencies inside each command, so `--help` answers at once.
 """
 
+import io
 import sys
 
 import typer
@@ -42,6 +43,9 @@ app.add_typer(attach.app, name="attach")
 
 
 def main() -> None:
+    # Results are data, in the encoding that every command reads, whatever the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app()
     except (HeadcountError, OSError) as error:

@@ -6,7 +6,7 @@ import numpy as np
 
 from headcount_service.read import count_rows
 from headcount_service.read.count_rows import MAX_COUNT, Layout, split_rows
-from headcount_service.read.formats import Format, guess_format, wrong_format
+from headcount_service.read.formats import Format, guess_format
 from headcount_service.read.lines import Lines
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.words import MAX_WORD_BYTES, Words, byte_array
@@ -32,9 +32,11 @@ _CAUSES = {
 }
 _COUNT_NAME = r'"?(?:(?:match_)?counts?|freq(?:uency)?|occurrences|total|n)"?'
 _HEADER = re.compile(
-    rf"\A(\s*)(?:{_COUNT_NAME}\t.*\D|[^\t\n]*(?:\t[^\t\n\d]*)*\t{_COUNT_NAME}(?:\t[^\n\d]*)?) *$",
+    rf"\A(\s*)(?:{_COUNT_NAME}\t[a-z].*|[^\t\n]*(?:\t[^\t\n\d]*)*\t{_COUNT_NAME}(?:\t[^\n\d]*)?) *$",
     re.IGNORECASE | re.MULTILINE,
 )
+_ROW_WITH_QUOTE = re.compile(r'^[^"\n]*".*', re.MULTILINE)
+_QUOTED_CELL = re.compile(r'"(?! )((?:[^"\t]|"")+)"\t')
 
 
 def read_counts(
@@ -42,6 +44,8 @@ def read_counts(
 ) -> Lines:
     if passage.first_line == 1:
         passage = passage._replace(text=_HEADER.sub(r"\1", passage.text, count=1))
+        if format is Format.TSV:
+            _refuse_quoted_cells(passage)
     text, lines = byte_array(passage.text.encode()), passage.text.count("\n")
     spans = np.empty((len(text) // 2 + 1, 2), np.int64)
     lengths, counts = np.empty(lines, np.int64), np.empty(lines, np.int64)
@@ -63,13 +67,33 @@ def _explained(passage: Passage, format: Format, fault: int, line: int) -> Input
         return here.error(0, f"{cause}. Give the number of word columns with --order")
     if passage.text[: -len(here.text)].strip() or passage.first_line > 1:
         return here.error(0, cause)
-    found = guess_format(here)
-    if found and _LAYOUTS[found] != _LAYOUTS[format]:
-        return wrong_format(here, 0, cause, found)
-    if found:
-        return here.error(0, f"{cause}. If that is a title or a header, remove it")
-    if re.search(r'[,;|]\s*"?\d+"?\s*$', here.text[:1000], re.MULTILINE):
-        return here.error(0, f"{cause}. Save the file with tabs between its columns")
-    if "\t" in here.text:
-        return here.error(0, cause)
-    return here.error(0, f"{cause}. For running text, use {Format.TEXT.command}")
+    return here.error(0, cause + _advice(here, row, format))
+
+
+def _advice(opening: Passage, row: str, format: Format) -> str:
+    """For a file whose very first row fails."""
+    below = guess_format(opening._replace(text=opening.text[len(row) :]))
+    if below and _LAYOUTS[below] == _LAYOUTS[format]:
+        return ". If that is a title or a header, remove it"
+    if found := guess_format(opening):
+        return f". Use {found.command}"
+    if "\t" in opening.text:
+        return ""
+    if re.search(r'[,;|]\s*"?\d+"?\s*$', opening.text[:1000], re.MULTILINE):
+        return ". Save the file with tabs between its columns"
+    return f". For running text, use {Format.TEXT.command}"
+
+
+def _refuse_quoted_cells(opening: Passage) -> None:
+    """Quotes are words, so a spreadsheet's quoting would become part of the n-grams."""
+    rows = list(_ROW_WITH_QUOTE.finditer(opening.text))
+    cells = [_QUOTED_CELL.match(row[0]) for row in rows]
+    if not rows or not all(cells):
+        return
+    every_row = 1 < len(rows) == opening.text.count("\n")
+    if every_row or any(cell and ('"' in cell[1] or "," in cell[1]) for cell in cells):
+        raise opening.error(
+            rows[0].start(),
+            "the n-grams are in quotes, as a spreadsheet saves them. Save the file without "
+            "quoting or, if the quotes belong to the words, use --format srilm",
+        )

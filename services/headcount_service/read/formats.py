@@ -4,7 +4,6 @@ import re
 from enum import StrEnum
 from itertools import islice
 
-from headcount_text.errors import InputError
 from headcount_text.files import Passage
 
 
@@ -28,7 +27,7 @@ class Format(StrEnum):
 
 
 _SAMPLE_LINES = 50
-_LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
+_LINE = re.compile(r"\S.*")
 _SHORT = r"[^\t ]+(?: [^\t ]+){0,7}"
 # From the most particular to the least.
 _ROWS = {
@@ -62,8 +61,5 @@ def check_format(opening: Passage, expected: Format) -> None:
         return
     if found:
         first = _LINE.search(opening.text)
-        raise wrong_format(opening, first.start() if first else 0, "this is a count file", found)
-
-
-def wrong_format(passage: Passage, offset: int, cause: str, found: Format) -> InputError:
-    return passage.error(offset, f"{cause}. Use {found.command}")
+        cause = f"these are {found} count rows. Use {found.command}"
+        raise opening.error(first.start() if first else 0, cause)
