@@ -8,7 +8,10 @@ import lzma
 import tempfile
 from pathlib import Path
 
+from benchmarks.treebanks import treebank
+from headcount_cli.counts import connect, starter_folder
 from headcount_cli.progress import show_progress
+from headcount_parser.dependency.starter import train_starter
 from headcount_service.build import BuildSettings, build_index, import_counts
 from headcount_service.read.indexes import export_rows
 from headcount_service.starter import COUNTS_FILE, CUT_OFFS
@@ -28,7 +31,12 @@ def make_counts(options: argparse.Namespace) -> None:
     COUNTS_FILE.write_bytes(lzma.compress(rows, filters=[tuned_for_text]))
 
 
-PARTS = {"counts": make_counts}
+def make_dependency_model(options: argparse.Namespace) -> None:
+    with connect(str(starter_folder())) as client, show_progress() as progress:
+        train_starter(treebank(options.data, "ewt-train"), client, progress)
+
+
+PARTS = {"counts": make_counts, "dependency": make_dependency_model}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -87,8 +87,9 @@ def _run(
     if known:
         answers = [answer for answer, _ in known]
         majority = max(shapes, key=answers.count)
+        right = sum(answer == choice for answer, choice in known)
         note(
-            f"{sum(answer == choice for answer, choice in known) / len(known):.1%} of {len(known):,}"
+            f"{right / len(known):.1%} of {len(known):,}"
             f" right; always choosing {majority} gets {answers.count(majority) / len(known):.1%}"
         )
 

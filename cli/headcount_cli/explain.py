@@ -99,15 +99,14 @@ def features(
     with ExitStack() as stack:
         parser = stack.enter_context(open_parser(model, counts)) if model or not counts else None
         client = (parser and parser.client) or stack.enter_context(connect(counts))
+        web = parser.model.web if parser else None
         for number, sentence in enumerate(read_sentences(path, text, encoding), 1):
             try:
                 if ("_", "_") in sentence.tags:
                     if not parser:
                         raise HeadcountError("a word has no tag; add --model to tag the input")
                     (sentence,) = parser.parse([sentence])
-                arcs = arc_features(
-                    sentence.forms, sentence.tags, client, parser and parser.model.web
-                )
+                arcs = arc_features(sentence.forms, sentence.tags, client, web)
             except HeadcountError as error:
                 raise sentence.error(sentence.words[0], str(error)) from None
             for (head, argument), names in arcs.items():

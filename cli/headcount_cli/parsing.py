@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,8 +28,6 @@ Counts = Annotated[
 RawText = Annotated[bool, Option("--text", help="The input is raw text.")]
 Encoding = Annotated[str, Option(help="The input's text encoding.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
-
-note = partial(print, file=sys.stderr)
 
 
 @app.command(epilog="Example: headcount train train.conllu --out english.model --counts wiki")
@@ -146,6 +143,10 @@ def read_sentences(path: Path, text: bool, encoding: str) -> Iterator["Sentence"
 
 def as_line(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) + "\n"
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def emit(text: str) -> None:

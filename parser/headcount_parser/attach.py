@@ -76,7 +76,7 @@ def attach_phrases(cases: Sequence[Sequence[str]], client: Client) -> list[Decis
     """Each case is a verb, its object, a preposition and the preposition's noun."""
     gap = widest_gap(client.info())
     return _decide(
-        [_pp_tests(*words, gap=gap) for words in _spelled(cases, client)],
+        [_pp_tests(gap, *words) for words in _spelled(cases, client)],
         PP_CHOICES,
         "noun",
         client,
@@ -95,7 +95,7 @@ def _compound_tests(first: str, second: str, third: str) -> list[_Test]:
     ]
 
 
-def _pp_tests(verb: str, noun: str, preposition: str, other: str, gap: int) -> list[_Test]:
+def _pp_tests(gap: int, verb: str, noun: str, preposition: str, other: str) -> list[_Test]:
     def gapped(word: str, *rest: str, gaps: int) -> list[Sequence[str | None]]:
         return [(word, *[None] * between, *rest) for between in range(gaps + 1)]
 
@@ -162,7 +162,7 @@ def read_cases(path: Path, size: int, choices: Sequence[str], encoding: str) -> 
             raise InputError(
                 source_name(path),
                 number,
-                f"expected {size} words and perhaps {' or '.join(choices)}, and found {line[:60]!r}; "
+                f"expected {size} words and perhaps {' or '.join(choices)}, not {line[:60]!r}; "
                 "start a title or header line with #",
             )
         yield Case(fields[:size], answer)

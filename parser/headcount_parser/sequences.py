@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_parser.arrays import Floats, Ints, Keys
-from headcount_parser.weights import Learner, Weights
+from headcount_parser.weights import LAG, Learner, Weights
 from headcount_text.kernels import fast_math_kernel, kernel
 
 Class = tuple[str, str]
@@ -175,13 +175,13 @@ def _predict(weights: Floats, layout: _Layout, items: Items, chosen: Ints, guess
 def _learn(
     learner: Learner, layout: _Layout, items: Items, gold: Ints, order: Ints, moment: int
 ) -> None:
-    weights, lag = learner.weights, learner.lag
+    weights, history = learner
     halves, keys, vectors, vector_rows = layout.halves, items.keys, items.vectors, items.vector_rows
     guesses = gold.copy()
 
     def change(at: int, amount: float) -> None:
         weights[at] += amount
-        lag[at] += moment * amount
+        history[at, LAG] += moment * amount
 
     for sequence in order:
         _search(weights, layout, items, sequence, gold, guesses)

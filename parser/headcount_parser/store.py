@@ -22,7 +22,7 @@ Model = TypeVar("Model")
 STARTER_FOLDER = Path(__file__).parent / "starter"
 _HEADER = "model.json"
 _ARRAY = "$array"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
 
 def check_destination(path: Path, kind: str) -> None:

@@ -47,6 +47,7 @@ _SPELLINGS = (
     *("prefix1", "prefix2", "prefix3", "prefix4"),
     *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
 )
+_DISTANCE_BINS = np.array([0, 1, 2, 3, 4, 5, 6, 6, 6, 6, 6, 11])
 _ATOM = re.compile(r"([a-z]+)([+-]\d)?\.(.+)")
 _DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(.)\1+")
 
@@ -148,7 +149,7 @@ class Tokens:
         roles: Mapping[str, Ints],
         extras: Mapping[str, Column] | None = None,
     ) -> Group:
-        """Rows whose atoms are `extras`, or like `h+1.tag`: the tag after the position in role h."""
+        """Rows whose atoms are `extras`, or like `h+1.tag`: the tag of the word after role h."""
 
         def column(atom: str) -> Column:
             if extras and atom in extras:
@@ -187,11 +188,12 @@ def folded(word: str) -> str:
 
 def distance_bin(first: Ints, second: Ints) -> Ints:
     """McDonald's bins: 1 to 5 as they are, 6 for 6 to 10, and 11 for more."""
-    return np.array([0, 1, 2, 3, 4, 5, 6, 6, 6, 6, 6, 11]).take(np.abs(first - second), mode="clip")
+    bins: Ints = _DISTANCE_BINS.take(np.abs(first - second), mode="clip")
+    return bins
 
 
 def in_batches(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Gather sentences into lists of about BATCH_WORDS words; fewer where long ones make many pairs."""
+    """Gather sentences into lists of about BATCH_WORDS words, or fewer if the sentences are long."""
     batch: list[Item] = []
     load = 0.0
     for item in items:

@@ -11,6 +11,11 @@ from headcount_parser.arrays import Floats, Ints
 from headcount_parser.features import Features
 from headcount_text.kernels import kernel
 
+LAG, CHANGE, SQUARES = range(3)
+"""Each change times its moment, summed; the update under way; the sum of past updates' squares."""
+_PATIENCE = 30
+"""After this many updates a weight moves half as readily as at first."""
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -32,38 +37,50 @@ class Weights:
 
 
 class Learner(NamedTuple):
-    """Weights in training. `lag` sums each change times the moment at which it was made."""
+    """Weights in training."""
 
     weights: Floats
-    lag: Floats
-    change: Floats
-    """All zeros between updates."""
+    history: Floats
+    """For each weight, side by side for the cache's sake: the columns LAG, CHANGE and SQUARES."""
 
     @classmethod
     def of_size(cls, size: int) -> "Learner":
-        return cls(*(np.zeros(size, np.float32) for _ in cls._fields))
+        return cls(np.zeros(size, np.float32), np.zeros((size, 3), np.float32))
 
     def averaged(self, moments: int) -> Floats:
         """The mean of the weights over all moments so far."""
-        return self.weights - self.lag / np.float32(max(moments, 1))
+        return self.weights - self.history[:, LAG] / np.float32(max(moments, 1))
 
 
 @kernel
 def mira_update(
     learner: Learner, features: Features, parts: Ints, signs: Floats, shortfall: float, moment: int
 ) -> None:
-    """Make the smallest change that raises the signed sum of the parts' scores by `shortfall`."""
-    weights, lag, change = learner
+    """Make the smallest change that raises the signed sum of the parts' scores by `shortfall`.
+
+    Moving a weight costs more the more it has moved before. Without that, the many web features
+    that fire on every arc take up each update, and rarer features learn little.
+    """
+    weights, history = learner
     offsets, keys = features
     mask = np.uint32(len(weights) - 1)
-    norm = 0.0
     for at in range(len(parts)):
         for key in keys[offsets[parts[at]] : offsets[parts[at] + 1]]:
-            norm += 2 * signs[at] * change[key & mask] + 1
-            change[key & mask] += signs[at]
-    rate = shortfall / norm if norm > 0 else 0.0
+            history[key & mask, CHANGE] += signs[at]
+    size = (offsets[parts + 1] - offsets[parts]).sum()
+    places, moves, moved, norm = np.empty(size, np.uint32), np.empty(size), 0, 0.0
     for part in parts:
         for key in keys[offsets[part] : offsets[part + 1]]:
-            weights[key & mask] += rate * change[key & mask]
-            lag[key & mask] += moment * rate * change[key & mask]
-            change[key & mask] = 0
+            change = history[key & mask, CHANGE]
+            if change:
+                history[key & mask, CHANGE] = 0
+                history[key & mask, SQUARES] += change * change
+                move = change / (_PATIENCE + history[key & mask, SQUARES])
+                places[moved], moves[moved] = key & mask, move
+                moved += 1
+                norm += move * change
+    for at in range(moved):
+        place, move = places[at], moves[at]
+        rate = shortfall / norm
+        weights[place] += move * rate
+        history[place, LAG] += moment * move * rate

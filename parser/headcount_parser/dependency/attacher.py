@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -94,8 +95,7 @@ class Attacher:
     def best_arcs(self, batch: Batch, scores: Floats) -> Ints:
         """Each position's arc in its sentence's best tree; -1 for roots."""
         chosen = np.full(batch.tokens.nowhere + 1, -1)
-        roots = batch.tokens.roots.tolist()
-        for root, end in zip(roots, roots[1:], strict=False):
+        for root, end in pairwise(batch.tokens.roots.tolist()):
             self.decode(batch.graph, scores, root, end, chosen)
         return chosen
 

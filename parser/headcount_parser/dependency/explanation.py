@@ -54,7 +54,7 @@ class Explanation(NamedTuple):
     label: str
     chosen: Candidate
     rival: Candidate | None
-    """The head without web features if that differs, or else the next best; None if none is left."""
+    """The head without web features if that differs, or else the next best, if any is left."""
     margin: float | None
     """How much better the chosen tree scores than the best one with the rival."""
     changed: bool

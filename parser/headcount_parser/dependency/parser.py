@@ -34,7 +34,7 @@ class Parser:
         self, words: Sequence[str], tags: Sequence[str | Tag] | None = None
     ) -> Sentence:
         """Only a model trained with gold tags needs tags: UPOS, XPOS, or pairs of both."""
-        return next(self.parse([Sentence.of(words, tags and [as_tag(tag) for tag in tags])]))
+        return next(self.parse([Sentence.of(words, [as_tag(tag) for tag in tags or ()])]))
 
     def parse(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Fill in the sentences' tags, heads and labels, a batch at a time."""

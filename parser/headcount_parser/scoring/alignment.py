@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +54,8 @@ class Text:
 def align(gold: Text, system: Text) -> Ints:
     """For each gold word, the number of the system's word that is the same, or -1."""
     if gold.characters != system.characters:
-        at = len(commonprefix([gold.characters, system.characters]))
+        pairs = enumerate(zip_longest(gold.characters, system.characters))
+        at = next(at for at, (one, other) in pairs if one != other)
         raise HeadcountError(
             f"the two files must hold the same text, but the gold one has {gold.describe(at)} "
             f"where the other has {system.describe(at)}"

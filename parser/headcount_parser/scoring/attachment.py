@@ -58,7 +58,8 @@ class Evaluation:
 
         def same(column: int) -> Flags:
             pairs = zip(ours.words, (theirs.words[m] for m in match.tolist()), strict=True)
-            return found & np.array([_value(a, column) == _value(b, column) for a, b in pairs])
+            equal: Flags = np.array([_value(a, column) == _value(b, column) for a, b in pairs])
+            return equal & (match >= 0)
 
         expected = np.where(self.heads < 0, -1, np.where(found, match, -2)[self.heads])
         attached = found & (_heads(system)[match] == expected)

@@ -35,9 +35,9 @@ TEMPLATES = {
         "dir",
     ),
 }
-"""`ASSOC0` is for adjacent words, `ASSOC` for all gaps together, and `ASSOC_GAP` for the gap nearest
-to the sentence's. `RIVAL` is `ASSOC` less that of the best nearer candidate head, and `BEST` less
-that of the best other one. `VIA` atoms are the same for the head and the leading word, l."""
+"""`ASSOC0` is for adjacent words, `ASSOC` for all gaps together, and `ASSOC_GAP` for the gap that
+is nearest to the sentence's. `RIVAL` is `ASSOC` less that of the best nearer candidate head, and
+`BEST` less that of the best other one. `VIA` atoms are the same for the head and the lead, l."""
 
 
 def association(seen: NDArray[np.int64], expected: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -90,7 +90,7 @@ def _binned(seen: NDArray[np.int64], expected: NDArray[np.float64]) -> Ints:
 
 
 def _rivals(arcs: Arcs, strength: NDArray[np.float64]) -> list[NDArray[np.float64]]:
-    """The best strength among the argument's nearer heads on the same side, and among all others."""
+    """The best strength among the argument's nearer heads on that side, and among all others."""
     side = 2 * arcs.argument + (arcs.argument > arcs.head)
     outward = np.lexsort((np.abs(arcs.argument - arcs.head), side))
     nearer = _best_before(strength, side, outward)

@@ -72,7 +72,7 @@ class WordClasses:
         if others := [lookup.words[word] for word in np.flatnonzero(stored < 0)]:
             rows = _profiles(lookup.client, others, self.contexts, self.context_shares)
             steps[stored < 0] = _rounded(_project(*rows, self._projection))
-        tokens, vectors = lookup.tokens, steps.astype(np.float32) / _STEPS
+        tokens, vectors = lookup.tokens, np.divide(steps, _STEPS, dtype=np.float32)
         tokens.vectors = vectors[lookup.word_of_type]
         for name, centres in self.centres.items():
             nearest = (vectors @ centres.astype(np.float32).T).argmax(axis=1)
@@ -111,7 +111,7 @@ def learn_classes(lookup: Lookup) -> WordClasses:
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1)).clip(1e-9)
     matrix = csr_array(matrix / lengths[:, None])
     _, strengths, axes = randomized_svd(matrix, _DIMENSIONS, n_iter=3, random_state=0)
-    # Halfway to whitening: otherwise the first few axes, which mostly tell frequency, rule the rest.
+    # Half whitened, or the first few axes, which mostly tell frequency, would rule the rest.
     projection = (axes.T / np.sqrt(strengths.clip(1e-3))).astype(np.float16)
     steps = _rounded(_project(offsets, columns, values, projection.astype(np.float32)))
     points = np.unique(steps[:_STORED_WORDS], axis=0).astype(np.float32) / _STEPS
