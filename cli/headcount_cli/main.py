@@ -18,6 +18,7 @@ from headcount_cli import (
     parsing,
     query,
     serve,
+    sweep,
     tokens,
 )
 from headcount_text.errors import HeadcountError
@@ -33,6 +34,7 @@ app = typer.Typer(
 app.add_typer(demo.app)
 app.add_typer(indexing.app)
 app.command()(query.query)
+app.command()(sweep.sweep)
 app.command()(serve.serve)
 app.add_typer(indexes.app, name="indexes")
 app.add_typer(tokens.app, name="tokens")

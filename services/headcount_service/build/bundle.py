@@ -26,6 +26,9 @@ def _appearing_whole(path: Path) -> Iterator[BinaryIO]:
     try:
         with attempt.open("wb") as file:
             yield file
+            # Without this, a power cut could leave zeros in a file that looks finished.
+            file.flush()
+            os.fsync(file.fileno())
         attempt.replace(path)
     finally:
         attempt.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.conventions import gather_evidence
 from headcount_service.build.stages import Done, Stages
 from headcount_service.memory import Array, signed
-from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, ReadSettings, read_pieces
-from headcount_service.read.lines import Lines, concatenate_lines
-from headcount_service.read.tokens import Tokens, number_tokens
+from headcount_service.read.lines import Lines, take_lines
+from headcount_service.read.tokens import Tokens, number_tokens, order_totals
 from headcount_service.store.folding import folded_hash, folding_pairs, folding_table
 from headcount_service.words import Words
 from headcount_text.kernels import kernel
@@ -95,40 +94,32 @@ def _read(task: _Reading, stem: Path) -> Notes:
     while (path := _chunk_path(stem, len(chunks))).exists():
         chunks.append(Bundle(path).notes)
     pieces = itertools.chain.from_iterable(read_pieces(file, task.settings) for file in task.files)
-    first = chunks[-1]["last_piece"] + task.sharers if chunks else task.turn
-    remaining = itertools.islice(enumerate(pieces), first, None, task.sharers)
-    while True:
-        parts, size, last_piece = list[Lines](), 0, 0
-        for last_piece, read_piece in remaining:  # noqa: B007
-            parts.append(read_piece())
-            if (size := size + parts[-1].nbytes) >= task.chunk_bytes:
-                break
-        if not parts:
-            return {"chunks": chunks}
-        file = task.files[0]
-        tokens = number_tokens(
-            concatenate_lines(parts), file.format, lowercase=task.settings.lowercase
-        )
-        parts.clear()
-        notes = {"last_piece": last_piece, "source": file.source}
-        notes |= _tally(tokens, file.format, task.settings.order or 0)
-        chunks.append(_write_chunk(_chunk_path(stem, len(chunks)), tokens, notes))
+    first = task.turn + task.sharers * sum(chunk["pieces"] for chunk in chunks)
+    remaining = itertools.islice(pieces, first, None, task.sharers)
+    while notes := _read_chunk(task, remaining, _chunk_path(stem, len(chunks))):
+        chunks.append(notes)
+    return {"chunks": chunks}
 
 
-def _tally(tokens: Tokens, format: Format, max_order: int) -> Notes:
-    """The rows that each order will get, and their totals as text, since they may pass 64 bits."""
-    if format.is_text:
-        sizes = [int((tokens.lengths - n).clip(0).sum()) for n in range(max_order)]
-        rows = {str(order): size for order, size in enumerate(sizes, 1)}
-        return {"rows": rows, "totals": {order: str(size) for order, size in rows.items()}}
-    rows, totals = {}, {}
-    for order in np.flatnonzero(np.bincount(tokens.lengths)):
-        counts = tokens.counts[tokens.lengths == order]
-        rows[str(order)] = len(counts)
-        totals[str(order)] = str(
-            (int((counts >> 32).sum()) << 32) + int((counts & 0xFFFFFFFF).sum())
-        )
-    return {"rows": rows, "totals": totals}
+def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Path) -> Notes | None:
+    if not (taken := take_lines(pieces, task.chunk_bytes)):
+        return None
+    file, settings = task.files[0], task.settings
+    tokens = number_tokens(taken[0], file.format, lowercase=settings.lowercase)
+    if file.format.is_text:
+        orders = range(1, (settings.order or 0) + 1)
+        rows = totals = {n: int((tokens.lengths - n + 1).clip(0).sum()) for n in orders}
+    else:
+        totals = order_totals(tokens)
+        rows = {order: int((tokens.lengths == order).sum()) for order in totals}
+    # JSON has only text keys, and a total may not fit its numbers.
+    notes = {
+        "pieces": taken[1],
+        "source": file.source,
+        "rows": {str(order): size for order, size in rows.items()},
+        "totals": {str(order): str(total) for order, total in totals.items()},
+    }
+    return _write_chunk(path, tokens, notes)
 
 
 def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:

@@ -13,23 +13,22 @@ import numpy as np
 from headcount_service.build.bundle import Bundle
 from headcount_service.build.chunks import read_input
 from headcount_service.build.counting import count_order
-from headcount_service.build.describing import Origin
 from headcount_service.build.disk import check_disk, estimate_disk
 from headcount_service.build.fingerprint import fingerprint
+from headcount_service.build.origin import Origin
 from headcount_service.build.settings import BuildSettings, format_size
 from headcount_service.build.sorting import sort_gaps, sort_rotations
 from headcount_service.build.stages import Done, Stages, discard, outputs
 from headcount_service.build.vocabulary import Vocabulary, number_words
 from headcount_service.build.workers import Workers, start_workers
 from headcount_service.build.workspace import Workspace, open_workspace
-from headcount_service.errors import DamagedScratchError, NothingToResumeError
+from headcount_service.errors import NothingToResumeError
 from headcount_service.memory import Array
-from headcount_service.read.count_rows import MAX_COUNT
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import ReadSettings
+from headcount_service.read.tokens import check_totals
 from headcount_service.store.manifest import Contents, Manifest, Order
 from headcount_service.store.writer import write_index
-from headcount_text.errors import HeadcountError
 from headcount_text.progress import Progress, silent
 
 
@@ -51,14 +50,12 @@ def import_counts(
     tokenizer: str | None = None,
 ) -> Manifest:
     """Sum count files and indexes. `tokenizer` names the one that made the files, if known."""
-    if settings.years and format is not Format.BOOKS:
-        raise HeadcountError("--years applies to --format books only")
     return _make(Origin.of(files, format, out, tokenizer), out, settings, progress)
 
 
 def _make(origin: Origin, out: Path, settings: BuildSettings, progress: Progress) -> Manifest:
     settings = replace(settings, lowercase=origin.lowercase(settings.lowercase))
-    reading = settings.reading(origin.format)
+    reading = origin.reading(settings)
     with (
         open_workspace(out, settings) as workspace,
         start_workers(settings, sum(file.bytes for file in origin.inputs)) as workers,
@@ -71,7 +68,6 @@ def _make(origin: Origin, out: Path, settings: BuildSettings, progress: Progress
         tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
         gap_runs = [run for n in orders if n > 1 for run in outputs(tables[n][-1], ".gaps")]
         gaps = sort_gaps(stages, gap_runs)
-        _check_totals(tables, gaps)
         contents = _contents(origin, settings, chunks, tables, vocabulary.size)
         tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
         with workspace.publishing() as folder:
@@ -86,7 +82,7 @@ def _begin_or_resume(
     progress: Progress,
 ) -> Workers:
     """A resumed build keeps its first division into tasks, whoever runs them now."""
-    reading = settings.reading(origin.format)
+    reading = origin.reading(settings)
     piped = uuid.uuid4() if any(file.modified is None for file in origin.inputs) else None
     job = version("headcount"), origin.inputs, reading, settings.cut_offs, settings.memory, piped
     name = hashlib.sha256(ascii(job).encode()).hexdigest()
@@ -109,11 +105,7 @@ def _orders(chunks: Sequence[Done], origin: Origin, reading: ReadSettings) -> li
         totals.update({int(order): int(total) for order, total in chunk.notes["totals"].items()})
     if not any(totals.values()):
         raise NothingToResumeError("the input holds nothing to count")
-    for order, total in totals.items():
-        if total > MAX_COUNT:
-            raise NothingToResumeError(
-                f"the {order}-grams sum to {total:,}, above the limit of {MAX_COUNT:,}"
-            )
+    check_totals(totals)
     return sorted(n for n in totals.keys() | origin.orders() if n <= (reading.order or n))
 
 
@@ -134,16 +126,6 @@ def _pack_orders(
 
 def _sum(tasks: Sequence[Done], note: str) -> int:
     return sum(task.notes[note] for task in tasks)
-
-
-def _check_totals(tables: dict[int, list[list[Done]]], gaps: Sequence[Done]) -> None:
-    """Every table holds the same n-grams, unless scratch was harmed, say by a power cut."""
-    sizes = [
-        {(_sum(part, "rows"), _sum(part, "total")) for part in table} for table in tables.values()
-    ]
-    spanned = sum(_sum(table[0], "total") for order, table in tables.items() if order > 1)
-    if any(len(size) > 1 for size in sizes) or spanned != _sum(gaps, "total"):
-        raise DamagedScratchError("the tables' totals differ")
 
 
 def _contents(

@@ -45,6 +45,8 @@ class BuildSettings:
         return self.cut_offs[min(order, len(self.cut_offs)) - 1]
 
     def reading(self, format: Format) -> ReadSettings:
+        if self.years and format is not Format.BOOKS:
+            raise HeadcountError("--years applies to --format books only")
         return ReadSettings(
             format=format,
             order=self.order or (TEXT_ORDER if format.is_text else None),

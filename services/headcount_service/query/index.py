@@ -16,6 +16,7 @@ from headcount_service.query.patterns import (
     Query,
     check_lengths,
     describe_orders,
+    most_wildcards,
     parse_patterns,
     parse_words,
     tokenized,
@@ -158,8 +159,7 @@ def _gaps(reader: Reader, pairs: Array, max_gap: int, work: Work) -> Array:
 
 def _top(reader: Reader, batch: Batch, k: int, among: Array, work: Work, room: int) -> Found:
     size = len(batch.queries) - 1
-    wildcards_before = np.concatenate([[0], np.cumsum(np.diff(batch.slots) == 0)])
-    width = np.diff(wildcards_before[batch.queries]).max(initial=0)
+    width = most_wildcards(batch.queries, batch.slots)
     # One more than there is room for is enough to know that the reply is too large.
     heap = np.empty((min(k, room + 1) + 1, IDS + width), np.int64)
     fillers = np.empty((min(k * size, room), 1 + width), np.int64)

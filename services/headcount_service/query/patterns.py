@@ -60,6 +60,11 @@ def check_lengths(patterns: Patterns, orders: Collection[int]) -> None:
         raise QueryError(position, f"the pattern {found}, but {describe_orders(orders)}")
 
 
+def most_wildcards(queries: Array, slots: Array) -> int:
+    wildcards_before = np.concatenate([[0], np.cumsum(np.diff(slots) == 0)])
+    return int(np.diff(wildcards_before[queries]).max(initial=0))
+
+
 def describe_orders(orders: Collection[int]) -> str:
     return f"the orders held are {', '.join(map(str, sorted(orders)))}"
 

@@ -32,7 +32,8 @@ _CAUSES = {
 }
 _COUNT_NAME = r'"?(?:(?:match_)?counts?|freq(?:uency)?|occurrences|total|n)"?'
 _HEADER = re.compile(
-    rf"\A(\s*)(?:{_COUNT_NAME}\t[a-z].*|[^\t\n]*(?:\t[^\t\n\d]*)*\t{_COUNT_NAME}(?:\t[^\n\d]*)?) *$",
+    rf"\A(\s*)(?:{_COUNT_NAME}\t[a-z].*"
+    rf"|[^\t\n]*(?:\t[^\t\n\d]*)*\t{_COUNT_NAME}(?:\t[^\n\d]*)?) *$",
     re.IGNORECASE | re.MULTILINE,
 )
 _ROW_WITH_QUOTE = re.compile(r'^[^"\n]*".*', re.MULTILINE)

@@ -1,6 +1,7 @@
 """Counted rows from an existing index, to merge, prune or export it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from headcount_service.memory import Array
 from headcount_service.read.lines import Lines
 from headcount_service.store import segment
-from headcount_service.store.cursor import advance, seek
+from headcount_service.store.cursor import advance, seek_row
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_service.store.tables import rotation_table
@@ -19,43 +20,48 @@ from headcount_text.kernels import kernel
 _PIECE_ROWS = 1 << 15
 
 
-def index_pieces(folder: Path, max_order: int | None) -> Iterator[tuple[Store, Array]]:
-    """The index's n-grams in pieces: rows of ids and a count."""
+def index_pieces(
+    folder: Path, max_order: int | None = None, floors: Sequence[int] = ()
+) -> Iterator[Callable[[], Lines]]:
+    """The n-grams whose counts reach their order's floor, if it has one."""
     store = Store(folder)
     for order in store.manifest.orders:
         if max_order and order > max_order:
             continue
-        table = rotation_table(order, 0)
-        for entry in store.segments[store.segments[:, segment.TABLE] == table]:
-            with store.reader() as reader:
-                reader["target"] = entry[segment.FIRST_KEY :]
-                seek(reader, table, order, 0)
-                for start in range(0, entry[segment.ROWS], _PIECE_ROWS):
-                    yield store, _read_rows(reader, min(_PIECE_ROWS, entry[segment.ROWS] - start))
-                    store.release_pages()
-
-
-def spell_piece(store: Store, rows: Array) -> Lines:
-    distinct, numbers = np.unique(rows[:, :-1].ravel(), return_inverse=True)
-    with store.reader() as reader:
-        words = Words.from_lines(spell(reader, distinct)).take(numbers)
-    return Lines(words, np.full(len(rows), rows.shape[1] - 1), rows[:, -1].copy())
+        table, floor = rotation_table(order, 0), floors[order - 1] if floors else 1
+        for number in np.flatnonzero(store.segments[:, segment.TABLE] == table):
+            rows = store.segments[number, segment.ROWS]
+            for start in range(0, rows, _PIECE_ROWS):
+                yield partial(
+                    _read_piece, store, number, start, min(_PIECE_ROWS, rows - start), floor
+                )
+            store.release_pages()
 
 
 def export_rows(folder: Path) -> Iterator[str]:
     """Each n-gram as a line of `ngram<TAB>count`."""
-    for store, rows in index_pieces(folder, None):
-        words, order = spell_piece(store, rows).words.strings(), rows.shape[1] - 1
-        for row, count in enumerate(rows[:, -1].tolist()):
+    for read_piece in index_pieces(folder):
+        lines = read_piece()
+        words, order = lines.words.strings(), int(lines.lengths[0])
+        for row, count in enumerate(lines.counts.tolist()):
             yield f"{' '.join(words[row * order : (row + 1) * order])}\t{count}\n"
 
 
+def _read_piece(store: Store, number: int, start: int, size: int, floor: int) -> Lines:
+    with store.reader() as reader:
+        seek_row(reader, number, start)
+        ids, counts = _read_rows(reader, size, floor)
+        words = Words.from_lines(spell(reader, ids.ravel()))
+    return Lines(words, np.full(len(ids), ids.shape[1]), counts.copy())
+
+
 @kernel
-def _read_rows(reader: Reader, size: int) -> Array:
-    rows = np.empty((size, reader.width + 1), np.int64)
-    for row in range(size):
+def _read_rows(reader: Reader, size: int, floor: int) -> tuple[Array, Array]:
+    ids, counts, used = np.empty((size, reader.width), np.int64), np.empty(size, np.int64), 0
+    for _ in range(size):
         for column in range(reader.width):
-            rows[row, column] = reader.key[column]
-        rows[row, -1] = reader.count
+            ids[used, column] = reader.key[column]
+        counts[used] = reader.count
+        used += reader.count >= floor
         advance(reader)
-    return rows
+    return ids[:used], counts[:used]

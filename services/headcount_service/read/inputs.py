@@ -8,7 +8,7 @@ from pathlib import Path
 
 from headcount_service.read.counts import read_counts
 from headcount_service.read.formats import Format, check_format
-from headcount_service.read.indexes import index_pieces, spell_piece
+from headcount_service.read.indexes import index_pieces
 from headcount_service.read.lines import Lines
 from headcount_service.read.text import read_sentences
 from headcount_service.store.manifest import MANIFEST_FILE
@@ -32,6 +32,8 @@ class ReadSettings:
     years: tuple[int, int] | None = None
     lowercase: bool = False
     encoding: str = "utf-8"
+    floors: tuple[int, ...] = ()
+    """Cut-offs by order that an index may apply as it is read, since nothing will add to its rows."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,7 @@ def find_inputs(
 def read_pieces(file: InputFile, settings: ReadSettings) -> Iterator[Callable[[], Lines]]:
     """The file's pieces, each parsed only if called, so that workers can share one file."""
     if file.format is Format.INDEX:
-        for store, rows in index_pieces(file.path, settings.order):
-            yield partial(spell_piece, store, rows)
+        yield from index_pieces(file.path, settings.order, settings.floors)
         return
     for passage in read_passages(file.path, encoding=settings.encoding, size=_PASSAGE_CHARACTERS):
         if passage.first_line == 1:

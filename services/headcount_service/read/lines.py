@@ -1,6 +1,6 @@
 """What every reader yields."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +22,18 @@ class Lines(NamedTuple):
         return sum(array.nbytes for array in (*self.words, self.lengths, self.counts))
 
 
-def concatenate_lines(parts: Sequence[Lines]) -> Lines:
-    return Lines(
+def take_lines(pieces: Iterator[Callable[[], Lines]], size: int) -> tuple[Lines, int] | None:
+    """The next pieces' lines, until they fill `size` bytes, and the number of those pieces."""
+    parts: list[Lines] = []
+    for read_piece in pieces:
+        parts.append(read_piece())
+        if (size := size - parts[-1].nbytes) <= 0:
+            break
+    if not parts:
+        return None
+    lines = Lines(
         concatenate_words([part.words for part in parts]),
         np.concatenate([part.lengths for part in parts]),
         np.concatenate([part.counts for part in parts]),
     )
+    return lines, len(parts)

@@ -1,11 +1,14 @@
 """From lines of words to lines of numbers, with each distinct word normalised once."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from headcount_service.errors import NothingToResumeError
 from headcount_service.memory import Array
+from headcount_service.read.count_rows import MAX_COUNT
 from headcount_service.read.formats import Format
 from headcount_service.read.lines import Lines
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, normalise
@@ -54,3 +57,21 @@ def number_tokens(lines: Lines, format: Format, *, lowercase: bool) -> Tokens:
         used, numbers = np.unique(numbers[np.repeat(plain, lengths)], return_inverse=True)
         words, lengths, counts = words.take(used), lengths[plain], counts[plain]
     return Tokens(words, numbers.astype(np.int32, copy=False), lengths, counts)
+
+
+def order_totals(tokens: Tokens) -> dict[int, int]:
+    """The sum of the counted rows of each length, exact even beyond 64 bits."""
+    totals = {}
+    for order in np.flatnonzero(np.bincount(tokens.lengths)).tolist():
+        counts = tokens.counts[tokens.lengths == order]
+        totals[order] = (int((counts >> 32).sum()) << 32) + int((counts & 0xFFFFFFFF).sum())
+    return totals
+
+
+def check_totals(totals: Mapping[int, int]) -> None:
+    """No sum over n-grams of one length can overflow if their total does not."""
+    for order, total in totals.items():
+        if total > MAX_COUNT:
+            raise NothingToResumeError(
+                f"the {order}-grams sum to {total:,}, above the limit of {MAX_COUNT:,}"
+            )

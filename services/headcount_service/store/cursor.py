@@ -45,6 +45,15 @@ def seek(reader: Reader, table: int, length: int, past: int) -> None:
 
 
 @kernel
+def seek_row(reader: Reader, segment: int, row: int) -> None:
+    """Go to a segment's row, which must be the first of a block."""
+    table = _entry(reader, segment, fields.TABLE)
+    reader.width, reader.end_segment = table_width(table), load64(reader.tables + 8 * table + 8)
+    _enter_segment(reader, segment)
+    _enter_block(reader, row >> block_shift(reader.width))
+
+
+@kernel
 def measure_range(reader: Reader, table: int, length: int) -> tuple[int, int]:
     """The number and the total of the rows that start with the target's first `length` ids."""
     seek(reader, table, length, 0)

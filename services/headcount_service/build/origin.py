@@ -1,15 +1,17 @@
-"""What the manifest says about where the counts came from."""
+"""Where a build's counts come from, and what follows for its manifest."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from headcount_service.build.conventions import decide_conventions
+from headcount_service.build.settings import BuildSettings
 from headcount_service.build.stages import Done
 from headcount_service.read.formats import Format
-from headcount_service.read.inputs import InputFile, find_inputs
+from headcount_service.read.inputs import InputFile, ReadSettings, find_inputs
 from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
+from headcount_service.store.tables import MAX_ORDER
 from headcount_text.errors import HeadcountError
 from headcount_text.tokenizer import TOKENIZER
 
@@ -42,6 +44,13 @@ class Origin:
                 f"{folded[0]} is lower-cased, and other input is not; add --lowercase"
             )
         return asked or bool(folded)
+
+    def reading(self, settings: BuildSettings) -> ReadSettings:
+        reading = settings.reading(self.format)
+        folding = [manifest.lowercase for manifest in self.indexes.values()]
+        if len(self.inputs) == 1 and folding == [settings.lowercase]:
+            return replace(reading, floors=tuple(map(settings.cut_off, range(1, MAX_ORDER + 1))))
+        return reading
 
     def tokenizer(self) -> str | None:
         names = {

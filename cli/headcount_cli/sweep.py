@@ -1,0 +1,57 @@
+"""`headcount sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from headcount_cli.answers import show_answers
+from headcount_cli.indexing import (
+    CountFormat,
+    Encoding,
+    FormatOption,
+    Lowercase,
+    RowOrder,
+    Years,
+    year_range,
+)
+from headcount_cli.patterns import gather_patterns
+from headcount_cli.progress import show_progress
+
+
+def sweep(
+    queries: Annotated[Path, Argument(help="A file of patterns, one a line, or - for stdin.")],
+    files: Annotated[list[Path], Argument(metavar="FILES...", help="Count files or folders.")],
+    format: FormatOption = CountFormat.TSV,
+    top: Annotated[int, Option(min=0, metavar="K", help="Also show the K commonest fillers.")] = 0,
+    years: Years = None,
+    order: RowOrder = None,
+    lowercase: Lowercase = False,
+    encoding: Encoding = "utf-8",
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+) -> None:
+    """Answer patterns in one pass over count files, with no index.
+
+    Example: headcount sweep patterns.txt web1t/ --format web1t --top 20
+    """
+    from headcount_client import Explained, Filler, Top
+    from headcount_service import sweep as sweeping
+    from headcount_service.build import BuildSettings, Format
+    from headcount_service.errors import QueryError
+
+    settings = BuildSettings(
+        order=order, years=year_range(years), lowercase=lowercase, encoding=encoding
+    )
+    given = gather_patterns([], queries, encoding)
+    try:
+        with show_progress() as progress:
+            reading = settings.reading(Format(format))
+            swept = sweeping.sweep(given.queries(), files, reading, k=top, progress=progress)
+    except QueryError as error:
+        raise given.error(error.position or 0, error.cause) from None
+    counts = swept.counts.tolist()
+    tops = [
+        Top(total, distinct, [Filler(list(fill), count) for fill, count in best])
+        for total, distinct, best in zip(counts, swept.distinct, swept.top, strict=False)
+    ]
+    show_answers(given.texts, [Explained(count, None, None) for count in counts], tops, as_json)

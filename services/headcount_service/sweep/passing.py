@@ -1,0 +1,72 @@
+"""The pass itself: Bansal and Klein's look-up, for any wildcard patterns."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from headcount_service.memory import Array
+from headcount_service.query.patterns import Query, check_lengths, most_wildcards, parse_patterns
+from headcount_service.read.formats import Format
+from headcount_service.read.inputs import InputFile, ReadSettings, find_inputs, read_pieces
+from headcount_service.read.lines import take_lines
+from headcount_service.read.tokens import Tokens, check_totals, number_tokens, order_totals
+from headcount_service.spelling import normalise
+from headcount_service.store.tables import MAX_ORDER
+from headcount_service.sweep.fillers import Filler, Fillers
+from headcount_service.sweep.matching import match_rows
+from headcount_service.sweep.trie import make_trie
+from headcount_text.errors import HeadcountError
+from headcount_text.progress import Progress, silent
+
+_BYTES_AT_A_TIME = 32 << 20
+
+
+@dataclass(frozen=True)
+class Swept:
+    counts: Array
+    distinct: list[int]
+    top: list[list[Filler]]
+    """This and `distinct` are empty when k is 0."""
+
+
+def sweep(
+    queries: Sequence[Query],
+    files: Sequence[Path],
+    settings: ReadSettings,
+    *,
+    k: int = 0,
+    progress: Progress = silent,
+) -> Swept:
+    """What the service would answer from an import of the files; with `k`, top fillers too."""
+    inputs = find_inputs(files, settings.format)
+    patterns = parse_patterns(queries, partial(normalise, lowercase=settings.lowercase))
+    check_lengths(patterns, range(1, MAX_ORDER + 1))
+    trie = make_trie(patterns)
+    by_node = np.zeros(len(trie.is_end), np.int64)
+    fillers = Fillers(most_wildcards(patterns.queries, patterns.slots))
+    totals, rows = Counter[int](), 0
+    for tokens in _read(inputs, settings):
+        totals.update(order_totals(tokens))
+        check_totals(totals)
+        matches = match_rows(trie, tokens)
+        np.add.at(by_node, matches.node, tokens.counts[matches.row])
+        if k:
+            fillers.add(matches, tokens)
+        progress("Sweeping rows", rows := rows + len(tokens.lengths), 0)
+    check_lengths(patterns, totals.keys())
+    counts = np.zeros(len(queries), np.int64)
+    np.add.at(counts, trie.ends[:, 1], by_node[trie.ends[:, 0]])
+    return Swept(counts, *(fillers.best(trie.ends, len(queries), k) if k else ([], [])))
+
+
+def _read(inputs: Sequence[InputFile], settings: ReadSettings) -> Iterator[Tokens]:
+    for file in inputs:
+        if file.format is Format.INDEX:
+            raise HeadcountError(f"{file.path} is an index; ask it with `headcount query --counts`")
+    pieces = (piece for file in inputs for piece in read_pieces(file, settings))
+    while taken := take_lines(pieces, _BYTES_AT_A_TIME):
+        yield number_tokens(taken[0], settings.format, lowercase=settings.lowercase)

@@ -1,0 +1,73 @@
+"""The queries as a trie whose edges all lie in one hash table, keyed by parent and word."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_service.errors import QueryError
+from headcount_service.hashing import mix
+from headcount_service.memory import Array
+from headcount_service.query.patterns import Patterns
+from headcount_service.words import Words, intern
+from headcount_text.kernels import kernel
+
+WILDCARD = 0x7FFFFFFF
+_MAX_PATHS_A_QUERY = 1_000_000
+
+
+class Trie(NamedTuple):
+    edges: Array
+    """Rows of (parent << 32 | word, child). Node 0 is the root, so child 0 marks a free row."""
+    is_end: Array
+    """By node."""
+    ends: Array
+    """Sorted, distinct rows of (node, query). Each choice of alternatives is a path of its own."""
+    words: Words
+
+
+def make_trie(patterns: Patterns) -> Trie:
+    words, numbers = intern(patterns.words)
+    choices = np.diff(patterns.slots).clip(1).astype(np.float64)
+    paths = np.multiply.reduceat(choices, patterns.queries[:-1]) if len(choices) else choices
+    if (paths > _MAX_PATHS_A_QUERY).any():
+        cause = f"its alternatives combine in over {_MAX_PATHS_A_QUERY:,} ways"
+        raise QueryError(int((paths > _MAX_PATHS_A_QUERY).argmax()), cause)
+    most_nodes = int(paths @ np.diff(patterns.queries)) + 1
+    edges = np.zeros((1 << (3 * most_nodes // 2).bit_length(), 2), np.int64)
+    ends = np.unique(
+        _insert(edges, patterns.queries, patterns.slots, numbers, paths.astype(np.int64))
+    )
+    is_end = np.zeros(edges[:, 1].max() + 1, np.bool_)
+    is_end[ends >> 32] = True
+    return Trie(edges, is_end, np.stack([ends >> 32, ends & 0xFFFFFFFF], axis=1), words)
+
+
+@kernel
+def edge_row(edges: Array, parent: int, word: int) -> int:
+    """Where the edge is, or would go."""
+    key = parent << 32 | word
+    row = mix(mix(1, key), 1) & (len(edges) - 1)
+    while edges[row, 1] and edges[row, 0] != key:
+        row = (row + 1) & (len(edges) - 1)
+    return row
+
+
+@kernel
+def _insert(edges: Array, queries: Array, slots: Array, numbers: Array, paths: Array) -> Array:
+    """Returns node << 32 | query for the end of each path."""
+    ends, used, nodes = np.empty(paths.sum(), np.int64), 0, 0
+    for query in range(len(paths)):
+        for path in range(paths[query]):
+            node, rest = 0, path
+            for slot in range(queries[query], queries[query + 1]):
+                word, size = WILDCARD, slots[slot + 1] - slots[slot]
+                if size:
+                    word, rest = numbers[slots[slot] + rest % size], rest // size
+                row = edge_row(edges, node, word)
+                if not edges[row, 1]:
+                    nodes += 1
+                    edges[row, 0], edges[row, 1] = node << 32 | word, nodes
+                node = edges[row, 1]
+            ends[used] = node << 32 | query
+            used += 1
+    return ends

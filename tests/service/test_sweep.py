@@ -1,0 +1,61 @@
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from headcount_service.build import BuildSettings, Format, import_counts
+from headcount_service.query import Index
+from headcount_service.sweep import passing, sweep
+from tests.service import brute_force
+from tests.service.test_build import HEADCOUNT
+from tests.service.test_query import batches
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """Two count files that share many n-grams, with their lower-cased import."""
+    folder = tmp_path_factory.mktemp("sweep")
+    for seed in range(2):
+        counts = brute_force.count_ngrams(brute_force.zipfian_sentences(150, seed=seed))
+        rows = [f"{' '.join(ngram)}\t{count << 31}\n" for ngram, count in counts.items()]
+        (folder / f"{seed}.tsv").write_text("".join(rows), "utf-8")
+    files = sorted(folder.glob("*.tsv"))
+    import_counts(files, folder / "index", BuildSettings(lowercase=True))
+    return files, Index(folder / "index")
+
+
+@given(batches, st.integers(1, 8))
+@settings(max_examples=60)
+def test_a_sweep_answers_as_the_index_does(files, patterns, k):
+    paths, index = files
+    patterns = patterns + patterns[:1]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passing, "_BYTES_AT_A_TIME", 1)
+        swept = sweep(patterns, paths, BuildSettings(lowercase=True).reading(Format.TSV), k=k)
+    tops = index.top(patterns, k)
+    assert swept.counts.tolist() == tops.total.tolist()
+    assert swept.distinct == tops.distinct.tolist()
+    assert swept.top == [brute_force.listed(tops, query) for query in range(len(patterns))]
+
+
+def run(*arguments):
+    return subprocess.run([*HEADCOUNT, *arguments], capture_output=True, encoding="utf-8")
+
+
+def test_the_command_prints_what_query_prints(files, tmp_path):
+    paths, index = files
+    queries = tmp_path / "queries.txt"
+    queries.write_text(
+        '\ufeffThe * * of\r\n\r\n* the of\n\\* *\nabsent\n[["of", "é"], null]\n', "utf-8"
+    )
+    swept = run("sweep", queries, *paths, "--lowercase", "--top", "3").stdout
+    assert swept == run("query", "--file", queries, "--counts", index.folder, "--top", "3").stdout
+    assert len(swept.splitlines()) == 17
+
+
+def test_a_length_that_the_files_lack_is_an_error(files, tmp_path):
+    (tmp_path / "queries.txt").write_text("a\n\na b c d e f\n")
+    failed = run("sweep", tmp_path / "queries.txt", *files[0])
+    assert (failed.returncode, failed.stdout) == (1, "")
+    assert "queries.txt, line 3: the pattern has length 6, but the orders held" in failed.stderr
