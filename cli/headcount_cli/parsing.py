@@ -55,7 +55,7 @@ def train(
     projective: Annotated[
         bool | None, Option("--projective/--non-projective", help="Default: as the treebank is.")
     ] = None,
-    passes: Annotated[int, Option(min=1, max=1000, help="Passes over the treebank.")] = 5,
+    passes: Annotated[int, Option(min=1, max=1000, help="Passes over the treebank.")] = 4,
     bin_factor: Annotated[
         float, Option(min=1.1, max=1e6, help="How wide a count's bin is. The paper has 32.")
     ] = 4.0,

@@ -181,7 +181,7 @@ def _learn(
 
     def change(at: int, amount: float) -> None:
         weights[at] += amount
-        history[at, LAG] += moment * amount
+        history[at, LAG] += moment * moment * amount
 
     for sequence in order:
         _search(weights, layout, items, sequence, gold, guesses)

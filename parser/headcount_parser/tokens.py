@@ -193,7 +193,7 @@ def distance_bin(first: Ints, second: Ints) -> Ints:
 
 
 def in_batches(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Gather sentences into lists of about BATCH_WORDS words, or fewer if the sentences are long."""
+    """Gather sentences into lists of about BATCH_WORDS words; fewer if the sentences are long."""
     batch: list[Item] = []
     load = 0.0
     for item in items:

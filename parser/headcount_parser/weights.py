@@ -12,7 +12,7 @@ from headcount_parser.features import Features
 from headcount_text.kernels import kernel
 
 LAG, CHANGE, SQUARES = range(3)
-"""Each change times its moment, summed; the update under way; the sum of past updates' squares."""
+"""Each change times its moment squared, summed; the update under way; the sum of past updates' squares."""
 _PATIENCE = 30
 """After this many updates a weight moves half as readily as at first."""
 
@@ -48,8 +48,8 @@ class Learner(NamedTuple):
         return cls(np.zeros(size, np.float32), np.zeros((size, 3), np.float32))
 
     def averaged(self, moments: int) -> Floats:
-        """The mean of the weights over all moments so far."""
-        return self.weights - self.history[:, LAG] / np.float32(max(moments, 1))
+        """The mean of the weights over all moments so far, in which later ones count for more."""
+        return self.weights - self.history[:, LAG] / np.float32(max(moments, 1) ** 2)
 
 
 @kernel
@@ -83,4 +83,4 @@ def mira_update(
         place, move = places[at], moves[at]
         rate = shortfall / norm
         weights[place] += move * rate
-        history[place, LAG] += moment * move * rate
+        history[place, LAG] += moment**2 * move * rate

@@ -66,7 +66,7 @@ def test_features_are_json_lines_for_every_arc(headcount, toy, tmp_path):
     lines = headcount("features", tmp_path / "in.conllu", "--counts", toy.index).out.splitlines()
     arcs = {(arc["head"], arc["argument"]): arc["features"] for arc in map(json.loads, lines)}
     assert len(arcs) == 8 * 7
-    assert "ADJ=0 h.tag=VBD a.tag=PRP count=2 dir=0" in arcs[2, 1]
+    assert "ADJ=0 h.pos=VERB a.pos=PRON count=2 dir=0" in arcs[2, 1]
 
 
 def test_attach_decides_phrases_from_a_file(headcount, toy, tmp_path):

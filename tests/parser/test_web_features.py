@@ -38,7 +38,7 @@ def test_affinity_is_the_binned_count_in_sentence_order_for_every_arc(toy, sente
     words = [word.lower() for word in sentence.forms]
     assert len(features) == 8 * 7
     for (head, argument), names in features.items():
-        tags = f"h.tag={sentence.tags[head - 1][1]} a.tag={sentence.tags[argument - 1][1]}"
+        tags = f"h.pos={sentence.tags[head - 1][0]} a.pos={sentence.tags[argument - 1][0]}"
         first, second = words[min(head, argument) - 1], words[max(head, argument) - 1]
         direction, plain, cumulative = f"dir={int(argument > head)}", set(), set()
         for gap in range(4):
@@ -54,7 +54,7 @@ def test_affinity_is_the_binned_count_in_sentence_order_for_every_arc(toy, sente
 def test_a_paraphrase_mined_from_other_words_fires_with_its_own_count(toy, sentence, features):
     assert brute_count(toy, "they", sentence.forms[1], "it") == 5
     assert "PARA=it place=after h.tag=VBD a.tag=PRP dir=0 count=2" in features[2, 1]
-    assert "PARA_TAG=<S> place=before h.tag=VBD a.tag=PRP dir=0" in features[2, 1]
+    assert "PARA_TAG=<S> place=before h.pos=VERB a.pos=PRON dir=0 count=2" in features[2, 1]
     # No gold arc runs the other way, so nothing was mined for it.
     assert not [name for name in features[1, 2] if name.startswith("PARA")]
 

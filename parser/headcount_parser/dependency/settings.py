@@ -15,7 +15,7 @@ class Settings:
     """The families of web features; none are used without counts."""
     bin_factor: float = BIN_FACTOR
     gold_tags: bool = False
-    passes: int = 5
+    passes: int = 4
     seed: int = 1
     table_bits: int = 23
     """The parser has 2 to this power of weights, and the tagger and the labeller half as many."""

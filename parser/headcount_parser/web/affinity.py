@@ -3,22 +3,17 @@
 import numpy as np
 
 from headcount_parser.arrays import spread
-from headcount_parser.features import Column, Group, Templates, joined, table
+from headcount_parser.features import Column, Group, Templates, table
 from headcount_parser.tokens import Tokens, distance_bin
 from headcount_parser.web.lookup import Arcs, count_bin
 
-_BASIC = table("ADJ, ADJ h.tag a.tag, ADJ h.tag a.tag count, ADJ h.pos a.pos count")
+# Fine tags, or every variant joined with every other, make so many rare features that they overfit.
 TEMPLATES = {
-    "affinity": (
-        *joined(_BASIC, "dir"),
-        *joined(table("ADJ count, ADJ h.pos a.pos count"), "dir h_count", "dir a_count"),
-        "ADJ count h_count a_count",
-    ),
-    "affinity_nearest": (
-        *joined(table("ADJ count, ADJ h.tag a.tag count, ADJ h.pos a.pos count"), "dir dist"),
-        "ADJ count h_count a_count dist",
-    ),
-    "affinity_cumulative": table("ADJ h.tag a.tag at_least dir, ADJ h.pos a.pos at_least dir"),
+    "affinity": table("ADJ dir, ADJ h.pos a.pos dir, ADJ h.pos a.pos count dir"),
+    "affinity_nearest": table("""
+        ADJ count dir dist, ADJ h.pos a.pos count dir dist, ADJ count h_count, ADJ count a_count
+    """),
+    "affinity_cumulative": table("ADJ h.pos a.pos at_least dir"),
 }
 """`ADJ` is the gap, `count` its bin, and `h_count` and `a_count` the bins of the words alone."""
 

@@ -26,10 +26,7 @@ _KEPT = (5, 20, 5)
 _LEAST_ARCS = 3
 
 TEMPLATES = {
-    "paraphrase": table("""
-        PARA place h.tag a.tag dir, PARA place h.tag a.tag dir count
-        PARA_TAG place h.tag a.tag dir, PARA_TAG place h.tag a.tag dir count
-    """)
+    "paraphrase": table("PARA place h.tag a.tag dir count, PARA_TAG place h.pos a.pos dir count")
 }
 
 
