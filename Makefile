@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint install benchmark-tools
+.PHONY: demo test lint install benchmark-tools clean
 
 demo: install
 	$(BIN)/headcount demo
@@ -30,3 +30,6 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 $(VENV)/.with-%: $(VENV)/.installed
 	$(INSTALL) '.[$*]'
 	touch $@
+
+clean:
+	find cli clients parser services text -name __pycache__ -prune -exec rm -r {} +

@@ -33,7 +33,7 @@ class ReadSettings:
     lowercase: bool = False
     encoding: str = "utf-8"
     floors: tuple[int, ...] = ()
-    """Cut-offs by order that an index may apply as it is read, since nothing will add to its rows."""
+    """Cut-offs by order for reading an index, where nothing will be added to its rows."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,60 @@
+"""Queries made of a treebank's word pairs, as a parser would ask them."""
+
+import itertools
+import random
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from headcount_parser import read_conllu
+
+Pattern = tuple[str | None, ...]
+
+
+class Workloads:
+    def __init__(self, treebank: Path) -> None:
+        self._sentences = [
+            [form.lower() for form in sentence.forms] for sentence in read_conllu(treebank)
+        ]
+        self._places = [
+            (words, first, second)
+            for words in self._sentences
+            for first, second in itertools.combinations(range(len(words)), 2)
+        ]
+        self._random = random.Random(0)
+
+    def pairs(self, size: int) -> list[tuple[str, str]]:
+        """Distinct pairs in the treebank's order, then the other way round if there are too few."""
+        pairs = [(words[first], words[second]) for words, first, second in self._places]
+        return list(dict.fromkeys([*pairs, *(pair[::-1] for pair in pairs)]))[:size]
+
+    def mixed(self, size: int) -> list[Pattern]:
+        """Equal shares of `h a`, `h c a`, `h * a`, `h * * a` and `h * * * a`."""
+        return self._draw(
+            size, lambda h, c, a: [(h, a), (h, c, a), *((h, *[None] * gap, a) for gap in (1, 2, 3))]
+        )
+
+    def contexts(self, size: int) -> list[Pattern]:
+        return self._draw(size, lambda h, c, a: [(None, h, a), (h, None, a), (h, a, None)])
+
+    def bigrams(self, size: int) -> list[Pattern]:
+        return self._draw(size, lambda h, c, a: [(h, a)])
+
+    def exact(self, size: int) -> list[Pattern]:
+        return self._draw(size, lambda h, c, a: [(h, a), (h, c, a)])
+
+    def _draw(self, size: int, shapes: Callable[[str, str, str], list[Pattern]]) -> list[Pattern]:
+        """Pairs come as often as they occur, but none twice: de-duplicating would flatter us."""
+        drawn: dict[Pattern, None] = {}
+        while len(drawn) < size:
+            words, first, second = self._random.choice(self._places)
+            drawn[self._random.choice(shapes(words[first], words[second - 1], words[second]))] = (
+                None
+            )
+        return list(drawn)
+
+
+def as_strings(patterns: list[Pattern]) -> list[str]:
+    def slots(pattern: Pattern) -> Iterator[str]:
+        return ("*" if word is None else "\\*" if word == "*" else word for word in pattern)
+
+    return [" ".join(slots(pattern)) for pattern in patterns]
