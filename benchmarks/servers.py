@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -58,22 +59,39 @@ class ServerProcess:
     def workers(self) -> list[psutil.Process]:
         return psutil.Process(self.process.pid).children()
 
-    def _announced_url(self) -> str | None:
+    def processes(self) -> list[psutil.Process]:
+        return [psutil.Process(self.process.pid), *self.workers()]
+
+    def private_megabytes(self) -> float:
+        """Without mapped files, which the system can take back."""
+        total = 0
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                total += (memory := process.memory_info()).rss - memory.shared
+        return total / 2**20
+
+    def check_alive(self) -> None:
         if self.process.poll() is not None:
             raise RuntimeError(f"the server stopped:\n{self.log}")
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait(90)
+        self._folder.cleanup()
+
+    def _announced_url(self) -> str | None:
+        self.check_alive()
         return next((event["url"] for event in self.events() if "url" in event), None)
 
     def __enter__(self) -> "ServerProcess":
         try:
             self.url = wait_until(self._announced_url, SECONDS_TO_START)
-            wait_until(lambda: self._announced_url() and is_ready(self.url), SECONDS_TO_START)
+            wait_until(lambda: self.check_alive() or is_ready(self.url), SECONDS_TO_START)
         except BaseException:
             self.process.kill()
-            self.__exit__()
+            self.stop()
             raise
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.process.terminate()
-        self.process.wait(90)
-        self._folder.cleanup()
+        self.stop()

@@ -1,11 +1,16 @@
-"""`headcount serve`."""
+"""`headcount serve` and `serve-parser`."""
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from headcount_cli.counts import starter_folder
+from headcount_cli.parsing import Counts, Model, open_parser
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")]
@@ -40,3 +45,44 @@ def serve(
 
     folders = indexes or [starter_folder()]
     http.serve(folders, host=host, port=port, workers=workers, tokens=tokens, is_open=is_open)
+
+
+def serve_parser(
+    model: Model = None,
+    counts: Counts = None,
+    counts_page: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where browsers find the counts. Default: at --counts."),
+    ] = None,
+    host: Host = "127.0.0.1",
+    port: Port = 8471,
+    workers: Workers = 2,
+    tokens: Tokens = None,
+    is_open: Open = False,
+) -> None:
+    """Serve parses over HTTP, with a page at / that draws them.
+
+    Example: headcount serve-parser --model english.model --counts http://127.0.0.1:8470
+    """
+    from headcount_parser.http import parse_app
+    from headcount_serving import server
+    from headcount_serving.app import beside
+    from headcount_serving.settings import read_settings
+
+    access, settings = server.choose_access(host, tokens, is_open), read_settings()
+    where = counts or (model and os.environ.get("HEADCOUNT_URL")) or str(starter_folder())
+    is_folder = "://" not in where
+
+    with open_parser(model, counts) as parser:
+
+        def make_app() -> "ASGIApp":
+            page = counts_page or ("counts/" if is_folder else where)
+            app = parse_app(parser, None, access, settings, processes=workers, counts_page=page)
+            if not (is_folder and parser.client):
+                return app
+            # The parser's private service is closed to browsers, so the page links to this one.
+            from headcount_service.http.app import count_app
+
+            return beside(app, "/counts", count_app([Path(where)], access, settings, 0))
+
+        server.serve(make_app, host, port, settings)

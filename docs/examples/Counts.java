@@ -1,4 +1,4 @@
-// Prints a reply in JSON, with nothing but the JDK. Run: java Counts.java 'raising * from'
+// Prints a reply in JSON, with nothing but the JDK. Run: java Counts.java 'protect * from'
 
 import java.net.URI;
 import java.net.URLEncoder;

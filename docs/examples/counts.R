@@ -1,4 +1,4 @@
-# Prints a table, with the packages curl and jsonlite. Run: Rscript counts.R 'raising * from'
+# Prints a table, with the packages curl and jsonlite. Run: Rscript counts.R 'protect * from'
 
 patterns <- commandArgs(trailingOnly = TRUE)
 url <- Sys.getenv("HEADCOUNT_URL", "http://127.0.0.1:8470")

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints a reply in JSON. Run: sh counts.sh 'raising * from'
+# Prints a reply in JSON. Run: sh counts.sh 'protect * from'
 # The header goes by standard input, where the machine's other users can't see the token.
 printf 'Authorization: Bearer %s\n' "$HEADCOUNT_TOKEN" |
     curl --silent --show-error --fail-with-body --header @- --get \

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.docs import get_swagger_ui_html
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, generate_latest
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -38,6 +39,7 @@ def new_api(title: str, description: str, lifespan: Any) -> FastAPI:
         description=description,
         version=version("headcount"),
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
@@ -61,6 +63,11 @@ def add_page(api: FastAPI, folder: Path) -> None:
         headers = {"content-security-policy": _PAGE_POLICY, "cache-control": "no-cache"}
         return FileResponse(folder / "index.html", headers=headers)
 
+    @api.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        # A relative address, which holds behind a proxy's prefix too.
+        return get_swagger_ui_html(openapi_url="openapi.json", title=api.title)
+
     api.mount("/page", StaticFiles(directory=folder))
     api.mount("/shared", StaticFiles(directory=Path(__file__).with_name("page")))
 
@@ -78,8 +85,7 @@ def finish(
     ProcessCollector(registry=registry)
     alive = Gauge("headcount_workers", "Workers that take jobs", registry=registry)
     alive.set_function(lambda: workers.alive)
-    restarts = Gauge("headcount_worker_restarts", "Workers lost since the start", registry=registry)
-    restarts.set_function(lambda: workers.restarts)
+    registry.register(workers.restarts)
 
     @api.get("/healthz", responses=documented())
     async def health() -> Health:
@@ -111,6 +117,17 @@ def finish(
         )
     api.add_middleware(_answering_errors)
     return Watch(app, {route.path for route in api.routes if isinstance(route, Route)}, registry)
+
+
+def beside(app: ASGIApp, prefix: str, guest: ASGIApp) -> ASGIApp:
+    """Serve a second service under a prefix, as a proxy would. It gets no lifespan events."""
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path", "").startswith(f"{prefix}/"):
+            return await guest({**scope, "path": scope["path"].removeprefix(prefix)}, receive, send)
+        return await app(scope, receive, send)
+
+    return dispatch
 
 
 def _complete_schema(api: FastAPI, access: Access) -> None:

@@ -81,6 +81,12 @@ def field_problem(faults: Sequence[Mapping[str, Any]], model: type[BaseModel]) -
     return Problem("bad_field", f"{name}[{position}] has the wrong form. {expected}", position)
 
 
+def check_reply_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        cause = f"the reply would have over {max_bytes:,} bytes (max_reply_bytes); ask for less"
+        raise Problem("work_limit", cause)
+
+
 class AnswerResponse(Response):
     """Hangs up on a client that stops reading, which would otherwise hold the reply for ever."""
 

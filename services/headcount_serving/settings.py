@@ -27,6 +27,7 @@ class Limits(BaseModel):
     max_fillers: PositiveInt = 2_000_000
     max_reply_bytes: PositiveInt = 256 << 20
     max_words: PositiveInt = 50_000
+    max_words_in_detail: PositiveInt = 2_000
     max_requests_each: PositiveInt = 16
 
 
@@ -38,6 +39,10 @@ class Settings(BaseSettings, Limits):
     shutdown_seconds: PositiveInt = 60
     allowed_hosts: Names = []
     cors_origins: Names = []
+
+    @property
+    def limits(self) -> Limits:
+        return Limits.model_validate(self.model_dump())
 
 
 def read_settings() -> Settings:

@@ -14,6 +14,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 from weakref import WeakValueDictionary
 
+from prometheus_client import Counter
 from starlette.requests import Request
 
 from headcount_serving.bodies import PIECE_BYTES, Answer
@@ -31,12 +32,12 @@ class Workers:
 
     def __init__(self, answerer: Answerer, processes: int) -> None:
         self._answerer = answerer
-        self._fresh_answerer = frame(answerer)
+        self._fresh_answerer = frame(answerer) if processes else b""
         self._processes = processes
         self._jobs_of: dict[socket.socket, int] = {}
         self._started = asyncio.Event()
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self.restarts = 0
+        self.restarts = Counter("headcount_worker_restarts", "Workers lost", registry=None)
 
     @property
     def alive(self) -> int:
@@ -112,7 +113,7 @@ class Workers:
                 await self._run_one()
             except OSError as error:
                 log.error("a worker was lost: %s", error)
-            self.restarts += 1
+            self.restarts.inc()
             await asyncio.sleep(SECONDS_BEFORE_RESTART)
 
     async def _run_one(self) -> None:

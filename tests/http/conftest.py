@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 
+from benchmarks.servers import HEADCOUNT, ServerProcess
 from headcount_service.http import private_service
+from headcount_serving.tokens import add_token
 from tests.http.corpus import LINES, plain_http
 
 
@@ -27,3 +29,13 @@ def service(news):
 def http(service):
     with plain_http(*service) as http:
         yield http
+
+
+@pytest.fixture(scope="session")
+def parse_service(tmp_path_factory):
+    tokens = tmp_path_factory.mktemp("parser") / "tokens.json"
+    token = add_token(tokens, "ada")
+    options = "--port", 0, "--workers", 1, "--tokens", tokens
+    with ServerProcess(HEADCOUNT, "serve-parser", *options) as server:
+        server.token, server.tokens = token, tokens
+        yield server

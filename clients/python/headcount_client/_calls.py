@@ -20,7 +20,7 @@ Words = Sequence[str] | Sequence[int] | Integers
 
 class Calls:
     def __init__(self, server: Server, index: str | None, fingerprint: str | None) -> None:
-        self._server = server
+        self.server = server
         self._name = index or server.url.params.get("index")
         self._fingerprint = fingerprint or server.url.params.get("fingerprint")
         if not self._name and not self._fingerprint:
@@ -29,14 +29,14 @@ class Calls:
         self._limits: dict[str, int] = {}
 
     def indexes(self) -> Steps[list[IndexInfo]]:
-        reply = yield from self._server.ask("/v1/indexes")
+        reply = yield from self.server.ask("/v1/indexes")
         return [IndexInfo.from_reply(entry) for entry in reply["indexes"] if entry["current"]]
 
     def info(self) -> Steps[IndexInfo]:
         if not self._pinned:
-            reply = yield from self._server.ask("/v1/indexes")
+            reply = yield from self.server.ask("/v1/indexes")
             if not {"indexes", "limits"} <= reply.keys():
-                raise ClientError(f"{self._server.url} does not answer like a count service")
+                raise ClientError(f"{self.server.url} does not answer like a count service")
             self._limits = reply["limits"]
             # Of threads that race to be first, the first to append decides for all.
             self._pinned.append(IndexInfo.from_reply(self._choose(reply["indexes"])))
@@ -103,7 +103,7 @@ class Calls:
         def ask(chunk: slice) -> Steps[Reply]:
             request, numbers = _batches.pairs_request(vocabulary, left[chunk], right[chunk])
             body = columns.encode(request | settings)
-            reply = yield from self._server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
+            reply = yield from self.server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
             word_counts[numbers] = reply["word_count"]
             return reply
 
@@ -118,7 +118,7 @@ class Calls:
         settings = yield from self._settings(options)
 
         def ask(chunk: slice) -> Steps[Reply]:
-            return self._server.ask(path, columns.dump_json({"queries": sent[chunk]} | settings))
+            return self.server.ask(path, columns.dump_json({"queries": sent[chunk]} | settings))
 
         size = self._chunk_size(self._limits["max_queries"], options.get("k", 0))
         return (yield from self._in_chunks(ask, distinct, size, progress)), distinct

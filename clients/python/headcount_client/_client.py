@@ -34,8 +34,14 @@ class _Connection(Generic[Http]):
 
         `timeout` bounds, in seconds, both the wait for one reply and the pauses between its tries.
         """
-        server = Server(url, token, timeout, retries)
-        self._calls = Calls(server, index, fingerprint)
+        self.__setstate__(Calls(Server(url, token, timeout, retries), index, fingerprint))
+
+    def __getstate__(self) -> Calls:
+        """A client sent to another process keeps its fingerprint, and opens its own connections."""
+        return self._calls
+
+    def __setstate__(self, calls: Calls) -> None:
+        self._calls, server = calls, calls.server
         options: dict[str, Any] = {}
         if server.is_local and server.url.scheme == "http":
             # Loopback traffic must not go to a proxy, and needs no certificates loaded.

@@ -12,7 +12,7 @@ from headcount_service.http.replies import JSON
 from headcount_serving.bodies import Answer
 from headcount_serving.jobs import Cancellation
 from headcount_serving.problems import Problem
-from headcount_serving.settings import Limits, Settings
+from headcount_serving.settings import Settings
 from headcount_serving.workers import Workers
 
 # These keep the GIL for about a millisecond. A request that outgrows them starts again in a worker.
@@ -29,7 +29,7 @@ class Lanes:
         self._threads = ThreadPoolExecutor(SMALL_THREADS)
         self._shared = processes > 0
         self.workers = Workers(self._answerer, processes)
-        self.limits = Limits.model_validate(settings.model_dump())
+        self.limits = settings.limits
         self._small_limits = {
             reply_type: self.limits.model_copy(
                 update={

@@ -6,8 +6,9 @@ from headcount_service.errors import WorkLimitError
 from headcount_service.http.models import CountsRequest
 from headcount_service.memory import Array
 from headcount_service.query import Index, Work
-from headcount_service.query.patterns import slots_of, tokenized
+from headcount_service.query.patterns import slots_of
 from headcount_service.query.results import Slots
+from headcount_service.query.tokenizing import tokenized
 
 
 def reasons_for_zeros(
@@ -31,7 +32,8 @@ def reasons_for_zeros(
         split = {
             position: again
             for position, slots in zeros.items()
-            if (again := tokenized(slots)) != slots and len(again) in index.manifest.orders
+            if (again := tokenized(slots, index.manifest.conventions)) != slots
+            and len(again) in index.manifest.orders
         }
         for position, count in _found(index, split, request.ignore_case, work).items():
             reasons[position] += (

@@ -8,7 +8,7 @@ import orjson
 
 from headcount_client import columns
 from headcount_service.query import Pairs, Tops
-from headcount_serving.problems import Problem
+from headcount_serving.bodies import check_reply_size
 
 Document = dict[str, Any]
 JSON = "application/json"
@@ -20,7 +20,7 @@ def encode(document: Document, media_type: str, max_bytes: int) -> bytes:
         body = orjson.dumps(document, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY)
     else:
         body = columns.encode(document, orjson.dumps)
-    _check_size(len(body), max_bytes)
+    check_reply_size(len(body), max_bytes)
     return body
 
 
@@ -32,7 +32,9 @@ def top_columns(tops: Tops) -> Document:
 def top_results(tops: Tops, max_bytes: int) -> Document:
     # Each filler repeats its words, so long ones are measured before they are written.
     lengths = np.array([*map(len, tops.words), 0])
-    _check_size(int(lengths[tops.fill].sum()) + _BYTES_AROUND_A_FILLER * len(tops.fill), max_bytes)
+    check_reply_size(
+        int(lengths[tops.fill].sum()) + _BYTES_AROUND_A_FILLER * len(tops.fill), max_bytes
+    )
     fills = np.array([*tops.words, None], object)[tops.fill].tolist()
     if tops.fill.min(initial=0) < 0:
         widths = (tops.fill >= 0).sum(axis=1).tolist()
@@ -58,12 +60,3 @@ def pair_columns(pairs: Pairs, *, contexts: bool) -> Document:
         for column in ("offsets", "word", "count"):
             document[f"{place}_{column}"] = getattr(getattr(pairs, place), column)
     return document
-
-
-def _check_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise Problem(
-            "work_limit",
-            f"the reply would have over {max_bytes:,} bytes (max_reply_bytes); "
-            "send fewer queries, or lower k",
-        )

@@ -19,7 +19,10 @@ export async function call(path, fields, signal) {
     }).catch(() => {
       throw new Error("The server did not answer. Check that it is running, and try again.");
     });
-    if (response.ok) return JSON.parse(await response.text(), exactly);
+    if (response.ok) {
+      const text = await response.text();
+      return response.headers.get("content-type").includes("json") ? JSON.parse(text, exactly) : text;
+    }
     if (response.status === 401) {
       await askForToken(token !== null);
     } else if (response.headers.has("retry-after") && tries < TRIES) {

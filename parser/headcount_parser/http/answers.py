@@ -1,0 +1,125 @@
+"""From a request's bytes to its reply's. This runs in a worker, never on the event loop."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from headcount_client import ClientError, QueryError
+from headcount_parser.conllu import Sentence
+from headcount_parser.dependency.explanation import explain
+from headcount_parser.dependency.parser import Parser
+from headcount_parser.http.models import ParseRequest
+from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.tokens import as_tag, in_batches
+from headcount_serving.bodies import Answer, check_reply_size, load_json, validate
+from headcount_serving.jobs import Cancellation
+from headcount_serving.problems import Problem
+from headcount_serving.settings import Limits
+from headcount_text.errors import InputError
+
+log = logging.getLogger(__name__)
+
+Phrases = Callable[[list[str]], str]
+"""From a sentence's words to its tree, in brackets."""
+
+CONLLU = "text/plain; charset=utf-8"
+# Text is measured before it is split, which takes longer than refusing it should.
+CHARACTERS_A_WORD = 20
+
+
+@dataclass
+class ParseAnswerer:
+    parser: Parser
+    phrases: Phrases | None
+    limits: Limits
+
+    @property
+    def index(self) -> dict[str, str] | None:
+        if not (self.parser.model.web and self.parser.client):
+            return None
+        served = self.parser.client.info()
+        return {"name": served.name, "fingerprint": served.fingerprint}
+
+    def warm_up(self) -> None:
+        words = ["They", "are", "raising", "money", "from", "banks", "."]
+        body = {"tokens": [words], "explain": True, "phrases": self.phrases is not None}
+        if not self.parser.model.tagger:
+            body["tags"] = [["X"] * len(words)]
+        ParseAnswerer(self.parser, self.phrases, Limits()).answer(
+            None, orjson.dumps(body), Cancellation()
+        )
+
+    def answer(self, job: None, body: bytes, cancellation: Cancellation) -> Answer:
+        request = validate(ParseRequest, load_json(body, self.limits))
+        sentences = self._within_limit(request, self._sentences(request))
+        try:
+            parsed = list(self._parse(request, sentences, cancellation))
+        except (InputError, QueryError) as error:
+            raise Problem("bad_query", str(error)) from None
+        except ClientError as error:
+            log.error("the counts failed: %s", error)
+            raise Problem(
+                "unavailable", "the count service does not answer for the model"
+            ) from None
+        if request.format == "conllu":
+            media_type, reply = CONLLU, "".join(s.conllu() for s in sentences).encode()
+        else:
+            document = {"sentences": parsed, "index": self.index}
+            media_type = "application/json"
+            reply = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
+        check_reply_size(len(reply), self.limits.max_reply_bytes)
+        return Answer(media_type, [reply], {"items": sum(len(s.words) for s in sentences)})
+
+    def _sentences(self, request: ParseRequest) -> Iterable[Sentence]:
+        needs_tags = self.parser.model.tagger is None
+        if (request.text is None) == (request.tokens is None):
+            raise Problem("bad_field", "give either `text` or `tokens`")
+        if needs_tags and (request.tokens is None or request.tags is None):
+            raise Problem("bad_field", "this model has no tagger; give `tokens` and `tags`")
+        if request.format == "conllu" and (request.explain or request.phrases):
+            raise Problem("bad_field", "CoNLL-U has no place for `explain` or `phrases`")
+        if request.phrases and not self.phrases:
+            raise Problem("bad_field", "this server has no grammar; start it with --grammar")
+        if request.tokens is None:
+            text, most = request.text or "", CHARACTERS_A_WORD * self.limits.max_words
+            if len(text) > most:
+                raise Problem("too_large", f"the text has over {most:,} characters (max_words)")
+            return sentences_of_text(text.removeprefix("\ufeff").splitlines())
+        if sum(map(len, request.tokens)) > self.limits.max_words:
+            raise _too_many(self.limits.max_words, "max_words")
+        if request.tags is None:
+            return map(Sentence.of, request.tokens)
+        if [*map(len, request.tags)] != [*map(len, request.tokens)]:
+            raise Problem("bad_field", "`tags` must have one tag for each of the `tokens`")
+        tags = ([*map(as_tag, given)] for given in request.tags)
+        return map(Sentence.of, request.tokens, tags)
+
+    def _within_limit(self, request: ParseRequest, sentences: Iterable[Sentence]) -> list[Sentence]:
+        limit = "max_words_in_detail" if request.explain or request.phrases else "max_words"
+        kept, room = [], getattr(self.limits, limit)
+        for sentence in sentences:
+            if (room := room - len(sentence.words)) < 0:
+                raise _too_many(getattr(self.limits, limit), limit)
+            kept.append(sentence)
+        return kept
+
+    def _parse(
+        self, request: ParseRequest, sentences: list[Sentence], cancellation: Cancellation
+    ) -> Iterator[dict[str, Any]]:
+        for batch in in_batches(sentences, lambda sentence: len(sentence.words)):
+            for sentence in batch if request.explain else self.parser.parse(batch):
+                if cancellation.cancelled:
+                    raise Problem("gone", "the client left")
+                details: dict[str, Any] = {}
+                if request.explain:
+                    details["explanations"] = [e.as_dict() for e in explain(self.parser, sentence)]
+                if request.phrases and self.phrases:
+                    details["tree"] = self.phrases(sentence.forms)
+                yield sentence.as_dict() | details
+
+
+def _too_many(most: int, limit: str) -> Problem:
+    return Problem("too_large", f"this request may have {most:,} words at most ({limit})")

@@ -1,0 +1,95 @@
+"""Requests and replies, as OpenAPI describes them."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from headcount_serving.settings import Limits
+
+# A tab or a line break in a token would forge columns and rows of CoNLL-U.
+Token = Annotated[str, Field(pattern=r"^[^\x00-\x20]([^\x00-\x1f]*[^\x00-\x20])?$")]
+Tokens = Annotated[list[Token], Field(min_length=1, fail_fast=True)]
+Sentences = Annotated[list[Tokens], Field(fail_fast=True)]
+
+
+class ParseRequest(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"text": "They raised money from debt."}]}
+    )
+
+    text: str | None = Field(None, description="Raw text, to be split into sentences and words.")
+    tokens: Sentences | None = Field(
+        None,
+        description="In place of `text`: a list of sentences, each a list of one or more tokens, "
+        "with no tabs, line breaks or outer spaces.",
+    )
+    tags: Sentences | None = Field(
+        None, description="For a model trained with --gold-tags: a list of tags for each sentence."
+    )
+    format: Literal["json", "conllu"] = "json"
+    explain: bool = Field(False, description="Give each word's rival head, and the counts.")
+    phrases: bool = Field(False, description="Give each sentence's phrase tree too.")
+
+
+class Word(BaseModel):
+    id: int
+    form: str
+    upos: str
+    xpos: str
+    head: int = Field(description="0 for the root.")
+    label: str
+
+
+class CountedQuery(BaseModel):
+    pattern: str
+    slots: list[str | None]
+    count: int
+    expected: float | None = Field(description="The count by chance.")
+
+
+class Feature(BaseModel):
+    name: str
+    weight: float
+
+
+class Candidate(BaseModel):
+    head: int
+    form: str
+    web_score: float
+    queries: list[CountedQuery]
+    features: list[Feature]
+
+
+class Explanation(BaseModel):
+    word: int
+    form: str
+    label: str
+    chosen: Candidate
+    rival: Candidate | None
+    margin: float | None
+    changed: bool = Field(description="Without the counts, the rival would be the head.")
+
+
+class ParsedSentence(BaseModel):
+    text: str
+    words: list[Word]
+    explanations: list[Explanation] = Field([], description="With `explain`: one a word.")
+    tree: str = Field("", description="With `phrases`: Penn Treebank brackets.")
+
+
+class IndexName(BaseModel):
+    name: str
+    fingerprint: str
+
+
+class ParseReply(BaseModel):
+    sentences: list[ParsedSentence]
+    index: IndexName | None = Field(description="The counts used; null for a model without any.")
+
+
+class ModelReply(BaseModel):
+    index: IndexName | None
+    needs_tags: bool
+    phrases: bool = Field(description="Whether a grammar is loaded.")
+    counts_page: str | None = Field(description="Where a browser finds the counts' query page.")
+    limits: Limits

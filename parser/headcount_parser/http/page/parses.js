@@ -1,0 +1,73 @@
+// The parse page: the form, the address that mirrors it, and a card for each view of a sentence.
+
+import { call } from "../shared/api.js";
+import { byId, download, html, readAddress, showOutcome, submitOnEnter, writeAddress } from "../shared/dom.js";
+import { drawArcs } from "./arcs.js";
+import { evidence } from "./evidence.js";
+import { drawPhrases } from "./phrases.js";
+
+function parse() {
+  const text = readAddress().get("text") ?? "";
+  byId("text").value = text;
+  return showOutcome(async (signal) => {
+    const model = await call("v1/model", undefined, signal);
+    const request = { text, explain: true, phrases: model.phrases };
+    const { sentences } = text ? await call("v1/parse", request, signal) : { sentences: [] };
+    const linkTo = (pattern) => countPage(model, pattern);
+    byId("results").replaceChildren(
+      ...sentences.flatMap((sentence) => [arcCard(sentence, linkTo), sentence.tree ? phraseCard(sentence) : ""]));
+    byId("results").hidden = byId("download").hidden = !sentences.length;
+    byId("examples").hidden = sentences.length > 0;
+    byId("status").textContent = sentences.length ? `Sentences parsed: ${sentences.length}` : "";
+    Object.assign(byId("counts-page"), { href: linkTo() ?? "", hidden: !linkTo() });
+    byId("about").textContent = model.index
+      ? `Counts from ${model.index.name} · fingerprint ${model.index.fingerprint}`
+      : "This model was trained without counts.";
+  });
+}
+
+function countPage({ counts_page: page, index }, pattern) {
+  if (!page || !index) return null;
+  const address = new URL(page, location);
+  address.search = new URLSearchParams({ ...(pattern && { q: pattern }), index: index.name, fingerprint: index.fingerprint });
+  return address.href;
+}
+
+function arcCard(sentence, linkTo) {
+  const details = html("div", { class: "evidence", "aria-live": "polite", hidden: "" });
+  const { drawing, select } = drawArcs(sentence, (explanation) => {
+    details.replaceChildren(...evidence(explanation, linkTo));
+    details.hidden = false;
+  });
+  const changed = sentence.explanations.find((explanation) => explanation.changed);
+  if (changed) select(changed.word);
+  const key = changed ? html("span", { class: "key" }, "★ changed by the counts. ") : "The counts changed no arc. ";
+  return html("section", { class: "card" },
+    html("div", { class: "row heading" },
+      html("h2", {}, "Dependencies"),
+      html("span", { class: "faint" }, key, "Select an arc to see its rival.")),
+    html("div", { class: "drawing" }, drawing),
+    details);
+}
+
+function phraseCard({ tree, words }) {
+  return html("section", { class: "card" },
+    html("h2", {}, "Phrases"),
+    html("div", { class: "drawing" }, drawPhrases(tree, words.map((word) => word.form))),
+    html("details", { class: "faint" }, html("summary", {}, "As brackets"), html("code", { class: "brackets" }, tree)));
+}
+
+byId("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = byId("text").value.trim();
+  writeAddress(new URLSearchParams(text ? { text } : {}));
+  parse();
+});
+byId("download").addEventListener("click", () =>
+  showOutcome(async (signal) => {
+    const conllu = await call("v1/parse", { text: readAddress().get("text"), format: "conllu" }, signal);
+    download("parse.conllu", "text/plain", conllu);
+  }));
+submitOnEnter(byId("text"));
+addEventListener("popstate", parse);
+parse();
