@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from headcount_cli.brackets import score_brackets
 from headcount_cli.parsing import AsJson, Encoding, as_line, emit
 
 if TYPE_CHECKING:
@@ -22,26 +23,37 @@ def evaluate(
         Path | None, Option(metavar="BASELINE", help="Another output, to test the gain over.")
     ] = None,
     punctuation: Annotated[bool, Option(help="Score punctuation too, in dependencies.")] = True,
+    evalb: Annotated[
+        bool, Option("--evalb", help="In brackets, skip the sentences that EVALB skips.")
+    ] = False,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Score a parser's output against a treebank."""
-    from headcount_parser.conllu import read_conllu
+    """Score a parser's output against a treebank: CoNLL-U, or bracketed trees or k-best lists."""
+    from headcount_parser.conllu import read_conllu, sentences_in
     from headcount_parser.scoring.attachment import Evaluation
+    from headcount_parser.trees.reading import is_filler, read_trees, treebank_in
+    from headcount_text.files import read_lines, source_name
 
-    trees = list(read_conllu(gold, encoding=encoding))
+    # The treebank may come through a pipe, and so is read once.
+    lines = [] if gold.is_dir() else list(read_lines(gold, encoding=encoding))
+    first = next((line.strip() for _, line in lines if not is_filler(line)), "")
+    if gold.is_dir() or first.startswith("("):
+        phrases = (
+            treebank_in(lines, source_name(gold), evalb)
+            if lines
+            else read_trees(gold, encoding=encoding, repeats=evalb)
+        )
+        score_brackets(list(phrases), system, against, evalb, encoding, as_json)
+        return
+    if evalb:
+        raise typer.BadParameter(f"{gold} does not hold bracketed trees", param_hint="--evalb")
+    trees = list(sentences_in((line for _, line in lines), source_name(gold)))
 
     def evaluated(path: Path) -> Evaluation:
         return Evaluation(trees, read_conllu(path, encoding=encoding), punctuation=punctuation)
 
     show_scores(evaluated(system), evaluated(against) if against else None, as_json)
-
-
-def is_bracketed(path: Path, encoding: str) -> bool:
-    from headcount_text.files import read_lines
-
-    lines = (line.strip() for _, line in read_lines(path, encoding=encoding))
-    return next((line for line in lines if line), "").startswith("(")
 
 
 def show_scores(system: "Evaluation", baseline: "Evaluation | None", as_json: bool) -> None:

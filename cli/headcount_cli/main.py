@@ -16,10 +16,13 @@ from headcount_cli import (
     indexes,
     indexing,
     parsing,
+    phrases,
     query,
+    rerank,
     serve,
     sweep,
     tokens,
+    trees,
 )
 from headcount_text.errors import HeadcountError
 
@@ -43,6 +46,9 @@ app.add_typer(parsing.app)
 app.add_typer(evaluate.app)
 app.add_typer(explain.app)
 app.add_typer(attach.app, name="attach")
+app.add_typer(phrases.app, name="grammar")
+app.add_typer(rerank.app, name="rerank")
+app.add_typer(trees.app, name="trees")
 
 
 def main() -> None:

@@ -7,12 +7,14 @@ if TYPE_CHECKING:
     from headcount_parser.conllu import Sentence, read_conllu
     from headcount_parser.dependency.explanation import explain
     from headcount_parser.dependency.parser import Parser
+    from headcount_parser.rerank.parser import PhraseParser
     from headcount_parser.web.named import arc_features
 
-__all__ = ["Parser", "Sentence", "arc_features", "explain", "read_conllu"]
+__all__ = ["Parser", "PhraseParser", "Sentence", "arc_features", "explain", "read_conllu"]
 
 _HOMES = {
     "Parser": "dependency.parser",
+    "PhraseParser": "rerank.parser",
     "Sentence": "conllu",
     "arc_features": "web.named",
     "explain": "dependency.explanation",

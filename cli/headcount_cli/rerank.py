@@ -1,0 +1,127 @@
+"""`headcount rerank`."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from headcount_cli.counts import connect
+from headcount_cli.parsing import AsJson, Counts, Encoding, Model, note
+from headcount_cli.phrases import (
+    Cycles,
+    Seed,
+    Smoothing,
+    Trees,
+    Workers,
+    open_reranker,
+    print_lists,
+    threads,
+)
+from headcount_cli.progress import show_progress
+
+app = typer.Typer(
+    help="Choose among a parser's best trees, with web and configurational features.",
+    epilog="Example: headcount grammar parse dev.txt --kbest 50 | headcount rerank apply",
+    no_args_is_help=True,
+)
+
+
+@app.command(
+    epilog="Example: headcount rerank train train.mrg --out english.reranker --counts wiki"
+)
+def train(
+    trees: Trees,
+    out: Annotated[Path, Option(metavar="MODEL", help="The model file to write.")],
+    counts: Annotated[
+        str | None, Option(metavar="WHERE", help="A URL or an index folder, for web features.")
+    ] = None,
+    groups: Annotated[
+        str | None,
+        Option(
+            metavar="NAMES",
+            help="Some of logp, web and config, between commas. Default: all that can be had.",
+        ),
+    ] = None,
+    features: Annotated[
+        str, Option(metavar="NAMES", help="The web features, as for `headcount train`.")
+    ] = "all",
+    lists: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Berkeley or BLLIP lists for TREES. Default: jackknife them."),
+    ] = None,
+    work: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Keep the jackknifed lists here, for further trainings."),
+    ] = None,
+    folds: Annotated[int, Option(min=2, max=100)] = 3,
+    kbest: Annotated[int, Option(metavar="K", min=2, max=1000, help="Trees in a list.")] = 50,
+    cycles: Cycles = 5,
+    smoothing: Smoothing = 0.03,
+    seed: Seed = 1,
+    workers: Workers = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Train a reranker. If it is stopped, the same command reuses the grammars and lists so far."""
+    from headcount_parser.grammar.settings import Settings as GrammarSettings
+    from headcount_parser.rerank.jackknife import Jackknife
+    from headcount_parser.rerank.model import KIND
+    from headcount_parser.rerank.settings import Settings, groups_named
+    from headcount_parser.rerank.training import train_reranker
+    from headcount_parser.scoring.brackets import paired
+    from headcount_parser.store import check_destination
+    from headcount_parser.trees.kbest import read_candidates
+    from headcount_parser.trees.reading import read_trees
+    from headcount_parser.web.lookup import widest_gap
+    from headcount_parser.web.sets import families_named
+    from headcount_text.files import source_name
+
+    chosen = groups_named(groups or ("logp,web,config" if counts else "logp,config"))
+    if "web" in chosen and not counts:
+        raise typer.BadParameter("the group web needs --counts", param_hint="--groups")
+    settings = Settings(groups=chosen, features=families_named(features), seed=seed)
+    check_destination(out, KIND)
+    gold, jackknife = list(read_trees(trees, encoding=encoding)), None
+    with (
+        connect(counts) if "web" in chosen else nullcontext() as client,
+        show_progress() as progress,
+    ):
+        if client:
+            widest_gap(client.info())  # Refuse unfit counts before the long work.
+        if lists:
+            pairs = paired(gold, read_candidates(lists, encoding=encoding), source_name(lists))
+        else:
+            of_grammars = GrammarSettings(cycles=cycles, smoothing=smoothing, seed=seed)
+            folder = work or out.with_name(f"{out.name}.work")
+            jackknife = Jackknife(gold, folder, of_grammars, folds=folds, k=kbest)
+            jackknife.make(workers=threads(workers), progress=progress)
+            pairs = jackknife.pairs()
+        train_reranker(gold, pairs, client, settings, progress).save(out)
+    if jackknife and not work:
+        jackknife.remove()
+    note(f"Wrote {out}")
+
+
+@app.command(
+    epilog="Example: headcount rerank apply dev.kbest --model english.reranker --counts wiki"
+)
+def apply(
+    path: Annotated[
+        Path, Argument(metavar="[LISTS]", help="In Berkeley's or BLLIP's format; - is stdin.")
+    ] = Path("-"),
+    model: Model = None,
+    counts: Counts = None,
+    whole: Annotated[
+        bool, Option("--all", help="Print whole lists in their new order, as Berkeley's.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Print the best tree of each list."""
+    from headcount_parser.trees.kbest import read_candidates
+
+    lists = read_candidates(path, encoding=encoding)
+    with open_reranker(model, counts) as (reranker, client):
+        reranked = reranker.rerank((candidates for _, candidates in lists), client)
+        print_lists(reranked, whole=whole, as_json=as_json)

@@ -1,0 +1,44 @@
+"""`headcount trees`."""
+
+from pathlib import Path
+
+import typer
+
+from headcount_cli.parsing import AsJson, Encoding, as_line, emit
+from headcount_cli.phrases import Trees
+
+app = typer.Typer(
+    help="Convert bracketed trees.",
+    epilog="Example: headcount trees dependencies train.mrg > train.conllu",
+    no_args_is_help=True,
+)
+
+
+@app.command(epilog="Example: headcount trees dependencies train.mrg > train.conllu")
+def dependencies(
+    trees: Trees = Path("-"), encoding: Encoding = "utf-8", as_json: AsJson = False
+) -> None:
+    """Print CoNLL-U, with heads by Collins's rules."""
+    from headcount_parser.trees.dependencies import as_sentence
+    from headcount_parser.trees.reading import read_trees
+
+    for sentence in (as_sentence(t) for t in read_trees(trees, encoding=encoding) if t.words):
+        emit(as_line(sentence.as_dict()) if as_json else sentence.conllu())
+
+
+@app.command(epilog="Example: headcount trees words dev.mrg | headcount grammar parse")
+def words(trees: Trees = Path("-"), encoding: Encoding = "utf-8", as_json: AsJson = False) -> None:
+    """Print the sentences, one a line."""
+    from headcount_parser.trees.reading import read_trees
+
+    for tree in read_trees(trees, encoding=encoding):
+        emit(as_line(tree.words) if as_json else " ".join(tree.words) + "\n")
+
+
+@app.command(epilog="Example: headcount trees clean wsj/22 > dev.mrg")
+def clean(trees: Trees = Path("-"), encoding: Encoding = "utf-8", as_json: AsJson = False) -> None:
+    """Print the trees, one a line, without traces, function tags and markup."""
+    from headcount_parser.trees.reading import read_trees
+
+    for tree in read_trees(trees, encoding=encoding):
+        emit(as_line(tree.as_dict()) if as_json else tree.brackets() + "\n")

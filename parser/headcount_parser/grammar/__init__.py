@@ -1,0 +1,1 @@
+"""A latent-variable PCFG after Petrov, Barrett, Thibaux and Klein (2006)."""

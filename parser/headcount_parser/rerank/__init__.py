@@ -1,0 +1,1 @@
+"""Reranking k-best lists with web and configurational features."""

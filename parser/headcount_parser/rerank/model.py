@@ -1,0 +1,77 @@
+"""A trained reranker."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from headcount_client import Client
+from headcount_parser.features import Templates
+from headcount_parser.rerank.arcs import web_parts
+from headcount_parser.rerank.configurational import configurational_groups
+from headcount_parser.rerank.contrasts import Contrasts, contrast, distinct_rows
+from headcount_parser.rerank.nodes import Nodes
+from headcount_parser.rerank.perceptron import score_list
+from headcount_parser.rerank.settings import Settings
+from headcount_parser.store import STARTER_FOLDER, load_model, save_model
+from headcount_parser.tokens import in_batches
+from headcount_parser.trees.kbest import Candidates
+from headcount_parser.web.features import WebFeatures
+from headcount_parser.weights import Weights
+
+KIND = "reranker"
+FORMAT_VERSION = 1
+STARTER_RERANKER = STARTER_FOLDER / "reranker.model"
+
+
+@dataclass(frozen=True)
+class Extractor:
+    web: WebFeatures | None
+    templates: dict[str, Templates]
+    """The configurational ones."""
+
+    def contrasts(self, lists: Sequence[Candidates], client: Client | None) -> Contrasts:
+        nodes = Nodes([candidates.trees for candidates in lists])
+        groups = configurational_groups(nodes, self.templates) if self.templates else []
+        parts = [distinct_rows(group, nodes) for group in groups if group.templates]
+        if self.web:
+            parts.append(web_parts(self.web, client, nodes))
+        return contrast(lists, parts)
+
+
+@dataclass(frozen=True)
+class Reranker:
+    settings: Settings
+    extractor: Extractor
+    weights: Weights
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Reranker":
+        """Without a path, the starter."""
+        return load_model(path or STARTER_RERANKER, KIND, FORMAT_VERSION, cls)
+
+    def save(self, path: Path) -> None:
+        save_model(path, KIND, FORMAT_VERSION, self)
+
+    def rerank(self, lists: Iterable[Candidates], client: Client | None) -> Iterator[Candidates]:
+        """Each list in its new order. The trees keep the parser's scores."""
+        if self.extractor.web:
+            self.extractor.web.check(client)
+        for batch in in_batches(lists, size_of):
+            contested = [candidates for candidates in batch if len(candidates.trees) > 1]
+            orders = iter(self._orders(contested, client) if contested else ())
+            for trees, scores in batch:
+                order = next(orders) if len(trees) > 1 else range(len(trees))
+                yield Candidates([trees[at] for at in order], [scores[at] for at in order])
+
+    def _orders(self, lists: Sequence[Candidates], client: Client | None) -> list[list[int]]:
+        contrasts = self.extractor.contrasts(lists, client)
+        weights, log_p = self.weights.values, self.settings.log_p_weight
+        scores = (score_list(contrasts, number, weights, log_p) for number in range(len(lists)))
+        return [np.argsort(-own, kind="stable").tolist() for own in scores]
+
+
+def size_of(candidates: Candidates) -> int:
+    """In words, which count for more in a list of over 50 trees."""
+    return len(candidates.first.words) * max(50, len(candidates.trees)) // 50

@@ -1,0 +1,28 @@
+"""Tokenized text: one sentence a line."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from headcount_parser.trees.tree import unescaped
+from headcount_text.errors import InputError
+from headcount_text.files import read_lines, source_name
+
+MAX_WORDS = 100_000
+
+_WORD = re.compile(r"\S+", re.ASCII)
+_TREE = re.compile(r"\([^\s()]{1,20} \([^\s()]{1,20} [^\s()]{1,200}\)", re.ASCII)
+
+
+def read_tokenized(path: Path, *, encoding: str = "utf-8") -> Iterator[list[str]]:
+    """The words of each line that has any."""
+    for number, line in read_lines(path, encoding=encoding):
+        words = _WORD.findall(line)
+        if len(words) > MAX_WORDS:
+            cause = f"the sentence has more than {MAX_WORDS:,} words"
+            raise InputError(source_name(path), number, cause)
+        if line.lstrip().startswith("(") and line.rstrip().endswith(")") and _TREE.search(line):
+            cause = "this is a tree; `headcount trees words` prints a treebank's sentences"
+            raise InputError(source_name(path), number, cause)
+        if line.strip():
+            yield list(map(unescaped, words))
