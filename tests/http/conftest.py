@@ -5,7 +5,10 @@ import pytest
 from benchmarks.servers import HEADCOUNT, ServerProcess
 from headcount_service.http import private_service
 from headcount_serving.tokens import add_token
+from tests.http.browser import browser, page
 from tests.http.corpus import LINES, plain_http
+
+__all__ = ["browser", "page"]
 
 
 @pytest.fixture(scope="session")

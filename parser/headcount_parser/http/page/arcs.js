@@ -1,7 +1,7 @@
 // A sentence's dependency arcs. Each is a button; the selected word's rival is drawn underneath.
 
 import { svg } from "../shared/dom.js";
-import { labelWidth, wordWidth } from "./measure.js";
+import { labelWidth, sheet, wordWidth } from "./sheet.js";
 
 const STEP = 27; // Between one level of arcs and the next.
 const GAP = 20; // Between words.
@@ -9,7 +9,7 @@ const CORNER = 11;
 const UNDER_ARCS = 46; // The words and their tags.
 const RIVAL_DEPTH = 22;
 
-/** Calls `onSelect` with a word's explanation. Returns the drawing, and a way to select an arc. */
+/** Calls `onSelect` with a word's explanation and arc. Returns the drawing, and a way to select an arc. */
 export function drawArcs({ words, explanations }, onSelect) {
   const arcs = words.map((word, i) => {
     const { changed } = explanations[i];
@@ -21,7 +21,7 @@ export function drawArcs({ words, explanations }, onSelect) {
   const rival = svg("g", { class: "arc rival", "aria-hidden": "true" });
 
   const buttons = arcs.map((arc) => {
-    const from = arc.head ? centres[arc.head] + 7 * Math.sign(arc.id - arc.head) : centres[arc.id];
+    const from = arc.head ? centres[arc.head] + footing(arc, arcs) : centres[arc.id];
     const head = arc.head ? `depends on ${words[arc.head - 1].form} as ${arc.label}` : "is the root";
     const button = svg("g", {
       class: arc.changed ? "arc changed" : "arc",
@@ -47,7 +47,7 @@ export function drawArcs({ words, explanations }, onSelect) {
     const [base, other] = [floor + UNDER_ARCS, explanation.rival];
     const text = other?.head ? "rival" : "rival: root";
     rival.replaceChildren(...(other ? arrow(centres[other.head || id], centres[id], base, base + RIVAL_DEPTH, text) : []));
-    onSelect(explanation);
+    onSelect(explanation, buttons[id - 1]);
   }
 
   const height = floor + UNDER_ARCS + RIVAL_DEPTH + 12;
@@ -55,8 +55,15 @@ export function drawArcs({ words, explanations }, onSelect) {
     svg("text", { class: "form", x: centres[id], y: floor + 21 }, form),
     svg("text", { class: "tag", x: centres[id], y: floor + 38 }, upos === "_" ? xpos : upos),
   ]);
-  const drawing = svg("svg", { width, height, role: "group", "aria-label": "Dependency arcs" }, labels, buttons, rival);
+  const drawing = sheet(width, height, { role: "group", "aria-label": "Dependency arcs" }, labels, buttons, rival);
   return { drawing, select };
+}
+
+/** How far from its head's centre an arc starts: the longer, the nearer, so that none cross. */
+function footing(arc, arcs) {
+  const side = Math.sign(arc.id - arc.head);
+  const longer = arcs.filter((other) => other.head === arc.head && side * (other.id - arc.id) > 0);
+  return side * (7 + 4 * Math.min(longer.length, 3));
 }
 
 /** Each word's centre by its id, far enough apart for the label of an arc between neighbours. */
@@ -66,7 +73,7 @@ function placeWords(words, arcs) {
   for (const { id, form, upos } of words) {
     const half = Math.max(wordWidth(form), labelWidth(upos)) / 2;
     const spans = arcs.filter((arc) => arc.head && arc.right === id);
-    centres[id] = Math.max(edge + half, ...spans.map((arc) => centres[arc.left] + labelWidth(arc.text) + 34));
+    centres[id] = Math.max(edge + half, ...spans.map((arc) => centres[arc.left] + labelWidth(arc.text) + 28 + Math.abs(footing(arc, arcs))));
     edge = centres[id] + half + GAP;
   }
   return { centres, width: Math.ceil(edge) + GAP };

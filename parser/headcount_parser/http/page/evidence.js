@@ -8,7 +8,7 @@ const named = (candidate) => (candidate.head ? word(candidate.form) : "the root"
 
 /** `linkTo(pattern)` gives the count page's address for a pattern, or null. */
 export function evidence({ form, label, chosen, rival, margin, changed }, linkTo) {
-  const summary = html("p", {}, word(form), " depends on ", named(chosen), ` as ${label}. `);
+  const summary = html("p", {}, word(form), chosen.head ? [" depends on ", named(chosen), ` as ${label}. `] : " is the root. ");
   if (!rival) summary.append("No other head came close.");
   else if (changed) summary.append("Without the counts, it would depend on ", named(rival), ".");
   else summary.append("The next best head, ", named(rival), `, scores ${margin.toFixed(2)} less.`);
@@ -19,7 +19,7 @@ export function evidence({ form, label, chosen, rival, margin, changed }, linkTo
 function candidate(role, found, linkTo) {
   const queries = found.queries.map(({ pattern, count, expected }) => {
     const href = linkTo(pattern);
-    return html("tr", {},
+    return html("tr", { class: count ? "found" : "absent" },
       html("th", { scope: "row", class: "words" }, href ? html("a", { href }, pattern) : pattern),
       html("td", { class: "number" }, formatNumber(count)),
       html("td", { class: "number faint" }, expected === null ? "" : byChance(expected)));
@@ -39,4 +39,7 @@ function candidate(role, found, linkTo) {
     features.length > 0 && html("details", { class: "faint" }, html("summary", {}, "Strongest features"), html("table", {}, features)));
 }
 
-const byChance = (count) => (count < 10 ? count.toFixed(1) : formatNumber(Math.round(count)));
+function byChance(count) {
+  if (count < 0.1) return "< 0.1";
+  return count < 10 ? count.toFixed(1) : formatNumber(Math.round(count));
+}

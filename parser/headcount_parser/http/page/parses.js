@@ -35,9 +35,10 @@ function countPage({ counts_page: page, index }, pattern) {
 
 function arcCard(sentence, linkTo) {
   const details = html("div", { class: "evidence", "aria-live": "polite", hidden: "" });
-  const { drawing, select } = drawArcs(sentence, (explanation) => {
+  const { drawing, select } = drawArcs(sentence, (explanation, arc) => {
     details.replaceChildren(...evidence(explanation, linkTo));
     details.hidden = false;
+    requestAnimationFrame(() => bringIntoView(arc));
   });
   const changed = sentence.explanations.find((explanation) => explanation.changed);
   if (changed) select(changed.word);
@@ -48,6 +49,13 @@ function arcCard(sentence, linkTo) {
       html("span", { class: "faint" }, key, "Select an arc to see its rival.")),
     html("div", { class: "drawing" }, drawing),
     details);
+}
+
+/** Sideways only: scrollIntoView would move the page too. */
+function bringIntoView(arc) {
+  const frame = arc.closest(".drawing");
+  const [label, view] = [arc.querySelector("rect"), frame].map((part) => part.getBoundingClientRect());
+  if (label.left < view.left || label.right > view.right) frame.scrollLeft += label.left - view.left - view.width / 2;
 }
 
 function phraseCard({ tree, words }) {

@@ -1,7 +1,7 @@
 // A phrase tree, drawn from its brackets, with all the words on one line.
 
 import { svg } from "../shared/dom.js";
-import { labelWidth, wordWidth } from "./measure.js";
+import { labelWidth, sheet, wordWidth } from "./sheet.js";
 
 const STEP = 38;
 const GAP = 18;
@@ -37,7 +37,7 @@ export function drawPhrases(brackets, forms) {
   }
 
   draw(root, 16);
-  return svg("svg", { width: Math.ceil(edge + GAP / 2), height: floor + 10, role: "img", "aria-label": brackets }, parts);
+  return sheet(Math.ceil(edge + GAP / 2), floor + 10, { role: "img", "aria-label": brackets }, parts);
 }
 
 function readBrackets(brackets) {
