@@ -29,7 +29,7 @@ class Timer:
 
 
 class Corpus:
-    """The text as ids, frequent words first. The peers count it themselves, which checks our build."""
+    """The text as ids, frequent words first. Peers count it anew, which checks our build."""
 
     def __init__(self, text: Path, work: Path) -> None:
         self.path, vocabulary = work / "tokens.u32", work / "words.txt"

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import psutil
 import typer
 
 from benchmarks.peers import Corpus, DuckDbPeer, LmdbPeer, Timer, TokengramsPeer
@@ -21,6 +22,7 @@ from benchmarks.treebanks import treebank
 from benchmarks.workloads import Pattern, Workloads, as_strings
 from headcount_client import Client
 from headcount_service.store.manifest import read_manifest
+from headcount_service.store.opening import Store
 
 PAPER_PAIRS = 1_125_000
 Trial = Callable[[Timer, Timer], None]
@@ -40,9 +42,7 @@ def main(
     )
     with ServerProcess.counts(index, "--workers", 1) as server, Client(server.url) as client:
         report_cold(client, server, index, queries)
-        # Warm every side's caches with queries other than the timed ones.
-        client.counts(as_strings(queries.mixed(500_000)))
-        client.top(as_strings(queries.contexts(200_000)), 20)
+        warm(client, index, queries)
         print("\n| Workload | Peer | Ours, ms | Peer, ms | Ratio | Target |\n|" + " --- |" * 6)
         for name, peer, target, rounds, trial in [
             ("1,000 mixed", "DuckDB", 100, 9, counts(client, duck, queries.mixed, 1000)),
@@ -59,6 +59,16 @@ def main(
     size = sum(path.stat().st_size for path in index.iterdir())
     distinct = sum(order.distinct for order in read_manifest(index).orders.values())
     print(f"Size: {size / distinct:.1f} bytes for each of {distinct:,} n-grams (target: 22)")
+
+
+def warm(client: Client, index: Path, queries: Workloads) -> None:
+    """As a server that has been in use: files cached and mapped, by queries drawn separately."""
+    Store(index).verify()
+    for size, rounds in (1000, 200), (50_000, 6):
+        for _ in range(rounds):
+            client.counts(as_strings(queries.mixed(size)))
+    for _ in range(100):
+        client.top(as_strings(queries.contexts(1000)), 20)
 
 
 def medians(trial: Trial, rounds: int) -> tuple[float, float]:
@@ -118,8 +128,10 @@ def report_cold(client: Client, server: ServerProcess, index: Path, queries: Wor
         with path.open("rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
+    processes = [psutil.Process(server.process.pid), *server.workers()]
+
     def bytes_read() -> int:
-        return sum(worker.io_counters().read_bytes for worker in server.workers())
+        return sum(process.io_counters().read_bytes for process in processes)
 
     for name, size in ("first", 1000), ("next", 50_000):
         strings, before, timer = as_strings(queries.mixed(size)), bytes_read(), Timer()

@@ -45,10 +45,12 @@ def main(
         distinct = sum(order.distinct for order in index.manifest.orders.values())
     scale = sum(WEB1T_ROWS.values()) / rows
     print(
-        f"Synthetic: {rows:,} rows in {text / 1e9:.1f} GB, {distinct:,} distinct, {index.manifest.words:,} words"
+        f"Synthetic: {rows:,} rows in {text / 1e9:.1f} GB, {distinct:,} distinct, "
+        f"{index.manifest.words:,} words"
     )
     print(
-        f"  {run.seconds / 60:.1f} minutes ({run.cpu_seconds / 60:.1f} of CPU), {run.peak_bytes / 1e9:.2f} GB of memory"
+        f"  {run.seconds / 60:.1f} minutes ({run.cpu_seconds / 60:.1f} of CPU), "
+        f"{run.peak_bytes / 1e9:.2f} GB of memory"
     )
     print(f"  index {size / 1e9:.1f} GB, disk at its peak {disk.peak / 1e9:.1f} GB")
     print(

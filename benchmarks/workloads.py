@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from headcount_parser import read_conllu
+from headcount_text.tokenizer import index_spelling
 
 Pattern = tuple[str | None, ...]
 
@@ -13,7 +14,8 @@ Pattern = tuple[str | None, ...]
 class Workloads:
     def __init__(self, treebank: Path) -> None:
         self._sentences = [
-            [form.lower() for form in sentence.forms] for sentence in read_conllu(treebank)
+            [index_spelling(form).lower() for form in sentence.forms]
+            for sentence in read_conllu(treebank)
         ]
         self._places = [
             (words, first, second)

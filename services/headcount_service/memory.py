@@ -59,6 +59,21 @@ def _wrapping(instruction: str) -> Any:
     return intrinsic(operate)
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, address: Any) -> Any:
+    """Start loading a cache line. Any address is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        # For reading, to keep in every cache level, as data.
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
+        return context.get_dummy_value()
+
+    return types.void(types.int64), generate
+
+
 # numba compiles + and * on the promise that they never overflow, which a hash breaks.
 wrapping_add, wrapping_multiply = map(_wrapping, ("add", "mul"))
 load8, load16, load32, load64 = map(_loader, (8, 16, 32, 64))

@@ -191,3 +191,8 @@ def test_sizes():
     assert [parse_size(size) for size in ("4G", "512m", "1.5 GiB")] == [4 << 30, 512 << 20, 3 << 29]
     with pytest.raises(HeadcountError, match="not a size"):
         parse_size("lots")
+
+
+def test_a_line_too_long_for_the_memory_is_refused(build):
+    with pytest.raises(InputError, match="line 2: --memory allows"):
+        build("a\n" + "word " * 400_000, memory=parse_size("320M"))

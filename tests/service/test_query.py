@@ -189,3 +189,19 @@ def test_odd_words_in_lists_are_literal(imported):
 def test_a_bad_query_gives_its_position(imported, query, cause):
     with pytest.raises(QueryError, match=f"query 1: .*{cause}"):
         imported("a b\t1\n").counts(["a b", query])
+
+
+@pytest.mark.parametrize(
+    ("rows", "format", "tokens"),
+    [
+        ("n't\t9\n-\t9\n", "tsv", "<S> ca n't ( well - known"),
+        ("don't\t9\nso-called\t9\n-LRB-\t9\n", "tsv", "<S> can't -LRB- well-known"),
+        ("not\t2000,9,9\n", "books", "<S> can not ( well - known"),
+    ],
+)
+def test_queries_are_tokenized_by_the_source_s_conventions(imported, rows, format, tokens):
+    longer = (
+        f"a b c d{' e f g' if ' - ' in tokens else ''}\t{'2000,1,1' if format == 'books' else 1}\n"
+    )
+    index = imported(rows + longer, format=format)
+    assert index.counts(["<S> can’t (well-known"], tokenize=True).tokens == [tokens.split()]

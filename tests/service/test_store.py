@@ -54,8 +54,9 @@ def test_damage_on_any_page_gives_an_error_or_the_right_answer(folder):
             assert answers(Index(folder)) == expected
         except DamagedIndexError:
             refused += 1
-        with pytest.raises(DamagedIndexError):
-            Store(folder).verify()
+        for read_everything in Store.verify, Store.preload:
+            with pytest.raises(DamagedIndexError):
+                read_everything(Store(folder))
         flip(data, offset)
     assert refused > 10
     Store(folder).verify()

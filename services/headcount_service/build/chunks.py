@@ -93,7 +93,9 @@ def _read(task: _Reading, stem: Path) -> Notes:
     chunks: list[Notes] = []
     while (path := _chunk_path(stem, len(chunks))).exists():
         chunks.append(Bundle(path).notes)
-    pieces = itertools.chain.from_iterable(read_pieces(file, task.settings) for file in task.files)
+    # A line is never split between chunks, and its words' spans take several times its size.
+    longest = max(task.chunk_bytes // 4, 1 << 16)
+    pieces = (piece for file in task.files for piece in read_pieces(file, task.settings, longest))
     first = task.turn + task.sharers * sum(chunk["pieces"] for chunk in chunks)
     remaining = itertools.islice(pieces, first, None, task.sharers)
     while notes := _read_chunk(task, remaining, _chunk_path(stem, len(chunks))):

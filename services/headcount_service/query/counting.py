@@ -7,6 +7,7 @@ from headcount_service.query.lookup import Batch
 from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
 from headcount_service.query.work import SEEK_COST, spend
 from headcount_service.store.cursor import advance, compare, measure_range, seek
+from headcount_service.store.lookahead import GROUP, announce, fetch, new_group
 from headcount_service.store.reader import Reader
 from headcount_service.store.tables import GAP_TABLE, GAP_WIDTH
 from headcount_text.kernels import kernel
@@ -14,11 +15,21 @@ from headcount_text.kernels import kernel
 
 @kernel
 def count_batch(reader: Reader, batch: Batch, meter: Array, counts: Array) -> int:
-    plans = np.empty(1, PLAN)
-    for query in range(len(counts)):
-        counts[query] = _count(reader, plans[0], meter) if make_plan(plans[0], batch, query) else 0
-        if counts[query] < 0:
-            return query
+    plans, group = np.empty(GROUP, PLAN), new_group()
+    for first in range(0, len(counts), GROUP):
+        size = min(GROUP, len(counts) - first)
+        for place in range(size):
+            plan = plans[place]
+            make_plan(plan, batch, first + place)
+            reader.target[0] = reader.target[1] = 0
+            aim(reader, plan, 0)
+            table = GAP_TABLE if _only_ends(plan) else plan.table
+            announce(group, place, table, reader.target[0], reader.target[1])
+        fetch(reader, group, size)
+        for place in range(size):
+            counts[first + place] = _count(reader, plans[place], meter)
+            if counts[first + place] < 0:
+                return first + place
     return -1
 
 
@@ -42,11 +53,10 @@ def count_gaps(reader: Reader, pairs: Array, order: Array, meter: Array, gaps: A
 def _count(reader: Reader, plan: Plan, meter: Array) -> int:
     if not spend(meter, plan.ranges * SEEK_COST):
         return -1
-    only_ends = plan.prefix == 2 and plan.rotation == plan.order - 1 and not plan.filters
     total = 0
     for key_range in range(plan.ranges):
         aim(reader, plan, key_range)
-        if only_ends:
+        if _only_ends(plan):
             reader.target[2] = plan.order
             total += _count_row(reader, GAP_TABLE, GAP_WIDTH)
         elif plan.prefix == plan.order:
@@ -59,6 +69,12 @@ def _count(reader: Reader, plan: Plan, meter: Array) -> int:
                 range_total = _count_filtered(reader, plan, rows)
             total += range_total
     return total
+
+
+@kernel
+def _only_ends(plan: Plan) -> bool:
+    only: bool = plan.prefix == 2 and plan.rotation == plan.order - 1 and not plan.filters
+    return only
 
 
 @kernel

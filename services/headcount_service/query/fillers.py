@@ -41,7 +41,8 @@ def top_batch(reader: Reader, batch: Batch, search: Search, found: Found) -> int
     plans = np.empty(1, PLAN)
     for query in range(len(found.total)):
         plan, size, used = plans[0], 0, found.offsets[query]
-        if make_plan(plan, batch, query):
+        make_plan(plan, batch, query)
+        if plan.ranges:
             if not spend(search.meter, 2 * SEEK_COST * plan.ranges):
                 return query
             if plan.choices or plan.filters:

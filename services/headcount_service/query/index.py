@@ -19,9 +19,9 @@ from headcount_service.query.patterns import (
     most_wildcards,
     parse_patterns,
     parse_words,
-    tokenized,
 )
 from headcount_service.query.results import Contexts, Counts, Pairs, Slots, Tops
+from headcount_service.query.tokenizing import tokenized
 from headcount_service.query.work import Work
 from headcount_service.spelling import normalise
 from headcount_service.store.opening import Store
@@ -38,6 +38,10 @@ class Index:
         self._store = Store(folder)
         self.folder = folder
         self.manifest = self._store.manifest
+
+    def preload(self) -> None:
+        """Bring the whole index into memory. Queries may run meanwhile."""
+        self._store.preload()
 
     def counts(
         self,
@@ -105,7 +109,9 @@ class Index:
     def _parse(
         self, queries: Sequence[Query], tokenize: bool
     ) -> tuple[Patterns, list[Slots] | None]:
-        tokens = [tokenized(query) for query in queries] if tokenize else None
+        tokens = (
+            [tokenized(query, self.manifest.conventions) for query in queries] if tokenize else None
+        )
         patterns = parse_patterns(queries if tokens is None else tokens, self.normalised)
         check_lengths(patterns, self.manifest.orders)
         return patterns, tokens

@@ -11,7 +11,6 @@ from headcount_service.memory import Array
 from headcount_service.query.results import Slots
 from headcount_service.words import Words, add_spans, line_end
 from headcount_text.kernels import kernel
-from headcount_text.tokenizer import tokenize
 
 Query = str | Sequence[str | Sequence[str] | None]
 Spelling = Callable[[str], str]
@@ -43,7 +42,7 @@ def parse_patterns(queries: Sequence[Query], spell: Spelling) -> Patterns:
 
 def parse_words(words: Sequence[str], spell: Spelling) -> Words:
     """Literal words, whatever characters they hold."""
-    text = "\n".join([*words, ""])
+    text = "\n".join(words) + "\n"
     if text.count("\n") != len(words):
         # No stored word holds white space, so any other keeps these words unknown.
         text = "".join(word.replace("\n", " ") + "\n" for word in words)
@@ -67,20 +66,6 @@ def most_wildcards(queries: Array, slots: Array) -> int:
 
 def describe_orders(orders: Collection[int]) -> str:
     return f"the orders held are {', '.join(map(str, sorted(orders)))}"
-
-
-def tokenized(query: Query) -> Slots:
-    """Split the query's words as a build splits text. Lists of alternatives stay as they are."""
-    slots: Slots = []
-    run: list[str] = []
-    for slot in [*slots_of(query), None]:
-        if isinstance(slot, str):
-            run.append(slot)
-            continue
-        # Neighbours go in together: a full stop splits off only at the end of a phrase.
-        slots += [*tokenize(" ".join(run)), slot]
-        run = []
-    return slots[:-1]
 
 
 def slots_of(query: Query) -> Slots:

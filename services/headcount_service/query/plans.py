@@ -25,8 +25,8 @@ _MAX_RANGES = 1 << 14
 
 
 @kernel
-def make_plan(plan: Plan, batch: Batch, query: int) -> bool:
-    """False if a slot has no known word, so that nothing can match."""
+def make_plan(plan: Plan, batch: Batch, query: int) -> None:
+    """The plan has no ranges if a slot has no known word."""
     first, order = batch.queries[query], batch.queries[query + 1] - batch.queries[query]
     best_rarity = -1
     for rotation in range(order):
@@ -51,11 +51,10 @@ def make_plan(plan: Plan, batch: Batch, query: int) -> bool:
             plan.wildcard_columns[plan.wildcards] = column
             plan.wildcards += 1
         elif batch.ids[end - 1] < 0:
-            return False
+            plan.ranges = 0
         else:
             plan.filters += column >= plan.prefix
             plan.choices += end - start > 1
-    return True
 
 
 @kernel

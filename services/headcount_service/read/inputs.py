@@ -14,7 +14,7 @@ from headcount_service.read.text import read_sentences
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.writer import DATA_FILE
 from headcount_text.errors import HeadcountError
-from headcount_text.files import STANDARD_INPUT, read_passages
+from headcount_text.files import MAX_LINE_CHARACTERS, STANDARD_INPUT, read_passages
 
 _PASSAGE_CHARACTERS = 1 << 18
 _WEB1T_ROWS = re.compile(r"(vocab(_cs)?|\dgm-\d+)(\.\w+)?", re.IGNORECASE)
@@ -65,12 +65,19 @@ def find_inputs(
     return inputs
 
 
-def read_pieces(file: InputFile, settings: ReadSettings) -> Iterator[Callable[[], Lines]]:
+def read_pieces(
+    file: InputFile, settings: ReadSettings, longest_line: int = MAX_LINE_CHARACTERS
+) -> Iterator[Callable[[], Lines]]:
     """The file's pieces, each parsed only if called, so that workers can share one file."""
     if file.format is Format.INDEX:
         yield from index_pieces(file.path, settings.order, settings.floors)
         return
     for passage in read_passages(file.path, encoding=settings.encoding, size=_PASSAGE_CHARACTERS):
+        if len(passage.text) > _PASSAGE_CHARACTERS + longest_line:
+            cause = (
+                f"--memory allows a line {longest_line:,} characters; raise it, or split the line"
+            )
+            raise passage.error(len(passage.text) - 1, cause)
         if passage.first_line == 1:
             check_format(passage, file.format)
         if file.format.is_text:

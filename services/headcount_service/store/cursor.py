@@ -47,7 +47,7 @@ def seek(reader: Reader, table: int, length: int, past: int) -> None:
 @kernel
 def seek_row(reader: Reader, segment: int, row: int) -> None:
     """Go to a segment's row, which must be the first of a block."""
-    table = _entry(reader, segment, fields.TABLE)
+    table = entry_field(reader, segment, fields.TABLE)
     reader.width, reader.end_segment = table_width(table), load64(reader.tables + 8 * table + 8)
     _enter_segment(reader, segment)
     _enter_block(reader, row >> block_shift(reader.width))
@@ -97,12 +97,12 @@ def skip_blocks_below(reader: Reader, count: int, end_rank: int) -> bool:
     """Leave this block for the next that may hold `count`. False if none does before `end_rank`."""
     wanted, shift, block = peak_code(count), block_shift(reader.width), reader.block + 1
     while True:
-        if block >= reader.blocks or _entry(reader, reader.segment, fields.PEAK) < wanted:
+        if block >= reader.blocks or entry_field(reader, reader.segment, fields.PEAK) < wanted:
             if reader.segment + 1 == reader.end_segment:
                 return False
             _enter_segment(reader, reader.segment + 1)
             block = 0
-        if _entry(reader, reader.segment, fields.ROWS_BEFORE) + (block << shift) >= end_rank:
+        if entry_field(reader, reader.segment, fields.ROWS_BEFORE) + (block << shift) >= end_rank:
             return False
         peaks = reader.start + 12 * reader.blocks + 4
         if load8(checked(reader, peaks + reader.blocks + block // GROUP_BLOCKS, 1)) < wanted:
@@ -115,7 +115,7 @@ def skip_blocks_below(reader: Reader, count: int, end_rank: int) -> bool:
 
 
 @kernel
-def _entry(reader: Reader, segment: int, field: int) -> int:
+def entry_field(reader: Reader, segment: int, field: int) -> int:
     value: int = load64(reader.segments + 8 * (segment * fields.ENTRY_FIELDS + field))
     return value
 
@@ -123,7 +123,9 @@ def _entry(reader: Reader, segment: int, field: int) -> int:
 @kernel
 def _compare_segment(reader: Reader, segment: int, length: int) -> int:
     for column in range(length):
-        difference: int = _entry(reader, segment, fields.FIRST_KEY + column) - reader.target[column]
+        difference: int = (
+            entry_field(reader, segment, fields.FIRST_KEY + column) - reader.target[column]
+        )
         if difference:
             return difference
     return 0
@@ -155,24 +157,28 @@ def _block_position(reader: Reader, block: int) -> int:
 @kernel
 def _enter_segment(reader: Reader, segment: int) -> None:
     reader.segment = segment
-    reader.start = _entry(reader, segment, fields.OFFSET)
-    reader.blocks = ((_entry(reader, segment, fields.ROWS) - 1) >> block_shift(reader.width)) + 1
+    reader.start = entry_field(reader, segment, fields.OFFSET)
+    reader.blocks = (
+        (entry_field(reader, segment, fields.ROWS) - 1) >> block_shift(reader.width)
+    ) + 1
 
 
 @kernel
 def _enter_block(reader: Reader, block: int) -> None:
     shift, segment = block_shift(reader.width), reader.segment
-    rows_before = _entry(reader, segment, fields.ROWS_BEFORE)
+    rows_before = entry_field(reader, segment, fields.ROWS_BEFORE)
     reader.block = block
     reader.rank = rows_before + (block << shift)
-    reader.block_end = rows_before + min((block + 1) << shift, _entry(reader, segment, fields.ROWS))
+    reader.block_end = rows_before + min(
+        (block + 1) << shift, entry_field(reader, segment, fields.ROWS)
+    )
     fence = load64(checked(reader, reader.start + 8 * block, 8))
     reader.key[0], reader.key[1] = fence >> 32, fence & 0xFFFFFFFF
     position = _block_position(reader, block)
     for column in range(2, reader.width):
         reader.key[column], position = read_number(position)
     total, position = read_count(position)
-    reader.total_before = _entry(reader, segment, fields.TOTAL_BEFORE) + total - 1
+    reader.total_before = entry_field(reader, segment, fields.TOTAL_BEFORE) + total - 1
     reader.count, reader.position = read_count(position)
 
 

@@ -27,6 +27,7 @@ from headcount_text.progress import Progress, silent
 
 # A page that left the cache may come back changed, so no check is trusted for long.
 _TRUST_SECONDS = 60
+_PRELOAD_PAGES = 512
 # A process can open an LMDB environment only once at a time.
 _OPENING = threading.Lock()
 
@@ -61,6 +62,15 @@ class Store:
             raise DamagedIndexError(
                 f"the index {self.folder.name} is damaged: {error}. Restore or rebuild it"
             ) from None
+
+    def preload(self) -> None:
+        """Read, check and map every page, so that first queries don't each wait for the disk."""
+        for first in range(0, self._pages, _PRELOAD_PAGES):
+            pages = np.arange(first, min(first + _PRELOAD_PAGES, self._pages))
+            # One large read is many times faster than a fault for each page.
+            os.pread(self._data.descriptor, len(pages) * PAGE_BYTES, first * PAGE_BYTES)
+            with self.reader() as reader:
+                _verify_pages(reader, pages)
 
     def release_pages(self) -> None:
         """Give back the memory of the pages read so far; they stay in the system's cache."""
@@ -124,9 +134,9 @@ class Store:
 class _MappedFile:
     def __init__(self, path: Path) -> None:
         try:
-            self._descriptor = os.open(path, os.O_RDONLY)
-            weakref.finalize(self, os.close, self._descriptor)
-            self.map = mmap.mmap(self._descriptor, 0, access=mmap.ACCESS_READ)
+            self.descriptor = os.open(path, os.O_RDONLY)
+            weakref.finalize(self, os.close, self.descriptor)
+            self.map = mmap.mmap(self.descriptor, 0, access=mmap.ACCESS_READ)
         except (FileNotFoundError, ValueError):
             raise UnusableIndexError(f"{path} is missing or truncated to nothing") from None
         # Look-ups are scattered: reading ahead would fetch dozens of pages for each one used.
@@ -135,7 +145,7 @@ class _MappedFile:
         self.size = len(self.bytes)
 
     def status(self) -> os.stat_result:
-        return os.fstat(self._descriptor)
+        return os.fstat(self.descriptor)
 
 
 @kernel
