@@ -21,6 +21,7 @@ from headcount_service.query import Index
 from headcount_text.kernels import kernel
 
 WEB1T_ROWS = {1: 13_588_391, 2: 314_843_401, 3: 977_069_902, 4: 1_313_818_354, 5: 1_176_470_663}
+WORDS, COMMON_WORDS, TAIL_EXPONENT = WEB1T_ROWS[1], 10_000, 1.7
 ROWS_A_FILE = 5_000_000
 # Word numbers, with -1 for a wildcard.
 PROBES = [(0,), (-1, 5), (0, -1, 1), (-1, 7, -1, 0), (-1, -1, 300, 2, -1), (3, -1, -1, -1, 0)]
@@ -67,7 +68,9 @@ def generate(folder: Path, rows: int) -> Counter:
         wanted = -(-rows * share // sum(WEB1T_ROWS.values()))
         for start in range(0, wanted, ROWS_A_FILE):
             size = min(ROWS_A_FILE, wanted - start)
-            words = (WEB1T_ROWS[1] ** generator.random((size, order))).astype(np.int32) - 1
+            words = zipfian_words(generator.random((size, order)))
+            if order == 1:
+                words[:, 0] = np.arange(start, start + size)
             counts = (40 / (1 - generator.random(size))).astype(np.int64)
             _format(words, counts).tofile(folder / f"{order}-{start}.tsv")
             for probe in PROBES:
@@ -76,6 +79,21 @@ def generate(folder: Path, rows: int) -> Counter:
                     matches = (words[:, literal] == np.array(probe)[literal]).all(axis=1)
                     expected[probe] += int(counts[matches].sum())
     return expected
+
+
+@kernel
+def zipfian_words(uniform: np.ndarray) -> np.ndarray:
+    """As in English, frequency falls as 1 / rank for common words, and faster for the rest."""
+    words, head = np.empty(uniform.shape, np.int32), np.log(COMMON_WORDS)
+    tail = (1 - (WORDS / COMMON_WORDS) ** (1 - TAIL_EXPONENT)) / (TAIL_EXPONENT - 1)
+    for place, share in np.ndenumerate(uniform):
+        mass = share * (head + tail)
+        if mass < head:
+            words[place] = np.exp(mass) - 1
+        else:
+            left = 1 - (mass - head) * (TAIL_EXPONENT - 1)
+            words[place] = COMMON_WORDS * left ** (1 / (1 - TAIL_EXPONENT)) - 1
+    return words
 
 
 def spelled(word: int) -> str:

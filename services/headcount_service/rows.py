@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from headcount_service.memory import Array, leading_zeros, signed
+from headcount_service.memory import Array, leading_zeros, load64, signed, store64
 from headcount_text.kernels import kernel
 
 COUNT_COLUMNS = 2
-_DIGIT_BITS = 11
+_DIGIT_BITS = 12
 
 
 def empty_rows(size: int, width: int) -> Array:
@@ -26,21 +26,29 @@ def set_count(rows: Array, row: int, count: int) -> None:
 
 @kernel
 def sort_rows(rows: Array, spare: Array, columns: int) -> Array:
-    """Stable radix sort by the first `columns` ids. Overwrites both arrays, and returns one."""
+    """Stable radix sort by the first `columns` ids. Overwrites both C arrays, and returns one."""
     for column in range(columns - 1, -1, -1):
         low, high = 1 << 32, 0
         for row in range(len(rows)):
             low, high = min(low, rows[row, column]), max(high, rows[row, column])
         bits = 64 - leading_zeros(high - low) if high > low else 0
-        for shift in range(0, bits, _DIGIT_BITS):
-            _sort_by_digit(rows, spare, column, low, shift)
+        passes = -(-bits // _DIGIT_BITS)
+        for done in range(passes):
+            digit_bits = -(-bits // passes)
+            _sort_by_digit(rows, spare, column, low, done * digit_bits, (1 << digit_bits) - 1)
             rows, spare = spare, rows
     return rows
 
 
 @kernel
-def _sort_by_digit(rows: Array, target: Array, column: int, low: int, shift: int) -> None:
-    mask = (1 << _DIGIT_BITS) - 1
+def _sort_by_digit(
+    rows: Array, target: Array, column: int, low: int, shift: int, mask: int
+) -> None:
+    source, destination, size = (
+        signed(rows.ctypes.data),
+        signed(target.ctypes.data),
+        4 * rows.shape[1],
+    )
     starts = np.zeros(mask + 2, np.int64)
     for row in range(len(rows)):
         starts[((rows[row, column] - low) >> shift & mask) + 1] += 1
@@ -50,8 +58,22 @@ def _sort_by_digit(rows: Array, target: Array, column: int, low: int, shift: int
         digit = (rows[row, column] - low) >> shift & mask
         place = starts[digit]
         starts[digit] = place + 1
-        for cell in range(rows.shape[1]):
-            target[place, cell] = rows[row, cell]
+        _copy_row(source + row * size, destination + place * size, size)
+
+
+@kernel
+def _copy_row(source: int, target: int, size: int) -> None:
+    """8 to 48 bytes, in overlapping moves: a loop would be vectorized for rows far longer."""
+    store64(target, load64(source))
+    if size > 16:
+        store64(target + 8, load64(source + 8))
+    if size > 24:
+        store64(target + 16, load64(source + 16))
+    if size > 32:
+        store64(target + 24, load64(source + 24))
+    if size > 40:
+        store64(target + 32, load64(source + 32))
+    store64(target + size - 8, load64(source + size - 8))
 
 
 @kernel

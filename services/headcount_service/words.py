@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.hashing import hash_bytes
-from headcount_service.memory import Array, load8, signed
+from headcount_service.memory import Array, load8
 from headcount_text.kernels import kernel
 
 MAX_WORD_BYTES = 4096
@@ -28,7 +27,7 @@ class Words(NamedTuple):
         return cls(text, spans)
 
     def take(self, chosen: Array) -> "Words":
-        return Words(self.text, self.spans[chosen])
+        return Words(self.text, self.spans.take(chosen, axis=0))
 
     def lines(self) -> Array:
         return _join(self.text, self.spans)
@@ -54,14 +53,6 @@ def concatenate_words(parts: Sequence[Words]) -> Words:
         spans[start : start + len(part.spans)] += shift
         start += len(part.spans)
     return Words(np.concatenate([part.text for part in parts]), spans)
-
-
-def intern(words: Words) -> tuple[Words, Array]:
-    """The distinct words in order of first appearance, and each word's number among them."""
-    numbers = np.empty(len(words.spans), np.int32)
-    firsts = np.empty(len(words.spans), np.int32)
-    distinct = _intern(words.text, words.spans, numbers, firsts)
-    return words.take(firsts[:distinct]), numbers
 
 
 @kernel
@@ -113,40 +104,3 @@ def _join(text: Array, spans: Array) -> Array:
         lines[used] = LINE_FEED
         used += 1
     return lines
-
-
-@kernel
-def _intern(text: Array, spans: Array, numbers: Array, firsts: Array) -> int:
-    # A slot holds a word's number and half its hash, so most misses never touch the text.
-    base, slots, distinct = signed(text.ctypes.data), np.zeros(1 << 10, np.int64), 0
-    for word in range(len(spans)):
-        address, size = base + spans[word, 0], spans[word, 1] - spans[word, 0]
-        tag = hash_bytes(address, size) & 0x7FFFFFFF
-        slot = tag & (len(slots) - 1)
-        while slots[slot]:
-            if slots[slot] >> 32 == tag:
-                first = firsts[(slots[slot] & 0xFFFFFFFF) - 1]
-                start = spans[first, 0]
-                if not compare_bytes(address, size, base + start, spans[first, 1] - start):
-                    break
-            slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            firsts[distinct] = word
-            distinct += 1
-            slots[slot] = tag << 32 | distinct
-        numbers[word] = (slots[slot] & 0xFFFFFFFF) - 1
-        if 2 * distinct > len(slots):
-            slots = _doubled(slots)
-    return distinct
-
-
-@kernel
-def _doubled(slots: Array) -> Array:
-    larger = np.zeros(2 * len(slots), np.int64)
-    for entry in slots:
-        if entry:
-            slot = entry >> 32 & (len(larger) - 1)
-            while larger[slot]:
-                slot = (slot + 1) & (len(larger) - 1)
-            larger[slot] = entry
-    return larger

@@ -127,7 +127,9 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
 def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:
     hashes = _hashes(tokens.words, folding_table(folding_pairs()))
     by_hash = np.argsort(hashes)
-    numbers = np.argsort(by_hash).astype(np.int32)[tokens.numbers]
+    places = np.empty(len(hashes), np.int32)
+    places[by_hash] = np.arange(len(hashes))
+    numbers = places.take(tokens.numbers)
     each = np.repeat(tokens.counts, tokens.lengths) if len(tokens.counts) else None
     # Weights only rank the words and bound their counts, so floats will do.
     weights = np.bincount(numbers, each, len(hashes)).astype(np.float64)

@@ -23,20 +23,23 @@ _SIGNS = {
     "brackets plain": ["(", ")"],
     "brackets treebank": ["-LRB-", "-RRB-", "-lrb-", "-rrb-"],
 }
+_IS_ODD = np.array([not bytes([byte]).isalnum() and byte != LINE_FEED for byte in range(256)])
 
 
 def gather_evidence(vocabulary: Words, weights: Array) -> dict[str, float]:
     """How often each spelling occurs. `vocabulary` has a line for each of the weights."""
     text, ends = vocabulary.text, vocabulary.spans[:, 1]
-    lines = b"\n" + text.tobytes()
-    evidence = {"words": float(weights.sum())}
-    for sign, words in _SIGNS.items():
-        starts = [lines.find(f"\n{word}\n".encode()) for word in words]
-        found = np.searchsorted(ends, [start for start in starts if start >= 0])
-        evidence[sign] = float(weights[found].sum())
+    # Every sign holds a byte that is no ASCII letter or digit, and is short.
+    odd = np.unique(np.searchsorted(ends, np.flatnonzero(_IS_ODD[text])))
+    odd = odd[ends[odd] - vocabulary.spans[odd, 0] < 8]
+    weight_of = dict(zip(vocabulary.take(odd).strings(), weights[odd].tolist(), strict=True))
+    evidence = {
+        sign: sum(weight_of.get(word, 0.0) for word in words) for sign, words in _SIGNS.items()
+    }
+    evidence["words"] = float(weights.sum())
     inner = (text[1:-1] == ord("-")) & (text[:-2] > ord("9")) & (text[2:] != LINE_FEED)
     evidence["hyphens joined"] = float(weights[np.searchsorted(ends, np.flatnonzero(inner))].sum())
-    decoded = lines.decode()
+    decoded = text.tobytes().decode()
     evidence["case kept"] = float(normalise(decoded, lowercase=True) != decoded)
     return evidence
 

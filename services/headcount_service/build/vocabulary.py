@@ -14,10 +14,11 @@ import numpy as np
 from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.stages import Done, Stages, discard, outputs
 from headcount_service.hashing import hash_bytes
+from headcount_service.interning import intern
 from headcount_service.memory import Array, signed
 from headcount_service.store.folding import folding_pairs, folding_table
 from headcount_service.store.vocabulary import LOCATIONS_PER_VALUE, UNKNOWN, pack_shard
-from headcount_service.words import Words, intern
+from headcount_service.words import Words
 from headcount_text.errors import HeadcountError
 from headcount_text.kernels import kernel
 

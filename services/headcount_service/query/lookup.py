@@ -36,7 +36,7 @@ def look_up(reader: Reader, patterns: Patterns, *, any_case: bool) -> tuple[Batc
 
 
 def unknown_words(words: Words, ids: Array) -> list[str]:
-    return list(dict.fromkeys(words.take(ids == UNKNOWN).strings()))
+    return list(dict.fromkeys(words.take(np.flatnonzero(ids == UNKNOWN)).strings()))
 
 
 @kernel

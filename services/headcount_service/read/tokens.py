@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_service.errors import NothingToResumeError
+from headcount_service.interning import intern
 from headcount_service.memory import Array
 from headcount_service.read.count_rows import MAX_COUNT
 from headcount_service.read.formats import Format
 from headcount_service.read.lines import Lines
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, normalise
-from headcount_service.words import MAX_WORD_BYTES, Words, intern
+from headcount_service.words import MAX_WORD_BYTES, Words
 
 _OTHER_MARKS = {
     "<s>": SENTENCE_START,
@@ -21,7 +22,6 @@ _OTHER_MARKS = {
     "_START_": SENTENCE_START,
     "_END_": SENTENCE_END,
 }
-_OTHER_MARK = re.compile(rf"\n({'|'.join(_OTHER_MARKS)})(?=\n)")
 _TAG = r"(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|\.)"
 # `money_NOUN`, `_NOUN_`, and the `_ROOT_` and `head=>modifier` of the dependency rows.
 _TAGGED = re.compile(rf"^(?:.+_{_TAG}|_{_TAG}_|_ROOT_|.+=>.+)$", re.MULTILINE)
@@ -37,20 +37,23 @@ class Tokens(NamedTuple):
 
 
 def number_tokens(lines: Lines, format: Format, *, lowercase: bool) -> Tokens:
-    raw, numbers = intern(lines.words)
+    words, numbers = intern(lines.words)
     lengths, counts = lines.lengths, lines.counts
-    too_long = raw.spans[:, 1] - raw.spans[:, 0] > MAX_WORD_BYTES
+    too_long = words.spans[:, 1] - words.spans[:, 0] > MAX_WORD_BYTES
     # Words that can't count are emptied, which keeps their places.
-    raw.spans[too_long] = 0
-    text = raw.lines().tobytes().decode()
+    words.spans[too_long] = 0
+    text = as_read = words.lines().tobytes().decode()
     if format is Format.BOOKS:
         text = _TAGGED.sub("", text)
     elif too_long.any():
         text = re.sub(r"(?m)^(?=\n)", UNKNOWN_WORD, text)
     if not format.is_text and format is not Format.INDEX:
-        text = _OTHER_MARK.sub(lambda mark: "\n" + _OTHER_MARKS[mark[1]], "\n" + text)[1:]
-    words, renumbered = intern(Words.from_lines(normalise(text, lowercase=lowercase).encode()))
-    numbers = renumbered[numbers]
+        for other, mark in _OTHER_MARKS.items():
+            # The words are distinct, so two matches never share a line end.
+            text = f"\n{text}".replace(f"\n{other}\n", f"\n{mark}\n")[1:]
+    if (text := normalise(text, lowercase=lowercase)) != as_read:
+        words, renumbered = intern(Words.from_lines(text.encode()))
+        numbers = renumbered[numbers]
     if format is Format.BOOKS and len(lengths):
         tagged = (words.spans[:, 0] == words.spans[:, 1])[numbers]
         plain = ~np.logical_or.reduceat(tagged, np.cumsum(lengths) - lengths)

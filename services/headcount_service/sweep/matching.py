@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_service.interning import intern
 from headcount_service.memory import Array
 from headcount_service.read.tokens import Tokens
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep.trie import WILDCARD, Trie, edge_row
-from headcount_service.words import concatenate_words, intern
+from headcount_service.words import concatenate_words
 from headcount_text.kernels import kernel
 
 

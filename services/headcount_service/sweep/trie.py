@@ -6,9 +6,10 @@ import numpy as np
 
 from headcount_service.errors import QueryError
 from headcount_service.hashing import mix
+from headcount_service.interning import intern
 from headcount_service.memory import Array
 from headcount_service.query.patterns import Patterns
-from headcount_service.words import Words, intern
+from headcount_service.words import Words
 from headcount_text.kernels import kernel
 
 WILDCARD = 0x7FFFFFFF
