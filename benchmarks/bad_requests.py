@@ -125,6 +125,7 @@ def _huge(chance: random.Random, path: str) -> Bad:
             (b"{},", LIMITS.max_json_values // 2 - 9),
             (b'"ab",', LIMITS.max_json_values - 9),
             (b"7,", LIMITS.max_queries),
+            (b'"' + b"* " * 1000 + b'",', LIMITS.max_query_bytes // 2004),
             (b'"' + b"* " * 5_000_000 + b'",', 6),
         ]
     )

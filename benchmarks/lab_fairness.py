@@ -16,7 +16,7 @@ from headcount_client import Client, columns
 from headcount_serving.settings import Limits
 from headcount_serving.tokens import add_token
 
-ROUNDS, SECONDS_A_PHASE = 4, 8
+ROUNDS, SECONDS_A_PHASE = 3, 7
 MEAN_PAUSE_SECONDS = 0.01
 TARGET = 10
 

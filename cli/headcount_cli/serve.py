@@ -1,6 +1,7 @@
 """`headcount serve` and `serve-parser`."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 from headcount_cli.counts import starter_folder
 from headcount_cli.parsing import Counts, Model, open_parser
+from headcount_cli.phrases import open_phrase_parser
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -50,6 +52,10 @@ def serve(
 def serve_parser(
     model: Model = None,
     counts: Counts = None,
+    grammar: Annotated[
+        Path | None, typer.Option(help="For phrase trees. Default: the starter's, for English.")
+    ] = None,
+    reranker: Annotated[Path | None, typer.Option(help="The grammar's reranker.")] = None,
     counts_page: Annotated[
         str | None,
         typer.Option(metavar="URL", help="Where browsers find the counts. Default: at --counts."),
@@ -73,11 +79,14 @@ def serve_parser(
     where = counts or (model and os.environ.get("HEADCOUNT_URL")) or str(starter_folder())
     is_folder = "://" not in where
 
-    with open_parser(model, counts) as parser:
+    with (
+        open_parser(model, counts) as parser,
+        open_phrase_parser(grammar, reranker, counts) if grammar else nullcontext() as phrases,
+    ):
 
         def make_app() -> "ASGIApp":
             page = counts_page or ("counts/" if is_folder else where)
-            app = parse_app(parser, None, access, settings, processes=workers, counts_page=page)
+            app = parse_app(parser, phrases, access, settings, processes=workers, counts_page=page)
             if not (is_folder and parser.client):
                 return app
             # The parser's private service is closed to browsers, so the page links to this one.

@@ -1,8 +1,16 @@
 """Every setting of both services. Each is read from HEADCOUNT_ plus its name in capitals."""
 
+import os
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from headcount_text.errors import HeadcountError
@@ -19,6 +27,7 @@ class Limits(BaseModel):
     """What one request or one person may ask. Clients size their chunks by these."""
 
     max_body_bytes: PositiveInt = 64 << 20
+    max_query_bytes: PositiveInt = 8 << 20
     max_json_values: PositiveInt = 6_000_000
     max_queries: PositiveInt = 100_000
     max_pairs: PositiveInt = 2_000_000
@@ -37,6 +46,7 @@ class Settings(BaseSettings, Limits):
     max_requests: PositiveInt = 256
     stall_seconds: PositiveFloat = 60
     shutdown_seconds: PositiveInt = 60
+    preload_bytes: NonNegativeInt = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 4
     allowed_hosts: Names = []
     cors_origins: Names = []
 

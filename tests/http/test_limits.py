@@ -15,6 +15,7 @@ from tests.http.corpus import plain_http, served
 DOCS = Path(__file__).parents[2] / "docs"
 LIMITS = {
     "max_body_bytes": 2000,
+    "max_query_bytes": 1000,
     "max_json_values": 100,
     "max_queries": 5,
     "max_pairs": 5,
@@ -35,6 +36,7 @@ def limited(news):
     ("path", "body", "status", "cause"),
     [
         ("/v1/counts", {"queries": ["a" * 2000]}, 413, "max_body_bytes"),
+        ("/v1/top", {"queries": ["a" * 1000]}, 413, "max_query_bytes"),
         ("/v1/counts", {"queries": [[[]] * 100]}, 413, "max_json_values"),
         ("/v1/counts", {"queries": ["a"] * 6}, 413, "max_queries"),
         ("/v1/pairs", {"first": ["a"] * 6, "second": ["a"] * 6}, 413, "max_pairs"),
@@ -96,6 +98,7 @@ def test_every_setting_route_and_error_is_documented(http):
     manual = (DOCS / "server.md").read_text() + (DOCS / "queries.md").read_text()
     for name, field in Settings.model_fields.items():
         default = "none" if field.default == [] else f"{field.default:,}"
+        default = "a quarter of memory" if name == "preload_bytes" else default
         assert f"| `{name.upper()}` | {default} |" in manual
     for name in [*http.get("/openapi.json").json()["paths"], *STATUS]:
         assert f"{name}`" in manual

@@ -13,6 +13,7 @@ import httpx
 import psutil
 import pytest
 
+from benchmarks.bad_requests import bad_requests
 from benchmarks.servers import HEADCOUNT, ServerProcess, wait_until
 from headcount_client import AccessError, Client
 from headcount_serving.gate import Access
@@ -149,14 +150,28 @@ def test_logs_have_request_ids_and_neither_tokens_nor_queries(lab, ada):
     assert 'headcount_requests_total{route="/v1/top",status="422"}' in ada.get("/metrics").text
 
 
+def test_current_indexes_are_preloaded(lab):
+    def preloaded():
+        return {event["index"] for event in lab.events() if event["message"] == "preloaded"}
+
+    assert wait_until(lambda: preloaded() == {"news", "pruned"})
+
+
 def test_a_small_request_that_needs_much_work_is_answered(ada):
     reply = ada.post("/v1/top", json={"index": "news", "queries": ["* * * * *"] * 40, "k": 50})
     assert [result["total"] for result in reply.json()["results"]] == [count("* * * * *")] * 40
 
 
+def test_generated_bad_requests_are_refused(http):
+    for bad in bad_requests(400):
+        response = http.request(bad.method, bad.path, content=bad.body, headers=bad.headers)
+        assert response.status_code // 100 == 4, bad.body[:200]
+        assert response.json()["error"]["message"]
+
+
 def test_work_stops_when_its_client_leaves(lab, ada):
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(ada.post, "/v1/top", json=long_job(30_000), timeout=3)
+        job = pool.submit(ada.post, "/v1/top", json=long_job(15_000), timeout=3)
         wait_for_work(lab)
         assert ada.get("/v1/counts?q=debt&index=news").json()["counts"] == [3]
         assert isinstance(job.exception(), httpx.ReadTimeout)

@@ -50,7 +50,7 @@ def decode(data: bytes, loads: Callable[[bytes], Any] = json.loads) -> dict[str,
             if len(shape) > 2 or not all(type(side) is int and side >= 0 for side in shape):
                 raise ValueError("a shape is one or two whole numbers")
             values = np.frombuffer(data, kind, math.prod(shape), offset)
-            document[column["name"]] = values.reshape(shape)
+            document[str(column["name"])] = values.reshape(shape)
             offset += values.nbytes + -values.nbytes % _ALIGNMENT
     except (KeyError, TypeError, OverflowError):
         raise ValueError("the header does not describe its fields and columns") from None

@@ -1,13 +1,14 @@
 """From a request's bytes to its reply's. This runs in a worker, never on the event loop."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
 
 from headcount_client import ClientError, QueryError
+from headcount_parser import PhraseParser
 from headcount_parser.conllu import Sentence
 from headcount_parser.dependency.explanation import explain
 from headcount_parser.dependency.parser import Parser
@@ -22,9 +23,6 @@ from headcount_text.errors import InputError
 
 log = logging.getLogger(__name__)
 
-Phrases = Callable[[list[str]], str]
-"""From a sentence's words to its tree, in brackets."""
-
 CONLLU = "text/plain; charset=utf-8"
 # Text is measured before it is split, which takes longer than refusing it should.
 CHARACTERS_A_WORD = 20
@@ -33,7 +31,7 @@ CHARACTERS_A_WORD = 20
 @dataclass
 class ParseAnswerer:
     parser: Parser
-    phrases: Phrases | None
+    phrases: PhraseParser | None
     limits: Limits
 
     @property
@@ -117,7 +115,7 @@ class ParseAnswerer:
                 if request.explain:
                     details["explanations"] = [e.as_dict() for e in explain(self.parser, sentence)]
                 if request.phrases and self.phrases:
-                    details["tree"] = self.phrases(sentence.forms)
+                    details["tree"] = self.phrases.parse(sentence.forms).brackets()
                 yield sentence.as_dict() | details
 
 

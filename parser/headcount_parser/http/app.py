@@ -7,8 +7,8 @@ from fastapi import Request, Response
 from starlette.types import ASGIApp
 
 from headcount_client import ClientError
-from headcount_parser.dependency.parser import Parser
-from headcount_parser.http.answers import ParseAnswerer, Phrases
+from headcount_parser import Parser, PhraseParser
+from headcount_parser.http.answers import ParseAnswerer
 from headcount_parser.http.models import IndexName, ModelReply, ParseReply, ParseRequest
 from headcount_serving import app as frame
 from headcount_serving.bodies import AnswerResponse, read_body
@@ -25,7 +25,7 @@ _PARSED = {"model": ParseReply, "content": {"text/plain": {"schema": {"type": "s
 
 def parse_app(
     parser: Parser,
-    phrases: Phrases | None,
+    phrases: PhraseParser | None,
     access: Access,
     settings: Settings,
     *,

@@ -114,6 +114,10 @@ def _choose(job: Job, name: str | None, fingerprint: str | None) -> Version:
 def _read_request(job: Job, body: bytes) -> tuple[CountsRequest | PairsRequest, list[Array]]:
     """The request and, for pairs, both sides as numbers into its `words`."""
     limits = job.limits
+    # Patterns take many times their size once split, and far longer to read than numbers.
+    if job.route != "pairs" and len(body) > limits.max_query_bytes:
+        cause = f"the body has over {limits.max_query_bytes:,} bytes (max_query_bytes)"
+        raise Problem("too_large", cause)
     if job.body_type == JSON:
         document = load_json(body, limits)
     else:

@@ -59,7 +59,7 @@ def private_service(folder: Path) -> AbstractContextManager[tuple[str, str]]:
 def count_app(
     folders: Sequence[Path], access: Access, settings: Settings, processes: int
 ) -> ASGIApp:
-    catalog = Catalog(folders)
+    catalog = Catalog(folders, settings.preload_bytes if processes else 0)
     lanes = Lanes(catalog, settings, processes)
 
     @asynccontextmanager

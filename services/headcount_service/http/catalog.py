@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from headcount_service.errors import UnusableIndexError
 from headcount_service.http.library import Place, index_name, places
+from headcount_service.http.preloading import preload_in_background
 from headcount_service.query import Index
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 from headcount_service.store.writer import CHECKSUMS_FILE, DATA_FILE
@@ -57,7 +58,8 @@ def open_stamped(folder: str, stamp: Stamp) -> Index:
 class Catalog:
     """Looks at the folders on every request, which costs microseconds and needs no signal."""
 
-    def __init__(self, folders: Iterable[Path]) -> None:
+    def __init__(self, folders: Iterable[Path], preload_bytes: int) -> None:
+        self._preload_bytes = preload_bytes
         self._lock = threading.Lock()
         self._libraries: list[Path] = []
         self._fixed: list[Place] = []
@@ -129,8 +131,18 @@ class Catalog:
                 if version.current and version.name not in named:
                     opened[key] = version, index
                 opened.setdefault(key, (version._replace(current=False), index))
-        self._log_changes(before=list(self._open), after=[v for v, _ in opened.values()])
-        self._open = dict(opened.values())
+        before, self._open = self._open, dict(opened.values())
+        self._log_changes(before, self._open)
+        self._preload(before)
+
+    def _preload(self, before: dict[Version, Index]) -> None:
+        """Each newly current version, while the current ones fit the allowance together."""
+        room = self._preload_bytes
+        for version, index in self._open.items():
+            if version.current and index.manifest.data_bytes <= room:
+                room -= index.manifest.data_bytes
+                if version not in before:
+                    preload_in_background(version.name, index)
 
     def _try_to_open(self, place: Place, stamp: Stamp) -> Index | None:
         try:
@@ -155,7 +167,7 @@ class Catalog:
         new, old = stamp[0], version.stamp[0]
         return new is None or old is None or new[:2] != old[:2]
 
-    def _log_changes(self, before: list[Version], after: list[Version]) -> None:
+    def _log_changes(self, before: Iterable[Version], after: Iterable[Version]) -> None:
         old, new = ({v[:2]: v.current for v in versions} for versions in (before, after))
         for key in sorted(old | new):
             if old.get(key) != new.get(key):
