@@ -3,12 +3,12 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint install benchmark-tools clean
+.PHONY: demo test lint install benchmark-tools
 
 demo: install
 	$(BIN)/headcount demo
 
-test: $(VENV)/.with-test
+test: install $(VENV)/.with-test
 	$(BIN)/python -m pytest
 
 lint: $(VENV)/.with-lint
@@ -17,7 +17,7 @@ lint: $(VENV)/.with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: $(VENV)/.installed
+install: $(VENV)/.installed $(VENV)/.kernels
 
 benchmark-tools: $(VENV)/.with-benchmarks
 
@@ -31,5 +31,7 @@ $(VENV)/.with-%: $(VENV)/.installed
 	$(INSTALL) '.[$*]'
 	touch $@
 
-clean:
-	find cli clients parser services text -name __pycache__ -prune -exec rm -r {} +
+# numba's cache misses a change in a kernel's callee in another file, so any change empties it.
+$(VENV)/.kernels: $(shell grep -rlE 'kernel|intrinsic' --include='*.py' parser services text) | $(VENV)/.installed
+	@find parser services text -name '*.nb[ic]' -delete
+	@touch $@

@@ -1,9 +1,11 @@
 """The one way in which Headcount compiles a hot loop."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,3 +30,20 @@ def _compiled(function: Function, **options: Any) -> Function:
         tuple(map(numba.types.unliteral, arguments)), keywords
     )
     return cast(Function, dispatcher)
+
+
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Explains the first run's wait, once. A kernel that is found in the cache sends no event."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("headcount"):
+            self.given = True
+            logging.getLogger("headcount").warning("Compiling kernels; later runs won't wait for it")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilingNotice())

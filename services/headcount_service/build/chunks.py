@@ -14,15 +14,13 @@ from headcount_service.build.stages import Done, Stages
 from headcount_service.memory import Array, signed
 from headcount_service.read.inputs import InputFile, ReadSettings, read_pieces
 from headcount_service.read.lines import Lines, take_lines
-from headcount_service.read.tokens import Tokens, number_tokens, order_totals
+from headcount_service.read.tokens import Tokens, join_tokens, number_tokens, order_totals
 from headcount_service.store.folding import folded_hash, folding_pairs, folding_table
 from headcount_service.words import Words
 from headcount_text.kernels import kernel
 
 _TITLE = "Reading"
-# At the worst, when every token is a new word, a chunk needs this many times its own size.
-_CHUNK_GROWTH = 10
-_MAX_CHUNK_BYTES = 64 << 20
+_BATCH_BYTES = 16 << 20
 _GROUP_BYTES = 16 << 20
 
 
@@ -30,7 +28,7 @@ _GROUP_BYTES = 16 << 20
 class _Reading:
     files: list[InputFile]
     settings: ReadSettings
-    chunk_bytes: int
+    task_bytes: int
     # A compressed file can't be entered in the middle, so its sharers all read it, and take turns.
     turn: int
     sharers: int
@@ -48,9 +46,8 @@ def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettin
     # A pipe is open in this process alone.
     piped = any(file.modified is None for file in inputs)
     workers = stages.workers._replace(executor=None, number=1) if piped else stages.workers
-    chunk_bytes = min(workers.task_bytes // _CHUNK_GROWTH, _MAX_CHUNK_BYTES)
     done = replace(stages, workers=workers, progress=report).run(
-        _TITLE, _read, lambda: _plan(inputs, settings, chunk_bytes, workers.number)
+        _TITLE, _read, lambda: _plan(inputs, settings, workers.task_bytes, workers.number)
     )
     return [
         Done(_chunk_path(task.stem, number), notes)
@@ -60,12 +57,12 @@ def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettin
 
 
 def _plan(
-    inputs: Sequence[InputFile], settings: ReadSettings, chunk_bytes: int, workers: int
+    inputs: Sequence[InputFile], settings: ReadSettings, task_bytes: int, workers: int
 ) -> list[_Reading]:
     share = max(1, sum(file.bytes for file in inputs) / workers)
     groups = sorted(_groups(inputs, min(share, _GROUP_BYTES)), key=lambda group: -group[0])
     return [
-        _Reading(files, settings, chunk_bytes, turn, sharers)
+        _Reading(files, settings, task_bytes, turn, sharers)
         for size, files in groups
         for sharers in [max(1, math.ceil(size / share - 0.25))]
         for turn in range(sharers)
@@ -94,7 +91,7 @@ def _read(task: _Reading, stem: Path) -> Notes:
     while (path := _chunk_path(stem, len(chunks))).exists():
         chunks.append(Bundle(path).notes)
     # A line is never split between chunks, and its words' spans take several times its size.
-    longest = max(task.chunk_bytes // 4, 1 << 16)
+    longest = max(task.task_bytes // 40, 1 << 16)
     pieces = (piece for file in task.files for piece in read_pieces(file, task.settings, longest))
     first = task.turn + task.sharers * sum(chunk["pieces"] for chunk in chunks)
     remaining = itertools.islice(pieces, first, None, task.sharers)
@@ -104,10 +101,16 @@ def _read(task: _Reading, stem: Path) -> Notes:
 
 
 def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Path) -> Notes | None:
-    if not (taken := take_lines(pieces, task.chunk_bytes)):
-        return None
+    """As much as later tasks can hold at once: their overheads grow with the number of chunks."""
     file, settings = task.files[0], task.settings
-    tokens = number_tokens(taken[0], file.format, lowercase=settings.lowercase)
+    parts, pieces_read, room = list[Tokens](), 0, task.task_bytes * 2 // 3
+    while room > 0 and (taken := take_lines(pieces, min(task.task_bytes // 50, _BATCH_BYTES))):
+        parts.append(number_tokens(taken[0], file.format, lowercase=settings.lowercase))
+        pieces_read, room = pieces_read + taken[1], room - _working_bytes(parts[-1])
+    if not parts:
+        return None
+    tokens = join_tokens(parts)
+    parts.clear()
     if file.format.is_text:
         orders = range(1, (settings.order or 0) + 1)
         rows = totals = {n: int((tokens.lengths - n + 1).clip(0).sum()) for n in orders}
@@ -116,12 +119,18 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
         rows = {order: int((tokens.lengths == order).sum()) for order in totals}
     # JSON has only text keys, and a total may not fit its numbers.
     notes = {
-        "pieces": taken[1],
+        "pieces": pieces_read,
         "source": file.source,
         "rows": {str(order): size for order, size in rows.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},
     }
     return _write_chunk(path, tokens, notes)
+
+
+def _working_bytes(tokens: Tokens) -> int:
+    """The memory needed to sort their n-grams, or to merge their words."""
+    rows, words = len(tokens.counts) or len(tokens.numbers), tokens.words
+    return 100 * rows + 20 * len(tokens.numbers) + 130 * len(words.spans) + 12 * len(words.text)
 
 
 def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:

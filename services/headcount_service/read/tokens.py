@@ -1,7 +1,7 @@
 """From lines of words to lines of numbers, with each distinct word normalised once."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from headcount_service.read.count_rows import MAX_COUNT
 from headcount_service.read.formats import Format
 from headcount_service.read.lines import Lines
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, normalise
-from headcount_service.words import MAX_WORD_BYTES, Words
+from headcount_service.words import MAX_WORD_BYTES, Words, concatenate_words
 
 _OTHER_MARKS = {
     "<s>": SENTENCE_START,
@@ -59,7 +59,22 @@ def number_tokens(lines: Lines, format: Format, *, lowercase: bool) -> Tokens:
         plain = ~np.logical_or.reduceat(tagged, np.cumsum(lengths) - lengths)
         used, numbers = np.unique(numbers[np.repeat(plain, lengths)], return_inverse=True)
         words, lengths, counts = words.take(used), lengths[plain], counts[plain]
+    # A copy of the distinct words, so that the whole text can go.
+    words = Words.from_lines(words.lines())
     return Tokens(words, numbers.astype(np.int32, copy=False), lengths, counts)
+
+
+def join_tokens(parts: Sequence[Tokens]) -> Tokens:
+    words, renumbered = intern(concatenate_words([part.words for part in parts]))
+    firsts = np.cumsum([0] + [len(part.words.spans) for part in parts])
+    return Tokens(
+        words,
+        np.concatenate(
+            [renumbered[f:].take(p.numbers) for p, f in zip(parts, firsts, strict=False)]
+        ),
+        np.concatenate([part.lengths for part in parts]),
+        np.concatenate([part.counts for part in parts]),
+    )
 
 
 def order_totals(tokens: Tokens) -> dict[int, int]:

@@ -1,0 +1,85 @@
+"""What holds for every command."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+import typer.main
+
+from benchmarks.servers import HEADCOUNT
+from headcount_cli.main import app
+from tests.service.brute_force import zipfian_sentences
+
+
+def commands(command=None, path=()):
+    command = command or typer.main.get_command(app)
+    yield path, command
+    for name, child in getattr(command, "commands", {}).items():
+        yield from commands(child, (*path, name))
+
+
+@pytest.mark.parametrize("command", dict(commands()).values(), ids=map(" ".join, dict(commands())))
+def test_help_shows_an_example(command):
+    assert "Example" in f"{command.help} {command.epilog}"
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, headcount_cli.main; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert not {"fastapi", "httpx", "numba", "numpy", "pydantic"} & set(loaded.stdout.split())
+
+
+def test_only_the_first_run_says_that_it_is_compiling(tmp_path):
+    script = "from headcount_service.hashing import mix; mix(1, 2); mix(1, True)"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    runs = [
+        subprocess.run(
+            [sys.executable, "-c", script], env=environment, capture_output=True, text=True
+        )
+        for _ in range(2)
+    ]
+    assert [run.stderr.count("Compiling") for run in runs] == [1, 0]
+
+
+def test_a_closed_pipe_ends_a_command_quietly(make_index):
+    index = make_index(zipfian_sentences(5000))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([HEADCOUNT, "export", index], **pipes) as process:
+        assert "\t" in process.stdout.readline()
+        process.stdout.close()
+        assert [line for line in process.stderr if "Compiling" not in line] == []
+
+
+def test_ctrl_c_ends_a_command_quietly(tmp_path):
+    with subprocess.Popen(
+        [HEADCOUNT, "build", "-", "--out", tmp_path / "index"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell starts its background jobs with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert any("Reading" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 130
+    assert not (tmp_path / "index").exists()
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    (tmp_path / "text").write_text("a b\n")
+    ours, theirs = os.openpty()
+    command = [HEADCOUNT, "build", tmp_path / "text", "--out", tmp_path / "index"]
+    environment = os.environ | {"TERM": "xterm", "LC_ALL": "C.UTF-8"}
+    with subprocess.Popen(command, stderr=theirs, stdout=subprocess.DEVNULL, env=environment):
+        os.close(theirs)
+        shown = b""
+        with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+            while data := terminal.read(4096):
+                shown += data
+    assert "━" in shown.decode()
