@@ -79,7 +79,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     with subprocess.Popen(command, stderr=theirs, stdout=subprocess.DEVNULL, env=environment):
         os.close(theirs)
         shown = b""
-        with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
             while data := terminal.read(4096):
                 shown += data
     assert "━" in shown.decode()
