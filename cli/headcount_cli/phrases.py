@@ -42,7 +42,7 @@ def train(
     trees: Trees,
     out: Annotated[Path, Option(metavar="GRAMMAR", help="The grammar file to write.")],
     cycles: Cycles = 5,
-    smoothing: Smoothing = 0.03,
+    smoothing: Smoothing = 0.1,
     seed: Seed = 1,
     workers: Workers = None,
     encoding: Encoding = "utf-8",

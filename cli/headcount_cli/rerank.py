@@ -58,7 +58,7 @@ def train(
     folds: Annotated[int, Option(min=2, max=100)] = 3,
     kbest: Annotated[int, Option(metavar="K", min=2, max=1000, help="Trees in a list.")] = 50,
     cycles: Cycles = 5,
-    smoothing: Smoothing = 0.03,
+    smoothing: Smoothing = 0.1,
     seed: Seed = 1,
     workers: Workers = None,
     encoding: Encoding = "utf-8",

@@ -98,7 +98,7 @@ def _bllip(lines: NumberedLines, source: str) -> Iterator[tuple[int, Candidates]
 
 def _conditional(joint_bits: list[float]) -> list[float]:
     """From log2 p(tree, words), taking the list for all of the sentence's trees."""
-    best = max(joint_bits, default=0)
+    best = max(joint_bits, default=-math.inf)
     if not math.isfinite(best):
         return joint_bits
     total = best + math.log2(sum(2 ** (score - best) for score in joint_bits))

@@ -1,0 +1,63 @@
+import pytest
+
+from headcount_parser.scoring.brackets import BracketEvaluation, evaluate_file, paired, tally
+from headcount_parser.trees.kbest import Candidates
+from headcount_parser.trees.reading import read_trees, tree_of
+from headcount_text.errors import HeadcountError
+
+GOLD = tree_of("(S (NP (PRP We)) (VP (VBD gave) (PRT (RP up))) (. .))")
+FLAT = tree_of("(S (PRP We) (VBD gave) (RP up) (. .))")
+MISTAGGED = tree_of("(S (NP (PRP We)) (VP (VBD gave) (PRT (RP up))) (SYM .))")
+
+
+def evaluation(*lists, **options):
+    pairs = [(GOLD, Candidates(trees, [0.0] * len(trees))) for trees in lists]
+    return BracketEvaluation(pairs, **options)
+
+
+def test_what_counts_as_a_bracket():
+    same = tree_of("(S (NP (PRP We)) (VP (VBD gave) (ADVP (RB up)) (X (. .))))")
+    doubled = tree_of("(S (NP (NP (PRP We))) (VP (VBD gave)) (RP up) (. .))")
+    assert tally(GOLD, [same, doubled, FLAT]).tolist() == [[4, 4, 4], [2, 4, 4], [1, 4, 1]]
+
+
+def test_strict_scoring_skips_nothing_and_evalb_does():
+    lists = [FLAT], [], [MISTAGGED]
+    strict, evalb = evaluation(*lists).scores(), evaluation(*lists, evalb=True).scores()
+    assert strict[:4] == pytest.approx((100, 100 * 5 / 12, 100 * 10 / 17, 100 / 3))
+    assert (strict.failed, strict.skipped) == (1, 0)
+    assert (evalb.recall, evalb.sentences, evalb.skipped) == (25, 1, 2)
+
+
+def test_oracle():
+    assert evaluation([FLAT, FLAT, GOLD]).oracle() == {1: 40, 2: 40, 10: 100}
+
+
+def test_gain():
+    gain = evaluation(*[[GOLD], [FLAT]] * 20).gain_over(evaluation(*[[FLAT]] * 40))
+    assert gain.error_reduction == pytest.approx(100 * (10 / 13 - 0.4) / 0.6)
+    assert gain.p_value < 0.001
+
+
+@pytest.mark.parametrize(
+    ("system", "message"),
+    [
+        ([], "ends after 0 sentences"),
+        ([GOLD, GOLD], "line 2: the treebank has only 1"),
+        ([tree_of("(S (PRP We) (VBD left))")], "line 1: word 2 is 'left', but 'gave'"),
+    ],
+)
+def test_other_sentences_are_refused(system, message):
+    lists = enumerate((Candidates([tree], [0.0]) for tree in system), 1)
+    with pytest.raises(HeadcountError, match=message):
+        list(paired([GOLD], lists, "system"))
+
+
+def test_the_published_scores(shared_data):
+    system = shared_data / "formats" / "scoring" / "masc-dev-berkeley.mrg.xz"
+    clean, raw = (shared_data / "treebanks" / f"masc-{name}.mrg.xz" for name in ("dev", "dev-raw"))
+    for gold in (clean, raw):
+        assert round(evaluate_file(read_trees(gold), system).scores().f1, 2) == 77.13
+    evalb = evaluate_file(read_trees(clean), system, evalb=True).scores()
+    assert [round(score, 2) for score in evalb[:3]] == [79.48, 78.17, 78.81]
+    assert evalb.sentences == 4139
