@@ -1,8 +1,10 @@
-"""Finding the data folder's treebanks, and scoring a dependency model on one."""
+"""Finding the data folder's treebanks, and training and scoring dependency models."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.measure import run_measured
 from headcount_cli.parsing import open_parser
 from headcount_parser import Parser, Sentence, read_conllu
 from headcount_parser.scoring.attachment import Evaluation
@@ -18,12 +20,22 @@ def treebank(data: Path, name: str) -> Path:
     return found[0]
 
 
+def trained(train: Path, model: Path, options: Sequence[object]) -> Path:
+    """Train the model unless it is there already."""
+    if not model.exists():
+        model.parent.mkdir(parents=True, exist_ok=True)
+        run = run_measured([*HEADCOUNT, "train", train, "--out", model, *options])
+        cost = f"{run.seconds:.0f} s, {run.cpu_seconds:.0f} s of CPU, {run.peak_bytes / 1e9:.1f} GB"
+        print(f"Trained {model.name}: {cost}", file=sys.stderr)
+    return model
+
+
 def score(parser: Parser, gold: Path) -> Evaluation:
     """The parser sees the gold words, and their tags only if it was trained with gold tags."""
     trees = list(read_conllu(gold))
     return Evaluation(trees, parser.parse(map(Sentence.copy, trees)))
 
 
-def evaluate(gold: Path, model: Path, index: Path | None = None) -> Evaluation:
+def evaluate(gold: Path, model: Path | None, index: Path | None = None) -> Evaluation:
     with open_parser(model, index and str(index)) as parser:
         return score(parser, gold)

@@ -44,8 +44,8 @@ def train(
         str | None,
         Option(
             metavar="NAMES",
-            help="all (the default), paper, or some of affinity, paraphrase, association, "
-            "preposition and classes, between commas.",
+            help="paper, all, or some of affinity, paraphrase, association, preposition and "
+            "classes, between commas. Default: all but paraphrase.",
         ),
     ] = None,
     gold_tags: Annotated[
@@ -78,7 +78,7 @@ def train(
     settings = Settings(
         order=order,
         projective=projective,
-        features=families_named(features or "all"),
+        features=families_named(features or "default"),
         bin_factor=bin_factor,
         gold_tags=gold_tags,
         passes=passes,

@@ -58,7 +58,8 @@ class Decision(NamedTuple):
         return {"choice": self.choice, "votes": votes}
 
 
-_Test = tuple[str, list[tuple[list[Sequence[str | None]], str]]]
+_Queries = list[Sequence[str | None]]
+_Test = tuple[str, list[tuple[_Queries, str]]]
 """A method's name and, for each choice, its queries and the word that they are relative to."""
 
 
@@ -84,35 +85,33 @@ def attach_phrases(cases: Sequence[Sequence[str]], client: Client) -> list[Decis
 
 
 def _compound_tests(first: str, second: str, third: str) -> list[_Test]:
-    left: list[Sequence[str | None]] = [(first, second)]
+    left: _Queries = [(first, second)]
     return [
         # Lauer 1995: does the first noun modify the second or the third?
         ("dependency", [(left, second), ([(first, third)], third)]),
         # Which two neighbours hold together better?
         ("adjacency", [(left, first), ([(second, third)], third)]),
-        # Does the first pair also modify other words, or the second take other modifiers?
+        # Which two do writers join with a hyphen?
         ("hyphen", [([(first, "-", second)], first), ([(second, "-", third)], third)]),
     ]
 
 
 def _pp_tests(gap: int, verb: str, noun: str, preposition: str, other: str) -> list[_Test]:
-    def gapped(word: str, *rest: str, gaps: int) -> list[Sequence[str | None]]:
-        return [(word, *[None] * between, *rest) for between in range(gaps + 1)]
+    wildcards = [[None] * between for between in range(gap + 1)]
+    # The verb's object comes before its preposition, so only the verb is counted across gaps.
+    past_object: _Queries = [(verb, *between, preposition) for between in wildcards[1:]]
 
-    after = [(preposition, *[None] * between, other) for between in range(gap)]
-    for_noun: list[Sequence[str | None]] = [(be, noun, preposition) for be in _FORMS_OF_BE]
+    def with_phrase(word: str) -> tuple[_Queries, str]:
+        return [(word, preposition, *between, other) for between in wildcards[:-1]], word
+
+    with_pronoun: _Queries = [(verb, pronoun, preposition) for pronoun in _PRONOUNS]
+    with_be: _Queries = [(be, noun, preposition) for be in _FORMS_OF_BE]
     return [
         # Volk 2001: which word does the preposition follow more often, for its frequency?
-        (
-            "preposition",
-            [
-                (gapped(verb, preposition, gaps=0) + gapped(verb, preposition, gaps=gap)[1:], verb),
-                ([(noun, preposition)], noun),
-            ],
-        ),
-        ("phrase", [([(word, *rest) for rest in after], word) for word in (verb, noun)]),
+        ("preposition", [(past_object, verb), ([(noun, preposition)], noun)]),
+        ("phrase", [with_phrase(verb), with_phrase(noun)]),
         # Nakov and Hearst 2005: a pronoun takes no phrase, and neither does a form of `be`.
-        ("paraphrase", [([(verb, it, preposition) for it in _PRONOUNS], verb), (for_noun, noun)]),
+        ("paraphrase", [(with_pronoun, verb), (with_be, noun)]),
     ]
 
 
@@ -125,7 +124,7 @@ def _decide(
     queries: list[Query] = [query for own, word in sides for query in (*own, (word,))]
     counts = iter(client.counts(queries).tolist())
 
-    def counted(own: list[Sequence[str | None]], word: str) -> Side:
+    def counted(own: _Queries, word: str) -> Side:
         found = dict(zip(map(pattern_of, own), islice(counts, len(own)), strict=True))
         return Side(found, (word, next(counts)))
 

@@ -51,8 +51,7 @@ def symbol(text: str) -> int:
 
 
 def symbols(texts: Sequence[str]) -> Keys:
-    known = {text: symbol(text) for text in set(texts)}
-    return np.array([known[text] for text in texts], np.uint32)
+    return np.array([symbol(text) for text in texts], np.uint32)
 
 
 def table(text: str) -> Templates:

@@ -18,10 +18,10 @@ from headcount_text.kernels import fast_math_kernel, kernel
 Class = tuple[str, str]
 
 _BEAM = 4
+_BEAM_DEPTH = 200.0
+"""Hypotheses this far behind the best are dropped."""
 _ANCHORS = 3
 """The first templates are also joined with the class of the item before."""
-_MARGIN = 20.0
-"""By how much training wants each right half to win, in updates of one weight."""
 _DROPOUT = 0.15
 """The share of features hidden from each step, so that weak ones learn beside strong ones."""
 
@@ -43,6 +43,11 @@ class _Layout(NamedTuple):
     width: int
     hashed: int
     """Rows that hashes can reach, a power of two. The vectors' rows follow them."""
+
+
+class _Truth(NamedTuple):
+    gold: Ints
+    margin: float
 
 
 @dataclass(frozen=True)
@@ -68,11 +73,15 @@ def train_sequences(
     sequences: Ints,
     *,
     passes: int,
+    margin: float,
     table_bits: int,
     precision: float,
     seed: int,
 ) -> SequenceModel:
-    """An averaged perceptron with a margin, trained on the chosen sequences."""
+    """An averaged perceptron, trained on the chosen sequences.
+
+    Each right half must win by `margin`, counted in updates of one weight.
+    """
     classes = sorted(set(answers))
     numbers = {answer: number for number, answer in enumerate(classes)}
     gold = np.array([numbers[answer] for answer in answers], np.int64)
@@ -83,7 +92,8 @@ def train_sequences(
     for done in range(passes):
         hidden = random.random(items.keys.shape, np.float32) < _DROPOUT
         thinned = items._replace(keys=np.where(hidden, np.uint32(0), items.keys))
-        _learn(learner, layout, thinned, gold, random.permutation(sequences), done * len(sequences))
+        order = random.permutation(sequences)
+        _learn(learner, layout, thinned, _Truth(gold, margin), order, done * len(sequences))
     averaged = learner.averaged(passes * len(sequences))
     return SequenceModel(classes, table_bits, Weights.rounded(averaged, precision))
 
@@ -124,9 +134,10 @@ def _score_item(weights: Floats, layout: _Layout, items: Items, item: int, total
 
 @kernel
 def _search(
-    weights: Floats, layout: _Layout, items: Items, sequence: int, gold: Ints, guesses: Ints
+    weights: Floats, layout: _Layout, items: Items, sequence: int, truth: _Truth, guesses: Ints
 ) -> None:
-    """Beam search. Given `gold`, its halves are handicapped by the margin."""
+    """Beam search. Given a margin, the gold halves are handicapped by it."""
+    gold, margin = truth
     start, end = items.offsets[sequence], items.offsets[sequence + 1]
     halves, keys = layout.halves, items.keys
     # Step 0 holds the one empty hypothesis, and each step's hypotheses are sorted best first.
@@ -138,11 +149,11 @@ def _search(
     for step in range(end - start):
         item = start + step
         _score_item(weights, layout, items, item, own)
-        if len(gold):
-            own[halves[gold[item], 0]] -= _MARGIN
-            own[halves[gold[item], 1]] -= _MARGIN
+        if margin:
+            own[halves[gold[item], 0]] -= margin
+            own[halves[gold[item], 1]] -= margin
         for parent in range(_BEAM):
-            if scores[step, parent] < scores[step, 0] - 5 * _MARGIN:
+            if scores[step, parent] < scores[step, 0] - _BEAM_DEPTH:
                 break
             last, older = classes[step, parent], classes[max(step - 1, 0), parents[step, parent]]
             for half in range(layout.width):
@@ -168,23 +179,23 @@ def _search(
 @kernel
 def _predict(weights: Floats, layout: _Layout, items: Items, chosen: Ints, guesses: Ints) -> None:
     for sequence in chosen:
-        _search(weights, layout, items, sequence, guesses[:0], guesses)
+        _search(weights, layout, items, sequence, _Truth(guesses, 0.0), guesses)
 
 
 @kernel
 def _learn(
-    learner: Learner, layout: _Layout, items: Items, gold: Ints, order: Ints, moment: int
+    learner: Learner, layout: _Layout, items: Items, truth: _Truth, order: Ints, moment: int
 ) -> None:
     weights, history = learner
     halves, keys, vectors, vector_rows = layout.halves, items.keys, items.vectors, items.vector_rows
-    guesses = gold.copy()
+    gold, guesses = truth.gold, truth.gold.copy()
 
     def change(at: int, amount: float) -> None:
         weights[at] += amount
         history[at, LAG] += moment * moment * amount
 
     for sequence in order:
-        _search(weights, layout, items, sequence, gold, guesses)
+        _search(weights, layout, items, sequence, truth, guesses)
         start = items.offsets[sequence]
         for item in range(start, items.offsets[sequence + 1]):
             for path, sign in ((gold, 1.0), (guesses, -1.0)):

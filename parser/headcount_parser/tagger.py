@@ -13,7 +13,8 @@ from headcount_text.progress import Progress
 
 FOLDS = 10
 _PASSES = 6
-_VECTOR_SCALE = 3.0
+_MARGIN, _MARGIN_WITH_CLASSES = 50.0, 100.0
+_VECTOR_SCALE = 2.0
 
 # The first three are also joined with the tag before.
 _TEMPLATES = table("""
@@ -62,6 +63,7 @@ def train_tagger(
             tokens.tags,
             chosen,
             passes=_PASSES,
+            margin=_MARGIN_WITH_CLASSES if tokens.vectors.size else _MARGIN,
             table_bits=table_bits,
             precision=precision,
             seed=seed,

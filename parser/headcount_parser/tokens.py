@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from headcount_parser.arrays import Ints, offsets_of, spread
+from headcount_parser.arrays import Ints, numbered, offsets_of, spread
 from headcount_parser.features import Column, Group, Templates, symbol, symbols
 from headcount_text.tokenizer import index_spelling
 
@@ -66,9 +66,7 @@ class Tokens:
         self.sentence, self.place = spread(np.append(self.lengths + 1, 1))
         self.words = np.flatnonzero(self.place)
         """The positions that hold words."""
-        numbers: dict[str, int] = {}
-        found = [numbers.setdefault(word, len(numbers)) for words in sentences for word in words]
-        self.types = list(numbers)
+        self.types, found = numbered([word for words in sentences for word in words])
         self.type_of = np.full(self.nowhere + 1, -1)
         self.type_of[self.words] = found
         self._columns: dict[tuple[str, int], Column] = {}
@@ -92,8 +90,9 @@ class Tokens:
     def set_tags(self, tags: Sequence[Tag]) -> None:
         """Add `tag`, the finest tag; `pos`, the coarse one; and `lead`, a word from `leads`."""
         self.tags = list(tags)
-        self.set("tag", symbols([fine_tag(tag) for tag in tags]))
-        self.set("pos", symbols([coarse_tag(tag) for tag in tags]))
+        distinct, numbers = numbered(tags)
+        self.set("tag", symbols([fine_tag(tag) for tag in distinct])[numbers])
+        self.set("pos", symbols([coarse_tag(tag) for tag in distinct])[numbers])
         for kind, names in _KINDS.items():
             self._columns[kind, 0] = np.isin(self["pos"], symbols(names))
         self.leads = self._leads()

@@ -12,7 +12,7 @@ from headcount_parser.features import Features
 from headcount_text.kernels import kernel
 
 LAG, CHANGE, SQUARES = range(3)
-"""Each change times its moment squared, summed; the update under way; the sum of past updates' squares."""
+"""The sum of each change times its moment squared; the change under way; past changes squared."""
 _PATIENCE = 30
 """After this many updates a weight moves half as readily as at first."""
 

@@ -16,6 +16,7 @@ from headcount_client import Client
 from headcount_parser.conllu import DEPREL, HEAD, Sentence
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.training import train_parser
+from headcount_parser.web.sets import FAMILIES
 from headcount_service.http import private_service
 
 STEMS = ["".join(letters) for letters in product("bdfgklmp", "aeiou", "nrst")]
@@ -66,7 +67,7 @@ def toy_client(toy):
 
 @pytest.fixture(scope="session")
 def toy_model(toy, toy_client):
-    model = train_parser(toy.train, toy_client, Settings(table_bits=18))
+    model = train_parser(toy.train, toy_client, Settings(table_bits=18, features=FAMILIES))
     model.save(toy.folder / "toy.model")
     return model
 

@@ -14,6 +14,7 @@ from headcount_parser.sequences import Items, SequenceModel, train_sequences
 from headcount_parser.tokens import Tokens, distance_bin
 
 _PASSES = 4
+_MARGIN = 50.0
 _UNSPECIFIED = "dep"
 
 
@@ -48,6 +49,7 @@ def train_labeller(
         [(label.partition(":")[0], label) for label in below or [_UNSPECIFIED]],
         np.arange(len(items.offsets) - 1),
         passes=_PASSES,
+        margin=_MARGIN,
         table_bits=settings.table_bits - 1,
         precision=settings.precision,
         seed=settings.seed,

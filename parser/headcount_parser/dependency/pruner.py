@@ -39,7 +39,7 @@ class _Pairs(NamedTuple):
 class Pruner:
     templates: Templates
     weights: Weights
-    least_odds: float = 0.004
+    least_odds: float = 0.015
     """A head stays if its probability is at least this share of the best head's."""
     most_heads: int = 10
 

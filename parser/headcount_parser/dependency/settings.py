@@ -11,7 +11,7 @@ class Settings:
     """1 scores arcs, 2 adds neighbouring siblings, and 3 adds grandparents to both."""
     projective: bool | None = None
     """None lets the training trees decide."""
-    features: tuple[str, ...] = FEATURE_SETS["all"]
+    features: tuple[str, ...] = FEATURE_SETS["default"]
     """The families of web features; none are used without counts."""
     bin_factor: float = BIN_FACTOR
     gold_tags: bool = False

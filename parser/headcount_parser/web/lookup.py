@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount_client import Client, IndexInfo, Pairs
-from headcount_parser.arrays import Ints
+from headcount_parser.arrays import Ints, numbered
 from headcount_parser.errors import WrongCountsError
 from headcount_parser.tokens import Tokens
 from headcount_parser.web.spelling import spell_all
@@ -23,11 +23,8 @@ class Lookup:
         index = client.info()
         self.max_gap = widest_gap(index)
         self.corpus_size = index.orders[1].total
-        numbers: dict[str, int] = {}
-        found = [numbers.setdefault(word, len(numbers)) for word in spell_all(tokens.types, index)]
-        self.words = list(numbers)
-        """The batch's distinct words, as the index spells them."""
-        self.word_of_type = np.array(found, np.int64)
+        # The batch's distinct words, as the index spells them.
+        self.words, self.word_of_type = numbered(spell_all(tokens.types, index))
         self.word_at = np.append(self.word_of_type, -1)[tokens.type_of]
 
     def pairs(

@@ -3,7 +3,12 @@
 from headcount_text.errors import HeadcountError
 
 FAMILIES = ("affinity", "paraphrase", "association", "preposition", "classes")
-FEATURE_SETS = {"paper": ("affinity", "paraphrase"), "all": FAMILIES}
+FEATURE_SETS = {
+    "paper": ("affinity", "paraphrase"),
+    # Beside the others, paraphrases gain nothing, and their look-ups would halve the speed.
+    "default": ("affinity", "association", "preposition", "classes"),
+    "all": FAMILIES,
+}
 BIN_FACTOR = 4.0
 """The ratio between the smallest counts of neighbouring bins. The paper has 32."""
 

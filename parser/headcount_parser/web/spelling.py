@@ -1,6 +1,7 @@
 """A treebank's words, spelled as an index spells them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from headcount_client import Conventions, IndexInfo
 from headcount_text.tokenizer import index_spelling, tokenize
@@ -16,24 +17,29 @@ _FULL_WORDS |= {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "w
 
 
 def spell_all(words: Iterable[str], index: IndexInfo) -> list[str]:
-    spelled = (spell(word, index.conventions) for word in words)
-    return [word.lower() if index.lowercase and word != "<UNK>" else word for word in spelled]
+    conventions = replace(index.conventions, case="lower") if index.lowercase else index.conventions
+    return [spell(word, conventions) for word in words]
 
 
 def spell(word: str, conventions: Conventions) -> str:
     """The one token that stands for the word in queries."""
-    size = len(word.encode(errors="replace"))
-    if not word or size > _LONGEST_TOKEN_BYTES // 3:  # Folding and NFC can lengthen it.
-        return "<UNK>"
+    if not (word.isascii() and word.isalnum()):
+        word = _with_marks(word, conventions)
+    if conventions.contractions != "treebank":
+        word = _FULL_WORDS.get(word, word)
+    if conventions.case == "lower" and word not in _BRACKETS.values():
+        word = word.lower()
+    return word if 0 < len(word.encode(errors="replace")) <= _LONGEST_TOKEN_BYTES else "<UNK>"
+
+
+def _with_marks(word: str, conventions: Conventions) -> str:
     closing = word in _CLOSING_QUOTES
     word = index_spelling(_PLAIN.get(word, word).replace("\\/", "/").replace("\\*", "*"))
     if word == '"':
         return _QUOTES[conventions.quotes][closing]
     if conventions.brackets == "treebank" and word in _BRACKETS:
         return _BRACKETS[word]
-    if conventions.contractions != "treebank":
-        word = _FULL_WORDS.get(word, word)
     if conventions.hyphens == "split" and "-" in word.strip("-") and " " not in word:
         # The last part of `door-handle` is its head.
-        word = tokenize(word.strip("-"))[-1]
-    return word.lower() if conventions.case == "lower" else word
+        return tokenize(word.strip("-"))[-1]
+    return word

@@ -1,0 +1,78 @@
+"""The dependency parser's gain against the size of the counted corpus, as a table and a plot.
+
+python -m benchmarks.corpus_size --data FOLDER --index INDEX --models FOLDER --plot FILE.svg
+
+Smaller corpora are every 64th, 16th and 4th paragraph. Models in the folder are reused.
+"""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from matplotlib.figure import Figure
+
+from benchmarks.measure import run_measured
+from benchmarks.treebanks import HEADCOUNT, evaluate, trained, treebank
+from headcount_service.store.manifest import read_manifest
+from headcount_text.files import read_lines
+
+STRIDES = (64, 16, 4)
+SETS = {"ewt-dev": "EWT dev", "gum-dev": "GUM dev"}
+
+
+def main(
+    data: Annotated[Path, typer.Option(help="A folder with text/ and treebanks/.")],
+    index: Annotated[Path, typer.Option(help="A lower-cased index of the folder's text/.")],
+    models: Annotated[Path, typer.Option(help="Where the trained models are kept.")],
+    plot: Annotated[Path, typer.Option(help="The picture to write.")],
+) -> None:
+    train, golds = treebank(data, "ewt-train"), [treebank(data, name) for name in SETS]
+    baseline = trained(train, models / "baseline.model", [])
+    plain, sizes, gains = [evaluate(gold, baseline) for gold in golds], [], []
+    print(f"| Tokens counted | {' | '.join(SETS.values())} |\n| --: | --: | --: |")
+    with tempfile.TemporaryDirectory() as scratch:
+        indexes = _sample_indexes(data / "text", Path(scratch)) | {"default": index}
+        for name, own in indexes.items():
+            model = trained(train, models / f"{name}.model", ["--counts", own])
+            scored = zip((evaluate(gold, model, own) for gold in golds), plain, strict=True)
+            gains.append([ours.gain_over(theirs).overall.reduction for ours, theirs in scored])
+            sizes.append(read_manifest(own).orders[1].total)
+            print(f"| {sizes[-1]:,} | {' | '.join(f'{g:.1f}%' for g in gains[-1])} |", flush=True)
+    _draw(sizes, gains, plot)
+
+
+def _sample_indexes(texts: Path, scratch: Path) -> dict[str, Path]:
+    with ExitStack() as stack:
+        samples = {
+            stride: stack.enter_context((scratch / f"{stride}.txt").open("w", encoding="utf-8"))
+            for stride in STRIDES
+        }
+        for path in sorted(texts.iterdir()):
+            for number, line in read_lines(path):
+                for stride in STRIDES:
+                    if number % stride == 0:
+                        samples[stride].write(line + "\n")
+    indexes = {f"one-in-{stride}": scratch / str(stride) for stride in STRIDES}
+    for index in indexes.values():
+        run_measured([*HEADCOUNT, "build", f"{index}.txt", "--out", index, "--lowercase"])
+    return indexes
+
+
+def _draw(sizes: list[int], gains: list[list[float]], plot: Path) -> None:
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    axes.semilogx(sizes, gains, marker="o", label=list(SETS.values()))
+    axes.set_xticks(sizes, [f"{size / 1e6:.1f}" for size in sizes])
+    axes.minorticks_off()
+    axes.set(
+        xlabel="Millions of tokens counted", ylabel="Fewer attachment errors, %", ylim=(0, None)
+    )
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, loc="lower right")
+    figure.savefig(plot)
+
+
+if __name__ == "__main__":
+    typer.run(main)
