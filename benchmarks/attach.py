@@ -13,13 +13,8 @@ import typer
 from benchmarks.treebanks import treebank
 from headcount_cli.counts import connect
 from headcount_parser import Sentence, read_conllu
-from headcount_parser.attach import (
-    COMPOUND_CHOICES,
-    Case,
-    attach_phrases,
-    bracket_compounds,
-    read_cases,
-)
+from headcount_parser.attach import COMPOUND_CHOICES, attach_phrases, bracket_compounds
+from headcount_parser.case_lists import Case, read_cases
 
 
 def main(

@@ -67,7 +67,7 @@ def _run(
     encoding: str,
     as_json: bool,
 ) -> None:
-    from headcount_parser.attach import Case, read_cases
+    from headcount_parser.case_lists import Case, read_cases
 
     size, typed = next(iter(shapes.values())).count("{}"), " ".join(words or ()).split()
     if len(typed) != (0 if file else size):

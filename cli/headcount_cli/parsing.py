@@ -150,5 +150,4 @@ def note(message: str) -> None:
 
 
 def emit(text: str) -> None:
-    """CoNLL-U and JSON are UTF-8 with line feeds, whatever the locale and the system."""
-    sys.stdout.buffer.write(text.encode())
+    sys.stdout.write(text)

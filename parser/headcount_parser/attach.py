@@ -1,27 +1,19 @@
 """Two attachment decisions made from counts alone, with no training."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from headcount_client import Client, Query
 from headcount_parser.web.lookup import widest_gap
 from headcount_parser.web.queries import pattern_of
 from headcount_parser.web.spelling import spell_all
-from headcount_text.errors import InputError
-from headcount_text.files import read_lines, source_name
 
 COMPOUND_CHOICES = ("left", "right")
 PP_CHOICES = ("verb", "noun")
 
 _PRONOUNS = ("it", "them", "him", "her")
 _FORMS_OF_BE = ("is", "are", "was", "were", "be", "been")
-
-
-class Case(NamedTuple):
-    words: list[str]
-    answer: str | None
 
 
 class Side(NamedTuple):
@@ -65,23 +57,16 @@ _Test = tuple[str, list[tuple[_Queries, str]]]
 
 def bracket_compounds(compounds: Sequence[Sequence[str]], client: Client) -> list[Decision]:
     """`left` is [[hydrogen ion] exchange], and `right` is [hydrogen [ion exchange]]."""
-    return _decide(
-        [_compound_tests(*words) for words in _spelled(compounds, client)],
-        COMPOUND_CHOICES,
-        "left",
-        client,
-    )
+    widest_gap(client.info())  # Refuses an index without trigrams, and says so.
+    tests = [_compound_tests(*words) for words in _spelled(compounds, client)]
+    return _decide(tests, COMPOUND_CHOICES, "left", client)
 
 
 def attach_phrases(cases: Sequence[Sequence[str]], client: Client) -> list[Decision]:
     """Each case is a verb, its object, a preposition and the preposition's noun."""
     gap = widest_gap(client.info())
-    return _decide(
-        [_pp_tests(gap, *words) for words in _spelled(cases, client)],
-        PP_CHOICES,
-        "noun",
-        client,
-    )
+    tests = [_pp_tests(gap, *words) for words in _spelled(cases, client)]
+    return _decide(tests, PP_CHOICES, "noun", client)
 
 
 def _compound_tests(first: str, second: str, third: str) -> list[_Test]:
@@ -119,7 +104,6 @@ def _decide(
     cases: Sequence[list[_Test]], choices: tuple[str, str], default: str, client: Client
 ) -> list[Decision]:
     """Most votes win, then the earliest method that voted, then the default."""
-    widest_gap(client.info())
     sides = [side for tests in cases for _, own in tests for side in own]
     queries: list[Query] = [query for own, word in sides for query in (*own, (word,))]
     counts = iter(client.counts(queries).tolist())
@@ -143,25 +127,3 @@ def _decide(
 
 def _spelled(cases: Sequence[Sequence[str]], client: Client) -> list[list[str]]:
     return [spell_all(words, client.info()) for words in cases]
-
-
-def read_cases(path: Path, size: int, choices: Sequence[str], encoding: str) -> Iterator[Case]:
-    """Rows of `size` words, each with the right choice after them if it is known."""
-    for number, line in read_lines(path, encoding=encoding):
-        fields = (
-            line.replace(",", " ").replace(";", " ").split()
-            if "\t" not in line
-            else line.split("\t")
-        )
-        fields = [text for field in fields if (text := field.strip())]
-        if not fields or line.startswith("#"):
-            continue
-        answer = fields[size].lower() if len(fields) == size + 1 else None
-        if len(fields) != size and answer not in choices:
-            raise InputError(
-                source_name(path),
-                number,
-                f"expected {size} words and perhaps {' or '.join(choices)}, not {line[:60]!r}; "
-                "start a title or header line with #",
-            )
-        yield Case(fields[:size], answer)

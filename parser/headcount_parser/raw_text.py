@@ -5,8 +5,9 @@ from itertools import count
 from pathlib import Path
 
 from headcount_parser.conllu import MISC, Sentence, lines_of
+from headcount_text.errors import InputError
 from headcount_text.files import source_name
-from headcount_text.tokenizer import Token, split_sentences
+from headcount_text.tokenizer import Token, composed, split_sentences
 
 _WRAPPED_WIDTH = range(50, 101)
 """A line this long that stops short of a sentence's end was wrapped, and goes on in the next."""
@@ -20,18 +21,21 @@ def read_text(path: Path, *, encoding: str = "utf-8") -> Iterator[Sentence]:
 def sentences_of_text(lines: Iterable[str], source: str = "input") -> Iterator[Sentence]:
     """A line is a paragraph, unless it seems to have been wrapped in the middle of a sentence."""
     numbers = count(1)
-    for line, paragraph in _paragraphs(lines):
+    for line, paragraph in _paragraphs(lines, source):
         for place, tokens in enumerate(split_sentences(paragraph)):
             sentence = _sentence(paragraph, tokens, next(numbers), opens_paragraph=not place)
             sentence.source, sentence.line = source, line - len(sentence.rows) + len(sentence.words)
             yield sentence
 
 
-def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def _paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
     held: list[str] = []
     start = size = 0
     for number, line in enumerate(lines, 1):
-        line = " ".join(line.split())
+        if line.startswith("1\t") and line.count("\t") == 9:
+            raise InputError(source, number, "this is CoNLL-U, not raw text; leave out --text")
+        # CoNLL-U must be in NFC.
+        line = composed(" ".join(line.split()))
         if held and not (line and size < _LONGEST_PARAGRAPH and _continues(held[-1], line)):
             yield start, " ".join(held)
             held, size = [], 0

@@ -11,6 +11,7 @@ import numpy as np
 
 from headcount_parser.arrays import Ints, numbered, offsets_of, spread
 from headcount_parser.features import Column, Group, Templates, symbol, symbols
+from headcount_parser.leads import find_leads
 from headcount_text.tokenizer import index_spelling
 
 Item = TypeVar("Item")
@@ -33,15 +34,6 @@ _KINDS = {
     "conjunction": ("CCONJ", "CONJ", "CC"),
     "marker": ("ADP", "SCONJ", "IN", "TO"),
 }
-_OPENERS = ("ADP", "SCONJ", "PART", "CCONJ")
-# The tags of a phrase's head, and of what may stand between its opener and that head.
-_PHRASES = (
-    (
-        ("NOUN", "PROPN", "PRON", "NUM", "ADJ", "SYM", "DET", "ADV"),
-        ("DET", "ADJ", "NUM", "NOUN", "PROPN", "PRON", "ADV"),
-    ),
-    (("VERB", "AUX"), ("ADV", "AUX", "PRON", "DET", "ADJ", "NOUN", "PROPN")),
-)
 _SPELLINGS = (
     *("word", "form", "shape", "stem"),
     *("prefix1", "prefix2", "prefix3", "prefix4"),
@@ -88,14 +80,14 @@ class Tokens:
         self._columns[name, 0] = column
 
     def set_tags(self, tags: Sequence[Tag]) -> None:
-        """Add `tag`, the finest tag; `pos`, the coarse one; and `lead`, a word from `leads`."""
+        """Add `tag`, the finest tag; `pos`, the coarse one; and `lead`, the phrase's opener."""
         self.tags = list(tags)
         distinct, numbers = numbered(tags)
         self.set("tag", symbols([fine_tag(tag) for tag in distinct])[numbers])
         self.set("pos", symbols([coarse_tag(tag) for tag in distinct])[numbers])
         for kind, names in _KINDS.items():
             self._columns[kind, 0] = np.isin(self["pos"], symbols(names))
-        self.leads = self._leads()
+        self.leads = find_leads(self["word"], self["pos"], self.nowhere)
         self.set("lead", self["word"][self.leads[self.words]])
 
     def select(self, sentences: Sequence[int]) -> tuple["Tokens", Ints]:
@@ -124,22 +116,6 @@ class Tokens:
         place = self.place + offset
         inside = (place > 0) & (place <= np.append(self.lengths, 0)[self.sentence])
         return np.where(inside, np.arange(self.nowhere + 1) + offset, self.nowhere)
-
-    def _leads(self) -> Ints:
-        """For each position, the function word that opens its phrase, going by the tags alone.
-
-        That is `from` for `debt` in `from the national debt`; `nowhere` if there is none.
-        """
-        pos, positions = self["pos"], np.arange(self.nowhere + 1)
-        joiner = np.isin(self["word"], symbols(("-", "$", "'s", "'", '"', "not", "n't")))
-        opener = np.isin(pos, symbols(_OPENERS)) & ~joiner
-        leads = np.full(len(pos), self.nowhere)
-        for kinds, inside in _PHRASES:
-            stops = np.where(np.isin(pos, symbols(inside)) | joiner, 0, positions)
-            before = np.roll(np.maximum.accumulate(stops), 1)
-            found = np.isin(pos, symbols(kinds)) & opener[before]
-            leads[found] = before[found]
-        return leads
 
     def group(
         self,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from headcount_parser import Parser, Sentence, explain
+from headcount_parser import Parser, Sentence, arc_features, explain
 from headcount_parser.conllu import DEPREL, HEAD, UPOS, XPOS, sentences_in
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.training import train_parser
@@ -121,3 +121,15 @@ def test_an_explanation_has_the_rival_head_and_true_counts(toy, toy_client, pars
         assert any(q.frequency == 5 and gold.forms[4] in q.slots for q in phrase.chosen.queries)
         changed += phrase.changed
     assert 0 < changed < 12
+
+
+def test_a_word_alone_has_no_pairs_to_look_up(parser):
+    (arc,) = explain(parser, Sentence.of(["unheard-of"]))
+    assert (arc.chosen.head, arc.label, arc.rival, arc.changed) == (0, "root", None, False)
+    assert arc_features(["unheard-of"], ["ADJ"], parser.client, parser.model.web) == {}
+
+
+def test_a_sentence_parses_alike_in_any_batch(toy, parser):
+    inputs = [sentence.forms[: 3 + number % 6] for number, sentence in enumerate(toy.held_out[:12])]
+    together = [sentence.words for sentence in parser.parse(map(Sentence.of, inputs))]
+    assert together == [parser.parse_tokens(words).words for words in inputs]

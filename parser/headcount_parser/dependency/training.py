@@ -35,7 +35,7 @@ def train_parser(
     settings: Settings,
     *,
     progress: Progress = silent,
-    report: Report = len,
+    report: Report = lambda fact: None,
 ) -> DependencyModel:
     """Without a client, the baseline. `report` gets a line for each fact worth telling."""
     sentences = _usable(treebank, report)

@@ -7,6 +7,7 @@ from headcount_client import Conventions, IndexInfo
 from headcount_text.tokenizer import index_spelling, tokenize
 
 _LONGEST_TOKEN_BYTES = 4096
+_MARKS = ("<S>", "</S>", "<UNK>")
 _BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _PLAIN = {name: bracket for bracket, name in _BRACKETS.items()} | {"``": '"', "''": '"', "`": "'"}
 _CLOSING_QUOTES = ("''", "”")
@@ -27,8 +28,8 @@ def spell(word: str, conventions: Conventions) -> str:
         word = _with_marks(word, conventions)
     if conventions.contractions != "treebank":
         word = _FULL_WORDS.get(word, word)
-    if conventions.case == "lower" and word not in _BRACKETS.values():
-        word = word.lower()
+    if conventions.case == "lower":
+        word = word.upper() if word.upper() in _MARKS else index_spelling(word.lower())
     return word if 0 < len(word.encode(errors="replace")) <= _LONGEST_TOKEN_BYTES else "<UNK>"
 
 
