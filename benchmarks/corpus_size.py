@@ -2,7 +2,7 @@
 
 python -m benchmarks.corpus_size --data FOLDER --index INDEX --models FOLDER --plot FILE.svg
 
-Smaller corpora are every 64th, 16th and 4th paragraph. Models in the folder are reused.
+Smaller corpora are every 64th and every 8th paragraph. Models in the folder are reused.
 """
 
 import tempfile
@@ -18,7 +18,7 @@ from benchmarks.treebanks import HEADCOUNT, evaluate, trained, treebank
 from headcount_service.store.manifest import read_manifest
 from headcount_text.files import read_lines
 
-STRIDES = (64, 16, 4)
+STRIDES = (64, 8)
 SETS = {"ewt-dev": "EWT dev", "gum-dev": "GUM dev"}
 
 

@@ -27,12 +27,18 @@ from headcount_parser.tokens import Tokens, distance_bin
 from headcount_parser.weights import Learner, Weights, mira_update
 from headcount_text.progress import Progress
 
-# Each kind of part beyond the arc: its lowest order, its templates, and whether it is a step, and
-# whether it has a grandparent.
+
+class _PartKind(NamedTuple):
+    lowest_order: int
+    templates: Templates
+    steps: bool
+    grandparents: bool
+
+
 _HIGHER_PARTS = {
-    "siblings": (2, templates.SIBLINGS, True, False),
-    "grandparents": (3, templates.GRANDPARENTS, False, True),
-    "grand_siblings": (3, templates.GRAND_SIBLINGS, True, True),
+    "siblings": _PartKind(2, templates.SIBLINGS, steps=True, grandparents=False),
+    "grandparents": _PartKind(3, templates.GRANDPARENTS, steps=False, grandparents=True),
+    "grand_siblings": _PartKind(3, templates.GRAND_SIBLINGS, steps=True, grandparents=True),
 }
 
 
@@ -59,13 +65,13 @@ class Attacher:
             between_group(tokens, self.templates["between"], *arcs),
             *(group._replace(owners=graph.arc_part[group.owners]) for group in web),
         ]
-        for name, (_, _, steps, grandparents) in _HIGHER_PARTS.items():
+        for name, kind in _HIGHER_PARTS.items():
             if name in self.templates:
-                parts = list_parts(graph, steps=steps, grandparents=grandparents)
+                parts = list_parts(graph, steps=kind.steps, grandparents=kind.grandparents)
                 # A missing word's -1 picks the last position, which is `tokens.nowhere`.
                 roles = dict(zip("ghsa", parts[1:5], strict=True))
                 extras: dict[str, Column] = {"dir": parts.side}
-                if grandparents:
+                if kind.grandparents:
                     extras["g_dir"] = parts.head > parts.grandparent
                 else:
                     inner = np.where(parts.sibling < 0, parts.head, parts.sibling)
@@ -105,7 +111,9 @@ def train_attacher(
 ) -> Attacher:
     """Averaged, cost-augmented MIRA on batches with each position's gold head."""
     chosen = {"arcs": templates.ARCS, "between": templates.BETWEEN} | {
-        name: own for name, (order, own, *_) in _HIGHER_PARTS.items() if order <= settings.order
+        name: kind.templates
+        for name, kind in _HIGHER_PARTS.items()
+        if kind.lowest_order <= settings.order
     }
     classes = "classes" in settings.features
     usable = {name: templates.usable(own, classes=classes) for name, own in chosen.items()}

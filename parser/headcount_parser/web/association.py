@@ -83,10 +83,8 @@ def _atoms(arcs: Arcs, queried: Ints, corpus_size: int) -> list[Column]:
 
 
 def _binned(seen: NDArray[np.int64], expected: NDArray[np.float64]) -> Ints:
-    bins = np.floor(association(seen, expected)).clip(-6, 9).astype(np.int64)
-    return np.where(seen > 0, bins, _UNSEEN - np.ceil(association(seen, expected)).clip(-6)).astype(
-        np.int64
-    )
+    bits = association(seen, expected).clip(-6, 9)
+    return np.where(seen > 0, np.floor(bits), _UNSEEN - np.ceil(bits)).astype(np.int64)
 
 
 def _rivals(arcs: Arcs, strength: NDArray[np.float64]) -> list[NDArray[np.float64]]:
