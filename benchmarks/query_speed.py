@@ -9,6 +9,7 @@ import os
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,12 +18,11 @@ import psutil
 import typer
 
 from benchmarks.peers import Corpus, DuckDbPeer, LmdbPeer, Timer, TokengramsPeer
-from benchmarks.servers import ServerProcess
+from benchmarks.servers import ServerProcess, wait_until
 from benchmarks.treebanks import treebank
 from benchmarks.workloads import Pattern, Workloads, as_strings
 from headcount_client import Client
 from headcount_service.store.manifest import read_manifest
-from headcount_service.store.opening import Store
 
 PAPER_PAIRS = 1_125_000
 Trial = Callable[[Timer, Timer], None]
@@ -40,9 +40,14 @@ def main(
         LmdbPeer(index, work),
         TokengramsPeer(corpus, work),
     )
-    with ServerProcess.counts(index, "--workers", 1) as server, Client(server.url) as client:
+    serve = partial(ServerProcess.counts, index, "--workers", 1)
+    with serve(env={"HEADCOUNT_PRELOAD_BYTES": "0"}) as server, Client(server.url) as client:
         report_cold(client, server, index, queries)
-        warm(client, index, queries)
+    start = time.perf_counter()
+    with serve() as server, Client(server.url) as client:
+        print(f"Ready in {time.perf_counter() - start:.1f} s", end="")
+        wait_until(lambda: any(event["message"] == "preloaded" for event in server.events()), 600)
+        print(f", and preloaded in {time.perf_counter() - start:.1f} s")
         print("\n| Workload | Peer | Ours, ms | Peer, ms | Ratio | Target |\n|" + " --- |" * 6)
         for name, peer, target, rounds, trial in [
             ("1,000 mixed", "DuckDB", 100, 9, counts(client, duck, queries.mixed, 1000)),
@@ -59,16 +64,6 @@ def main(
     size = sum(path.stat().st_size for path in index.iterdir())
     distinct = sum(order.distinct for order in read_manifest(index).orders.values())
     print(f"Size: {size / distinct:.1f} bytes for each of {distinct:,} n-grams (target: 22)")
-
-
-def warm(client: Client, index: Path, queries: Workloads) -> None:
-    """As a server that has been in use: files cached and mapped, by queries drawn separately."""
-    Store(index).verify()
-    for size, rounds in (1000, 200), (50_000, 6):
-        for _ in range(rounds):
-            client.counts(as_strings(queries.mixed(size)))
-    for _ in range(100):
-        client.top(as_strings(queries.contexts(1000)), 20)
 
 
 def medians(trial: Trial, rounds: int) -> tuple[float, float]:
@@ -122,7 +117,7 @@ def tops(client: Client, peer: DuckDbPeer, queries: Workloads) -> Trial:
 
 
 def report_cold(client: Client, server: ServerProcess, index: Path, queries: Workloads) -> None:
-    """Must come first: a page that the server has mapped can't be dropped from the cache."""
+    """Needs a new server: a page that some process has mapped can't be dropped from the cache."""
     client.info()
     for path in index.iterdir():
         with path.open("rb") as file:

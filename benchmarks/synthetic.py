@@ -28,7 +28,7 @@ PROBES = [(0,), (-1, 5), (0, -1, 1), (-1, 7, -1, 0), (-1, -1, 300, 2, -1), (3, -
 
 
 def main(
-    work: Annotated[Path, typer.Option(help="Needs about 110 bytes a row.")],
+    work: Annotated[Path, typer.Option(help="Needs about 90 bytes a row.")],
     rows: int = 500_000_000,
     memory: str = "4G",
 ) -> None:
@@ -55,7 +55,8 @@ def main(
     )
     print(f"  index {size / 1e9:.1f} GB, disk at its peak {disk.peak / 1e9:.1f} GB")
     print(
-        f"Estimate for Web 1T, in proportion: {scale * run.seconds / 3600:.1f} hours, "
+        f"Estimate for Web 1T, in proportion: {scale * run.seconds / 3600:.1f} hours "
+        f"({scale * run.cpu_seconds / 3600:.1f} of CPU), "
         f"index {scale * size / 1e9:.0f} GB, disk at its peak {scale * disk.peak / 1e9:.0f} GB"
     )
 

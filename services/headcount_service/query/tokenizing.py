@@ -5,16 +5,7 @@ from headcount_service.query.results import Slots
 from headcount_service.spelling import MARKS
 from headcount_service.store.manifest import Conventions
 from headcount_text.tokenizer import Token, index_spelling, split_sentences
-
-_FULL_FORMS = {"n't": "not", "ca": "can", "wo": "will", "sha": "shall"}
-_BRACKET_NAMES = {
-    "(": "-LRB-",
-    ")": "-RRB-",
-    "[": "-LSB-",
-    "]": "-RSB-",
-    "{": "-LCB-",
-    "}": "-RCB-",
-}
+from headcount_text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 
 
 def tokenized(query: Query, conventions: Conventions) -> Slots:
@@ -47,9 +38,9 @@ def _spelled(token: Token, conventions: Conventions) -> list[str]:
     if conventions.contractions == "joined":
         words = ["".join(words)]
     elif conventions.contractions == "expanded" and words[-1] == "n't":
-        words = [_FULL_FORMS.get(word, word) for word in words]
+        words = [NEGATION_IN_FULL.get(word, word) for word in words]
     if conventions.brackets == "treebank":
-        words = [_BRACKET_NAMES.get(word, word) for word in words]
+        words = [BRACKET_NAMES.get(word, word) for word in words]
     return words
 
 
