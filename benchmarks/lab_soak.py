@@ -30,7 +30,7 @@ def soak(folder: Path, old: Truth, new: Truth, seconds: float) -> bool:
         tokens = [add_token(folder / "state" / "tokens.json", f"p{n}") for n in range(CLIENTS)]
         with Client(stack.counts_url, token=tokens[0]) as client:
             first = client.info().fingerprint
-        end = time.monotonic() + seconds
+        end, events = time.monotonic() + seconds, {}
 
         def person(number: int) -> Counter[str]:
             tally, chance = Counter(), random.Random(number)
@@ -49,14 +49,20 @@ def soak(folder: Path, old: Truth, new: Truth, seconds: float) -> bool:
                         time.sleep(chance.uniform(0, 2 * MEAN_PAUSE_SECONDS))
             return tally
 
+        def happened(event: str) -> None:
+            events[event] = seconds - (end - time.monotonic())
+
         def disturb() -> None:
-            time.sleep(0.3 * seconds)
+            time.sleep(0.2 * seconds)
             text.write_text(new.text, "utf-8")
             stack.run("index")
+            happened("index replaced")
             time.sleep(max(0, end - 0.5 * seconds - time.monotonic()))
             _when_busy(stack.running["counts", 0].workers()[0]).kill()
+            happened("worker killed")
             time.sleep(0.1 * seconds)
             _when_busy(stack.running["counts", 1].processes()[0]).kill()
+            happened("replica killed")
             time.sleep(5)
             stack.start("counts", 1)  # As Docker's restart policy would.
 
@@ -72,8 +78,10 @@ def soak(folder: Path, old: Truth, new: Truth, seconds: float) -> bool:
     print(f"  {tally['old']:,} calls to the old version and {tally['new']:,} to the new")
     print(f"  {tally['wrong']} calls with a wrong count, {tally['failed']} failed calls")
     print("  one replica's own memory by fifths, MB:", *map(round, fifths))
+    print("  " + ", ".join(f"{event} at {at:.0f} s" for event, at in events.items()))
+    in_time = max(events.values()) < seconds and tally["new"] > 0
     is_flat = fifths[-1] <= FLAT * fifths[1]
-    return bool(tally["new"]) and not tally["wrong"] and not tally["failed"] and is_flat
+    return in_time and not tally["wrong"] and not tally["failed"] and is_flat
 
 
 def _call(client: Client, truth: Truth, chance: random.Random) -> Counter[str]:

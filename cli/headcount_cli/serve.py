@@ -1,7 +1,6 @@
 """`headcount serve` and `serve-parser`."""
 
 import os
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,6 @@ import typer
 
 from headcount_cli.counts import starter_folder
 from headcount_cli.parsing import Counts, Model, open_parser
-from headcount_cli.phrases import open_phrase_parser
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -55,7 +53,9 @@ def serve_parser(
     grammar: Annotated[
         Path | None, typer.Option(help="For phrase trees. Default: the starter's, for English.")
     ] = None,
-    reranker: Annotated[Path | None, typer.Option(help="The grammar's reranker.")] = None,
+    reranker: Annotated[
+        Path | None, typer.Option(help="The grammar's reranker, trained with the same counts.")
+    ] = None,
     counts_page: Annotated[
         str | None,
         typer.Option(metavar="URL", help="Where browsers find the counts. Default: at --counts."),
@@ -70,7 +70,9 @@ def serve_parser(
 
     Example: headcount serve-parser --model english.model --counts http://127.0.0.1:8470
     """
-    from headcount_parser.http import parse_app
+    from headcount_parser.grammar.model import Grammar
+    from headcount_parser.http import PhraseModels, parse_app
+    from headcount_parser.rerank.model import Reranker
     from headcount_serving import server
     from headcount_serving.app import beside
     from headcount_serving.settings import read_settings
@@ -79,10 +81,8 @@ def serve_parser(
     where = counts or (model and os.environ.get("HEADCOUNT_URL")) or str(starter_folder())
     is_folder = "://" not in where
 
-    with (
-        open_parser(model, counts) as parser,
-        open_phrase_parser(grammar, reranker, counts) if grammar else nullcontext() as phrases,
-    ):
+    with open_parser(model, counts) as parser:
+        phrases = PhraseModels(Grammar.load(grammar), Reranker.load(reranker) if reranker else None)
 
         def make_app() -> "ASGIApp":
             page = counts_page or ("counts/" if is_folder else where)

@@ -12,6 +12,7 @@ from contextlib import suppress
 from io import BufferedReader
 from typing import Any
 
+from headcount_client import ClientError
 from headcount_serving.bodies import Answer
 from headcount_serving.jobs import LENGTH_BYTES, Answerer, Cancellation, frame
 from headcount_serving.logs import log_as_json
@@ -33,7 +34,7 @@ def main() -> None:
         answerer: Answerer = _read_frame(stream)
     try:
         answerer.warm_up()
-    except HeadcountError as error:
+    except (ClientError, HeadcountError) as error:
         log.error("a worker can't start: %s", error)
         os._exit(1)
     pool = ThreadPoolExecutor(JOBS_AT_ONCE)

@@ -27,6 +27,18 @@ SECONDS_BEFORE_RESTART = 0.5
 SECONDS_TO_AWAIT_A_WORKER = 120
 
 
+class Turns:
+    """One person's jobs queue behind each other, and never in front of anyone else's."""
+
+    def __init__(self, at_once: int) -> None:
+        self._at_once = at_once
+        self._of_person: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    def of(self, request: Request) -> asyncio.Semaphore:
+        name = request.scope["person"].name
+        return self._of_person.setdefault(name, asyncio.Semaphore(self._at_once))
+
+
 class Workers:
     """With no processes, jobs run in threads of this one, which suits a single user."""
 
@@ -36,7 +48,7 @@ class Workers:
         self._processes = processes
         self._jobs_of: dict[socket.socket, int] = {}
         self._started = asyncio.Event()
-        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._turns = Turns(processes or 1)
         self.restarts = Counter("headcount_worker_restarts", "Workers lost", registry=None)
 
     @property
@@ -57,12 +69,8 @@ class Workers:
             await asyncio.wait([keeper])
 
     async def answer(self, request: Request, job: object, body: list[bytes]) -> Answer:
-        """One person's jobs take turns, so that ten of them weigh no more than one a worker."""
-        person = request.scope["person"].name
-        turns = self._turns.setdefault(person, asyncio.Semaphore(self._processes or 1))
-
         async def in_turn() -> Answer:
-            async with turns:
+            async with self._turns.of(request):
                 run = self._in_process if self._processes else self._in_thread
                 return await run(job, body)
 
@@ -98,7 +106,11 @@ class Workers:
         if not self._processes:
             return
         if warm_up_here:
-            await asyncio.to_thread(self._answerer.warm_up)
+            try:
+                await asyncio.to_thread(self._answerer.warm_up)
+            except Exception:
+                log.exception("the kernels failed to load, so the server will never be ready")
+                return
         async with asyncio.TaskGroup() as keepers:
             keepers.create_task(self._keep_one())
             # The first worker compiles the kernels; the others then find them in the cache.

@@ -1,4 +1,5 @@
 import asyncio
+import pickle
 import random
 import socket
 import subprocess
@@ -139,6 +140,12 @@ def test_choosing_an_index(news, pruned, monkeypatch):
             pytest.raises(IndexNotServedError, match=f"f00d.*{info.fingerprint}"),
         ):
             client.counts(["a"])
+
+
+def test_a_client_can_be_sent_to_another_process(client):
+    client.info()
+    with pickle.loads(pickle.dumps(client)) as copy:
+        assert copy.counts(["raising * from"]) == [8]
 
 
 def test_a_private_service_keeps_others_out(service):

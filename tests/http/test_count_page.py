@@ -7,6 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.servers import wait_until
 from tests.http.browser import PHONE, fits_the_screen, sign_in
 from tests.http.corpus import NGRAMS, WORDS, served
 
@@ -42,7 +43,7 @@ def test_by_keyboard_from_token_to_chart(page, site):
     sign_in(page, "wrong")
     expect(page.get_by_role("dialog")).to_contain_text("wrong, or was revoked")
     sign_in(page, site[1])
-    expect(page.get_by_label("Patterns")).to_be_focused()
+    expect(page.locator("#about")).to_contain_text("news:")
     page.keyboard.type("raising * from\n")
     expect(page.locator(".total")).to_have_text("8")
     expect(page.locator("#charts tbody tr").first).to_have_text("money337.5%")
@@ -79,7 +80,9 @@ def test_a_long_pasted_list_survives_a_reload_and_downloads_whole(opened):
     bigrams = [(one, other) for one in WORDS for other in WORDS]
     cells = "".join("\t".join(bigram) + " \r\n" for bigram in bigrams)
     opened.evaluate("text => navigator.clipboard.writeText(text)", cells)
+    wait_until(lambda: opened.evaluate("navigator.clipboard.readText()").startswith("w0\tw0"))
     opened.get_by_label("Patterns").press("ControlOrMeta+V")
+    expect(opened.get_by_label("Patterns")).not_to_be_empty()
     opened.keyboard.press("Enter")
     expect(opened.locator("#comparison h2")).to_have_text("1,600 patterns")
     opened.reload()

@@ -54,6 +54,7 @@ def test_changed_arcs_stand_out_and_link_to_their_counts(opened, explanations):
 
 
 def test_by_keyboard(opened):
+    expect(opened.get_by_label("Sentence")).to_be_focused()
     opened.keyboard.type("We left early.\n")
     expect(opened.locator(".arc[role=button]")).to_have_count(4)
     for key in ("Tab", "Tab", "Tab", "Enter"):
@@ -61,6 +62,13 @@ def test_by_keyboard(opened):
     expect(opened.locator(".evidence")).to_contain_text("We depends on left as nsubj")
     opened.keyboard.press("ArrowRight")
     expect(opened.locator(".evidence")).to_contain_text("left is the root")
+
+
+def test_the_phrase_tree_is_drawn(opened):
+    parse(opened, "The police left.")
+    tree = opened.get_by_role("img")
+    assert sorted(tree.locator(".phrase").all_text_contents()) == ["NP", "S", "VP"]
+    assert tree.locator(".form").all_text_contents() == ["The", "police", "left", "."]
 
 
 def test_tokens_stay_text(opened):

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from benchmarks.servers import HEADCOUNT
+from headcount_parser import PhraseParser
 from headcount_parser.conllu import sentences_in
 from headcount_serving.tokens import add_token
 from tests.http.conformance import check_conformance
@@ -36,6 +37,12 @@ def test_text_tokens_json_and_conllu_agree(http):
     assert [s.as_dict()["words"] for s in as_conllu] == [s["words"] for s in sentences]
     assert [word["head"] for word in sentences[1]["words"]] == [2, 0, 2]
     assert parse(http, text=" ").json()["sentences"] == []
+
+
+def test_phrase_trees_are_the_grammars(http):
+    words = ["We", "left", "(", "early", ")", "."]
+    [sentence] = parse(http, tokens=[words], phrases=True).json()["sentences"]
+    assert sentence["tree"] == PhraseParser.load().parse(words).brackets()
 
 
 def test_explanations_show_the_count_services_counts(http):

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -12,8 +13,10 @@ from headcount_parser import PhraseParser
 from headcount_parser.conllu import Sentence
 from headcount_parser.dependency.explanation import explain
 from headcount_parser.dependency.parser import Parser
+from headcount_parser.grammar.model import Grammar
 from headcount_parser.http.models import ParseRequest
 from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.rerank.model import Reranker
 from headcount_parser.tokens import as_tag, in_batches
 from headcount_serving.bodies import Answer, check_reply_size, load_json, validate
 from headcount_serving.jobs import Cancellation
@@ -28,11 +31,21 @@ CONLLU = "text/plain; charset=utf-8"
 CHARACTERS_A_WORD = 20
 
 
+class PhraseModels(NamedTuple):
+    grammar: Grammar
+    reranker: Reranker | None
+
+
 @dataclass
 class ParseAnswerer:
     parser: Parser
-    phrases: PhraseParser | None
+    phrase_models: PhraseModels
     limits: Limits
+
+    @cached_property
+    def phrases(self) -> PhraseParser:
+        """Made in each worker, since it can't be pickled."""
+        return PhraseParser(*self.phrase_models, self.parser.client)
 
     @property
     def index(self) -> dict[str, str] | None:
@@ -43,12 +56,8 @@ class ParseAnswerer:
 
     def warm_up(self) -> None:
         words = ["They", "are", "raising", "money", "from", "banks", "."]
-        body = {"tokens": [words], "explain": True, "phrases": self.phrases is not None}
-        if not self.parser.model.tagger:
-            body["tags"] = [["X"] * len(words)]
-        ParseAnswerer(self.parser, self.phrases, Limits()).answer(
-            None, orjson.dumps(body), Cancellation()
-        )
+        explain(self.parser, Sentence.of(words, [("X", "X")] * len(words)))
+        self.phrases.parse(words)
 
     def answer(self, job: None, body: bytes, cancellation: Cancellation) -> Answer:
         request = validate(ParseRequest, load_json(body, self.limits))
@@ -79,8 +88,6 @@ class ParseAnswerer:
             raise Problem("bad_field", "this model has no tagger; give `tokens` and `tags`")
         if request.format == "conllu" and (request.explain or request.phrases):
             raise Problem("bad_field", "CoNLL-U has no place for `explain` or `phrases`")
-        if request.phrases and not self.phrases:
-            raise Problem("bad_field", "this server has no grammar; start it with --grammar")
         if request.tokens is None:
             text, most = request.text or "", CHARACTERS_A_WORD * self.limits.max_words
             if len(text) > most:
@@ -114,7 +121,7 @@ class ParseAnswerer:
                 details: dict[str, Any] = {}
                 if request.explain:
                     details["explanations"] = [e.as_dict() for e in explain(self.parser, sentence)]
-                if request.phrases and self.phrases:
+                if request.phrases:
                     details["tree"] = self.phrases.parse(sentence.forms).brackets()
                 yield sentence.as_dict() | details
 

@@ -7,8 +7,8 @@ from fastapi import Request, Response
 from starlette.types import ASGIApp
 
 from headcount_client import ClientError
-from headcount_parser import Parser, PhraseParser
-from headcount_parser.http.answers import ParseAnswerer
+from headcount_parser import Parser
+from headcount_parser.http.answers import ParseAnswerer, PhraseModels
 from headcount_parser.http.models import IndexName, ModelReply, ParseReply, ParseRequest
 from headcount_serving import app as frame
 from headcount_serving.bodies import AnswerResponse, read_body
@@ -25,13 +25,15 @@ _PARSED = {"model": ParseReply, "content": {"text/plain": {"schema": {"type": "s
 
 def parse_app(
     parser: Parser,
-    phrases: PhraseParser | None,
+    phrases: PhraseModels,
     access: Access,
     settings: Settings,
     *,
     processes: int,
     counts_page: str | None,
 ) -> ASGIApp:
+    if phrases.reranker and phrases.reranker.extractor.web:
+        phrases.reranker.extractor.web.check(parser.client)
     answerer = ParseAnswerer(parser, phrases, settings.limits)
     workers = Workers(answerer, processes)
     index = IndexName(**answerer.index) if answerer.index else None
@@ -70,7 +72,6 @@ def parse_app(
         return ModelReply(
             index=index,
             needs_tags=parser.model.tagger is None,
-            phrases=phrases is not None,
             counts_page=counts_page,
             limits=answerer.limits,
         )

@@ -90,6 +90,5 @@ class ParseReply(BaseModel):
 class ModelReply(BaseModel):
     index: IndexName | None
     needs_tags: bool
-    phrases: bool = Field(description="Whether a grammar is loaded.")
     counts_page: str | None = Field(description="Where a browser finds the counts' query page.")
     limits: Limits

@@ -13,13 +13,13 @@ from headcount_serving.bodies import Answer
 from headcount_serving.jobs import Cancellation
 from headcount_serving.problems import Problem
 from headcount_serving.settings import Settings
-from headcount_serving.workers import Workers
+from headcount_serving.workers import Turns, Workers
 
 # These keep the GIL for about a millisecond. A request that outgrows them starts again in a worker.
 SMALL_BODY_BYTES = 48_000
 SMALL_ROWS = 1_000_000
 SMALL_FILLERS = {JSON: 1_000, columns.MEDIA_TYPE: 25_000}
-SMALL_THREADS = 16
+SMALL_THREADS, SMALL_THREADS_EACH = 32, 4
 
 
 class Lanes:
@@ -27,6 +27,7 @@ class Lanes:
         self._catalog = catalog
         self._answerer = CountAnswerer()
         self._threads = ThreadPoolExecutor(SMALL_THREADS)
+        self._turns = Turns(SMALL_THREADS_EACH)
         self._shared = processes > 0
         self.workers = Workers(self._answerer, processes)
         self.limits = settings.limits
@@ -54,13 +55,7 @@ class Lanes:
         )
         if self._shared and sum(map(len, body)) <= SMALL_BODY_BYTES:
             try:
-                return await asyncio.get_running_loop().run_in_executor(
-                    self._threads,
-                    self._answerer.answer,
-                    job._replace(limits=self._small_limits[job.reply_type]),
-                    b"".join(body),
-                    Cancellation(),
-                )
+                return await self._answer_small(request, job, b"".join(body))
             except Problem as problem:
                 if problem.code not in ("work_limit", "index_moved"):
                     raise
@@ -71,6 +66,13 @@ class Lanes:
                 raise
         # The version has left the disk, and only this process still has it open.
         return await self.workers.answer_here(request, job, body)
+
+    async def _answer_small(self, request: Request, job: Job, body: bytes) -> Answer:
+        job = job._replace(limits=self._small_limits[job.reply_type])
+        async with self._turns.of(request):
+            return await asyncio.get_running_loop().run_in_executor(
+                self._threads, self._answerer.answer, job, body, Cancellation()
+            )
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)

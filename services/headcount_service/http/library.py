@@ -71,6 +71,8 @@ def install(index: Path, library: Path, name: str, progress: Progress = silent) 
             copy = shutil.copytree(index, Path(scratch, name))
             Store(copy).verify(progress)
             copy.rename(version)
+        elif read_manifest(version).fingerprint != fingerprint:
+            raise HeadcountError(f"{version} was overwritten with another index; move it away")
         else:
             Store(version).verify(progress)
         if replaced and not link.is_symlink():

@@ -59,6 +59,9 @@ function askForToken(wasRefused) {
   return new Promise((resolve, reject) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
+      // Chromium can give the focus back without the caret, and then drops what is typed.
+      document.activeElement.blur();
+      document.querySelector("[autofocus]").focus();
       if (!dialog.returnValue) return reject(new Error("This server needs a token. Ask again to enter one."));
       (remember.checked ? localStorage : sessionStorage).setItem(KEY, field.value.trim());
       resolve();

@@ -11,11 +11,11 @@ function parse() {
   byId("text").value = text;
   return showOutcome(async (signal) => {
     const model = await call("v1/model", undefined, signal);
-    const request = { text, explain: true, phrases: model.phrases };
+    const request = { text, explain: true, phrases: true };
     const { sentences } = text ? await call("v1/parse", request, signal) : { sentences: [] };
     const linkTo = (pattern) => countPage(model, pattern);
     byId("results").replaceChildren(
-      ...sentences.flatMap((sentence) => [arcCard(sentence, linkTo), sentence.tree ? phraseCard(sentence) : ""]));
+      ...sentences.flatMap((sentence) => [arcCard(sentence, linkTo), phraseCard(sentence)]));
     byId("results").hidden = byId("download").hidden = !sentences.length;
     byId("examples").hidden = sentences.length > 0;
     byId("status").textContent = sentences.length ? `Sentences parsed: ${sentences.length}` : "";
