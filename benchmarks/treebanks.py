@@ -12,11 +12,11 @@ from headcount_parser.scoring.attachment import Evaluation
 HEADCOUNT = [Path(sys.executable).with_name("headcount")]
 
 
-def treebank(data: Path, name: str) -> Path:
-    """The file `treebanks/NAME.conllu`, compressed or not."""
-    found = sorted((data / "treebanks").glob(f"{name}.conllu*"))
+def treebank(data: Path, name: str, suffix: str = "conllu") -> Path:
+    """The file `treebanks/NAME.SUFFIX`, compressed or not."""
+    found = sorted((data / "treebanks").glob(f"{name}.{suffix}*"))
     if not found:
-        sys.exit(f"{data / 'treebanks'} has no {name}.conllu")
+        sys.exit(f"{data / 'treebanks'} has no {name}.{suffix}")
     return found[0]
 
 

@@ -46,7 +46,7 @@ def train(
     ] = None,
     features: Annotated[
         str, Option(metavar="NAMES", help="The web features, as for `headcount train`.")
-    ] = "all",
+    ] = "default",
     lists: Annotated[
         Path | None,
         Option(metavar="FILE", help="Berkeley or BLLIP lists for TREES. Default: jackknife them."),
@@ -68,7 +68,7 @@ def train(
     from headcount_parser.rerank.jackknife import Jackknife
     from headcount_parser.rerank.model import KIND
     from headcount_parser.rerank.settings import Settings, groups_named
-    from headcount_parser.rerank.training import train_reranker
+    from headcount_parser.rerank.training import Lessons
     from headcount_parser.scoring.brackets import paired
     from headcount_parser.store import check_destination
     from headcount_parser.trees.kbest import read_candidates
@@ -97,7 +97,7 @@ def train(
             jackknife = Jackknife(gold, folder, of_grammars, folds=folds, k=kbest)
             jackknife.make(workers=threads(workers), progress=progress)
             pairs = jackknife.pairs()
-        train_reranker(gold, pairs, client, settings, progress).save(out)
+        Lessons(gold, pairs, client, settings, progress).reranker(settings, progress).save(out)
     if jackknife and not work:
         jackknife.remove()
     note(f"Wrote {out}")

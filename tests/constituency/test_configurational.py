@@ -93,7 +93,7 @@ def test_template(family):
     nodes = Nodes([[other], [TREE], [other]])
     labels = ["TOP", "S", "NP", "VP", *TREE.tags]
     strings = nodes.tokens.strings() | {hashed(s) % 2**32: s for s in (*labels, *SEQUENCES)}
-    (group,) = (g for g in configurational_groups(nodes, {family: (template,)}) if g.templates)
+    (group,) = configurational_groups(nodes, {family: (template,)})
     found = [feature.name for feature in name_features(group, strings) if feature.owner == 1]
     rows = (zip(template.split(), row.split(","), strict=True) for row in expected.split("; "))
     assert found == [" ".join(f"{atom}={value}" for atom, value in row) for row in rows]

@@ -100,11 +100,15 @@ def test_probabilities_and_order_agree_with_enumeration(settings, sentence):
             posterior[edge] += probability
     probabilities = {text: probability for text, _, probability in derivations}
     products = {text: sum(math.log(posterior[e]) for e in edges) for text, edges, _ in derivations}
+    # Each set of phrases is listed once, with its best tags.
+    for_phrases = {
+        tuple(tree_of(text).phrases): products[text] for text in sorted(products, key=products.get)
+    }
     trees, scores = GrammarParser(grammar, NO_PRUNING).parse(sentence.split(), 40)
     texts = [tree.brackets() for tree in trees]
-    assert len(set(texts)) == len(texts) == min(40, len(derivations))
+    assert len(set(texts)) == len(texts) == min(40, len(for_phrases))
     assert scores == pytest.approx([math.log(probabilities[text]) for text in texts], abs=1e-3)
-    best = sorted(products.values(), reverse=True)[:40]
+    best = sorted(for_phrases.values(), reverse=True)[:40]
     assert [products[text] for text in texts] == pytest.approx(best, abs=1e-3)
 
 

@@ -10,9 +10,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from headcount_parser.arrays import Flags, Ints, offsets_of
-from headcount_parser.grammar.forest import LEFT, NO_RULE, RIGHT, RULE, Forest
+from headcount_parser.arrays import Ints, offsets_of
+from headcount_parser.features import symbols
+from headcount_parser.grammar.forest import LEFT, RIGHT, RULE, Forest
 from headcount_parser.trees.tree import Phrase, Tree
 from headcount_text.kernels import kernel
 
@@ -55,9 +57,9 @@ class Backbone:
         is_leaf = derivations.leaf >= 0
         tags = [self.tags[tag] for tag in (derivations.symbol[is_leaf] - self.first_tag).tolist()]
         rules, built = derivations.edges[:, RULE], np.flatnonzero(np.diff(derivations.first_edge))
-        labelled = (rules != NO_RULE) & self._has_label[rules]
+        labelled = self._marks[rules] != 0
         rules, built = rules[labelled], built[labelled]
-        starts, ends = _spans(derivations)[built].T
+        starts, ends = _spans(derivations, np.cumsum(is_leaf) - 1)[built].T
         order = np.argsort(ends, kind="stable")
         before = starts // len(words) * len(words)
         columns = (column[order].tolist() for column in (rules, starts - before, ends - before))
@@ -69,23 +71,37 @@ class Backbone:
             phrases: list[Phrase] = [(name, i, j) for rule, i, j in own for name in labels[rule]]
             yield Tree(words, tags[number * len(words) : (number + 1) * len(words)], phrases)
 
+    def marks(self, forest: Forest, place: Ints) -> NDArray[np.uint64]:
+        """For each edge, a hash of the phrases that it builds, or 0. `place` is by leaf."""
+        starts, ends = _spans(forest, place[forest.leaf]).T
+        of_item = _odd_hash(starts << 20 | ends)
+        return np.repeat(of_item, np.diff(forest.first_edge)) * self._marks[forest.edges[:, RULE]]
+
     @cached_property
-    def _has_label(self) -> Flags:
-        return np.array([bool(labels) for labels in self._labels])
+    def _marks(self) -> NDArray[np.uint64]:
+        """By rule, and then for NO_RULE."""
+        labels = [*(" ".join(labels) for labels in self._labels), ""]
+        return _odd_hash(symbols(labels).astype(np.int64)) * (np.array(labels) != "")
+
+
+def _odd_hash(numbers: Ints) -> NDArray[np.uint64]:
+    mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return (mixed ^ (mixed >> np.uint64(31))) | np.uint64(1)
 
 
 @kernel
-def _spans(derivations: Forest) -> Ints:
-    """[item, (start, end)], counting the leaves of all derivations."""
-    _, leaf, first_edge, edges, _ = derivations
-    spans, words = np.zeros((len(leaf), 2), np.int64), 0
+def _spans(forest: Forest, place: Ints) -> Ints:
+    """[item, (start, end)], given the place of each item that is a leaf."""
+    _, leaf, first_edge, edges, _ = forest
+    spans = np.zeros((len(leaf), 2), np.int64)
     for item in range(1, len(leaf)):
         if leaf[item] >= 0:
-            spans[item, 0], spans[item, 1] = words, words + 1
-            words += 1
-        else:
-            left, right = edges[first_edge[item], LEFT], edges[first_edge[item], RIGHT]
-            spans[item, 0], spans[item, 1] = spans[left, 0], spans[right if right else left, 1]
+            spans[item, 0], spans[item, 1] = place[item], place[item] + 1
+        for edge in range(first_edge[item], first_edge[item + 1]):
+            left, last = edges[edge, LEFT], edges[edge, RIGHT] or edges[edge, LEFT]
+            if spans[left, 1] and spans[last, 1]:  # Pruning leaves items that nothing builds.
+                spans[item, 0], spans[item, 1] = spans[left, 0], spans[last, 1]
+                break
     return spans
 
 

@@ -9,12 +9,23 @@ from headcount_text.kernels import kernel
 
 Scores = NDArray[np.float64]
 
+_SEARCHED = 10
+"""Derivations looked at for each that is wanted."""
 
-def best_derivations(forest: Forest, log_scores: Scores, words: int, k: int) -> Forest:
-    """One sentence's derivations, best first and end to end, as a forest with a root for each."""
+
+def best_derivations(
+    forest: Forest, log_scores: Scores, marks: NDArray[np.uint64], words: int, k: int
+) -> Forest:
+    """One sentence's derivations, best first and end to end, as a forest with a root for each.
+
+    Of those whose edges' `marks` have the same sum, only the best is kept.
+    """
     best, regret = _viterbi(forest, log_scores)
     # A word has a lower and an upper edge at most, and so has each of the spans above the words.
-    return _unfolded(forest, _enumerate(forest, best, regret, 4 * words, k), words)
+    steps = _enumerate(forest, best, regret, 4 * words, k * _SEARCHED if k > 1 else 1)
+    sums = np.append(marks, np.uint64(0))[steps].sum(axis=1)
+    firsts = np.sort(np.unique(sums, return_index=True)[1])
+    return _unfolded(forest, steps[firsts[:k]], words)
 
 
 @kernel

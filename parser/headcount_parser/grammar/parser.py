@@ -68,7 +68,7 @@ class GrammarParser:
         """How many sentences were TOO_LONG, and how many had NO_PARSE."""
 
     def parse(self, words: Sequence[str], k: int = 1) -> Candidates:
-        """Up to k distinct trees. Any words get at least one, which may have no probability."""
+        """Up to k trees with distinct phrases. Any words get one, if only by a fallback."""
         if not words:
             return Candidates([], [])
         too_long = len(words) > LONGEST_SENTENCE
@@ -117,7 +117,9 @@ class GrammarParser:
                 return None
             _, posterior = outside_scores(forest, rules, inside, pruning.later_passes, _NO_COUNTS)
             forest, posterior = pruned(forest, posterior, pruning.later_passes)
-        derivations = best_derivations(forest, np.log(posterior, dtype=np.float64), len(words), k)
+        # Over half of the best trees differ only in their tags, and would crowd out the others.
+        marks, log_posterior = self._backbone.marks(forest, place), np.log(posterior, dtype=float)
+        derivations = best_derivations(forest, log_posterior, marks, len(words), k)
         if not len(derivations.roots):
             return None
         scores = inside_scores(derivations, rules, emissions).log_scale[derivations.roots]

@@ -70,6 +70,9 @@ def configurational_groups(nodes: Nodes, templates: dict[str, Templates]) -> lis
     last_content = _last_content_word(nodes)
     groups = []
     for names, chosen in kinds.items():
+        own = tuple(template for name in names for template in templates.get(name, ()))
+        if not own:
+            continue
         n = np.flatnonzero(chosen)
         p = links.parent[n]
         roles = {"n": n, "p": p, "g": links.parent[p], "h": nodes.head_child[p]}
@@ -77,7 +80,6 @@ def configurational_groups(nodes: Nodes, templates: dict[str, Templates]) -> lis
         roles |= {"first": links.first_word[n], "last": links.last_word[n]}
         roles |= {"before": nodes.before[n], "after": nodes.after[n]}
         roles |= {"object": links.last_child[n]}
-        own = tuple(template for name in names for template in templates.get(name, ()))
         groups.append(nodes.group(own, roles, _extras(nodes, roles, last_content, conjunct_before)))
     return groups
 

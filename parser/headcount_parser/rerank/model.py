@@ -7,37 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from headcount_client import Client
-from headcount_parser.features import Templates
-from headcount_parser.rerank.arcs import web_parts
-from headcount_parser.rerank.configurational import configurational_groups
-from headcount_parser.rerank.contrasts import Contrasts, contrast, distinct_rows
-from headcount_parser.rerank.nodes import Nodes
+from headcount_parser.rerank.extractor import Extractor
 from headcount_parser.rerank.perceptron import score_list
 from headcount_parser.rerank.settings import Settings
 from headcount_parser.store import STARTER_FOLDER, load_model, save_model
 from headcount_parser.tokens import in_batches
 from headcount_parser.trees.kbest import Candidates
-from headcount_parser.web.features import WebFeatures
 from headcount_parser.weights import Weights
 
 KIND = "reranker"
 FORMAT_VERSION = 1
 STARTER_RERANKER = STARTER_FOLDER / "reranker.model"
-
-
-@dataclass(frozen=True)
-class Extractor:
-    web: WebFeatures | None
-    templates: dict[str, Templates]
-    """The configurational ones."""
-
-    def contrasts(self, lists: Sequence[Candidates], client: Client | None) -> Contrasts:
-        nodes = Nodes([candidates.trees for candidates in lists])
-        groups = configurational_groups(nodes, self.templates) if self.templates else []
-        parts = [distinct_rows(group, nodes) for group in groups if group.templates]
-        if self.web:
-            parts.append(web_parts(self.web, client, nodes))
-        return contrast(lists, parts)
 
 
 @dataclass(frozen=True)

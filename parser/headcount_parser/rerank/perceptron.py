@@ -19,34 +19,32 @@ class Examples(NamedTuple):
     """For each tree: how far its F1 falls short of its list's best, in brackets."""
 
 
+class _Learner(NamedTuple):
+    rates: Floats
+    weights: Floats
+    mean: Floats
+
+
 def learn_weights(
-    batches: Sequence[Examples], settings: Settings, progress: Progress = silent
+    batches: Sequence[Examples], rates: Floats, settings: Settings, progress: Progress = silent
 ) -> Floats:
     """The mean over several runs, each in its own order. The weight of log p is held at 1 or 0."""
-    size = 1 << settings.table_bits
     lists = [(b, n) for b in batches for n in range(len(b.contrasts.first_tree) - 1)]
-    seen, last_seen = np.zeros(size, np.int32), np.full(size, -1, np.int32)
+    seen, last_seen = np.zeros(len(rates), np.int32), np.full(len(rates), -1, np.int32)
     for stamp, (batch, number) in enumerate(lists):
         _count_features(batch.contrasts, number, stamp, seen, last_seen)
-    steps = np.where(seen >= settings.min_count, settings.rate, 0).astype(np.float32)
-    random, mean = np.random.default_rng(settings.seed), np.zeros(size, np.float32)
-    moments, log_p = settings.passes * len(lists), settings.log_p_weight
-    for run in range(settings.runs):
-        weights = np.zeros(size, np.float32)
-        for done in range(settings.passes):
-            progress(
-                "Training the reranker",
-                run * settings.passes + done,
-                settings.runs * settings.passes,
-            )
-            for moment, at in enumerate(random.permutation(len(lists)).tolist(), done * len(lists)):
-                (contrasts, loss), number = lists[at]
-                scores = score_list(contrasts, number, weights, log_p)
-                lasting = (1 - moment / moments) / settings.runs
-                _update(
-                    contrasts, number, scores, loss, settings.margin, steps, weights, mean, lasting
-                )
-    return mean
+    learner = _Learner(rates * (seen >= settings.min_count), *np.zeros((2, len(rates)), np.float32))
+    random = np.random.default_rng(settings.seed)
+    for run in range(settings.runs if learner.rates.any() else 0):
+        progress("Training the reranker", run, settings.runs)
+        learner.weights[:] = 0
+        order = np.concatenate([random.permutation(len(lists)) for _ in range(settings.passes)])
+        for moment, at in enumerate(order.tolist()):
+            examples, number = lists[at]
+            scores = score_list(examples.contrasts, number, learner.weights, settings.log_p_weight)
+            lasting = (1 - moment / len(order)) / settings.runs
+            _update(learner, examples, number, scores, settings.margin, lasting)
+    return learner.mean
 
 
 @fast_math_kernel
@@ -72,20 +70,18 @@ def score_list(contrasts: Contrasts, number: int, weights: Floats, log_p_weight:
 
 @kernel
 def _update(
-    contrasts: Contrasts,
+    learner: _Learner,
+    examples: Examples,
     number: int,
     scores: Floats,
-    loss: Floats,
     margin: float,
-    steps: Floats,
-    weights: Floats,
-    mean: Floats,
     lasting: float,
 ) -> None:
     """Move towards the best tree, unless it beats each other by a margin that grows with the loss.
 
     `lasting` is the share of the average in which the change will stand.
     """
+    (rates, weights, mean), (contrasts, loss) = learner, examples
     first_tree, _, _, (offsets, keys), first_change, part, change = contrasts
     start, mask = first_tree[number], np.uint32(len(weights) - 1)
     best = rival = -1
@@ -102,7 +98,7 @@ def _update(
         for entry in range(first_change[tree], first_change[tree + 1]):
             for at in range(offsets[part[entry]], offsets[part[entry] + 1]):
                 place = keys[at] & mask
-                move = sign * change[entry] * steps[place]
+                move = sign * change[entry] * rates[place]
                 weights[place] += move
                 mean[place] += move * lasting
 

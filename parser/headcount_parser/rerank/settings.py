@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from headcount_parser.web.sets import FAMILIES
+from headcount_parser.web.sets import FEATURE_SETS
 from headcount_text.errors import HeadcountError
 
 GROUPS = ("logp", "web", "config")
@@ -11,13 +11,17 @@ GROUPS = ("logp", "web", "config")
 @dataclass(frozen=True)
 class Settings:
     groups: tuple[str, ...] = GROUPS
-    features: tuple[str, ...] = FAMILIES
+    features: tuple[str, ...] = FEATURE_SETS["default"]
     """The families of web features."""
-    passes: int = 3
-    runs: int = 1
-    rate: float = 0.01
-    """The size of an update, beside the weight of log p."""
-    margin: float = 1.0
+    passes: int = 2
+    runs: int = 3
+    configurational_rate: float = 0.1
+    """The size of an update, where the weight of log p is 1."""
+    class_rate: float = 0.1
+    pair_rate: float = 0.03
+    """Lower, since each pair has dozens of web features that say much the same."""
+    margin: float = 8.0
+    """What the best tree must win by, for each bracket that it gains."""
     min_count: int = 5
     table_bits: int = 23
     precision: float = 16.0

@@ -1,0 +1,134 @@
+"""The grammar's accuracy and speed on MASC, and the paper's oracle and reranking tables.
+
+python -m benchmarks.constituency --data FOLDER --index INDEX --work FOLDER [PART...]
+
+The parts are `grammar` and `reranking`. Grammars and lists stay in the work folder, and are reused.
+"""
+
+import os
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.measure import run_measured
+from benchmarks.treebanks import HEADCOUNT, treebank
+from headcount_cli.counts import connect
+from headcount_cli.progress import show_progress
+from headcount_parser.grammar.model import Grammar
+from headcount_parser.grammar.parser import GrammarParser
+from headcount_parser.grammar.settings import Settings as GrammarSettings
+from headcount_parser.grammar.training import train_grammar
+from headcount_parser.rerank.jackknife import Jackknife
+from headcount_parser.rerank.settings import Settings
+from headcount_parser.rerank.training import Lessons
+from headcount_parser.scoring.brackets import BracketEvaluation
+from headcount_parser.trees.kbest import Candidates, read_candidates
+from headcount_parser.trees.reading import read_trees
+from headcount_parser.trees.tree import Tree
+
+SETS = ("dev", "test")
+ROWS = {
+    "log p alone": Settings(groups=("logp",)),
+    "+ web, pairs only": Settings(groups=("logp", "web"), class_rate=0),
+    "+ web": Settings(groups=("logp", "web")),
+    "+ configurational": Settings(groups=("logp", "config")),
+    "+ both": Settings(),
+}
+
+
+def main(
+    data: Annotated[Path, typer.Option(help="A folder with treebanks/.")],
+    index: Annotated[str, typer.Option(help="An index of all of the data's text/.")],
+    work: Annotated[Path, typer.Option(help="Where grammars and lists are kept.")],
+    parts: Annotated[list[str] | None, typer.Argument()] = None,
+    workers: int = os.cpu_count() or 1,
+) -> None:
+    work.mkdir(exist_ok=True)
+    if not parts or "grammar" in parts:
+        measure_grammar(data, work, workers)
+    if not parts or "reranking" in parts:
+        measure_reranking(data, index, work, workers)
+
+
+def measure_grammar(data: Path, work: Path, workers: int) -> None:
+    train, four = treebank(data, "masc-train", "mrg"), work / "four.grammar"
+    run = run_measured(
+        [*HEADCOUNT, "grammar", "train", train, "--out", four, "--cycles", 4, "--workers", workers]
+    )
+    print(f"Training four cycles: {run.seconds:.0f} s, {run.cpu_seconds:.0f} s of CPU\n")
+    print("| Cycles | Dev F1, strict | Dev F1, EVALB | Words a second of CPU | Fallbacks |")
+    print("| --- | --: | --: | --: | --: |")
+    dev = masc(data, "dev")
+    for grammar in (Grammar.load(four), main_grammar(data, work, workers)):
+        parser = GrammarParser(grammar)
+        parser.parse(dev[0].words)  # Compiling is not timed.
+        start = time.process_time()
+        pairs = [(tree, parser.parse(tree.words)) for tree in dev]
+        speed = sum(len(tree.words) for tree in dev) / (time.process_time() - start)
+        strict, evalb = (BracketEvaluation(pairs, evalb=way).scores().f1 for way in (False, True))
+        cells = f"{strict:.2f} | {evalb:.2f} | {speed:,.0f} | {parser.fallbacks.total()}"
+        print(f"| {grammar.settings.cycles} | {cells} |\n", end="", flush=True)
+    print()
+
+
+def measure_reranking(data: Path, index: str, work: Path, workers: int) -> None:
+    train, gold = masc(data, "train"), {name: masc(data, name) for name in SETS}
+    parser = GrammarParser(main_grammar(data, work, workers))
+    lists = {n: best_lists(parser, gold[n], work / f"{n}.kbest", workers) for n in SETS}
+
+    def scored(name: str, own: Iterable[Candidates]) -> BracketEvaluation:
+        return BracketEvaluation(zip(gold[name], own, strict=True))
+
+    firsts = {name: scored(name, lists[name]) for name in SETS}
+    sizes = firsts["dev"].oracle()
+    print("| Oracle of", *sizes, sep=" | ", end=" |\n| --- |" + " --: |" * len(sizes) + "\n")
+    for name in SETS:
+        print(
+            f"| {name}",
+            *(f"{f1:.2f}" for f1 in firsts[name].oracle().values()),
+            sep=" | ",
+            end=" |\n",
+        )
+    print("\n| | Dev F1 | Fewer errors | p | Test F1 | Fewer errors | p |\n| --- |" + " --: |" * 6)
+    print("| 1-best |", *(f"{firsts[name].scores().f1:.2f} | | |" for name in SETS), flush=True)
+    results = {}
+    with connect(index) as client, show_progress() as progress:
+        jackknife = Jackknife(train, work, GrammarSettings())
+        jackknife.make(workers=workers, progress=progress)
+        lessons = Lessons(train, jackknife.pairs(), client, Settings(), progress)
+        for row, settings in ROWS.items():
+            reranker = lessons.reranker(settings, progress)
+            results[row] = {n: scored(n, reranker.rerank(lists[n], client)) for n in SETS}
+            print(f"| {row} |", *(_cells(results[row][n], firsts[n]) for n in SETS), flush=True)
+    both, config = results["+ both"], results["+ configurational"]
+    print("| both, against configurational |", *(_cells(both[n], config[n]) for n in SETS))
+
+
+def masc(data: Path, name: str) -> list[Tree]:
+    return list(read_trees(treebank(data, f"masc-{name}", "mrg")))
+
+
+def main_grammar(data: Path, work: Path, workers: int) -> Grammar:
+    path = work / "main.grammar"
+    return train_grammar(masc(data, "train"), GrammarSettings(), checkpoint=path, workers=workers)
+
+
+def best_lists(
+    parser: GrammarParser, gold: list[Tree], path: Path, workers: int
+) -> list[Candidates]:
+    if not path.exists():
+        lists = parser.parse_all((tree.words for tree in gold), 50, workers=workers)
+        path.write_text("".join(candidates.berkeley() for candidates in lists), "utf-8")
+    return [candidates for _, candidates in read_candidates(path)]
+
+
+def _cells(system: BracketEvaluation, baseline: BracketEvaluation) -> str:
+    gain = system.gain_over(baseline)
+    return f"{system.scores().f1:.2f} | {gain.error_reduction:.1f}% | {gain.p_value:.4f} |"
+
+
+if __name__ == "__main__":
+    typer.run(main)
