@@ -5,6 +5,7 @@ python -m benchmarks.constituency --data FOLDER --index INDEX --work FOLDER [PAR
 The parts are `grammar` and `reranking`. Grammars and lists stay in the work folder, and are reused.
 """
 
+import gc
 import os
 import time
 from collections.abc import Iterable
@@ -94,6 +95,7 @@ def measure_reranking(data: Path, index: str, work: Path, workers: int) -> None:
         )
     print("\n| | Dev F1 | Fewer errors | p | Test F1 | Fewer errors | p |\n| --- |" + " --: |" * 6)
     print("| 1-best |", *(f"{firsts[name].scores().f1:.2f} | | |" for name in SETS), flush=True)
+    gc.freeze()  # The collector would otherwise walk these lists again and again.
     results = {}
     with connect(index) as client, show_progress() as progress:
         jackknife = Jackknife(train, work, GrammarSettings())
