@@ -42,8 +42,8 @@ def test_gain():
 @pytest.mark.parametrize(
     ("system", "message"),
     [
-        ([], "ends after 0 sentences"),
-        ([GOLD, GOLD], "line 2: the treebank has only 1"),
+        ([], "ends before the treebank's sentence 1"),
+        ([GOLD, GOLD], "line 2: the treebank ends before this"),
         ([tree_of("(S (PRP We) (VBD left))")], "line 1: word 2 is 'left', but 'gave'"),
     ],
 )
@@ -51,6 +51,14 @@ def test_other_sentences_are_refused(system, message):
     lists = enumerate((Candidates([tree], [0.0]) for tree in system), 1)
     with pytest.raises(HeadcountError, match=message):
         list(paired([GOLD], lists, "system"))
+
+
+def test_a_gold_tree_of_markup_alone_needs_no_parse(tmp_path):
+    gold = [tree_of("( (CODE <pause>))"), GOLD]
+    for before in ("", "(())\n\n"):
+        (tmp_path / "lists").write_text(before + Candidates([GOLD], [0.0]).berkeley())
+        scores = evaluate_file(gold, tmp_path / "lists").scores()
+        assert (scores.f1, scores.sentences, scores.failed) == (100, 1, 0)
 
 
 def test_the_published_scores(shared_data):

@@ -9,7 +9,7 @@ from headcount_parser.trees.kbest import candidates_in, read_candidates
 from headcount_parser.trees.reading import read_trees, tree_of
 from headcount_parser.trees.sentences import read_tokenized
 from headcount_parser.trees.tree import Tree
-from headcount_text.errors import InputError
+from headcount_text.errors import HeadcountError, InputError
 from tests.constituency import strategies
 
 CLEAN = "(TOP (S (NP (PRP We)) (VP (VBD tried) (S (VP (TO to) (VP (VB go))))) (. .)))"
@@ -63,6 +63,8 @@ def test_brackets_in_words_are_escaped():
 def test_depth_needs_no_recursion():
     tree = tree_of("(S (NN a) " * 5000 + ")" * 5000)
     assert as_sentence(tree_of(tree.brackets())).heads == [5000] * 4999 + [0]
+    with pytest.raises(HeadcountError, match="too deep for JSON"):
+        tree.as_dict()
 
 
 @pytest.mark.parametrize(
@@ -71,8 +73,10 @@ def test_depth_needs_no_recursion():
         (f"{CLEAN}\n{CLEAN[:-1]}\n{CLEAN}", "line 2: the tree that starts here lacks a closing"),
         (f"{CLEAN}\n{CLEAN})", "line 2: a closing bracket has no opening one"),
         ("(S (NN a)\n(NP the dog))", "line 2: the word 'the' has no tag"),
+        ("(S " * 10_001 + ")" * 10_001, "line 1: the tree is more than 10,000 brackets deep"),
         ("We tried to go .", "line 1: expected a tree in brackets"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_bad_trees_are_refused_with_their_line(text, message):
     with pytest.raises(InputError, match=message):

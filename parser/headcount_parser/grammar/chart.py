@@ -80,7 +80,7 @@ def likely_forest(
     _fill(grammar, chart)
     if not scores[-1, START] > 0:
         return None
-    edges = np.empty((_EDGES_PER_WORD * words, 4), np.int32)
+    edges = np.empty((_EDGES_PER_WORD * words + 2 * (len(grammar.weight) + width), 4), np.int32)
     while (found := _likely_edges(grammar, chart, threshold, edges)) < 0:
         threshold = max(10 * threshold, 1e-9)
     leaf_at = np.full((2 * words, width), -1, np.int32)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from operator import iadd
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from headcount_text.errors import HeadcountError
 from headcount_text.kernels import fast_math_kernel
 from headcount_text.progress import Progress, silent
 
-MAX_LABELS = 2000
+MAX_LABELS = 1000
 """The first pass of parsing takes time with the square of their number."""
 
 
@@ -171,8 +172,7 @@ class Trainer:
         with ThreadPoolExecutor(len(self._shares)) as pool:
             first, *others = pool.map(tally, self._shares)
         for other in others:
-            for sums, more in zip(first, other, strict=True):
-                np.add(sums, more, out=sums)
+            first = _Tallies._make(map(iadd, first, other))
         return rules, first
 
 

@@ -69,18 +69,24 @@ def _brackets(tree: Tree, before: list[int]) -> set[tuple[object, ...]]:
 def paired(
     gold: Iterable[Tree], lists: Iterable[tuple[int, Candidates]], source: str
 ) -> Iterable[tuple[Tree, Candidates]]:
-    """Each gold tree with its list, which is refused if it is for other words."""
-    for number, (tree, numbered) in enumerate(zip_longest(gold, lists), 1):
-        if numbered is None:
-            raise HeadcountError(
-                f"{source} ends after {number - 1:,} sentences, before the treebank"
-            )
-        line, candidates = numbered
-        if tree is None:
-            raise InputError(source, line, f"the treebank has only {number - 1:,} sentences")
+    """Each gold tree with its list, which is refused if it is for other words.
+
+    A gold tree of nothing but traces or markup needs no list.
+    """
+    rest = iter(lists)
+    upcoming = next(rest, None)
+    for number, tree in enumerate(gold, 1):
+        if not tree.words and (upcoming is None or upcoming[1].trees):
+            continue
+        if upcoming is None:
+            raise HeadcountError(f"{source} ends before the treebank's sentence {number:,}")
+        line, candidates = upcoming
         if candidates.trees and (cause := _mismatch(candidates.first.words, tree.words)):
             raise InputError(source, line, f"{cause} in the treebank's sentence {number:,}")
         yield tree, candidates
+        upcoming = next(rest, None)
+    if upcoming:
+        raise InputError(source, upcoming[0], "the treebank ends before this sentence")
 
 
 def _mismatch(given: Sequence[str], wanted: Sequence[str]) -> str | None:
@@ -102,7 +108,7 @@ class BracketEvaluation:
     def __init__(self, pairs: Iterable[tuple[Tree, Candidates]], *, evalb: bool = False) -> None:
         oracles, tags, skipped = [], [], []
         self.longest_list = self._failed = 0
-        for gold, candidates in pairs:
+        for gold, candidates in (pair for pair in pairs if pair[0].words):
             first = candidates.first
             tallies = tally(gold, candidates.trees[: ORACLE_SIZES[-1]] or [first])
             if evalb and _content(first) == _content(gold):
@@ -113,7 +119,7 @@ class BracketEvaluation:
             ]
             tags.append((sum(wanted == given for wanted, given in words), len(words)))
             skipped.append(evalb and (not first.words or _content(first) != _content(gold)))
-            self._failed += bool(gold.words) and not first.words
+            self._failed += not first.words
             self.longest_list = max(self.longest_list, len(candidates.trees))
         if not oracles:
             raise HeadcountError("there are no trees to score")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,21 +51,21 @@ def candidates_in(
     lines: NumberedLines, source: str, plain_trees: bool = False
 ) -> Iterator[tuple[int, Candidates]]:
     """Each list with its first line. With `plain_trees`, a file of trees gives lists of one."""
-    rest = iter(lines)
-    first = next((row for row in rest if not is_filler(row[1])), None)
-    if first is None:
-        return
-    lines, text = chain([first], rest), first[1].strip()
+    lines, ahead = tee(lines)
+    telling = (row for row in ahead if not is_filler(row[1]) and not _is_failure(row[1]))
+    number, text = next(telling, (0, ""))
+    del ahead, telling  # Or `tee` would keep the whole file for them.
+    text = text.strip()
     if _BLLIP_HEADER.fullmatch(text):
         yield from _bllip(lines, source)
-    elif _is_number(text.partition("(")[0]) or (text == "(())" and not plain_trees):
+    elif _is_number(text.partition("(")[0]) or not (text or plain_trees):
         yield from _berkeley(lines, source)
     elif plain_trees:
         for line, tree in trees_in(lines, source):
             yield line, Candidates([tree], [0.0]) if tree.words else Candidates([], [])
     else:
         cause = "expected k-best lists, as from `headcount grammar parse --kbest 50`"
-        raise InputError(source, first[0], f"{cause}, and found {text[:40]!r}")
+        raise InputError(source, number, f"{cause}, and found {text[:40]!r}")
 
 
 def _berkeley(lines: NumberedLines, source: str) -> Iterator[tuple[int, Candidates]]:
@@ -74,8 +74,7 @@ def _berkeley(lines: NumberedLines, source: str) -> Iterator[tuple[int, Candidat
         if not is_filler(line):
             first = first or number
             score, bracket, tree = line.partition("(")
-            failed = line.replace(" ", "").strip() == "(())"
-            _add(found, "-inf" if failed else score, bracket + tree, source, number)
+            _add(found, "-inf" if _is_failure(line) else score, bracket + tree, source, number)
         elif first and not line.strip():
             yield first, found
             first, found = 0, Candidates([], [])
@@ -120,6 +119,10 @@ def _add(found: Candidates, score: str, text: str, source: str, line: int) -> No
     found.trees.append(trees[0])
     # Where its arithmetic overflows, Berkeley's parser prints NaN or Infinity.
     found.scores.append(float(score) if math.isfinite(float(score)) else -math.inf)
+
+
+def _is_failure(line: str) -> bool:
+    return line.replace(" ", "").strip() == "(())"
 
 
 def _is_number(text: str) -> bool:

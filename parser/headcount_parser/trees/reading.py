@@ -11,6 +11,7 @@ from headcount_text.errors import HeadcountError, InputError
 from headcount_text.files import read_lines, source_name
 
 MAX_TREE_CHARACTERS = 1 << 22
+MAX_DEPTH = 10_000
 
 _ROOTS = ("", "TOP", "ROOT", "S1", "VROOT")
 _NOT_WORDS = ("-NONE-", "CODE", "SU")
@@ -86,6 +87,8 @@ def parse_brackets(text: str, source: str, line: int) -> Iterator[Tree]:
                 words.append(unescaped(word) if "-" in word else word)
         elif not other:
             opened.append((label, len(words)))
+            if len(opened) > MAX_DEPTH:
+                raise InputError(source, line, f"the tree is more than {MAX_DEPTH:,} brackets deep")
         elif other == ")" and opened:
             label, start = opened.pop()
             if label and start < len(words):

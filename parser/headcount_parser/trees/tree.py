@@ -3,14 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from headcount_text.errors import HeadcountError
 from headcount_text.tokenizer import index_spelling
+from headcount_text.treebank_words import BRACKET_NAMES
 
 Node = TypeVar("Node")
 Phrase = tuple[str, int, int]
 """A label, the first word that it covers, and the word after its last."""
 
 ROOT = "TOP"
-_PLAIN = {"-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "``": '"', "''": '"', "`": "'"}
+_JSON_DEPTH = 400
+_PLAIN = {name: bracket for bracket, name in BRACKET_NAMES.items()}
+_PLAIN |= {"``": '"', "''": '"', "`": "'"}
 
 
 class Tree(NamedTuple):
@@ -40,6 +44,8 @@ class Tree(NamedTuple):
 
     def as_dict(self) -> dict[str, Any]:
         """Nested `{label, children}`, down to a `{label, word}` for each tagged word."""
+        if max(self.fold(lambda _: 0, lambda _, below: 1 + max(below)), default=0) > _JSON_DEPTH:
+            raise HeadcountError(f"a tree is over {_JSON_DEPTH} phrases deep, too deep for JSON")
 
         def phrase(label: str, children: list[dict[str, Any]]) -> dict[str, Any]:
             return {"label": label, "children": children}
