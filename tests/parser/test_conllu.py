@@ -85,3 +85,12 @@ def test_wrapped_lines_are_joined_and_headings_are_not():
         ["Paris", "."],
         ["Bye"],
     ]
+
+
+def test_raw_text_comes_out_composed():
+    assert next(sentences_of_text(["Cafe\u0301"])).forms == ["Café"]
+
+
+def test_conllu_is_not_taken_for_raw_text():
+    with pytest.raises(InputError, match=r"line 2: this is CoNLL-U, .* leave out --text"):
+        list(sentences_of_text(CLEAN.split("\n")))

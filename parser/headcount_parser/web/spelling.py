@@ -5,16 +5,21 @@ from dataclasses import replace
 
 from headcount_client import Conventions, IndexInfo
 from headcount_text.tokenizer import index_spelling, tokenize
+from headcount_text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 
 _LONGEST_TOKEN_BYTES = 4096
 _MARKS = ("<S>", "</S>", "<UNK>")
-_BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
-_PLAIN = {name: bracket for bracket, name in _BRACKETS.items()} | {"``": '"', "''": '"', "`": "'"}
+_PLAIN = {name: mark for mark, name in BRACKET_NAMES.items()} | {"``": '"', "''": '"', "`": "'"}
 _CLOSING_QUOTES = ("''", "”")
 _QUOTES = {"straight": ('"', '"'), "curly": ("“", "”"), "treebank": ("``", "''")}
 # An index that does not split contractions lacks their halves, so the full words stand in.
-_FULL_WORDS = {"n't": "not", "ca": "can", "wo": "will", "sha": "shall"}
-_FULL_WORDS |= {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
+_FULL_WORDS = NEGATION_IN_FULL | {
+    "'m": "am",
+    "'re": "are",
+    "'ve": "have",
+    "'ll": "will",
+    "'d": "would",
+}
 
 
 def spell_all(words: Iterable[str], index: IndexInfo) -> list[str]:
@@ -38,8 +43,8 @@ def _with_marks(word: str, conventions: Conventions) -> str:
     word = index_spelling(_PLAIN.get(word, word).replace("\\/", "/").replace("\\*", "*"))
     if word == '"':
         return _QUOTES[conventions.quotes][closing]
-    if conventions.brackets == "treebank" and word in _BRACKETS:
-        return _BRACKETS[word]
+    if conventions.brackets == "treebank" and word in BRACKET_NAMES:
+        return BRACKET_NAMES[word]
     if conventions.hyphens == "split" and "-" in word.strip("-") and " " not in word:
         # The last part of `door-handle` is its head.
         return tokenize(word.strip("-"))[-1]
