@@ -170,8 +170,10 @@ def test_generated_bad_requests_are_refused(http):
 
 
 def test_work_stops_when_its_client_leaves(lab, ada):
+    # Quick to read, and a billion rows to scan.
+    endless = {"index": "news", "queries": ["* * * * *"] * 100_000, "k": 1, "among": ["debt"]}
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(ada.post, "/v1/top", json=long_job(15_000), timeout=3)
+        job = pool.submit(ada.post, "/v1/top", json=endless, timeout=3)
         wait_for_work(lab)
         assert ada.get("/v1/counts?q=debt&index=news").json()["counts"] == [3]
         assert isinstance(job.exception(), httpx.ReadTimeout)
@@ -181,7 +183,9 @@ def test_work_stops_when_its_client_leaves(lab, ada):
         time.sleep(0.3)
         return cpu_seconds(lab) == before
 
-    wait_until(is_idle, 8)
+    when_left = cpu_seconds(lab)
+    wait_until(is_idle, 60)
+    assert cpu_seconds(lab) < when_left + 1
     assert any(event.get("error") == "gone" for event in lab.events())
 
 
