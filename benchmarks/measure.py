@@ -1,5 +1,6 @@
 """The time and memory of a command, with all its child processes."""
 
+import itertools
 import resource
 import subprocess
 import time
@@ -19,10 +20,15 @@ class Measured(NamedTuple):
 
 def run_measured(command: Sequence[object]) -> Measured:
     start, cpu_before, peak = time.perf_counter(), _children_cpu(), 0
+    family: list[psutil.Process] = []
     with psutil.Popen([str(part) for part in command], stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
+        for sample in itertools.count():
+            if process.poll() is not None:
+                break
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
+                # Finding the children costs far more than measuring them.
+                if sample % 10 == 0:
+                    family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.05)
     if process.returncode:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from headcount_cli.output import note
+
 if TYPE_CHECKING:
     from headcount_client import Explained, Top, Tops
 
@@ -37,7 +39,7 @@ def _show_rows(text: str, answer: "Explained", top: "Top | None") -> None:
         if fill:
             print(f"{text}\t{count}\t{' '.join(fill)}")
     if answer.reason:
-        print(_printable(f"{text}: {answer.reason}"), file=sys.stderr)
+        note(_printable(f"{text}: {answer.reason}"))
 
 
 def _show_table(text: str, answer: "Explained", top: "Top | None") -> None:

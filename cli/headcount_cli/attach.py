@@ -8,7 +8,8 @@ import typer
 from typer import Argument, Option
 
 from headcount_cli.counts import connect
-from headcount_cli.parsing import AsJson, Encoding, as_line, emit, note
+from headcount_cli.options import AnyCounts, AsJson, Encoding
+from headcount_cli.output import as_line, emit, note
 
 if TYPE_CHECKING:
     from headcount_client import Client
@@ -23,16 +24,13 @@ app = typer.Typer(
 File = Annotated[
     Path | None, Option(help="One case a line, with the right choice last if known; - is stdin.")
 ]
-Counts = Annotated[
-    str | None, Option(metavar="WHERE", help="A URL or an index folder. Default: the starter.")
-]
 
 
 @app.command(epilog="Example: headcount attach compound hydrogen ion exchange")
 def compound(
     words: Annotated[list[str] | None, Argument(metavar="NOUN NOUN NOUN")] = None,
     file: File = None,
-    counts: Counts = None,
+    counts: AnyCounts = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -47,7 +45,7 @@ def compound(
 def pp(
     words: Annotated[list[str] | None, Argument(metavar="VERB NOUN PREPOSITION NOUN")] = None,
     file: File = None,
-    counts: Counts = None,
+    counts: AnyCounts = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:

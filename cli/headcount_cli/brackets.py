@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from headcount_cli.parsing import as_line, emit
+from headcount_cli.output import as_line, emit
 
 if TYPE_CHECKING:
     from headcount_parser.trees.tree import Tree

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from headcount_cli.explain import describe, tree_lines
-from headcount_cli.parsing import emit, open_parser
+from headcount_cli.output import emit
+from headcount_cli.parsing import open_parser
 
 if TYPE_CHECKING:
     from headcount_client import Client

@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from headcount_cli.brackets import score_brackets
-from headcount_cli.parsing import AsJson, Encoding, as_line, emit
+from headcount_cli.options import AsJson, Encoding
+from headcount_cli.output import as_line, emit
 
 if TYPE_CHECKING:
     from headcount_parser.scoring.attachment import ErrorChange, Evaluation

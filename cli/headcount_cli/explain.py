@@ -10,18 +10,9 @@ import typer
 from typer import Argument, Option
 
 from headcount_cli.counts import connect
-from headcount_cli.parsing import (
-    AsJson,
-    Counts,
-    Encoding,
-    Input,
-    Model,
-    RawText,
-    as_line,
-    emit,
-    open_parser,
-    read_sentences,
-)
+from headcount_cli.options import AnyCounts, AsJson, Counts, Encoding, Model
+from headcount_cli.output import as_line, emit
+from headcount_cli.parsing import Input, RawText, open_parser, read_sentences
 from headcount_text.errors import HeadcountError
 
 if TYPE_CHECKING:
@@ -87,9 +78,7 @@ def features(
     model: Annotated[
         Path | None, Option("--model", metavar="MODEL", help="Adds its paraphrases and classes.")
     ] = None,
-    counts: Annotated[
-        str | None, Option(metavar="WHERE", help="A URL or an index folder. Default: the starter.")
-    ] = None,
+    counts: AnyCounts = None,
     text: RawText = False,
     encoding: Encoding = "utf-8",
 ) -> None:

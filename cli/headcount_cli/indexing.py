@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from headcount_cli.options import Encoding
+from headcount_cli.output import note
 from headcount_cli.progress import show_progress
 
 if TYPE_CHECKING:
@@ -40,8 +42,7 @@ Scratch = Annotated[
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing index.")]
 DiskCheck = Annotated[bool, Option(help="Refuse to start if the disk looks too small.")]
-Encoding = Annotated[str, Option(help="The input's text encoding.")]
-AsJson = Annotated[bool, Option("--json", help="Print the index's manifest.")]
+AsManifest = Annotated[bool, Option("--json", help="Print the index's manifest.")]
 FormatOption = Annotated[CountFormat, Option(case_sensitive=False, help="The files' format.")]
 RowOrder = Annotated[
     int | None, Option(help="Leave out longer n-grams. For COCA, the number of word columns.")
@@ -70,7 +71,7 @@ def build(
     overwrite: Overwrite = False,
     disk_check: DiskCheck = True,
     encoding: Encoding = "utf-8",
-    as_json: AsJson = False,
+    as_json: AsManifest = False,
 ) -> None:
     """Count the n-grams of text into an index. Run it again to resume."""
     from headcount_service.build import BuildSettings, build_index, parse_size
@@ -112,7 +113,7 @@ def import_(
     overwrite: Overwrite = False,
     disk_check: DiskCheck = True,
     encoding: Encoding = "utf-8",
-    as_json: AsJson = False,
+    as_json: AsManifest = False,
 ) -> None:
     """Make an index from count files, or merge and prune indexes. Run it again to resume."""
     from headcount_service.build import BuildSettings, Format, import_counts, parse_size
@@ -137,7 +138,7 @@ def import_(
 
 @app.command(epilog="Example: headcount verify wiki")
 def verify(
-    index: Annotated[Path, Argument(help="An index folder.")], as_json: AsJson = False
+    index: Annotated[Path, Argument(help="An index folder.")], as_json: AsManifest = False
 ) -> None:
     """Check every stored byte of an index against its checksum."""
     from headcount_service.store.opening import Store
@@ -145,7 +146,7 @@ def verify(
     store = Store(index)
     with show_progress() as progress:
         store.verify(progress)
-    print("Every checksum matches.", file=sys.stderr)
+    note("Every checksum matches.")
     _report(index, store.manifest, as_json)
 
 
@@ -154,7 +155,7 @@ def export(index: Annotated[Path, Argument(help="An index folder.")]) -> None:
     """Print an index's n-grams as ngram<TAB>count, which `import` reads."""
     from headcount_service.read.indexes import export_rows
 
-    sys.stdout.buffer.writelines(row.encode() for row in export_rows(index))
+    sys.stdout.writelines(export_rows(index))
 
 
 def year_range(years: str | None) -> tuple[int, int] | None:

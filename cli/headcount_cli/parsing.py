@@ -1,16 +1,17 @@
 """`headcount train` and `parse`, and the options that the dependency parser's commands share."""
 
-import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from headcount_cli.counts import connect, starter_folder
+from headcount_cli.options import AsJson, Counts, Encoding, Model, Seed
+from headcount_cli.output import as_line, emit, note
 from headcount_cli.progress import show_progress
 
 if TYPE_CHECKING:
@@ -21,13 +22,7 @@ app = typer.Typer()
 Input = Annotated[
     Path, Argument(metavar="[INPUT]", help="CoNLL-U or CoNLL-X; - is standard input.")
 ]
-Model = Annotated[Path | None, Option("--model", metavar="MODEL", help="Default: the starter's.")]
-Counts = Annotated[
-    str | None, Option(metavar="WHERE", help="The model's index, as a URL or a folder.")
-]
 RawText = Annotated[bool, Option("--text", help="The input is raw text.")]
-Encoding = Annotated[str, Option(help="The input's text encoding.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 
 
 @app.command(epilog="Example: headcount train train.conllu --out english.model --counts wiki")
@@ -59,7 +54,7 @@ def train(
     bin_factor: Annotated[
         float, Option(min=1.1, max=1e6, help="How wide a count's bin is. The paper has 32.")
     ] = 4.0,
-    seed: Annotated[int, Option(min=0, max=2**32)] = 1,
+    seed: Seed = 1,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -139,15 +134,3 @@ def read_sentences(path: Path, text: bool, encoding: str) -> Iterator["Sentence"
     if str(path) == "-" and sys.stdin.isatty():
         note(f"Reading {'text' if text else 'CoNLL-U'} from the terminal; end it with Ctrl-D")
     return (read_text if text else read_conllu)(path, encoding=encoding)
-
-
-def as_line(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False) + "\n"
-
-
-def note(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-def emit(text: str) -> None:
-    sys.stdout.write(text)

@@ -11,7 +11,8 @@ import typer
 from typer import Argument, Option
 
 from headcount_cli.counts import connect, starter_folder
-from headcount_cli.parsing import AsJson, Encoding, as_line, emit, note
+from headcount_cli.options import AsJson, Encoding, Seed
+from headcount_cli.output import as_line, emit, note
 from headcount_cli.progress import show_progress
 
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ Cycles = Annotated[int, Option(min=1, max=7, help="Rounds of splitting and mergi
 Smoothing = Annotated[
     float, Option(min=0, max=1, help="How far substates are drawn towards their symbol.")
 ]
-Seed = Annotated[int, Option(min=0, max=2**32)]
 Workers = Annotated[int | None, Option(min=1, max=1024, help="Threads. Default: one a core.")]
 
 

@@ -1,6 +1,5 @@
 """`headcount query`."""
 
-import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -11,6 +10,8 @@ import typer
 
 from headcount_cli.answers import prints_rows, show_answers
 from headcount_cli.counts import connect
+from headcount_cli.options import AnyCounts, AsJson, Encoding, TopK
+from headcount_cli.output import note
 from headcount_cli.patterns import gather_patterns
 from headcount_cli.progress import show_progress
 
@@ -31,25 +32,17 @@ def query(
             show_default=False,
         ),
     ] = None,
-    counts: Annotated[
-        str | None,
-        typer.Option(
-            metavar="WHERE",
-            help="A URL or an index folder. Default: HEADCOUNT_URL, or the starter.",
-        ),
-    ] = None,
-    top: Annotated[
-        int, typer.Option(min=0, metavar="K", help="Also show the K commonest fillers.")
-    ] = 0,
+    counts: AnyCounts = None,
+    top: TopK = 0,
     file: Annotated[Path | None, typer.Option(help="Read patterns here, one a line.")] = None,
-    encoding: Annotated[str, typer.Option(help="The encoding of the file.")] = "utf-8",
+    encoding: Encoding = "utf-8",
     ignore_case: Annotated[
         bool, typer.Option("--ignore-case", help="Sum over upper and lower case.")
     ] = False,
     tokenize: Annotated[
         bool, typer.Option("--tokenize", help="Split words as the index's text was split.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Count patterns. Prints tab-separated rows when piped.
 
@@ -73,7 +66,7 @@ def query(
         raise given.error(error.position, error.cause) from None
     show_answers(given.texts, answers, tops, as_json)
     if in_rows and (zeros := sum(not a.count and not a.reason for a in answers)):
-        print(f"{zeros:,} more counts are zero; --json gives every reason", file=sys.stderr)
+        note(f"{zeros:,} more counts are zero; --json gives every reason")
 
 
 def _count_fully(

@@ -8,10 +8,10 @@ import typer
 from typer import Argument, Option
 
 from headcount_cli.counts import connect
-from headcount_cli.parsing import AsJson, Counts, Encoding, Model, note
+from headcount_cli.options import AsJson, Counts, Encoding, Model, Seed
+from headcount_cli.output import note
 from headcount_cli.phrases import (
     Cycles,
-    Seed,
     Smoothing,
     Trees,
     Workers,

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from headcount_cli.counts import starter_folder
-from headcount_cli.parsing import Counts, Model, open_parser
+from headcount_cli.options import Counts, Model
+from headcount_cli.parsing import open_parser
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp

@@ -3,18 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from headcount_cli.answers import show_answers
-from headcount_cli.indexing import (
-    CountFormat,
-    Encoding,
-    FormatOption,
-    Lowercase,
-    RowOrder,
-    Years,
-    year_range,
-)
+from headcount_cli.indexing import CountFormat, FormatOption, Lowercase, RowOrder, Years, year_range
+from headcount_cli.options import AsJson, Encoding, TopK
 from headcount_cli.patterns import gather_patterns
 from headcount_cli.progress import show_progress
 
@@ -23,12 +16,12 @@ def sweep(
     queries: Annotated[Path, Argument(help="A file of patterns, one a line, or - for stdin.")],
     files: Annotated[list[Path], Argument(metavar="FILES...", help="Count files or folders.")],
     format: FormatOption = CountFormat.TSV,
-    top: Annotated[int, Option(min=0, metavar="K", help="Also show the K commonest fillers.")] = 0,
+    top: TopK = 0,
     years: Years = None,
     order: RowOrder = None,
     lowercase: Lowercase = False,
     encoding: Encoding = "utf-8",
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Answer patterns in one pass over count files, with no index.
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import typer
 
-from headcount_cli.parsing import AsJson, Encoding, as_line, emit
+from headcount_cli.options import AsJson, Encoding
+from headcount_cli.output import as_line, emit
 from headcount_cli.phrases import Trees
 
 app = typer.Typer(

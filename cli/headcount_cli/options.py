@@ -1,0 +1,19 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Encoding = Annotated[str, Option(help="The input's text encoding.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
+Model = Annotated[Path | None, Option("--model", metavar="MODEL", help="Default: the starter's.")]
+Counts = Annotated[
+    str | None, Option(metavar="WHERE", help="The model's index, as a URL or a folder.")
+]
+AnyCounts = Annotated[
+    str | None,
+    Option(metavar="WHERE", help="A URL or index folder. Default: HEADCOUNT_URL, or the starter."),
+]
+TopK = Annotated[int, Option(min=0, metavar="K", help="Also show the K commonest fillers.")]
+Seed = Annotated[int, Option(min=0, max=2**32)]
