@@ -81,11 +81,11 @@ class Backbone:
     def _marks(self) -> NDArray[np.uint64]:
         """By rule, and then for NO_RULE."""
         labels = [*(" ".join(labels) for labels in self._labels), ""]
-        return _odd_hash(symbols(labels).astype(np.int64)) * (np.array(labels) != "")
+        return np.where(np.array(labels) == "", 0, _odd_hash(symbols(labels).astype(np.int64)))
 
 
 def _odd_hash(numbers: Ints) -> NDArray[np.uint64]:
-    mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed: NDArray[np.uint64] = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     return (mixed ^ (mixed >> np.uint64(31))) | np.uint64(1)
 
 
