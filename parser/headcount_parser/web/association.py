@@ -84,7 +84,8 @@ def _atoms(arcs: Arcs, queried: Ints, corpus_size: int) -> list[Column]:
 
 def _binned(seen: NDArray[np.int64], expected: NDArray[np.float64]) -> Ints:
     bits = association(seen, expected).clip(-6, 9)
-    return np.where(seen > 0, np.floor(bits), _UNSEEN - np.ceil(bits)).astype(np.int64)
+    bins: Ints = np.where(seen > 0, np.floor(bits), _UNSEEN - np.ceil(bits)).astype(np.int64)
+    return bins
 
 
 def _rivals(arcs: Arcs, strength: NDArray[np.float64]) -> list[NDArray[np.float64]]:

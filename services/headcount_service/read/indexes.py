@@ -29,7 +29,7 @@ def index_pieces(
         if max_order and order > max_order:
             continue
         table, floor = rotation_table(order, 0), floors[order - 1] if floors else 1
-        for number in np.flatnonzero(store.segments[:, segment.TABLE] == table):
+        for number in np.flatnonzero(store.segments[:, segment.TABLE] == table).tolist():
             rows = store.segments[number, segment.ROWS]
             for start in range(0, rows, _PIECE_ROWS):
                 yield partial(
