@@ -40,7 +40,7 @@ class _CompilingNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("headcount"):
             self.given = True
-            logging.getLogger("headcount").warning("Compiling kernels; later runs won't wait for it")
+            logging.getLogger("headcount").warning("Compiling kernels (first run only)")
 
     def on_end(self, ended: Any) -> None:
         pass
