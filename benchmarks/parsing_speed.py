@@ -41,6 +41,7 @@ def main(
 
         for process in (ours, peer.process):
             process(bare_words([Sentence.of(["Load", "the", "xylophonic", "kernels", "."])]))
+        _wait_until_idle()
         print("| Words a second | Headcount | UDPipe 1 | Ratio | Ratio by CPU time |")
         print("| --- | --: | --: | --: | --: |")
         for name in ("ewt-dev", "gum-dev"):
@@ -56,6 +57,14 @@ def _timed(process: Callable[[str], str], conllu: str) -> tuple[float, float]:
     cpu, start = _cpu_seconds(), time.perf_counter()
     process(conllu)
     return time.perf_counter() - start, _cpu_seconds() - cpu
+
+
+def _wait_until_idle() -> None:
+    """A server that has just started reads its index into memory."""
+    before = -1.0
+    while (now := _cpu_seconds()) - before > 0.1:
+        before = now
+        time.sleep(2)
 
 
 def _cpu_seconds() -> float:
