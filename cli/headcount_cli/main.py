@@ -10,11 +10,13 @@ import typer
 
 from headcount_cli import (
     attach,
+    build,
     demo,
     evaluate,
     explain,
+    export,
+    importing,
     indexes,
-    indexing,
     parsing,
     phrases,
     query,
@@ -23,6 +25,7 @@ from headcount_cli import (
     sweep,
     tokens,
     trees,
+    verify,
 )
 from headcount_text.errors import HeadcountError
 
@@ -35,7 +38,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(demo.app)
-app.add_typer(indexing.app)
+app.add_typer(build.app)
+app.add_typer(importing.app)
+app.add_typer(verify.app)
+app.add_typer(export.app)
 app.command()(query.query)
 app.command()(sweep.sweep)
 app.command()(serve.serve)

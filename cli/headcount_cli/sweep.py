@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument
 
 from headcount_cli.answers import show_answers
-from headcount_cli.indexing import CountFormat, FormatOption, Lowercase, RowOrder, Years, year_range
+from headcount_cli.importing import CountFormat, FormatOption, RowOrder, Years, year_range
+from headcount_cli.index_options import Lowercase
 from headcount_cli.options import AsJson, Encoding, TopK
 from headcount_cli.patterns import gather_patterns
 from headcount_cli.progress import show_progress

@@ -114,12 +114,12 @@ def test_the_limit_on_a_line(saved, monkeypatch, size):
 
 
 def test_standard_input_is_read_and_left_open(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(TEXT.encode()))))
     assert list(read_lines(STANDARD_INPUT)) == LINES
     assert not sys.stdin.closed
 
 
 def test_errors_name_standard_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"\xff")))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(b"\xff"))))
     with pytest.raises(InputError, match="standard input, line 1"):
         list(read_lines(STANDARD_INPUT))

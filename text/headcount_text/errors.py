@@ -6,10 +6,11 @@ class HeadcountError(Exception):
 
 
 class InputError(HeadcountError):
-    """A fault at one line of a file."""
+    """A fault in a file: at one line, or with None in the file as a whole."""
 
-    def __init__(self, source: object, line: int, cause: str) -> None:
+    def __init__(self, source: object, line: int | None, cause: str) -> None:
         super().__init__(str(source), line, cause)
 
     def __str__(self) -> str:
-        return "{}, line {}: {}".format(*self.args)
+        source, line, cause = self.args
+        return f"{source}: {cause}" if line is None else f"{source}, line {line}: {cause}"

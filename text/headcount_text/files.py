@@ -1,17 +1,17 @@
 """Reading text files, plain or compressed, with errors that give file and line."""
 
 import io
-import lzma
 import re
+import shutil
 import sys
-import zlib
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple, cast
 
-from xopen import xopen
-
+from headcount_text import compression
+from headcount_text.compression import DamageError, decompressed
 from headcount_text.errors import HeadcountError, InputError
 
 STANDARD_INPUT = Path("-")
@@ -28,11 +28,99 @@ class Passage(NamedTuple):
     text: str
 
     def error(self, offset: int, cause: str) -> InputError:
-        return InputError(self.source, self.first_line + self.text.count("\n", 0, offset), cause)
+        return InputError(self.source, self.line_at(offset), cause)
+
+    def line_at(self, offset: int) -> int:
+        return self.first_line + self.text.count("\n", 0, offset)
+
+    def numbered_lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(self.text[:-1].split("\n"), self.first_line)
+
+
+class OpenFile(NamedTuple):
+    """A file's bytes, decompressed, to be read once."""
+
+    source: str
+    binary: io.BufferedReader
+
+    @property
+    def suffix(self) -> str:
+        """`.csv` for `Counts.CSV.gz`."""
+        name = Path(self.source.lower())
+        return (name.with_suffix("") if name.suffix in compression.SUFFIXES else name).suffix
+
+    def opening(self) -> bytes:
+        """The first bytes, which are left to be read."""
+        with self.reporting_damage(1):
+            return self.binary.peek()
+
+    def passages(self, *, encoding: str, size: int) -> Iterator[Passage]:
+        """The text in passages of about `size` characters."""
+        line, longest = 1, MAX_LINE_CHARACTERS + len("\n")
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise HeadcountError(f"unknown encoding {encoding!r}; try latin-1 or utf-16") from None
+        file = io.TextIOWrapper(self.binary, encoding=encoding, errors="surrogateescape")
+        try:
+            while text := file.read(size - 1) + (rest := file.readline(longest)):
+                passage = Passage(self.source, line, text)
+                if len(rest) == longest and not rest.endswith("\n"):
+                    cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
+                    raise passage.error(len(text) - 1, cause)
+                yield _cleaned(passage, encoding)
+                line += text.count("\n")
+        except UnicodeError as error:
+            raise InputError(self.source, line, f"not {encoding} text ({error})") from None
+        except DamageError as error:
+            raise self.damage(line, error) from None
+        finally:
+            if not file.closed:
+                file.detach()
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """For formats that are read from their end. A stream is first copied to a file."""
+        if self.binary.seekable():
+            yield self.binary
+            return
+        with tempfile.TemporaryFile() as copy:
+            with self.reporting_damage():
+                shutil.copyfileobj(self.binary, copy)
+            copy.seek(0)
+            yield copy
+
+    @contextmanager
+    def reporting_damage(self, line: int | None = None, *also: type[Exception]) -> Iterator[None]:
+        """`also` are the errors by which a format's library says that the file is unsound."""
+        unsound: tuple[type[Exception], ...] = (DamageError, *also)
+        try:
+            yield
+        except unsound as error:
+            raise self.damage(line, error) from None
+
+    def damage(self, line: int | None, cause: object) -> InputError:
+        return InputError(self.source, line, f"the file is damaged or cut short ({cause})")
 
 
 def source_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[OpenFile]:
+    """The path `-` is standard input, which is left open."""
+    try:
+        opened = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
+    except OSError as error:
+        raise HeadcountError(f"{path}: {error.strerror}") from None
+    with opened as binary:
+        yield OpenFile(source_name(path), decompressed(cast(io.BufferedReader, binary)))
+
+
+def read_passages(path: Path, *, encoding: str = "utf-8", size: int) -> Iterator[Passage]:
+    with open_file(path) as file:
+        yield from file.passages(encoding=encoding, size=size)
 
 
 def read_lines(path: Path, *, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
@@ -41,39 +129,18 @@ def read_lines(path: Path, *, encoding: str = "utf-8") -> Iterator[tuple[int, st
         yield passage.first_line, passage.text[:-1]
 
 
-def read_passages(path: Path, *, encoding: str = "utf-8", size: int) -> Iterator[Passage]:
-    """Yield the file in passages of about `size` characters. The path `-` is standard input."""
-    source, line = source_name(path), 1
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise HeadcountError(f"unknown encoding {encoding!r}; try latin-1 or utf-16") from None
-    try:
-        with _open_binary(path) as binary:
-            file = io.TextIOWrapper(binary, encoding=encoding, errors="surrogateescape")
-            try:
-                longest = MAX_LINE_CHARACTERS + len("\n")
-                while text := file.read(size - 1) + (rest := file.readline(longest)):
-                    passage = Passage(source, line, text)
-                    if len(rest) == longest and not rest.endswith("\n"):
-                        cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
-                        raise passage.error(len(text) - 1, cause)
-                    yield _cleaned(passage, encoding)
-                    line += text.count("\n")
-            finally:
-                file.detach()
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise HeadcountError(f"{source}: {error.strerror}") from None
-    except UnicodeError as error:
-        raise InputError(source, line, f"not {encoding} text ({error})") from None
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(source, line, f"the file is damaged or cut short ({error})") from None
-
-
-def _open_binary(path: Path) -> AbstractContextManager[BinaryIO]:
-    if path == STANDARD_INPUT:
-        return nullcontext(sys.stdin.buffer)
-    return xopen(path, "rb", threads=0)
+def recut(passages: Iterable[Passage], last_boundary: Callable[[str], int]) -> Iterator[Passage]:
+    """Passages that end only where `last_boundary` of their text says, or at the file's end."""
+    held = None
+    for passage in passages:
+        if held:
+            if cut := last_boundary(held.text):
+                yield held._replace(text=held.text[:cut])
+                held = Passage(held.source, held.line_at(cut), held.text[cut:])
+            passage = held._replace(text=held.text + passage.text)
+        held = passage
+    if held:
+        yield held
 
 
 def _cleaned(passage: Passage, encoding: str) -> Passage:

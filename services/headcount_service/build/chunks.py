@@ -12,8 +12,10 @@ from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.conventions import gather_evidence
 from headcount_service.build.stages import Done, Stages
 from headcount_service.memory import Array, signed
-from headcount_service.read.inputs import InputFile, ReadSettings, read_pieces
+from headcount_service.read.inputs import InputFile, read_pieces
 from headcount_service.read.lines import Lines, take_lines
+from headcount_service.read.remarks import Tally, add_remarks
+from headcount_service.read.settings import ReadSettings
 from headcount_service.read.tokens import Tokens, join_tokens, number_tokens, order_totals
 from headcount_service.store.folding import folded_hash, folding_pairs, folding_table
 from headcount_service.words import Words
@@ -104,8 +106,10 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
     """As much as later tasks can hold at once: their overheads grow with the number of chunks."""
     file, settings = task.files[0], task.settings
     parts, pieces_read, room = list[Tokens](), 0, task.task_bytes * 2 // 3
+    remarks: Tally = {}
     while room > 0 and (taken := take_lines(pieces, min(task.task_bytes // 50, _BATCH_BYTES))):
         parts.append(number_tokens(taken[0], file.format, lowercase=settings.lowercase))
+        add_remarks(remarks, taken[0].remarks)
         pieces_read, room = pieces_read + taken[1], room - _working_bytes(parts[-1])
     if not parts:
         return None
@@ -121,6 +125,7 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
     notes = {
         "pieces": pieces_read,
         "source": file.source,
+        "remarks": remarks,
         "rows": {str(order): size for order, size in rows.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},
     }

@@ -8,7 +8,8 @@ from pathlib import Path
 from headcount_service.build.settings import format_size
 from headcount_service.errors import NothingToResumeError
 from headcount_service.read.formats import Format
-from headcount_service.read.inputs import InputFile, ReadSettings
+from headcount_service.read.inputs import InputFile
+from headcount_service.read.settings import ReadSettings
 
 _COMPRESSED = {".gz", ".xz", ".bz2", ".zst"}
 _COMPRESSION = 3.5

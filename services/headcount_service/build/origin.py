@@ -9,7 +9,8 @@ from headcount_service.build.conventions import decide_conventions
 from headcount_service.build.settings import BuildSettings
 from headcount_service.build.stages import Done
 from headcount_service.read.formats import Format
-from headcount_service.read.inputs import InputFile, ReadSettings, find_inputs
+from headcount_service.read.inputs import InputFile, find_inputs
+from headcount_service.read.settings import ReadSettings
 from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
 from headcount_service.store.tables import MAX_ORDER
 from headcount_text.errors import HeadcountError

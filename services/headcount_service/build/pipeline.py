@@ -25,7 +25,8 @@ from headcount_service.build.workspace import Workspace, open_workspace
 from headcount_service.errors import NothingToResumeError
 from headcount_service.memory import Array
 from headcount_service.read.formats import Format
-from headcount_service.read.inputs import ReadSettings
+from headcount_service.read.remarks import Report, Tally, add_tally, report_tally, unreported
+from headcount_service.read.settings import ReadSettings
 from headcount_service.read.tokens import check_totals
 from headcount_service.store.manifest import Contents, Manifest, Order
 from headcount_service.store.writer import write_index
@@ -33,11 +34,16 @@ from headcount_text.progress import Progress, silent
 
 
 def build_index(
-    texts: Sequence[Path], out: Path, settings: BuildSettings, progress: Progress = silent
+    texts: Sequence[Path],
+    out: Path,
+    settings: BuildSettings,
+    progress: Progress = silent,
+    *,
+    report: Report = unreported,
 ) -> Manifest:
     """Count the n-grams of text files, or of folders of them."""
     format = Format.TOKENIZED if settings.tokenized else Format.TEXT
-    return _make(Origin.of(texts, format, out), out, settings, progress)
+    return _make(Origin.of(texts, format, out), out, settings, progress, report)
 
 
 def import_counts(
@@ -48,12 +54,15 @@ def import_counts(
     *,
     format: Format = Format.TSV,
     tokenizer: str | None = None,
+    report: Report = unreported,
 ) -> Manifest:
     """Sum count files and indexes. `tokenizer` names the one that made the files, if known."""
-    return _make(Origin.of(files, format, out, tokenizer), out, settings, progress)
+    return _make(Origin.of(files, format, out, tokenizer), out, settings, progress, report)
 
 
-def _make(origin: Origin, out: Path, settings: BuildSettings, progress: Progress) -> Manifest:
+def _make(
+    origin: Origin, out: Path, settings: BuildSettings, progress: Progress, report: Report
+) -> Manifest:
     settings = replace(settings, lowercase=origin.lowercase(settings.lowercase))
     reading = origin.reading(settings)
     with (
@@ -63,6 +72,7 @@ def _make(origin: Origin, out: Path, settings: BuildSettings, progress: Progress
         workers = _begin_or_resume(workspace, origin, settings, workers, progress)
         stages = Stages(workspace.scratch, workers, progress)
         chunks = read_input(stages, origin.inputs, reading)
+        report_tally(_remarks(chunks), report)
         orders = _orders(chunks, origin, reading)
         vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
         tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
@@ -97,6 +107,13 @@ def _begin_or_resume(
         f"Expecting up to {format_size(index)} of index, {format_size(scratch)} of scratch", 0, 0
     )
     return workers
+
+
+def _remarks(chunks: Sequence[Done]) -> Tally:
+    remarks: Tally = {}
+    for chunk in chunks:
+        add_tally(remarks, chunk.notes["remarks"])
+    return remarks
 
 
 def _orders(chunks: Sequence[Done], origin: Origin, reading: ReadSettings) -> list[int]:

@@ -1,12 +1,13 @@
 """What a user can choose about a build."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from headcount_service.read.formats import Format
-from headcount_service.read.inputs import ReadSettings
+from headcount_service.read.settings import ReadSettings
 from headcount_service.store.tables import MAX_ORDER
+from headcount_text.corpora import CorpusSettings
 from headcount_text.errors import HeadcountError
 
 TEXT_ORDER = 5
@@ -15,6 +16,7 @@ TEXT_ORDER = 5
 @dataclass(frozen=True, kw_only=True)
 class BuildSettings:
     tokenized: bool = False
+    corpus: CorpusSettings = field(default_factory=CorpusSettings)
     order: int | None = None
     """The longest n-gram. By default 5 for text, and whatever count files hold."""
     min_count: int | tuple[int, ...] = 1
@@ -53,6 +55,7 @@ class BuildSettings:
             years=self.years,
             lowercase=self.lowercase,
             encoding=self.encoding,
+            corpus=self.corpus,
         )
 
 

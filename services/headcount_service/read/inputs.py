@@ -10,7 +10,8 @@ from headcount_service.read.counts import read_counts
 from headcount_service.read.formats import Format, check_format
 from headcount_service.read.indexes import index_pieces
 from headcount_service.read.lines import Lines
-from headcount_service.read.text import read_sentences
+from headcount_service.read.settings import ReadSettings
+from headcount_service.read.text import text_pieces
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.writer import DATA_FILE
 from headcount_text.errors import HeadcountError
@@ -22,18 +23,6 @@ _NOT_ROWS = {
     Format.WEB1T: re.compile(r"total|.*\.idx", re.IGNORECASE),
     Format.BOOKS: re.compile(r".*total_?counts.*", re.IGNORECASE),
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadSettings:
-    format: Format
-    order: int | None
-    """The longest n-gram to keep. For COCA, the number of word columns."""
-    years: tuple[int, int] | None = None
-    lowercase: bool = False
-    encoding: str = "utf-8"
-    floors: tuple[int, ...] = ()
-    """Cut-offs by order for reading an index, where nothing will be added to its rows."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +61,9 @@ def read_pieces(
     if file.format is Format.INDEX:
         yield from index_pieces(file.path, settings.order, settings.floors)
         return
+    if file.format.is_text:
+        yield from text_pieces(file.path, settings, longest_line)
+        return
     for passage in read_passages(file.path, encoding=settings.encoding, size=_PASSAGE_CHARACTERS):
         if len(passage.text) > _PASSAGE_CHARACTERS + longest_line:
             cause = (
@@ -80,12 +72,7 @@ def read_pieces(
             raise passage.error(len(passage.text) - 1, cause)
         if passage.first_line == 1:
             check_format(passage, file.format)
-        if file.format.is_text:
-            yield partial(read_sentences, passage, tokenized=file.format is Format.TOKENIZED)
-        else:
-            yield partial(
-                read_counts, passage, file.format, order=settings.order, years=settings.years
-            )
+        yield partial(read_counts, passage, file.format, order=settings.order, years=settings.years)
 
 
 def _is_index(path: Path) -> bool:

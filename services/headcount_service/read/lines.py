@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_service.memory import Array
+from headcount_service.read.remarks import Remark
 from headcount_service.words import Words, concatenate_words
 
 
@@ -16,6 +17,7 @@ class Lines(NamedTuple):
     lengths: Array
     counts: Array
     """One a line, for counted rows. Empty for sentences, whose n-grams all count once."""
+    remarks: tuple[Remark, ...] = ()
 
     @property
     def nbytes(self) -> int:
@@ -35,5 +37,6 @@ def take_lines(pieces: Iterator[Callable[[], Lines]], size: int) -> tuple[Lines,
         concatenate_words([part.words for part in parts]),
         np.concatenate([part.lengths for part in parts]),
         np.concatenate([part.counts for part in parts]),
+        tuple(remark for part in parts for remark in part.remarks),
     )
     return lines, len(parts)

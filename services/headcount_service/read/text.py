@@ -1,14 +1,19 @@
 """Sentences from raw or tokenized text."""
 
 import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from headcount_service.memory import Array
+from headcount_service.read.formats import Format, check_format
 from headcount_service.read.lines import Lines
+from headcount_service.read.settings import ReadSettings
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
 from headcount_service.words import Words, add_spans, byte_array, line_end
-from headcount_text.files import Passage
+from headcount_text.files import Passage, read_passages
 from headcount_text.kernels import kernel
 from headcount_text.tokenizer import tokenize_passage
 
@@ -19,6 +24,18 @@ _UNSPACED = re.compile(
 _OWN_MARKS = re.compile(r"^[ \t]*<[sS]>(?=\s)|(?<=\s)</[sS]>[ \t]*$", re.MULTILINE)
 _MARKS = (SENTENCE_START + SENTENCE_END).encode()
 _START_BYTES, _MARKS_BYTES = len(SENTENCE_START), len(_MARKS)
+
+
+def text_pieces(
+    path: Path, settings: ReadSettings, longest_line: int
+) -> Iterator[Callable[[], Lines]]:
+    for passage in read_passages(path, encoding=settings.encoding, size=1 << 18):
+        if len(passage.text) > (1 << 18) + longest_line:
+            cause = f"--memory allows a line {longest_line:,} characters; raise it, or split it"
+            raise passage.error(len(passage.text) - 1, cause)
+        if passage.first_line == 1:
+            check_format(passage, settings.format)
+        yield partial(read_sentences, passage, tokenized=settings.format is Format.TOKENIZED)
 
 
 def read_sentences(passage: Passage, *, tokenized: bool) -> Lines:

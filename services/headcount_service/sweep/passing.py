@@ -11,8 +11,9 @@ import numpy as np
 from headcount_service.memory import Array
 from headcount_service.query.patterns import Query, check_lengths, most_wildcards, parse_patterns
 from headcount_service.read.formats import Format
-from headcount_service.read.inputs import InputFile, ReadSettings, find_inputs, read_pieces
+from headcount_service.read.inputs import InputFile, find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
+from headcount_service.read.settings import ReadSettings
 from headcount_service.read.tokens import Tokens, check_totals, number_tokens, order_totals
 from headcount_service.spelling import normalise
 from headcount_service.store.tables import MAX_ORDER

@@ -1,0 +1,45 @@
+"""What the commands that make an index share: their options, and their report."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+if TYPE_CHECKING:
+    from headcount_service.store.manifest import Manifest
+
+Out = Annotated[Path, Option(metavar="INDEX", help="The index folder to make.")]
+MinCount = Annotated[
+    str, Option(metavar="N", help="Drop rarer n-grams. 1,2,5 gives one cut-off for each order.")
+]
+Lowercase = Annotated[bool, Option("--lowercase", help="Fold case, before any cut-off.")]
+Memory = Annotated[
+    str, Option(metavar="SIZE", help="For all processes together; on a cluster, for each thread.")
+]
+WorkerCount = Annotated[int | None, Option(min=1, help="Processes. By default, one a core.")]
+Scratch = Annotated[
+    Path | None, Option(metavar="FOLDER", help="For working files. By default, beside the index.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing index.")]
+DiskCheck = Annotated[bool, Option(help="Refuse to start if the disk looks too small.")]
+AsManifest = Annotated[bool, Option("--json", help="Print the index's manifest.")]
+
+
+def cut_offs(min_count: str) -> tuple[int, ...]:
+    # No leading zeros: 1,000 is a thousand, not two cut-offs.
+    if not re.fullmatch(r"[1-9]\d{0,18}(,[1-9]\d{0,18})*", min_count):
+        cause = "write a whole number from 1 up in plain digits, or one for each order, as 1,2,5"
+        raise typer.BadParameter(cause, param_hint="--min-count")
+    return tuple(map(int, min_count.split(",")))
+
+
+def show_manifest(folder: Path, manifest: "Manifest", as_json: bool) -> None:
+    if as_json:
+        print(manifest.model_dump_json(indent=2))
+        return
+    print(f"{folder}: {manifest.data_bytes / 1e6:,.1f} MB, fingerprint {manifest.fingerprint}")
+    for order, held in manifest.orders.items():
+        print(f"  {order}-grams: {held.distinct:,} distinct, {held.total:,} in all")
