@@ -107,9 +107,11 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
     file, settings = task.files[0], task.settings
     parts, pieces_read, room = list[Tokens](), 0, task.task_bytes * 2 // 3
     remarks: Tally = {}
+    tokenizers: dict[str, str] = {}
     while room > 0 and (taken := take_lines(pieces, min(task.task_bytes // 50, _BATCH_BYTES))):
         parts.append(number_tokens(taken[0], file.format, lowercase=settings.lowercase))
         add_remarks(remarks, taken[0].remarks)
+        tokenizers.update(taken[0].tokenizers)
         pieces_read, room = pieces_read + taken[1], room - _working_bytes(parts[-1])
     if not parts:
         return None
@@ -126,6 +128,7 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
         "pieces": pieces_read,
         "source": file.source,
         "remarks": remarks,
+        "tokenizers": tokenizers,
         "rows": {str(order): size for order, size in rows.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},
     }

@@ -8,13 +8,14 @@ from pathlib import Path
 from headcount_service.build.conventions import decide_conventions
 from headcount_service.build.settings import BuildSettings
 from headcount_service.build.stages import Done
+from headcount_service.errors import NothingToResumeError
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs
+from headcount_service.read.lines import NO_TOKENIZER
 from headcount_service.read.settings import ReadSettings
 from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
 from headcount_service.store.tables import MAX_ORDER
 from headcount_text.errors import HeadcountError
-from headcount_text.tokenizer import TOKENIZER
 
 # The publishers' own cut-offs, for words and for longer n-grams.
 _PUBLISHED_CUT_OFFS = {Format.WEB1T: (200, 40), Format.BOOKS: (40, 40)}
@@ -34,9 +35,20 @@ class Origin:
     ) -> "Origin":
         inputs = find_inputs(paths, format, skip=out.resolve())
         indexes = {file: read_manifest(file.path) for file in inputs if file.format is Format.INDEX}
-        return cls(
-            paths, format, inputs, indexes, TOKENIZER if format is Format.TEXT else tokenizer
-        )
+        return cls(paths, format, inputs, indexes, tokenizer)
+
+    def having_read(self, chunks: Sequence[Done]) -> "Origin":
+        """Only a text's content shows whether it came split into words, as CoNLL-U does."""
+        used = {name: file for chunk in chunks for name, file in chunk.notes["tokenizers"].items()}
+        if not (split := used.pop(NO_TOKENIZER, None)):
+            return replace(self, files_tokenizer=next(iter(used), self.files_tokenizer))
+        if used:
+            raise NothingToResumeError(
+                f"{split} comes split into words, and {used.popitem()[1]} is raw text, so no one "
+                "way to split a query would suit both. Build an index of each, or add --tokenized "
+                "if all the text is tokenized"
+            )
+        return replace(self, inputs=[replace(f, format=Format.TOKENIZED) for f in self.inputs])
 
     def lowercase(self, asked: bool) -> bool:
         folded = [file.path for file, manifest in self.indexes.items() if manifest.lowercase]

@@ -73,6 +73,7 @@ def _make(
         stages = Stages(workspace.scratch, workers, progress)
         chunks = read_input(stages, origin.inputs, reading)
         report_tally(_remarks(chunks), report)
+        origin = origin.having_read(chunks)
         orders = _orders(chunks, origin, reading)
         vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
         tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})

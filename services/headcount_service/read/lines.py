@@ -9,6 +9,8 @@ from headcount_service.memory import Array
 from headcount_service.read.remarks import Remark
 from headcount_service.words import Words, concatenate_words
 
+NO_TOKENIZER = ""
+
 
 class Lines(NamedTuple):
     """Lines of words, not yet normalised. Line i has lengths[i] words."""
@@ -18,6 +20,8 @@ class Lines(NamedTuple):
     counts: Array
     """One a line, for counted rows. Empty for sentences, whose n-grams all count once."""
     remarks: tuple[Remark, ...] = ()
+    tokenizers: tuple[tuple[str, str], ...] = ()
+    """Of text: each tokenizer that split some, or NO_TOKENIZER, with a file that it split."""
 
     @property
     def nbytes(self) -> int:
@@ -38,5 +42,6 @@ def take_lines(pieces: Iterator[Callable[[], Lines]], size: int) -> tuple[Lines,
         np.concatenate([part.lengths for part in parts]),
         np.concatenate([part.counts for part in parts]),
         tuple(remark for part in parts for remark in part.remarks),
+        tuple(dict(pair for part in parts for pair in part.tokenizers).items()),
     )
     return lines, len(parts)

@@ -9,13 +9,13 @@ import numpy as np
 
 from headcount_service.memory import Array
 from headcount_service.read.formats import Format, check_format
-from headcount_service.read.lines import Lines
+from headcount_service.read.lines import NO_TOKENIZER, Lines
 from headcount_service.read.settings import ReadSettings
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
 from headcount_service.words import Words, add_spans, byte_array, line_end
 from headcount_text.files import Passage, read_passages
 from headcount_text.kernels import kernel
-from headcount_text.tokenizer import tokenize_passage
+from headcount_text.tokenizer import TOKENIZER, tokenize_passage
 
 # Kana, Chinese characters, Thai, Lao, Burmese and Khmer: scripts written without spaces.
 _UNSPACED = re.compile(
@@ -49,7 +49,10 @@ def read_sentences(passage: Passage, *, tokenized: bool) -> Lines:
     buffer, lines = byte_array(_MARKS + text.encode()), text.count("\n")
     spans = np.empty((len(buffer) // 2 + 2 * lines, 2), np.int64)
     lengths = _split(buffer, lines, spans)
-    return Lines(Words(buffer, spans[: lengths.sum()].copy()), lengths, np.zeros(0, np.int64))
+    words = Words(buffer, spans[: lengths.sum()].copy())
+    source = passage.source.encode(errors="replace").decode()
+    tokenizer = NO_TOKENIZER if tokenized else TOKENIZER
+    return Lines(words, lengths, np.zeros(0, np.int64), (), ((tokenizer, source),))
 
 
 def _refuse_unspaced(passage: Passage) -> None:
