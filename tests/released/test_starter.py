@@ -1,0 +1,43 @@
+"""The starter's fingerprint, and floors under its accuracy on our model-labelled sentences.
+
+The floors lie about a point under what it scores. They hold for a retrained starter too.
+"""
+
+import json
+
+from headcount_parser.dependency.model import DependencyModel
+from headcount_parser.rerank.model import Reranker
+from headcount_service.starter import starter_index
+from tests.released.questions import FIXTURES, client_of
+
+FINGERPRINT = "2e9cd081e4d2d432400eaa6e97943a0a"
+
+
+def test_the_counts_unpack_to_the_index_that_models_were_trained_with(tmp_path, monkeypatch):
+    # An index in the cache would hide a change in how it is made.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with client_of(starter_index()) as client:
+        assert client.info().fingerprint == FINGERPRINT
+    assert DependencyModel.load().web.fingerprint == FINGERPRINT
+    assert Reranker.load().extractor.web.fingerprint == FINGERPRINT
+
+
+def test_tags_heads_and_labels(run, tmp_path):
+    gold = FIXTURES / "treebank.conllu"
+    (tmp_path / "parsed").write_text(run("parse", gold), "utf-8")
+    scores = json.loads(run("eval", gold, tmp_path / "parsed", "--json"))
+    for metric, floor in {"UPOS": 98.5, "XPOS": 98.5, "UAS": 96.5, "LAS": 96}.items():
+        assert scores[metric]["f1"] >= floor, metric
+
+
+def test_brackets(run, tmp_path):
+    gold = FIXTURES / "treebank.mrg"
+    words, lists, best = (tmp_path / name for name in ("words", "lists", "best"))
+    words.write_text(run("trees", "words", gold), "utf-8")
+    lists.write_text(run("grammar", "parse", words, "--kbest", 50), "utf-8")
+    best.write_text(run("rerank", "apply", lists), "utf-8")
+    listed, reranked = (json.loads(run("eval", gold, own, "--json")) for own in (lists, best))
+    assert listed["tagging"] >= 97
+    assert listed["f1"] >= 94.5
+    assert listed["oracle"]["50"] >= 98.5
+    assert reranked["f1"] >= 96

@@ -1,0 +1,53 @@
+"""What the release stored opens whole, with the same fingerprints and answers.
+
+If one of these fails, people's saved indexes or models have changed meaning. Mend the code: the
+answers are only ever written by the release, through `make.py`.
+"""
+
+import pytest
+
+from headcount_service.starter import starter_index
+from tests.released import questions
+
+
+def assert_same_parses(found, released):
+    assert found["sentences"] == released["sentences"]
+    assert found["margins"] == pytest.approx(released["margins"], abs=0.01)
+
+
+def assert_same_trees(found, released):
+    assert found["trees"] == released["trees"]
+    assert found["log_p"] == pytest.approx(released["log_p"], abs=0.01)
+    assert found["reranked"] == released["reranked"]
+
+
+@pytest.mark.parametrize("name", questions.INDEXES)
+def test_an_index_is_whole(run, stored, answers, name):
+    run("verify", stored / name)
+    assert questions.exported(run, stored / name) == answers[name]["lists"]
+
+
+@pytest.mark.parametrize("name", questions.INDEXES)
+def test_an_index_has_its_fingerprint_and_counts(stored, answers, name):
+    found = questions.counts(stored / name, list(answers[name]["lists"]))
+    for question, released in answers[name].items():
+        assert found[question] == released, question
+
+
+def test_a_parser_gives_its_parses(stored, answers):
+    found = questions.parses(stored / "parser.model", stored / "pruned")
+    assert_same_parses(found, answers["parses"])
+
+
+def test_a_grammar_and_a_reranker_give_their_trees(run, stored, answers, tmp_path):
+    grammar = ["--grammar", stored / "grammar.model"]
+    reranker = ["--model", stored / "reranker.model", "--counts", stored / "pruned"]
+    assert_same_trees(questions.trees(run, tmp_path, grammar, reranker), answers["trees"])
+
+
+def test_the_starter_gives_its_parses(answers):
+    assert_same_parses(questions.parses(None, starter_index()), answers["starter parses"])
+
+
+def test_the_starter_gives_its_trees(run, answers, tmp_path):
+    assert_same_trees(questions.trees(run, tmp_path), answers["starter trees"])
