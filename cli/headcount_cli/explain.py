@@ -13,9 +13,11 @@ from headcount_cli.counts import connect
 from headcount_cli.options import AnyCounts, AsJson, Counts, Encoding, Model
 from headcount_cli.output import as_line, emit
 from headcount_cli.parsing import Input, RawText, open_parser, read_sentences
+from headcount_cli.partial import counting_output
 from headcount_text.errors import HeadcountError
 
 if TYPE_CHECKING:
+    from headcount_parser import Sentence
     from headcount_parser.dependency.explanation import Candidate, Explanation
 
 app = typer.Typer()
@@ -56,8 +58,8 @@ def explain(
         sentences = sentences_of_text(str(sentence).splitlines())
     matched = False
     with open_parser(model, counts) as parser:
-        for each in sentences:
-            arcs = explanation.explain(parser, each)
+        explained = ((each, explanation.explain(parser, each)) for each in sentences)
+        for each, arcs in counting_output(explained):
             named = [a for a in arcs if word and word.lower() in (a.form.lower(), str(a.word))]
             matched |= bool(named)
             if word and not named:
@@ -89,15 +91,19 @@ def features(
         parser = stack.enter_context(open_parser(model, counts)) if model or not counts else None
         client = (parser and parser.client) or stack.enter_context(connect(counts))
         web = parser.model.web if parser else None
-        for number, sentence in enumerate(read_sentences(path, text, encoding), 1):
+
+        def arcs_of(sentence: "Sentence") -> dict[tuple[int, int], list[str]]:
             try:
                 if ("_", "_") in sentence.tags:
                     if not parser:
                         raise HeadcountError("a word has no tag; add --model to tag the input")
                     (sentence,) = parser.parse([sentence])
-                arcs = arc_features(sentence.forms, sentence.tags, client, web)
+                return arc_features(sentence.forms, sentence.tags, client, web)
             except HeadcountError as error:
                 raise sentence.error(sentence.words[0], str(error)) from None
+
+        sentences = read_sentences(path, text, encoding)
+        for number, arcs in enumerate(counting_output(map(arcs_of, sentences)), 1):
             for (head, argument), names in arcs.items():
                 arc = {"sentence": number, "head": head, "argument": argument}
                 emit(as_line(arc | {"features": names}))

@@ -12,6 +12,7 @@ from typer import Argument, Option
 from headcount_cli.counts import connect, starter_folder
 from headcount_cli.options import AsJson, Counts, Encoding, Model, Seed
 from headcount_cli.output import as_line, emit, note
+from headcount_cli.partial import counting_output
 from headcount_cli.progress import show_progress
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def train(
         note(f"Wrote {out}")
         if dev:
             parsed = Parser(model, client).parse(map(Sentence.copy, gold))
-            show_scores(Evaluation(gold, parsed), None, as_json)
+            show_scores(Evaluation(gold, parsed, tags=not gold_tags), None, as_json)
 
 
 @app.command(epilog="Example: echo 'They raised money from debt.' | headcount parse --text")
@@ -104,7 +105,7 @@ def parse(
     """Tag and parse sentences, and print them as CoNLL-U."""
     sentences = read_sentences(path, text, encoding)
     with open_parser(model, counts) as parser, show_progress() as progress:
-        for done, sentence in enumerate(parser.parse(sentences), 1):
+        for done, sentence in enumerate(counting_output(parser.parse(sentences)), 1):
             emit(as_line(sentence.as_dict()) if as_json else sentence.conllu())
             if done % 1000 == 0 and not sys.stdout.isatty():
                 progress("Sentences parsed", done, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from headcount_parser.tokens import Tag
+from headcount_parser.tokens import Tag, refuse_text
 from headcount_text.errors import InputError
 from headcount_text.files import read_passages, source_name
 
@@ -31,6 +31,7 @@ class Sentence:
 
     @classmethod
     def of(cls, forms: Iterable[str], tags: Sequence[Tag] | None = None) -> "Sentence":
+        refuse_text(forms, "Parser.parse_text")
         words = [[str(number), form, *"_" * 8] for number, form in enumerate(forms, 1)]
         if tags:
             for word, tag in zip(words, tags, strict=True):
@@ -70,6 +71,14 @@ class Sentence:
         """By the number of each one's first word: the number of its last word, and its row."""
         ranges = ((_RANGE.fullmatch(row[ID]), row) for row in self.rows if "-" in row[ID])
         return {int(found[1]): (int(found[2]), row) for found, row in ranges if found}
+
+    def clear_other_heads(self) -> None:
+        """Blank DEPS, or CoNLL-X's PHEAD and PDEPREL: beside new heads they would pass for ours."""
+        for row in self.rows:
+            if len(row) > DEPS:
+                if _NUMBER.fullmatch(row[DEPS]) and "=" not in row[MISC]:
+                    row[MISC] = "_"
+                row[DEPS] = "_"
 
     def error(self, row: Row, cause: str) -> InputError:
         offset = next(number for number, other in enumerate(self.rows) if other is row)

@@ -141,6 +141,18 @@ class Tokens:
         return {symbol(text): text for text in (ROOT, NOWHERE, *map(folded, self.types), *tags)}
 
 
+def refuse_text(words: object, call_for_text: str) -> None:
+    """A string is a sequence too, and each of its letters would pass for a word."""
+    if isinstance(words, str | bytes):
+        raise TypeError(f"expected a list of words, not a string; for text, call {call_for_text}")
+
+
+def as_tags(tags: Sequence[str | Tag]) -> list[Tag]:
+    if isinstance(tags, str):
+        raise TypeError("expected a list of tags, one for each word, not a string")
+    return list(map(as_tag, tags))
+
+
 def as_tag(tag: str | Tag) -> Tag:
     """A single tag is UPOS if Universal Dependencies has it, and XPOS if not."""
     if not isinstance(tag, str):

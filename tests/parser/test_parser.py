@@ -38,9 +38,7 @@ def test_tags_are_replaced_and_all_else_is_kept(toy, parser):
     (parsed,) = parser.parse(sentences_in([*extra, *given.conllu().split("\n")]))
     assert (parsed.tags, parsed.heads, parsed.labels) == (gold.tags, gold.heads, gold.labels)
     assert parsed.conllu().split("\n")[:3] == extra
-    assert {(w[2], w[5], w[8], w[9]) for w in parsed.words} == {
-        ("lemma", "A=B", "1:dep", "Note=kept")
-    }
+    assert {(w[2], w[5], w[8], w[9]) for w in parsed.words} == {("lemma", "A=B", "_", "Note=kept")}
 
 
 def test_every_sentence_gets_one_tree_whatever_its_length_or_tokens(toy, parser):

@@ -68,8 +68,7 @@ class Explanation(NamedTuple):
 
 def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
     """Parse the sentence in place, and explain each word's head."""
-    parser.require_tags([sentence])
-    pieces, explanations = list(split_long(sentence.words)), []
+    pieces, explanations = list(split_long(parser.prepared(sentence).words)), []
     for piece in pieces:
         explanations += _Explainer(parser.model, parser.annotate([piece]), list(piece)).explain()
     parser.join(pieces)

@@ -8,7 +8,7 @@ from headcount_client import Client
 from headcount_parser.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentence
 from headcount_parser.dependency.model import LONGEST_SENTENCE, Analysis, DependencyModel
 from headcount_parser.raw_text import sentences_of_text
-from headcount_parser.tokens import Tag, Tokens, as_tag, in_batches
+from headcount_parser.tokens import Tag, Tokens, as_tags, in_batches
 
 _SENTENCE_ENDS = (".", "!", "?", ";")
 _LOOSE_LABEL = "parataxis"
@@ -34,12 +34,11 @@ class Parser:
         self, words: Sequence[str], tags: Sequence[str | Tag] | None = None
     ) -> Sentence:
         """Only a model trained with gold tags needs tags: UPOS, XPOS, or pairs of both."""
-        return next(self.parse([Sentence.of(words, [as_tag(tag) for tag in tags or ()])]))
+        return next(self.parse([Sentence.of(words, as_tags(() if tags is None else tags))]))
 
     def parse(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Fill in the sentences' tags, heads and labels, a batch at a time."""
-        for batch in in_batches(sentences, lambda sentence: len(sentence.words)):
-            self.require_tags(batch)
+        for batch in in_batches(map(self.prepared, sentences), lambda each: len(each.words)):
             pieces = [list(split_long(sentence.words)) for sentence in batch]
             for some in in_batches(chain.from_iterable(pieces), len):
                 self.annotate(some)
@@ -63,12 +62,19 @@ class Parser:
                 word[HEAD], word[DEPREL] = piece[head - 1][0] if head else "0", label
         return analysis
 
-    def require_tags(self, batch: Sequence[Sentence]) -> None:
-        for sentence in batch if self.model.tagger is None else ():
-            for word in sentence.words:
-                if word[UPOS] == word[XPOS] == "_":
-                    cause = "the word has no tag, and this model was trained with --gold-tags"
-                    raise sentence.error(word, cause)
+    def prepared(self, sentence: Sentence) -> Sentence:
+        """The same sentence, checked, and rid of heads that parsing would not overwrite."""
+        if not isinstance(sentence, Sentence):
+            raise TypeError(
+                f"expected a Sentence, not a {type(sentence).__name__}; "
+                "call Parser.parse_text for text, or Parser.parse_tokens for a list of words"
+            )
+        for word in sentence.words if self.model.tagger is None else ():
+            if word[UPOS] == word[XPOS] == "_":
+                cause = "the word has no tag, and this model was trained with --gold-tags"
+                raise sentence.error(word, cause)
+        sentence.clear_other_heads()
+        return sentence
 
     def join(self, pieces: Sequence[Sequence[Row]]) -> None:
         """Hang the later pieces of a long sentence from the root of the first."""

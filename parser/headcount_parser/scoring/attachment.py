@@ -46,8 +46,14 @@ class Evaluation:
     """A system's output beside the gold trees. Labels are compared without their subtypes."""
 
     def __init__(
-        self, gold: Iterable[Sentence], system: Iterable[Sentence], *, punctuation: bool = True
+        self,
+        gold: Iterable[Sentence],
+        system: Iterable[Sentence],
+        *,
+        punctuation: bool = True,
+        tags: bool = True,
     ) -> None:
+        """`tags` is false for a system that was given the gold tags, and earns nothing by them."""
         gold, system = [s for s in gold if s.words], [s for s in system if s.words]
         if not gold:
             raise HeadcountError("the gold file has no sentences")
@@ -63,7 +69,9 @@ class Evaluation:
 
         expected = np.where(self.heads < 0, -1, np.where(found, match, -2)[self.heads])
         attached = found & (_heads(system)[match] == expected)
-        self.correct = {"Words": found, "UPOS": same(UPOS), "XPOS": same(XPOS)}
+        self.correct = {"Words": found}
+        if tags:
+            self.correct |= {"UPOS": same(UPOS), "XPOS": same(XPOS)}
         self.correct |= {"UAS": attached, "LAS": attached & same(DEPREL)}
         self.scored, system_scored = (
             _scored(ours.words, punctuation),

@@ -6,7 +6,7 @@ import numpy as np
 
 from headcount_client import Client
 from headcount_parser.features import name_features
-from headcount_parser.tokens import Tag, Tokens, as_tag
+from headcount_parser.tokens import Tag, Tokens, as_tags, refuse_text
 from headcount_parser.web.features import WebFeatures, untrained_web_features
 from headcount_text.errors import HeadcountError
 
@@ -22,6 +22,8 @@ def arc_features(
     A tag is a UPOS, an XPOS, or a pair of both. Paraphrases and word classes are learnt from a
     treebank, so they come only with a trained model's `web`.
     """
+    refuse_text(words, "Parser.parse_text, and pass each sentence's forms and tags")
+    tagged = as_tags(tags)
     if len(words) != len(tags):
         raise HeadcountError(f"found {len(tags)} tags for {len(words)} words; give one for each")
     if len(words) > LONGEST_SENTENCE:
@@ -29,7 +31,7 @@ def arc_features(
             f"the sentence has {len(words):,} words, and the limit is {LONGEST_SENTENCE}; split it"
         )
     web = web or untrained_web_features(client)
-    tokens = Tokens([words], [[as_tag(tag) for tag in tags]])
+    tokens = Tokens([words], [tagged])
     head, argument = np.add(np.nonzero(~np.eye(len(words), dtype=bool)), 1)
     lookup, names = web.look_up(client, tokens), [list[str]() for _ in head]
     strings = web.strings(tokens)
