@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from headcount_cli.answers import prints_rows, show_answers
+from headcount_cli.answers import check_output, gives_rows, show_answers
 from headcount_cli.counts import connect
-from headcount_cli.options import AnyCounts, AsJson, Encoding, TopK
+from headcount_cli.options import AnyCounts, AsJson, Encoding, OutFile, TopK
 from headcount_cli.output import note
 from headcount_cli.patterns import gather_patterns
 from headcount_cli.progress import show_progress
@@ -43,6 +43,7 @@ def query(
         bool, typer.Option("--tokenize", help="Split words as the index's text was split.")
     ] = False,
     as_json: AsJson = False,
+    out: OutFile = None,
 ) -> None:
     """Count patterns. Prints tab-separated rows when piped.
 
@@ -50,10 +51,11 @@ def query(
     """
     from headcount_client import QueryError
 
+    check_output(out, as_json, [file])
     given = gather_patterns(patterns or [], file, encoding)
     queries = given.queries()
     options: dict[str, Any] = {"ignore_case": ignore_case, "tokenize": tokenize}
-    in_rows = prints_rows(as_json)
+    in_rows = gives_rows(as_json, out)
     try:
         with connect(counts) as client, ExitStack() as stack:
             if len(queries) > PATTERNS_WORTH_PROGRESS:
@@ -64,7 +66,7 @@ def query(
         if error.position is None:
             raise
         raise given.error(error.position, error.cause) from None
-    show_answers(given.texts, answers, tops, as_json)
+    show_answers(given.texts, answers, tops, as_json, out)
     if in_rows and (zeros := sum(not a.count and not a.reason for a in answers)):
         note(f"{zeros:,} more counts are zero; --json gives every reason")
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument
 
-from headcount_cli.answers import show_answers
+from headcount_cli.answers import check_output, show_answers
 from headcount_cli.importing import CountFormat, FormatOption, RowOrder, Years, year_range
 from headcount_cli.index_options import Lowercase
-from headcount_cli.options import AsJson, Encoding, TopK
+from headcount_cli.options import AsJson, Encoding, OutFile, TopK
 from headcount_cli.patterns import gather_patterns
 from headcount_cli.progress import show_progress
 
@@ -23,16 +23,18 @@ def sweep(
     lowercase: Lowercase = False,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
+    out: OutFile = None,
 ) -> None:
     """Answer patterns in one pass over count files, with no index.
 
     Example: headcount sweep patterns.txt web1t/ --format web1t --top 20
     """
-    from headcount_client import Explained, Filler, Top
+    from headcount_cli.swept import swept_answers
     from headcount_service import sweep as sweeping
     from headcount_service.build import BuildSettings, Format
     from headcount_service.errors import QueryError
 
+    check_output(out, as_json, [queries, *files])
     settings = BuildSettings(
         order=order, years=year_range(years), lowercase=lowercase, encoding=encoding
     )
@@ -43,9 +45,5 @@ def sweep(
             swept = sweeping.sweep(given.queries(), files, reading, k=top, progress=progress)
     except QueryError as error:
         raise given.error(error.position or 0, error.cause) from None
-    counts = swept.counts.tolist()
-    tops = [
-        Top(total, distinct, [Filler(list(fill), count) for fill, count in best])
-        for total, distinct, best in zip(counts, swept.distinct, swept.top, strict=False)
-    ]
-    show_answers(given.texts, [Explained(count, None, None) for count in counts], tops, as_json)
+    answers, tops = swept_answers(given.queries(), swept, reading)
+    show_answers(given.texts, answers, tops if top else None, as_json, out)

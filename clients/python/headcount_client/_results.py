@@ -53,7 +53,22 @@ def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
     return {field.name: reply[field.name] for field in fields(record)}
 
 
-class Explained(NamedTuple):
+class _Marked:
+    """`at_least` is an attribute and not an item, so a result unpacks into its figures alone."""
+
+    at_least: bool = False
+    """Whether the count is only a lower bound, since the index lacks rare n-grams."""
+
+    def marked(self, at_least: bool) -> Self:
+        if at_least:
+            self.at_least = True
+        return self
+
+    def __repr__(self) -> str:
+        return super().__repr__()[:-1] + ", at_least=True" * self.at_least + ")"
+
+
+class _Explained(NamedTuple):
     count: int  # type: ignore[assignment]
     reason: str | None
     """Why the count is zero; None if it is not."""
@@ -61,15 +76,27 @@ class Explained(NamedTuple):
     """With `tokenize`, the slots that the query was split into."""
 
 
-class Filler(NamedTuple):
+class Explained(_Marked, _Explained):
+    """One query's count."""
+
+
+class _Filler(NamedTuple):
     fill: list[str]
     count: int  # type: ignore[assignment]
 
 
-class Top(NamedTuple):
+class Filler(_Marked, _Filler):
+    """The words in a query's wildcards, and their count there."""
+
+
+class _Top(NamedTuple):
     total: int
     distinct: int
     top: list[Filler]
+
+
+class Top(_Marked, _Top):
+    """One query's commonest fillers. `at_least` is about `total` and `distinct`."""
 
 
 @dataclass(frozen=True, eq=False)
