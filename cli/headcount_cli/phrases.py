@@ -13,6 +13,7 @@ from typer import Argument, Option
 from headcount_cli.counts import connect, starter_folder
 from headcount_cli.options import AsJson, Encoding, Seed
 from headcount_cli.output import as_line, emit, note
+from headcount_cli.partial import counting_output
 from headcount_cli.progress import show_progress
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ def parse(
 def print_lists(lists: Iterator["Candidates"], *, whole: bool, as_json: bool) -> None:
     """Whole lists, or the first tree of each."""
     with show_progress() as progress:
-        for done, candidates in enumerate(lists, 1):
+        for done, candidates in enumerate(counting_output(lists), 1):
             if as_json:
                 emit(as_line(candidates.as_dicts() if whole else candidates.first.as_dict()))
             else:

@@ -1,8 +1,11 @@
 """`headcount rerank`."""
 
+import math
+from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -20,6 +23,11 @@ from headcount_cli.phrases import (
     threads,
 )
 from headcount_cli.progress import show_progress
+
+if TYPE_CHECKING:
+    from headcount_parser.trees.kbest import Candidates
+
+_LISTS_CHECKED = 100
 
 app = typer.Typer(
     help="Choose among a parser's best trees, with web and configurational features.",
@@ -97,7 +105,8 @@ def train(
             jackknife = Jackknife(gold, folder, of_grammars, folds=folds, k=kbest)
             jackknife.make(workers=threads(workers), progress=progress)
             pairs = jackknife.pairs()
-        Lessons(gold, pairs, client, settings, progress).reranker(settings, progress).save(out)
+        lessons = Lessons(gold, pairs, client, settings, progress, jackknifed=not lists)
+        lessons.reranker(settings, progress).save(out)
     if jackknife and not work:
         jackknife.remove()
     note(f"Wrote {out}")
@@ -120,8 +129,32 @@ def apply(
 ) -> None:
     """Print the best tree of each list."""
     from headcount_parser.trees.kbest import read_candidates
+    from headcount_text.files import source_name
 
-    lists = read_candidates(path, encoding=encoding)
+    lists = (candidates for _, candidates in read_candidates(path, encoding=encoding))
     with open_reranker(model, counts) as (reranker, client):
-        reranked = reranker.rerank((candidates for _, candidates in lists), client)
-        print_lists(reranked, whole=whole, as_json=as_json)
+        first = list(islice(lists, _LISTS_CHECKED))
+        if reranker.origin:
+            trees = (tree for candidates in first for tree in candidates.trees)
+            reranker.origin.check_trees(trees, source_name(path))
+        if not model and not _from_starter_grammar(first):
+            note(
+                "These lists are from another grammar than the starter's, for which this reranker "
+                "was trained. Name their own reranker with --model"
+            )
+        print_lists(reranker.rerank(chain(first, lists), client), whole=whole, as_json=as_json)
+
+
+def _from_starter_grammar(lists: Sequence["Candidates"]) -> bool:
+    """A list does not name its grammar, but only that grammar gives its trees the same scores."""
+    from headcount_parser.grammar.model import Grammar
+    from headcount_parser.grammar.parser import GrammarParser
+
+    listed = next((own for own in lists if len(own.trees) > 1), None)
+    if not listed:
+        return True
+    again = GrammarParser(Grammar.load()).parse(listed.first.words)
+    return any(
+        tree == again.first and math.isclose(score, again.scores[0], abs_tol=0.01)
+        for tree, score in zip(*listed, strict=True)
+    )

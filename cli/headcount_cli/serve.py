@@ -1,17 +1,20 @@
 """`headcount serve` and `serve-parser`."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headcount_cli.counts import starter_folder
+from headcount_cli.counts import connect, starter_folder
 from headcount_cli.options import Counts, Model
-from headcount_cli.parsing import open_parser
+from headcount_cli.output import note
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
+
+    from headcount_parser.http import PhraseModels
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")]
@@ -71,9 +74,9 @@ def serve_parser(
 
     Example: headcount serve-parser --model english.model --counts http://127.0.0.1:8470
     """
-    from headcount_parser.grammar.model import Grammar
-    from headcount_parser.http import PhraseModels, parse_app
-    from headcount_parser.rerank.model import Reranker
+    from headcount_parser import Parser
+    from headcount_parser.dependency.model import DependencyModel
+    from headcount_parser.http import parse_app
     from headcount_serving import server
     from headcount_serving.app import beside
     from headcount_serving.settings import read_settings
@@ -82,8 +85,13 @@ def serve_parser(
     where = counts or (model and os.environ.get("HEADCOUNT_URL")) or str(starter_folder())
     is_folder = "://" not in where
 
-    with open_parser(model, counts) as parser:
-        phrases = PhraseModels(Grammar.load(grammar), Reranker.load(reranker) if reranker else None)
+    loaded, phrases = DependencyModel.load(model), _phrase_models(grammar, reranker)
+    web = loaded.web or (phrases.reranker and phrases.reranker.extractor.web)
+    if counts and not web:
+        note(f"{model} was trained without counts, and does not use {counts}")
+
+    with connect(where, fingerprint=web.fingerprint) if web else nullcontext() as client:
+        parser = Parser(loaded, client)
 
         def make_app() -> "ASGIApp":
             page = counts_page or ("counts/" if is_folder else where)
@@ -96,3 +104,22 @@ def serve_parser(
             return beside(app, "/counts", count_app([Path(where)], access, settings, 0))
 
         server.serve(make_app, host, port, settings)
+
+
+def _phrase_models(grammar: Path | None, reranker: Path | None) -> "PhraseModels":
+    from headcount_parser.errors import ModelError
+    from headcount_parser.grammar.model import Grammar
+    from headcount_parser.http import PhraseModels
+    from headcount_parser.rerank.model import Reranker
+
+    models = PhraseModels(Grammar.load(grammar), Reranker.load(reranker) if reranker else None)
+    if models.reranker and models.reranker.origin and not grammar:
+        try:
+            models.reranker.origin.check_grammar(models.grammar)
+        except ModelError:
+            note(
+                f"{reranker} was trained for another grammar than the starter's, and is not used. "
+                "Name its grammar with --grammar"
+            )
+            return models._replace(reranker=None)
+    return models

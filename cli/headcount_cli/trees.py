@@ -6,6 +6,7 @@ import typer
 
 from headcount_cli.options import AsJson, Encoding
 from headcount_cli.output import as_line, emit
+from headcount_cli.partial import counting_output
 from headcount_cli.phrases import Trees
 
 app = typer.Typer(
@@ -23,7 +24,8 @@ def dependencies(
     from headcount_parser.trees.dependencies import as_sentence
     from headcount_parser.trees.reading import read_trees
 
-    for sentence in (as_sentence(t) for t in read_trees(trees, encoding=encoding) if t.words):
+    read = counting_output(read_trees(trees, encoding=encoding))
+    for sentence in (as_sentence(tree) for tree in read if tree.words):
         emit(as_line(sentence.as_dict()) if as_json else sentence.conllu())
 
 
@@ -32,7 +34,7 @@ def words(trees: Trees = Path("-"), encoding: Encoding = "utf-8", as_json: AsJso
     """Print the sentences, one a line."""
     from headcount_parser.trees.reading import read_trees
 
-    for tree in read_trees(trees, encoding=encoding):
+    for tree in counting_output(read_trees(trees, encoding=encoding)):
         emit(as_line(tree.words) if as_json else " ".join(tree.words) + "\n")
 
 
@@ -41,5 +43,5 @@ def clean(trees: Trees = Path("-"), encoding: Encoding = "utf-8", as_json: AsJso
     """Print the trees, one a line, without traces, function tags and markup."""
     from headcount_parser.trees.reading import read_trees
 
-    for tree in read_trees(trees, encoding=encoding):
+    for tree in counting_output(read_trees(trees, encoding=encoding)):
         emit(as_line(tree.as_dict()) if as_json else tree.brackets() + "\n")

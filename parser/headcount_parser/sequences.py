@@ -60,6 +60,11 @@ class SequenceModel:
     def _layout(self) -> _Layout:
         return _layout_of(self.classes, self.table_bits)
 
+    def is_sound(self, dimensions: int) -> bool:
+        """Whether there is a weight for each hash, and for each of an item's real features."""
+        size = self._layout.hashed + (dimensions + 1) * self._layout.width
+        return self.weights.steps.shape == (size,)
+
     def predict(self, items: Items, sequences: Ints | None = None) -> list[Class]:
         chosen = np.arange(len(items.offsets) - 1) if sequences is None else sequences
         guesses = np.full(len(items.keys), -1)

@@ -31,6 +31,9 @@ class Weights:
         step = max(sizes.mean() / precision, sizes.max() / 32000) if len(sizes) else 1
         return cls(np.rint(values / step).astype(np.int16), float(step))
 
+    def fills(self, table_bits: int) -> bool:
+        return self.steps.shape == (1 << table_bits,)
+
     @cached_property
     def values(self) -> Floats:
         return self.steps * np.float32(self.step)

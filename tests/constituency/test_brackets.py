@@ -1,9 +1,13 @@
+import json
+
 import pytest
+from hypothesis import given
 
 from headcount_parser.scoring.brackets import BracketEvaluation, evaluate_file, paired, tally
 from headcount_parser.trees.kbest import Candidates
 from headcount_parser.trees.reading import read_trees, tree_of
 from headcount_text.errors import HeadcountError
+from tests.constituency import strategies
 
 GOLD = tree_of("(S (NP (PRP We)) (VP (VBD gave) (PRT (RP up))) (. .))")
 FLAT = tree_of("(S (PRP We) (VBD gave) (RP up) (. .))")
@@ -45,6 +49,9 @@ def test_gain():
         ([], "ends before the treebank's sentence 1"),
         ([GOLD, GOLD], "line 2: the treebank ends before this"),
         ([tree_of("(S (PRP We) (VBD left))")], "line 1: word 2 is 'left', but 'gave'"),
+        ([GOLD._replace(words=["We", "gave", "in", "."])], "word 3 is 'in', but 'up'"),
+        ([GOLD._replace(words=["we", "gave", "up", "."])], "word 1 is 'we', but 'We'"),
+        ([GOLD._replace(words=["We", "gave", "up", "!"])], "word 4 is '!', but '.'"),
     ],
 )
 def test_other_sentences_are_refused(system, message):
@@ -69,3 +76,35 @@ def test_the_published_scores(shared_data):
     evalb = evaluate_file(read_trees(clean), system, evalb=True).scores()
     assert [round(score, 2) for score in evalb[:3]] == [79.48, 78.17, 78.81]
     assert evalb.sentences == 4139
+
+
+def test_escapes_of_the_same_word_agree():
+    gold = tree_of("(X (SYM -LCB-) (CD 1\\/2) (CD 3$$4) (POS RSQUOs) (`` ``) (SYM a-LSB-1-RSB-))")
+    system = gold._replace(words=["{", "1/2", "3/4", "’s", "“", "a[1]"])
+    assert len(list(paired([gold], [(1, Candidates([system], [0.0]))], "system"))) == 1
+
+
+@pytest.mark.parametrize("evalb", [False, True])
+@given(tree=strategies.trees)
+def test_any_tree_scores_100_against_itself(tree, evalb):
+    scores = BracketEvaluation([(tree, Candidates([tree], [0.0]))], evalb=evalb).scores()
+    assert scores[:5] == (100,) * 5
+
+
+def own_scores(headcount, path, *options):
+    report = json.loads(headcount("eval", path, path, "--json", *options).out)
+    return {report[name] for name in ("precision", "recall", "f1", "exact_match", "tagging")}
+
+
+@pytest.mark.parametrize("options", [[], ["--evalb"]])
+def test_a_file_or_folder_with_traces_scores_100_against_itself(headcount, tmp_path, options):
+    (tmp_path / "a.mrg").write_text(
+        "( (S (NP-SBJ (NP (PRP We)) (SBAR (-NONE- *))) (VP (VBD left))))"
+    )
+    (tmp_path / "b.mrg").write_text(f"( (CODE <pause>))\n{GOLD.brackets()}\n( (CODE <end>))")
+    for path in (tmp_path, *tmp_path.iterdir()):
+        assert own_scores(headcount, path, *options) == {100}
+
+
+def test_a_real_treebank_scores_100_against_itself(headcount, shared_data):
+    assert own_scores(headcount, shared_data / "treebanks" / "masc-dev-raw.mrg.xz") == {100}

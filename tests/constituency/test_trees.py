@@ -74,6 +74,11 @@ def test_depth_needs_no_recursion():
         (f"{CLEAN}\n{CLEAN})", "line 2: a closing bracket has no opening one"),
         ("(S (NN a)\n(NP the dog))", "line 2: the word 'the' has no tag"),
         ("(S " * 10_001 + ")" * 10_001, "line 1: the tree is more than 10,000 brackets deep"),
+        ("(S (NN a)\n(PRN (( () (NP (NNP Ohio)) () ))))", "line 2: .* hold no word.* -LRB-"),
+        ("( (( () (NP (NNP Ohio)) () )))", "line 1: .* hold no word"),
+        ("(NP (-LRB- () (NNP Ohio) (-RRB- )))", "line 1: .* hold no word"),
+        ("(NP (NN door)\n\n(HYPH ) (NN handle))", r"line 3: the brackets \(HYPH \) hold no word"),
+        ("(NP (NN door) (handle))", r"line 1: the brackets \(handle \) hold no word"),
         ("We tried to go .", "line 1: expected a tree in brackets"),
     ],
     ids=lambda text: text[:30],
@@ -145,3 +150,58 @@ def test_tokenized_sentences(tmp_path):
     assert [next(sentences), next(sentences)] == [["a", "26\xa0000", "("], ["(", "b", ")"]]
     with pytest.raises(InputError, match="line 4: this is a tree"):
         next(sentences)
+
+
+@pytest.mark.parametrize("text", ["(())", "()", "( ( ) )", "(TOP )", "(S1 ())", "( (-NONE- *))"])
+def test_a_failed_parse_is_a_tree_of_no_words(text):
+    assert tree_of(text).words == []
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("<s> It closed . </s>", ["It closed ."]),
+        ("<S> It closed . </S> \r\n<s> </s>", ["It closed ."]),
+        ("<s>It closed .</s>", ["It closed ."]),
+        ("<s wsj.12> It closed . </s>", ["It closed ."]),
+        ("<s>\nIt closed .\n</s>", ["It closed ."]),
+        ("<s> It closed . </s> <s> We left . </s>", ["It closed .", "We left ."]),
+        ("Use <s> and </s> to strike", ["Use <s> and </s> to strike"]),
+    ],
+)
+def test_sentence_marks_are_no_words(tmp_path, text, sentences):
+    (tmp_path / "text").write_text(text)
+    assert [" ".join(words) for words in read_tokenized(tmp_path / "text")] == sentences
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "NP NNS* , NNS CC NNS",
+        "NP NNS* , NNS , NN , CC NNS",
+        "NP NNS* CC NNS CC NNS",
+        "NP NNS* : NNS : CONJP NNS",
+        "NP CC NNS* CC NNS",
+        "NP DT JJ , JJ NNS* , NN NNS CC NNS",
+        "NP NNS* , NNS CC JJ NNS",
+        "NP `` NN* '' , `` NN '' CC `` NN ''",
+        "NP NP* , NP CC NP",
+        "NP NN , NN CC NN NNS*",
+        "NP NN CC JJ NNS*",
+        "NP JJ , JJ CC JJ NN*",
+        "NP NNP , NNP*",
+        "NP NNP CC NNP POS*",
+        "VP VBZ* , VBD CC VBD NP",
+        "PP PP* , PP , CC PP",
+        "PP IN* , IN CC IN NP",
+        "ADVP RB* , RB CC RB",
+        "UCP NP* , ADJP CC PP",
+        "S SBAR , S* , CC S",
+        "S CC PP , NP VP* .",
+    ],
+)
+def test_the_first_conjunct_is_the_head(phrase):
+    label, *children = phrase.split()
+    leaves = " ".join(f"({child.rstrip('*')} word)" for child in children)
+    heads = as_sentence(tree_of(f"({label} {leaves})")).heads
+    assert children[heads.index(0)].endswith("*")

@@ -70,3 +70,12 @@ def test_scores_equal_the_official_scorers(shared_data):
     official = {name: figures[:3] for name, *figures in map(str.split, rows)}
     for name, score in Evaluation(*files).scores().items():
         assert [f"{figure:.2f}" for figure in score] == official[name]
+
+
+@pytest.mark.parametrize("punctuation", [True, False])
+def test_real_files_score_100_against_themselves(shared_data, punctuation):
+    folder = shared_data / "formats"
+    for path in [*folder.glob("conllu/*.conllu"), folder / "scoring" / "czech-gold.conllu.xz"]:
+        if sentences := list(read_conllu(path)):
+            scores = f1_scores(sentences, sentences, punctuation=punctuation)
+            assert set(scores.values()) == {100}, path

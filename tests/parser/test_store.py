@@ -1,3 +1,4 @@
+import zipfile
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,3 +62,20 @@ def test_an_unrelated_file_is_not_overwritten(tmp_path):
     with pytest.raises(ModelError, match="exists and is not"):
         save_model(tmp_path / "notes", "example", 1, EXAMPLE)
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def swapped(path, one, other, out):
+    names = {one: other, other: one}
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(out, "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(names.get(name, name), archive.read(name))
+    return out
+
+
+def test_swapped_arrays_of_one_shape_and_type_are_noticed(tmp_path):
+    parts = {name: Weights(np.array([value], np.int16), 1) for value, name in enumerate("ab")}
+    save_model(tmp_path / "model", "example", 1, Example((), parts))
+    with pytest.raises(ModelError, match="arrays are swapped"):
+        load_model(
+            swapped(tmp_path / "model", "0.npy", "1.npy", tmp_path / "b"), "example", 1, Example
+        )

@@ -4,9 +4,17 @@ If one of these fails, people's saved indexes or models have changed meaning. Me
 answers are only ever written by the release, through `make.py`.
 """
 
+import zipfile
+from itertools import combinations
+
 import pytest
 
+from headcount_parser.dependency.model import DependencyModel
+from headcount_parser.errors import ModelError
+from headcount_parser.grammar.model import Grammar
+from headcount_parser.rerank.model import Reranker
 from headcount_service.starter import starter_index
+from tests.parser.test_store import swapped
 from tests.released import questions
 
 
@@ -51,3 +59,17 @@ def test_the_starter_gives_its_parses(answers):
 
 def test_the_starter_gives_its_trees(run, answers, tmp_path):
     assert_same_trees(questions.trees(run, tmp_path), answers["starter trees"])
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("parser", DependencyModel), ("grammar", Grammar), ("reranker", Reranker)]
+)
+def test_swapped_arrays_are_noticed_though_the_release_kept_no_checksums(
+    stored, tmp_path, name, kind
+):
+    path = stored / f"{name}.model"
+    with zipfile.ZipFile(path) as archive:
+        arrays = [member for member in archive.namelist() if member.endswith(".npy")]
+    for one, other in combinations(arrays, 2):
+        with pytest.raises(ModelError, match="arrays are swapped"):
+            kind.load(swapped(path, one, other, tmp_path / "swapped"))

@@ -53,10 +53,20 @@ class DependencyModel:
     @classmethod
     def load(cls, path: Path | None = None) -> "DependencyModel":
         """Without a path, the starter."""
-        return load_model(path or STARTER_MODEL, KIND, FORMAT_VERSION, cls)
+        return load_model(path or STARTER_MODEL, KIND, FORMAT_VERSION, cls, cls._is_sound)
 
     def save(self, path: Path) -> None:
         save_model(path, KIND, FORMAT_VERSION, self)
+
+    def _is_sound(self) -> bool:
+        dimensions = self.web.classes.dimensions if self.web and self.web.classes else 0
+        return (
+            (not self.web or self.web.is_sound())
+            and (not self.tagger or self.tagger.model.is_sound(3 * dimensions))
+            and self.pruner.is_sound()
+            and self.attacher.weights.fills(self.settings.table_bits)
+            and self.labeller.model.is_sound(2 * dimensions)
+        )
 
     def analyse(self, tokens: Tokens, client: Client | None) -> Analysis:
         """Tag the tokens, unless the model takes gold tags, and find their heads."""

@@ -43,6 +43,9 @@ class Pruner:
     """A head stays if its probability is at least this share of the best head's."""
     most_heads: int = 10
 
+    def is_sound(self) -> bool:
+        return self.weights.fills(_TABLE_BITS)
+
     def candidates(self, tokens: Tokens, gold_heads: Ints | None = None) -> Graph:
         """The likely arcs and those of the best projective tree, so that a tree always exists."""
         pairs = _all_pairs(tokens, self.templates)

@@ -112,10 +112,25 @@ class Grammar:
     @classmethod
     def load(cls, path: Path | None = None) -> "Grammar":
         """Without a path, the starter."""
-        return load_model(path or STARTER_GRAMMAR, KIND, FORMAT_VERSION, cls)
+        return load_model(path or STARTER_GRAMMAR, KIND, FORMAT_VERSION, cls, cls._is_sound)
 
     def save(self, path: Path) -> None:
         save_model(path, KIND, FORMAT_VERSION, self)
+
+    def _is_sound(self) -> bool:
+        backbone, rows, words = self.backbone, len(self.rule), len(self.words)
+        tag, lanes = self.word_symbol - backbone.first_tag, padded(self.substates.max())
+        return bool(
+            backbone.rules.shape == (len(backbone.between), 3)
+            and self.substates.shape == (backbone.symbols,)
+            and self.ancestors.shape[1:] == (backbone.symbols, lanes)
+            and self.word_symbol.shape == self.word_frequency.shape == (words,)
+            and self.children.shape == (rows, 2)
+            and self.rule_steps.shape == (rows, lanes)
+            and self.word_steps.shape == (words, lanes)
+            and 0 <= tag.min() <= tag.max() < len(backbone.tags)
+            and 0 <= self.rule.min() <= self.rule.max() < len(backbone.rules)
+        )
 
     def counts(self) -> Counts:
         values = np.exp2((np.arange(256, dtype=np.float32) - _STEP_OF_ONE) / _STEPS_TO_DOUBLE)

@@ -15,6 +15,7 @@ from headcount_parser.grammar.decoding import best_derivations
 from headcount_parser.grammar.forest import Rules, inside_scores, outside_scores, pruned
 from headcount_parser.grammar.lexicon import Lexicon
 from headcount_parser.grammar.model import Grammar
+from headcount_parser.tokens import refuse_text
 from headcount_parser.trees.kbest import Candidates
 from headcount_parser.trees.tree import Tree
 from headcount_text.kernels import kernel
@@ -22,6 +23,7 @@ from headcount_text.kernels import kernel
 LONGEST_SENTENCE = 200
 """Time grows with the cube of the length, so longer sentences are parsed in pieces."""
 TOO_LONG, NO_PARSE = "too long", "no parse"
+FLAT_LABEL = "X"
 
 _NO_COUNTS = np.zeros((0, 0), np.float32)
 
@@ -69,6 +71,7 @@ class GrammarParser:
 
     def parse(self, words: Sequence[str], k: int = 1) -> Candidates:
         """Up to k trees with distinct phrases. Any words get one, if only by a fallback."""
+        refuse_text(words, "PhraseParser.parse_text")
         if not words:
             return Candidates([], [])
         too_long = len(words) > LONGEST_SENTENCE
@@ -144,7 +147,9 @@ class GrammarParser:
         """Each word's likeliest tag, under one phrase X."""
         place, entries, _ = self._lexicon.choices(words, 1.0)
         best = entries.tag[np.searchsorted(place, np.arange(len(words)))]
-        return Tree(words, [self._backbone.tags[tag] for tag in best], [("X", 0, len(words))])
+        return Tree(
+            words, [self._backbone.tags[tag] for tag in best], [(FLAT_LABEL, 0, len(words))]
+        )
 
 
 def _first_piece(words: Sequence[str]) -> int:

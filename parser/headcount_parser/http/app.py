@@ -32,11 +32,13 @@ def parse_app(
     processes: int,
     counts_page: str | None,
 ) -> ASGIApp:
-    if phrases.reranker and phrases.reranker.extractor.web:
-        phrases.reranker.extractor.web.check(parser.client)
+    """The parser's client serves the reranker too."""
+    if phrases.reranker:
+        phrases.reranker.check(phrases.grammar, parser.client)
     answerer = ParseAnswerer(parser, phrases, settings.limits)
     workers = Workers(answerer, processes)
-    index = IndexName(**answerer.index) if answerer.index else None
+    served = parser.client.info() if parser.client else None
+    index = IndexName(name=served.name, fingerprint=served.fingerprint) if served else None
     api = frame.new_api(
         "Headcount parser",
         "Dependency and phrase trees, with the counts behind them.",

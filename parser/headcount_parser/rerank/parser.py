@@ -6,6 +6,7 @@ from pathlib import Path
 from headcount_client import Client
 from headcount_parser.grammar.model import Grammar
 from headcount_parser.grammar.parser import GrammarParser
+from headcount_parser.raw_text import sentences_of_text
 from headcount_parser.rerank.model import Reranker
 from headcount_parser.trees.tree import Tree
 
@@ -18,8 +19,8 @@ class PhraseParser:
     def __init__(
         self, grammar: Grammar, reranker: Reranker | None = None, client: Client | None = None
     ) -> None:
-        if reranker and reranker.extractor.web:
-            reranker.extractor.web.check(client)
+        if reranker:
+            reranker.check(grammar, client)
         self._parser, self._reranker, self._client = GrammarParser(grammar), reranker, client
 
     @classmethod
@@ -29,6 +30,9 @@ class PhraseParser:
         """Without paths, the starter's grammar, and its reranker too if there is a client."""
         reranks = reranker or (client and not grammar)
         return cls(Grammar.load(grammar), Reranker.load(reranker) if reranks else None, client)
+
+    def parse_text(self, text: str) -> list[Tree]:
+        return [self.parse(sentence.forms) for sentence in sentences_of_text(text.splitlines())]
 
     def parse(self, words: Sequence[str]) -> Tree:
         if not self._reranker:

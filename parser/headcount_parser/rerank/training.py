@@ -6,8 +6,11 @@ import numpy as np
 
 from headcount_client import Client
 from headcount_parser.arrays import Floats
+from headcount_parser.grammar.parser import FLAT_LABEL
+from headcount_parser.grammar.training import digest
 from headcount_parser.rerank.extractor import Extractor
 from headcount_parser.rerank.model import Reranker, size_of
+from headcount_parser.rerank.origin import Origin, labels_of
 from headcount_parser.rerank.perceptron import Examples, learn_weights
 from headcount_parser.rerank.settings import Settings
 from headcount_parser.scoring.bootstrap import f1
@@ -30,15 +33,22 @@ class Lessons:
         client: Client | None,
         settings: Settings,
         progress: Progress = silent,
+        *,
+        jackknifed: bool = False,
     ) -> None:
-        """`pairs` are the same trees, each with a list from a parser that never saw it."""
+        """`pairs` are the same trees, each with a list from a parser that never saw it.
+
+        If they were `jackknifed`, the reranker will take only grammars of these trees.
+        """
         progress("Preparing the features", 0, 0)
         self._extractor = Extractor.learn(trees, client, settings)
         self._batches: list[Examples] = []
-        done = 0
+        done, labels = 0, {FLAT_LABEL, *labels_of(trees)}
         for batch in in_batches(pairs, lambda pair: size_of(pair[1])):
             progress("Finding the lists' features", done, len(trees))
             done += len(batch)
+            if not jackknifed:
+                labels.update(labels_of(tree for _, own in batch for tree in own.trees))
             losses = [(own, _losses(gold, own)) for gold, own in batch if len(own.trees) > 1]
             if useful := [(own, loss) for own, loss in losses if loss.any()]:
                 lists, of_trees = zip(*useful, strict=True)
@@ -46,11 +56,14 @@ class Lessons:
                 self._batches.append(Examples(contrasts, np.concatenate(of_trees)))
         if not self._batches:
             raise HeadcountError("no list has a better and a worse tree; there is nothing to learn")
+        treebank = digest([tree for tree in trees if tree.words]) if jackknifed else None
+        self._origin = Origin(sorted(labels), treebank)
 
     def reranker(self, settings: Settings, progress: Progress = silent) -> Reranker:
         extractor = self._extractor.narrowed(settings)
         weights = learn_weights(self._batches, extractor.rates(settings), settings, progress)
-        return Reranker(settings, extractor, Weights.rounded(weights, settings.precision))
+        rounded = Weights.rounded(weights, settings.precision)
+        return Reranker(settings, extractor, rounded, self._origin)
 
 
 def _losses(gold: Tree, candidates: Candidates) -> Floats:

@@ -12,12 +12,17 @@ from headcount_parser.arrays import Ints
 from headcount_parser.scoring.bootstrap import f1, paired_bootstrap
 from headcount_parser.trees.heads import PUNCTUATION
 from headcount_parser.trees.kbest import Candidates, read_candidates
+from headcount_parser.trees.reading import files_under
 from headcount_parser.trees.tree import Tree, plain_spelling
 from headcount_text.errors import HeadcountError, InputError
 from headcount_text.files import source_name
+from headcount_text.treebank_words import BRACKET_NAMES
 
 ORACLE_SIZES = (1, 2, 10, 25, 50, 100)
 CORRECT, GOLD, SYSTEM = range(3)
+
+_ESCAPES = {name: bracket for bracket, name in BRACKET_NAMES.items()}
+_ESCAPES |= {"$$": "/", "RSQUO": "'", "XTILDE": "~"}  # MASC's
 
 
 class BracketScores(NamedTuple):
@@ -73,32 +78,43 @@ def paired(
 
     A gold tree of nothing but traces or markup needs no list.
     """
+    return _paired(gold, ((source, line, own) for line, own in lists), source)
+
+
+def _paired(
+    gold: Iterable[Tree], lists: Iterable[tuple[str, int, Candidates]], source: str
+) -> Iterable[tuple[Tree, Candidates]]:
+    """Each list comes with its file and line."""
     rest = iter(lists)
     upcoming = next(rest, None)
     for number, tree in enumerate(gold, 1):
-        if not tree.words and (upcoming is None or upcoming[1].trees):
+        if not tree.words and (upcoming is None or upcoming[-1].trees):
             continue
         if upcoming is None:
             raise HeadcountError(f"{source} ends before the treebank's sentence {number:,}")
-        line, candidates = upcoming
+        file, line, candidates = upcoming
         if candidates.trees and (cause := _mismatch(candidates.first.words, tree.words)):
-            raise InputError(source, line, f"{cause} in the treebank's sentence {number:,}")
+            raise InputError(file, line, f"{cause} in the treebank's sentence {number:,}")
         yield tree, candidates
         upcoming = next(rest, None)
     if upcoming:
-        raise InputError(source, upcoming[0], "the treebank ends before this sentence")
+        raise InputError(*upcoming[:2], "the treebank ends before this sentence")
 
 
 def _mismatch(given: Sequence[str], wanted: Sequence[str]) -> str | None:
-    """Treebanks and parsers escape words in many ways, so a few may be spelled otherwise."""
-    pairs = enumerate(zip_longest(given, wanted, fillvalue=""), 1)
-    differing = [
-        (n, a, b) for n, (a, b) in pairs if a != b and plain_spelling(a) != plain_spelling(b)
-    ]
-    if len(given) == len(wanted) and len(differing) <= max(3, len(wanted) // 2):
-        return None
-    place, *words = differing[0]
-    return "word {} is {}, but {}".format(place, *(repr(w[:40]) if w else "missing" for w in words))
+    for place, words in enumerate(zip_longest(given, wanted, fillvalue=""), 1):
+        one, other = words
+        if one != other and not (one and other and _unescaped(one) == _unescaped(other)):
+            shown = (repr(word[:40]) if word else "missing" for word in words)
+            return "word {} is {}, but {}".format(place, *shown)
+    return None
+
+
+def _unescaped(word: str) -> str:
+    """Treebanks and parsers escape the same word in many ways."""
+    for escape, plain in _ESCAPES.items():
+        word = word.replace(escape, plain)
+    return plain_spelling(word)
 
 
 class BracketEvaluation:
@@ -110,7 +126,11 @@ class BracketEvaluation:
         self.longest_list = self._failed = 0
         for gold, candidates in (pair for pair in pairs if pair[0].words):
             first = candidates.first
-            tallies = tally(gold, candidates.trees[: ORACLE_SIZES[-1]] or [first])
+            trees = candidates.trees[: ORACLE_SIZES[-1]] or [first]
+            if evalb:
+                tallies = tally(gold, trees)
+            else:
+                tallies = tally(gold.without_repeats(), [own.without_repeats() for own in trees])
             if evalb and _content(first) == _content(gold):
                 tallies[0] = tally(_without_punctuation(gold), [_without_punctuation(first)])[0]
             oracles.append([tallies[best_candidate(tallies[:k])] for k in ORACLE_SIZES])
@@ -130,12 +150,14 @@ class BracketEvaluation:
         tallies, tags = self._oracles[self._counted, 0], self._tags[self._counted].sum(axis=0)
         correct, gold, system = tallies.sum(axis=0)
         exact = np.count_nonzero(2 * tallies[:, CORRECT] == tallies[:, GOLD] + tallies[:, SYSTEM])
+        if len(tallies) and not (gold or system or self._failed):
+            correct = gold = system = 1  # No bracket was wanted, and none was given.
         return BracketScores(
             precision=_percent(correct, system),
             recall=_percent(correct, gold),
             f1=_percent(2 * correct, gold + system),
             exact_match=_percent(int(exact), len(tallies)),
-            tagging=_percent(*tags),
+            tagging=_percent(*tags) if tags[1] or not len(tallies) else 100.0,
             sentences=len(tallies),
             failed=self._failed,
             skipped=len(self._counted) - len(tallies),
@@ -160,14 +182,18 @@ class BracketEvaluation:
 def evaluate_file(
     gold: Iterable[Tree], path: Path, *, evalb: bool = False, encoding: str = "utf-8"
 ) -> BracketEvaluation:
-    """The file holds trees or k-best lists."""
-    lists = read_candidates(path, encoding=encoding, plain_trees=True)
-    return BracketEvaluation(paired(gold, lists, source_name(path)), evalb=evalb)
+    """The file, or each file under the folder, holds trees or k-best lists."""
+    placed = (
+        (source_name(file), line, candidates)
+        for file in files_under(path)
+        for line, candidates in read_candidates(file, encoding=encoding, plain_trees=True)
+    )
+    return BracketEvaluation(_paired(gold, placed, source_name(path)), evalb=evalb)
 
 
 def _content(tree: Tree) -> list[str]:
     tagged = zip(tree.words, tree.tags, strict=True)
-    return [plain_spelling(word) for word, tag in tagged if tag not in PUNCTUATION]
+    return [_unescaped(word) for word, tag in tagged if tag not in PUNCTUATION]
 
 
 def _without_punctuation(tree: Tree) -> Tree:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from headcount_parser.conllu import DEPREL, HEAD, Sentence
+from headcount_parser.trees.coordination import first_conjunct
 from headcount_parser.trees.heads import PUNCTUATION, head_child
 from headcount_parser.trees.tree import ROOT, Tree
 
@@ -21,7 +22,8 @@ def as_sentence(tree: Tree) -> Sentence:
         return _Headed(tree.tags[word], word, "punct" if tree.tags[word] in PUNCTUATION else "dep")
 
     def join(label: str, children: list[_Headed]) -> _Headed:
-        head = children.pop(head_child(label, tuple(child.label for child in children)))
+        labels = tuple(child.label for child in children)
+        head = children.pop(first_conjunct(label, labels, head_child(label, labels)))
         for child in children:
             row = sentence.words[child.word]
             row[HEAD], row[DEPREL] = str(head.word + 1), child.relation

@@ -1,4 +1,7 @@
-"""Head rules after Collins (1999, appendix A)."""
+"""Head rules after Collins (1999, appendix A).
+
+Stored rerankers' features rest on these, so a change here changes their answers.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,8 +9,8 @@ from functools import lru_cache
 PUNCTUATION = frozenset((",", ":", ".", "``", "''", '"'))
 """The tags that bracket scoring leaves out. `"` is MASC's tag for either quotation mark."""
 CONJUNCTIONS = ("CC", "CONJP")
+NEVER_HEADS = PUNCTUATION | {"-LRB-", "-RRB-", "HYPH", "EDITED"}
 
-_NEVER_HEADS = PUNCTUATION | {"-LRB-", "-RRB-", "HYPH", "EDITED"}
 _LEFT, _RIGHT = 1, -1
 # The end from which to search, and the labels to search for, one after the other. NML, JJP and NX
 # are later additions to the treebank, and go with NP and ADJP.
@@ -61,12 +64,12 @@ def head_child(label: str, children: tuple[str, ...]) -> int:
         for place in places[::start]
         if children[place] in wanted.split()
     )
-    content = (place for place in places[::end] if children[place] not in _NEVER_HEADS)
-    return _first_conjunct(children, next(found, next(content, places[::end][0])))
+    content = (place for place in places[::end] if children[place] not in NEVER_HEADS)
+    return _before_conjunction(children, next(found, next(content, places[::end][0])))
 
 
-def _first_conjunct(children: Sequence[str], head: int) -> int:
+def _before_conjunction(children: Sequence[str], head: int) -> int:
     if head >= 2 and children[head - 1] in CONJUNCTIONS:
-        before = (place for place in range(head - 2, -1, -1) if children[place] not in _NEVER_HEADS)
+        before = (place for place in range(head - 2, -1, -1) if children[place] not in NEVER_HEADS)
         return next(before, head)
     return head

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
 
 from headcount_parser.trees.tree import Phrase, Tree, unescaped
@@ -26,16 +26,17 @@ NumberedLines = Iterable[tuple[int, str]]
 
 
 def read_trees(path: Path, *, encoding: str = "utf-8", repeats: bool = False) -> Iterator[Tree]:
-    """The trees of a file, or of all the files under a folder in the order of their paths."""
-    for file in _files(path):
+    """The trees of a file, or of all the files under a folder in the order of their paths.
+
+    With `repeats`, a phrase that only repeats its child is kept.
+    """
+    for file in files_under(path):
         yield from treebank_in(read_lines(file, encoding=encoding), source_name(file), repeats)
 
 
 def treebank_in(lines: NumberedLines, source: str, repeats: bool = False) -> Iterator[Tree]:
-    """Removing a trace can leave `(NP (NP ...))`. That is one phrase, unless `repeats` is set."""
     for _, tree in trees_in(lines, source):
-        once = [phrase for phrase, _ in groupby(tree.phrases)]
-        yield tree if repeats else tree._replace(phrases=once)
+        yield tree if repeats else tree.without_repeats()
 
 
 def tree_of(text: str) -> Tree:
@@ -78,7 +79,13 @@ def parse_brackets(text: str, source: str, line: int) -> Iterator[Tree]:
     tags: list[str] = []
     phrases: list[Phrase] = []
     opened: list[tuple[str, int]] = []
-    for place, (tag, word, label, other) in enumerate(_PIECE.findall(text)):
+    pieces, last_opened = _PIECE.findall(text), 0
+
+    def error(place: int, cause: str) -> InputError:
+        offset = next(islice(_PIECE.finditer(text), place, None)).start()
+        return InputError(source, line + text.count("\n", 0, offset), cause)
+
+    for place, (tag, word, label, other) in enumerate(pieces):
         if tag:
             if tag == "CODE" and word in _BRACKET_TAGS:
                 tag = word
@@ -87,15 +94,24 @@ def parse_brackets(text: str, source: str, line: int) -> Iterator[Tree]:
                 words.append(unescaped(word) if "-" in word else word)
         elif not other:
             opened.append((label, len(words)))
+            last_opened = place
             if len(opened) > MAX_DEPTH:
                 raise InputError(source, line, f"the tree is more than {MAX_DEPTH:,} brackets deep")
         elif other == ")" and opened:
             label, start = opened.pop()
+            if last_opened == place - 1 and label not in _NOT_WORDS:
+                is_root = label.upper() in _ROOTS and all(o.upper() in _ROOTS for o, _ in opened)
+                # Roots with nothing in them are a failed parse, such as `(())`.
+                if (
+                    not is_root
+                    or words
+                    or any(p[3] != ")" for p in pieces[place : place + len(opened) + 1])
+                ):
+                    raise error(last_opened, _empty(label))
             if label and start < len(words):
                 phrases.append((_bare(label), start, len(words)))
         else:
-            offset = list(_PIECE.finditer(text))[place].start()
-            raise InputError(source, line + text.count("\n", 0, offset), _stray(other, opened))
+            raise error(place, _stray(other, opened))
         if not opened:
             while phrases and phrases[-1][0].upper() in _ROOTS and phrases[-1][1] == 0:
                 phrases.pop()
@@ -103,6 +119,13 @@ def parse_brackets(text: str, source: str, line: int) -> Iterator[Tree]:
             words, tags, phrases = [], [], []
     if opened:
         raise InputError(source, line, "the tree that starts here lacks a closing bracket")
+
+
+def _empty(label: str) -> str:
+    return (
+        f"the brackets ({label[:40]} ) hold no word; put it back, "
+        "and write a word that is a bracket as -LRB- or -RRB-, as in (-LRB- -LRB-)"
+    )
 
 
 def _stray(piece: str, opened: list[tuple[str, int]]) -> str:
@@ -121,7 +144,8 @@ def _bare(label: str) -> str:
     return found[0]
 
 
-def _files(path: Path) -> list[Path]:
+def files_under(path: Path) -> list[Path]:
+    """A folder's files that are not hidden, or else the one file."""
     if not path.is_dir():
         return [path]
     found = (file for file in path.rglob("*") if file.is_file())

@@ -12,17 +12,22 @@ MAX_WORDS = 100_000
 
 _WORD = re.compile(r"\S+", re.ASCII)
 _TREE = re.compile(r"\([^\s()]{1,20} \([^\s()]{1,20} [^\s()]{1,200}\)", re.ASCII)
+# As language model tools and BLLIP's parser mark sentences. BLLIP's may carry a name: `<s 12>`.
+_OPENING = re.compile(r"\A\s*<s(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+_CLOSING = re.compile(r"</s>(?=\s*(?:<s[\s>]|\Z))", re.IGNORECASE)
 
 
 def read_tokenized(path: Path, *, encoding: str = "utf-8") -> Iterator[list[str]]:
-    """The words of each line that has any."""
+    """The words of each line that has any, without the marks <s> and </s> around them."""
     for number, line in read_lines(path, encoding=encoding):
-        words = _WORD.findall(line)
-        if len(words) > MAX_WORDS:
-            cause = f"the sentence has more than {MAX_WORDS:,} words"
-            raise InputError(source_name(path), number, cause)
         if line.lstrip().startswith("(") and line.rstrip().endswith(")") and _TREE.search(line):
             cause = "this is a tree; `headcount trees words` prints a treebank's sentences"
             raise InputError(source_name(path), number, cause)
-        if line.strip():
-            yield list(map(unescaped, words))
+        for marked in _CLOSING.split(line):
+            sentence = _OPENING.sub("", marked)
+            words = _WORD.findall(sentence)
+            if len(words) > MAX_WORDS:
+                cause = f"the sentence has more than {MAX_WORDS:,} words"
+                raise InputError(source_name(path), number, cause)
+            if sentence.strip():
+                yield list(map(unescaped, words))

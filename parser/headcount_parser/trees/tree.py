@@ -1,6 +1,7 @@
 """A phrase-structure tree, kept flat so that nothing about it needs recursion."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 from headcount_text.errors import HeadcountError
@@ -41,6 +42,10 @@ class Tree(NamedTuple):
             nodes[first:] = [join(label, nodes[first:])]
             del starts[first + 1 :]
         return [*nodes, *map(leaf, range(read, len(self.words)))]
+
+    def without_repeats(self) -> "Tree":
+        """Removing a trace can leave `(NP (NP ...))`, which is one phrase."""
+        return self._replace(phrases=[phrase for phrase, _ in groupby(self.phrases)])
 
     def as_dict(self) -> dict[str, Any]:
         """Nested `{label, children}`, down to a `{label, word}` for each tagged word."""

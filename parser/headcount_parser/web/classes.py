@@ -64,6 +64,20 @@ class WordClasses:
     def _projection(self) -> Floats:
         return self.projection.astype(np.float32)
 
+    @property
+    def dimensions(self) -> int:
+        return int(self.projection.shape[1])
+
+    def is_sound(self) -> bool:
+        sizes = [len(self.centres[name]) for name in _CLUSTERS]
+        return (
+            self.context_shares.shape == (len(self.contexts),)
+            and self.projection.shape == (2 * len(self.contexts), self.dimensions)
+            and self.vectors.shape == (len(self.words), self.dimensions)
+            and all(own.shape[1:] == (self.dimensions,) for own in self.centres.values())
+            and sizes == [min(most, max(sizes)) for most in _CLUSTERS.values()]
+        )
+
     def annotate(self, lookup: Lookup) -> None:
         """Give the batch its `vectors`, and the attributes `class` and `subclass`."""
         stored = np.array([self._numbers.get(word, -1) for word in lookup.words], np.int64)

@@ -54,6 +54,11 @@ class WebFeatures:
             f"({self.fingerprint}), but {given}. Name that index with --counts, or train again"
         )
 
+    def is_sound(self) -> bool:
+        if self.paraphrases and len(self.paraphrases.mined) < len(self.paraphrases.tag_pairs):
+            return False
+        return not self.classes or self.classes.is_sound()
+
     def features(self, client: Client, tokens: Tokens, head: Ints, argument: Ints) -> Features:
         """The hashed features of each pair of positions. The tokens need their tags."""
         lookup = self.look_up(client, tokens)
