@@ -37,7 +37,17 @@ class CountFormat(StrEnum):
     COCA = "coca"
 
 
-FormatOption = Annotated[CountFormat, Option(case_sensitive=False, help="The files' format.")]
+FormatOption = Annotated[
+    CountFormat,
+    Option(case_sensitive=False, help="tsv is any table: tabs, CSV, xlsx or Parquet."),
+]
+WordColumns = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN[,COLUMN...]", help="A table's words, by name or by number from 1."),
+]
+CountColumn = Annotated[
+    str | None, Option(metavar="COLUMN", help="A table's counts, by name or by number from 1.")
+]
 RowOrder = Annotated[
     int | None, Option(help="Leave out longer n-grams. For COCA, the number of word columns.")
 ]
@@ -50,10 +60,12 @@ Years = Annotated[
 def import_(
     files: Annotated[
         list[Path],
-        Argument(metavar="FILES...", help="Count files, folders, indexes, or - for stdin."),
+        Argument(metavar="FILES...", help="Count files, archives, folders, indexes, or -."),
     ],
     out: Out,
     format: FormatOption = CountFormat.TSV,
+    words: WordColumns = None,
+    count: CountColumn = None,
     years: Years = None,
     order: RowOrder = None,
     min_count: MinCount = "1",
@@ -71,6 +83,8 @@ def import_(
     from headcount_service.build import BuildSettings, Format, import_counts, parse_size
 
     settings = BuildSettings(
+        words=column_list(words),
+        count=count,
         years=year_range(years),
         order=order,
         min_count=cut_offs(min_count),
@@ -86,6 +100,13 @@ def import_(
     with show_progress() as progress:
         manifest = import_counts(files, out, settings, progress, format=Format(format), report=note)
     show_manifest(out, manifest, as_json)
+
+
+def column_list(options: list[str] | None) -> tuple[str, ...]:
+    columns = tuple(name.strip() for option in options or () for name in option.split(","))
+    if not all(columns):
+        raise typer.BadParameter("write the columns as word1,word2 or 2,3", param_hint="--words")
+    return columns
 
 
 def year_range(years: str | None) -> tuple[int, int] | None:

@@ -6,17 +6,31 @@ from typing import Annotated
 from typer import Argument
 
 from headcount_cli.answers import check_output, show_answers
-from headcount_cli.importing import CountFormat, FormatOption, RowOrder, Years, year_range
+from headcount_cli.importing import (
+    CountColumn,
+    CountFormat,
+    FormatOption,
+    RowOrder,
+    WordColumns,
+    Years,
+    column_list,
+    year_range,
+)
 from headcount_cli.index_options import Lowercase
 from headcount_cli.options import AsJson, Encoding, OutFile, TopK
+from headcount_cli.output import note
 from headcount_cli.patterns import gather_patterns
 from headcount_cli.progress import show_progress
 
 
 def sweep(
     queries: Annotated[Path, Argument(help="A file of patterns, one a line, or - for stdin.")],
-    files: Annotated[list[Path], Argument(metavar="FILES...", help="Count files or folders.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILES...", help="Count files, archives or folders.")
+    ],
     format: FormatOption = CountFormat.TSV,
+    words: WordColumns = None,
+    count: CountColumn = None,
     top: TopK = 0,
     years: Years = None,
     order: RowOrder = None,
@@ -36,13 +50,20 @@ def sweep(
 
     check_output(out, as_json, [queries, *files])
     settings = BuildSettings(
-        order=order, years=year_range(years), lowercase=lowercase, encoding=encoding
+        words=column_list(words),
+        count=count,
+        order=order,
+        years=year_range(years),
+        lowercase=lowercase,
+        encoding=encoding,
     )
     given = gather_patterns([], queries, encoding)
     try:
         with show_progress() as progress:
             reading = settings.reading(Format(format))
-            swept = sweeping.sweep(given.queries(), files, reading, k=top, progress=progress)
+            swept = sweeping.sweep(
+                given.queries(), files, reading, k=top, progress=progress, report=note
+            )
     except QueryError as error:
         raise given.error(error.position or 0, error.cause) from None
     answers, tops = swept_answers(given.queries(), swept, reading)

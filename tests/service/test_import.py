@@ -88,7 +88,9 @@ BOOKS = [
 
 
 @pytest.mark.parametrize(
-    "row", ["{}\t{}\t{}\t1\n", "{}\t1800,1,1\t{},{},1\n"], ids=["2012", "2020"]
+    "row",
+    ["{}\t{}\t{}\t2\t1\n", "{}\t{}\t{}\t1\n", "{}\t1800,1,1\t{},{},1\n"],
+    ids=["2009", "2012", "2020"],
 )
 def test_books_counts_plain_rows_over_years(imported, row):
     text = "".join(row.format(*fields) for fields in BOOKS)
@@ -105,6 +107,39 @@ def test_coca_sums_over_tags(imported):
     assert rows(imported("freq\tword1\tword2\tword3\n4\ta\tb\tc\n", format="coca")) == {"a b c": 4}
     with pytest.raises(InputError, match=r"line 1: .*--order"):
         imported(text, format="coca")
+
+
+def test_a_first_row_of_coca_is_no_header(imported):
+    text = "500\ttotal\tamount\tof\n7\tword\tcount\tn\n"
+    assert rows(imported(text, format="coca")) == {"total amount of": 500, "word count n": 7}
+    assert rows(imported(text, words=("2", "3"), count="1")) == {
+        "total amount": 500,
+        "word count": 7,
+    }
+
+
+def test_a_header_gives_coca_its_order(imported):
+    text = "freq\tword1\tword2\tpos1\tpos2\n4\tto\trun\tto\tvv\n"
+    assert rows(imported(text, format="coca")) == rows(imported(text)) == {"to run": 4}
+
+
+@pytest.mark.parametrize("tags", ["", "jj\tnn1\t"])
+def test_coha_sums_over_decades(imported, tags):
+    text = f"12\tbright\tlight\t{tags}3\n5\tbright\tlight\t{tags}20\n"
+    assert rows(imported(text, format="coca", order=2)) == {"bright light": 17}
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("tsv", "a b\t12.0\nc\t1e+05\nd\t9.007199254740993e15\n"),
+        ("srilm", "a b 12.0\nc 1e+05\nd 9007199254740993.0\n"),
+        ("tsv", "ngram;n\na b;12,0\nc;1,00E+05\nd;9.007.199.254.740.993\n"),
+        ("tsv", 'ngram,n\na b,12.00\nc,"100,000"\nd,9 007 199 254 740 993\n'),
+    ],
+)
+def test_counts_in_other_notations_are_exact(imported, format, text):
+    assert rows(imported(text, format=format)) == {"a b": 12, "c": 100_000, "d": 2**53 + 1}
 
 
 @pytest.mark.parametrize("globbed", [False, True])
@@ -140,17 +175,24 @@ def test_web1t_as_it_comes(tmp_path, globbed):
         ("tsv", f"a\t1\n{'x' * 4097}\t1\n", "line 2: .*4,096 bytes"),
         ("tsv", "a b c d e f g h i\t1\n", "line 1: .*over 8 words"),
         ("tsv", "My counts\na\t1\nb\t2\n", "line 1: .*title or a header"),
-        ("tsv", "a b,1\nb c,2\n", "line 1: .*tabs between"),
-        ("tsv", 'a b\t1\n"a , ""b"\t2\n', "line 2: .*spreadsheet"),
-        ("tsv", '"a b"\t1\n"c"\t2\n', "line 1: .*spreadsheet"),
         ("tsv", "Some running text.\nMore of it.\n", "line 1: .*`headcount build`"),
         ("tsv", "a\t1990\t4\t2\n", "line 1: .*import --format books"),
         ("srilm", "a\t1990\t4\t2\n", "line 1: .*import --format books"),
-        ("tsv", "4\ta\tb\n", "line 1: .*import --format coca"),
+        ("tsv", "4\ta\tb\n", "line 1: .*--words.*--count.*--format"),
         ("tsv", "a b 4\n", "line 1: .*import --format srilm"),
-        ("books", "a b\t4\n", "line 1: .*import --format tsv"),
+        ("books", "a b\t4\n", "line 1: expected ngram<TAB>year"),
+        ("books", "a\t1990\t4\t3\t2\nb\t1990\t4\t3\n", "line 2: expected .*pages"),
+        ("tsv", "a\t1990\t4\t3\t2\n", "line 1: .*import --format books"),
+        ("srilm", "a\t1990\t4\t3\t2\n", "line 1: .*import --format books"),
+        ("srilm", "1\tthe\t900\n2\triver\t40\n", "line 1: .*--words.*--count"),
+        ("coca", "1\tthe\t900\n2\triver\t40\n", "line 1: .*--words.*--count"),
+        ("coca", "12\tbright\tlight\t3\n", "line 1: .*decade.*--order"),
+        ("coca", "9\ta\tb\tc\n5\tthe\t\t\n", "line 2: .*3 more columns"),
+        ("coca", "5\tthe\t\t\n9\ta\tb\tc\n8\ta\tb\td\n", "line 1: .*3 more columns"),
+        ("coca", "9\ta\tb\tc\n5\ta\t\tb\tc\n", "line 2: .*empty cell"),
+        ("coca", "9\ta\tb\tc\n" * 50_000 + "5\ta\n", "line 50001: .*3 more columns"),
         ("books", "a\t1990,4,2\nb\t1990,4\n", "line 2: expected"),
-        ("coca", "a b\t4\n", "line 1: .*import --format tsv"),
+        ("coca", "a b\t4\n", "line 1: expected a count, then words"),
     ],
     ids=lambda value: value[:24],
 )

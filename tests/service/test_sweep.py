@@ -59,3 +59,15 @@ def test_a_length_that_the_files_lack_is_an_error(files, tmp_path):
     failed = run("sweep", tmp_path / "queries.txt", *files[0])
     assert (failed.returncode, failed.stdout) == (1, "")
     assert "queries.txt, line 3: the pattern has length 6, but the orders held" in failed.stderr
+
+
+def test_a_sweep_reads_tables_as_import_does(tmp_path):
+    (tmp_path / "queries.txt").write_text("old *\n")
+    (tmp_path / "table.csv").write_text("first,second,n\nold,mill,900\nold,road,1e+02\n")
+    files = tmp_path / "queries.txt", tmp_path / "table.csv"
+    asked = run("sweep", *files)
+    assert (asked.returncode, asked.stdout) == (1, "")
+    assert "--words" in asked.stderr
+    swept = run("sweep", *files, "--words", "first,second", "--count", "n")
+    assert swept.stdout == "old *\t1000\n"
+    assert "words from columns 'first', 'second', counts from column 'n'" in swept.stderr

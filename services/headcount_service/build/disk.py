@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from headcount_service.build.settings import format_size
+from headcount_service.build.sizes import plain_size
 from headcount_service.errors import NothingToResumeError
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile
 from headcount_service.read.settings import ReadSettings
 
-_COMPRESSED = {".gz", ".xz", ".bz2", ".zst"}
-_COMPRESSION = 3.5
 # Bytes of index, and of scratch at its peak, for each byte of input. Text is for order 5.
 _TEXT_NEED = (7.5, 16.0)
 _NEEDS = {Format.BOOKS: (0.02, 0.05), Format.INDEX: (1.0, 2.5)}
@@ -23,7 +22,9 @@ def estimate_disk(inputs: Sequence[InputFile], settings: ReadSettings) -> tuple[
     """The bytes of the index, with no cut-off, and of scratch."""
     index = scratch = 0.0
     for file in inputs:
-        size = file.bytes * (_COMPRESSION if file.path.suffix.lower() in _COMPRESSED else 1)
+        size = float(file.bytes)
+        if size and file.format is not Format.INDEX:
+            size = plain_size(file.path, file.bytes, is_text=file.format.is_text)
         needs = _NEEDS.get(file.format, _COUNTS_NEED)
         if file.format.is_text and settings.order:
             share = settings.order / 5

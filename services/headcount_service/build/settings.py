@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from headcount_service.read.formats import Format
-from headcount_service.read.settings import ReadSettings
+from headcount_service.read.settings import NamedColumns, ReadSettings
 from headcount_service.store.tables import MAX_ORDER
 from headcount_text.corpora import CorpusSettings
 from headcount_text.errors import HeadcountError
@@ -23,6 +23,9 @@ class BuildSettings:
     """One cut-off, or one for each order from 1 up, of which the last holds for the rest."""
     lowercase: bool = False
     years: tuple[int, int] | None = None
+    words: tuple[str, ...] = ()
+    """A table's columns of words, by name or by number from 1. By default its header shows them."""
+    count: str | None = None
     encoding: str = "utf-8"
     memory: int = 4 << 30
     workers: int | None = None
@@ -49,10 +52,16 @@ class BuildSettings:
     def reading(self, format: Format) -> ReadSettings:
         if self.years and format is not Format.BOOKS:
             raise HeadcountError("--years applies to --format books only")
+        columns = NamedColumns(self.words, self.count)
+        if columns and format not in (Format.TSV, Format.COCA):
+            raise HeadcountError(
+                f"--words and --count describe a table; leave out --format {format}"
+            )
         return ReadSettings(
             format=format,
             order=self.order or (TEXT_ORDER if format.is_text else None),
             years=self.years,
+            columns=columns,
             lowercase=self.lowercase,
             encoding=self.encoding,
             corpus=self.corpus,

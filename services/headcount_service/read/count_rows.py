@@ -7,18 +7,22 @@ from headcount_service.store.tables import MAX_ORDER
 from headcount_service.words import MAX_WORD_BYTES, add_spans, is_blank, line_end
 from headcount_text.kernels import kernel
 
-TAB_COUNT, BLANK_COUNT, YEARS, COUNT_FIRST = range(4)
+TAB_COUNT, BLANK_COUNT, YEARS, COUNT_FIRST, COUNT_TO_DECADE = range(5)
 BAD_COLUMNS, BAD_COUNT, HUGE_COUNT, LONG_WORD, LONG_NGRAM = range(-1, -6, -1)
 MAX_COUNT = (1 << 63) - 1
 _TAB, _COMMA, _ZERO = b"\t,0"
 
 
 class Layout(NamedTuple):
+    """What holds for all the rows of a file."""
+
     kind: int
-    order: int
-    """The longest n-gram to keep; for COUNT_FIRST, the number of word columns. 0 if not given."""
-    first_year: int
-    last_year: int
+    order: int = 0
+    """The longest n-gram to keep, or 0 for all. With a leading count and `fields`, the words."""
+    fields: int = 0
+    """How many follow a leading count (0 for any), or the n-gram in a row for one year."""
+    first_year: int = 0
+    last_year: int = 9999
 
 
 @kernel
@@ -56,15 +60,14 @@ def _split_row(text: Array, layout: Layout, fields: Array) -> tuple[int, int]:
     while before_tab < len(fields) and not _follows_tab(text, fields, before_tab):
         before_tab += 1
     length = len(fields) - 1
-    if layout.kind == COUNT_FIRST:
+    if layout.kind in (COUNT_FIRST, COUNT_TO_DECADE):
         count = _number(text, fields[0, 0], fields[0, 1])
-        if (
-            length != layout.order
-            and length != 2 * layout.order
-            and (layout.order or length % 2 == 0)
-        ):
+        if layout.fields and length != layout.fields:
             return BAD_COLUMNS, 0
-        length = layout.order or length
+        if layout.kind == COUNT_TO_DECADE and _number(text, fields[-1, 0], fields[-1, 1]) < 0:
+            return BAD_COLUMNS, 0
+        if layout.fields:
+            length = layout.order
         for word in range(length):
             fields[word, 0], fields[word, 1] = fields[word + 1, 0], fields[word + 1, 1]
     elif layout.kind == YEARS:
@@ -81,11 +84,11 @@ def _split_row(text: Array, layout: Layout, fields: Array) -> tuple[int, int]:
 
 @kernel
 def _sum_years(text: Array, layout: Layout, fields: Array) -> int:
-    """Either year, count and volumes as three fields, or any number of `year,count,volumes`."""
-    if len(fields) == 3 and _comma(text, fields[0, 0], fields[0, 1]) == fields[0, 1]:
+    """Either year, count, perhaps pages, and volumes, or any number of `year,count,volumes`."""
+    if len(fields) == layout.fields and _comma(text, fields[0, 0], fields[0, 1]) == fields[0, 1]:
         year = _number(text, fields[0, 0], fields[0, 1])
         count = _number(text, fields[1, 0], fields[1, 1])
-        if year < 0 or _number(text, fields[2, 0], fields[2, 1]) < 0:
+        if year < 0 or _number(text, fields[-1, 0], fields[-1, 1]) < 0:
             return BAD_COLUMNS
         return count if layout.first_year <= year <= layout.last_year else min(count, 0)
     total = 0 if len(fields) else BAD_COLUMNS

@@ -1,28 +1,30 @@
 """Which files a command's paths stand for, and reading one of them."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from headcount_service.read.counts import read_counts
-from headcount_service.read.formats import Format, check_format
+from headcount_service.read.collections import (
+    holds_rows,
+    members_with_rows,
+    refuse_several_editions,
+    second_vocabularies,
+)
+from headcount_service.read.copies import find_copies, is_named_as_archive
+from headcount_service.read.counts import count_pieces
+from headcount_service.read.formats import Format
 from headcount_service.read.indexes import index_pieces
-from headcount_service.read.lines import Lines
+from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.text import text_pieces
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.writer import DATA_FILE
 from headcount_text.errors import HeadcountError
-from headcount_text.files import MAX_LINE_CHARACTERS, STANDARD_INPUT, read_passages
+from headcount_text.files import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
 
-_PASSAGE_CHARACTERS = 1 << 18
-_WEB1T_ROWS = re.compile(r"(vocab(_cs)?|\dgm-\d+)(\.\w+)?", re.IGNORECASE)
-_NOT_ROWS = {
-    Format.WEB1T: re.compile(r"total|.*\.idx", re.IGNORECASE),
-    Format.BOOKS: re.compile(r".*total_?counts.*", re.IGNORECASE),
-}
+# Office keeps a lock file beside a workbook that is open.
+_HIDDEN = (".", "~$", "__MACOSX")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class InputFile:
     bytes: int
     modified: int | None
     """None for a pipe, which can be read only once."""
+    copies: tuple[Path, ...] = ()
+    """Compressed files and archives that were left out, since they repeat it."""
 
 
 def find_inputs(
@@ -44,51 +48,51 @@ def find_inputs(
     for source, path in enumerate(paths):
         if path != STANDARD_INPUT and not path.exists():
             raise HeadcountError(f"{path}: no such file or folder")
-        for file in _walk(path, format, skip):
+        for file in _walk(path, format, skip, is_named=True):
             if file.resolve() in found:
                 raise HeadcountError(f"{file} is given twice, and would count twice")
             found[file.resolve()] = _described(file, format, source)
-    inputs = _without_second_vocabulary(list(found.values()), format)
-    if not inputs:
+    if not found:
         raise HeadcountError(f"found no {format} files in {', '.join(map(str, paths))}")
-    return inputs
+    inputs = {file.path: file for file in found.values()}
+    for path in second_vocabularies(_on_disk(inputs), format):
+        del inputs[path]
+    members = partial(members_with_rows, format=format)
+    copies = find_copies(_on_disk(inputs), members, are_texts=format.is_text)
+    for copy, original in copies.items():
+        kept = inputs[copies.get(original, original)]
+        inputs[kept.path] = replace(kept, copies=(*kept.copies, inputs.pop(copy).path))
+    if not format.is_text:
+        refuse_several_editions(_names(_on_disk(inputs), format), format)
+    return list(inputs.values())
 
 
 def read_pieces(
     file: InputFile, settings: ReadSettings, longest_line: int = MAX_LINE_CHARACTERS
-) -> Iterator[Callable[[], Lines]]:
-    """The file's pieces, each parsed only if called, so that workers can share one file."""
+) -> Iterator[Piece]:
     if file.format is Format.INDEX:
         yield from index_pieces(file.path, settings.order, settings.floors)
-        return
-    if file.format.is_text:
+    elif file.format.is_text:
         yield from text_pieces(file.path, settings, longest_line)
-        return
-    for passage in read_passages(file.path, encoding=settings.encoding, size=_PASSAGE_CHARACTERS):
-        if len(passage.text) > _PASSAGE_CHARACTERS + longest_line:
-            cause = (
-                f"--memory allows a line {longest_line:,} characters; raise it, or split the line"
-            )
-            raise passage.error(len(passage.text) - 1, cause)
-        if passage.first_line == 1:
-            check_format(passage, file.format)
-        yield partial(read_counts, passage, file.format, order=settings.order, years=settings.years)
+    else:
+        yield from count_pieces(file.path, settings, longest_line)
+    for copy in file.copies:
+        yield remark_piece(source_name(copy), "left out, as a copy of what lies beside it")
 
 
 def _is_index(path: Path) -> bool:
     return (path / MANIFEST_FILE).is_file() and (path / DATA_FILE).is_file()
 
 
-def _walk(path: Path, format: Format, skip: Path | None) -> Iterator[Path]:
-    if not path.is_dir() or _is_index(path):
-        if not (format in _NOT_ROWS and _NOT_ROWS[format].fullmatch(path.name)):
-            yield path
-        return
-    for child in sorted(path.iterdir()):
-        if child.name.startswith(".") or child.resolve() == skip:
-            continue
-        if child.is_dir() or format is not Format.WEB1T or _WEB1T_ROWS.fullmatch(child.name):
-            yield from _walk(child, format, skip)
+def _walk(path: Path, format: Format, skip: Path | None, *, is_named: bool) -> Iterator[Path]:
+    if _is_index(path):
+        yield path
+    elif path.is_dir():
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith(_HIDDEN) and child.resolve() != skip:
+                yield from _walk(child, format, skip, is_named=False)
+    elif holds_rows(path.name, format, is_named=is_named or is_named_as_archive(path)):
+        yield path
 
 
 def _described(path: Path, format: Format, source: int) -> InputFile:
@@ -103,14 +107,16 @@ def _described(path: Path, format: Format, source: int) -> InputFile:
     return InputFile(path.absolute(), format, source, status.st_size, status.st_mtime_ns)
 
 
-def _without_second_vocabulary(inputs: list[InputFile], format: Format) -> list[InputFile]:
-    """Web 1T lists its unigrams twice: by spelling in `vocab`, and by count in `vocab_cs`."""
-    first = {file.path.parent for file in inputs if _stem(file) == "vocab"}
-    second = [file for file in inputs if _stem(file) == "vocab_cs" and file.path.parent in first]
-    if second and format is not Format.WEB1T:
-        raise HeadcountError(f"{second[0].path} belongs to Web 1T. Use {Format.WEB1T.command}")
-    return [file for file in inputs if file not in second]
+def _on_disk(inputs: dict[Path, InputFile]) -> list[Path]:
+    """The plain files, which can be read more than once."""
+    files = (file for file in inputs.values() if file.format is not Format.INDEX)
+    return [file.path for file in files if file.modified is not None]
 
 
-def _stem(file: InputFile) -> str:
-    return file.path.name.lower().partition(".")[0]
+def _names(paths: Sequence[Path], format: Format) -> Iterator[PurePath]:
+    """Web 1T's archives are listed before any is counted, since each may hold a language."""
+    for path in paths:
+        if format is Format.WEB1T and is_named_as_archive(path):
+            yield from (PurePath(file.source) for file in members_with_rows(path, format))
+        else:
+            yield path

@@ -6,12 +6,24 @@ from headcount_service.read.formats import Format
 from headcount_text.corpora import CorpusSettings
 
 
+@dataclass(frozen=True)
+class NamedColumns:
+    """A table's columns as the user gave them: by name, or by number from 1."""
+
+    words: tuple[str, ...] = ()
+    count: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.words or self.count)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings:
     format: Format
     order: int | None
     """The longest n-gram to keep. For COCA, the number of word columns."""
     years: tuple[int, int] | None = None
+    columns: NamedColumns = NamedColumns()
     lowercase: bool = False
     encoding: str = "utf-8"
     floors: tuple[int, ...] = ()

@@ -13,6 +13,7 @@ from headcount_service.query.patterns import Query, check_lengths, most_wildcard
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
+from headcount_service.read.remarks import Report, Tally, add_remarks, report_tally, unreported
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.tokens import Tokens, check_totals, number_tokens, order_totals
 from headcount_service.spelling import normalise
@@ -41,6 +42,7 @@ def sweep(
     *,
     k: int = 0,
     progress: Progress = silent,
+    report: Report = unreported,
 ) -> Swept:
     """What the service would answer from an import of the files; with `k`, top fillers too."""
     inputs = find_inputs(files, settings.format)
@@ -50,7 +52,7 @@ def sweep(
     by_node = np.zeros(len(trie.is_end), np.int64)
     fillers = Fillers(most_wildcards(patterns.queries, patterns.slots))
     totals, rows = Counter[int](), 0
-    for tokens in _read(inputs, settings):
+    for tokens in _read(inputs, settings, report):
         totals.update(order_totals(tokens))
         check_totals(totals)
         matches = match_rows(trie, tokens)
@@ -64,10 +66,13 @@ def sweep(
     return Swept(counts, *(fillers.best(trie.ends, len(queries), k) if k else ([], [])))
 
 
-def _read(inputs: Sequence[InputFile], settings: ReadSettings) -> Iterator[Tokens]:
+def _read(inputs: Sequence[InputFile], settings: ReadSettings, report: Report) -> Iterator[Tokens]:
     for file in inputs:
         if file.format is Format.INDEX:
             raise HeadcountError(f"{file.path} is an index; ask it with `headcount query --counts`")
     pieces = (piece for file in inputs for piece in read_pieces(file, settings))
+    remarks: Tally = {}
     while taken := take_lines(pieces, _BYTES_AT_A_TIME):
+        add_remarks(remarks, taken[0].remarks)
         yield number_tokens(taken[0], settings.format, lowercase=settings.lowercase)
+    report_tally(remarks, report)

@@ -1,0 +1,80 @@
+"""Counted rows from lines in a fixed layout, in which a quote is a word like any other."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from headcount_service.read import count_rows
+from headcount_service.read.count_rows import Layout, split_rows
+from headcount_service.read.lines import Lines
+from headcount_service.read.numbers import NOT_WHOLE, TOO_LARGE, whole_number
+from headcount_service.store.tables import MAX_ORDER
+from headcount_service.words import MAX_WORD_BYTES, Words, byte_array
+from headcount_text.errors import InputError
+from headcount_text.files import Passage
+
+_LIMITS = {
+    count_rows.HUGE_COUNT: TOO_LARGE,
+    count_rows.LONG_WORD: f"a token is longer than the limit of {MAX_WORD_BYTES:,} bytes",
+    count_rows.LONG_NGRAM: f"the n-gram has over {MAX_ORDER} words; --order leaves those out",
+}
+_FIRST_FIELD = re.compile(r"^([ \t]*)([^ \t\n]+)", re.MULTILINE)
+_LAST_FIELD = re.compile(r"([ \t])([^ \t\n]+)(?=[ \t]*\n)")
+_EMPTY_CELL = re.compile(r"\t *\t *[^ \t\n]")
+
+
+def read_count_lines(passage: Passage, layout: Layout, numbers: Sequence[int] = ()) -> Lines:
+    """`numbers` are those of the lines, if they did not follow one another in their file."""
+    leads = layout.kind in (count_rows.COUNT_FIRST, count_rows.COUNT_TO_DECADE)
+    if leads and (empty := _EMPTY_CELL.search(passage.text)):
+        raise passage.error(empty.start(), "the row has an empty cell")
+    found = _split(passage.text, layout)
+    if not isinstance(found, Lines) and found[0] == count_rows.BAD_COUNT:
+        found = _split(
+            (_FIRST_FIELD if leads else _LAST_FIELD).sub(_in_digits, passage.text), layout
+        )
+    if isinstance(found, Lines):
+        return found
+    fault, line = found
+    row = passage.text.split("\n", line + 1)[line]
+    cause = _LIMITS.get(fault) or f"{_expected(row, fault, layout, leads)}, but found {row[:80]!r}"
+    raise InputError(passage.source, numbers[line] if numbers else passage.first_line + line, cause)
+
+
+def _split(lines: str, layout: Layout) -> Lines | tuple[int, int]:
+    """The rows, or a fault and its line."""
+    text, most = byte_array(lines.encode()), lines.count("\n")
+    spans = np.empty((len(text) // 2 + 1, 2), np.int64)
+    lengths, counts = np.empty(most, np.int64), np.empty(most, np.int64)
+    rows, line = split_rows(text, layout, spans, lengths, counts)
+    if rows < 0:
+        return rows, line
+    words = Words(text, spans[: lengths[:rows].sum()].copy())
+    return Lines(words, lengths[:rows].copy(), counts[:rows].copy())
+
+
+def _in_digits(field: re.Match[str]) -> str:
+    try:
+        return field[0] if field[2].isdigit() else f"{field[1]}{whole_number(field[2])}"
+    except ValueError:
+        return field[0]
+
+
+def _expected(row: str, fault: int, layout: Layout, leads: bool) -> str:
+    if fault == count_rows.BAD_COUNT:
+        try:
+            whole_number(re.findall(r"[^ \t]+", row)[0 if leads else -1])
+        except ValueError as error:
+            return str(error)
+        return NOT_WHOLE
+    if leads and layout.fields:
+        return f"expected a count and {layout.fields} more columns, as in the file's other rows"
+    pages = "<TAB>pages" * (layout.fields == 4)
+    return {
+        count_rows.TAB_COUNT: "expected ngram<TAB>count",
+        count_rows.BLANK_COUNT: "expected words, then a count",
+        count_rows.COUNT_FIRST: "expected a count, then words",
+        count_rows.YEARS: f"expected ngram<TAB>year<TAB>count{pages}<TAB>volumes "
+        "or ngram<TAB>year,count,volumes<TAB>...",
+    }[layout.kind]

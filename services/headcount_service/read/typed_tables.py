@@ -1,0 +1,105 @@
+"""Count tables whose cells have types: Excel workbooks and Parquet."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from headcount_service.read.columns import SAMPLE_ROWS, choose_columns, find_columns, is_data
+from headcount_service.read.count_cells import cell_text, has_tuples, read_count_cells, unusable
+from headcount_service.read.pieces import Piece, remark_piece
+from headcount_service.read.settings import ReadSettings
+from headcount_text.delimited import Row
+from headcount_text.errors import InputError
+from headcount_text.files import OpenFile
+from headcount_text.parquet import parquet_columns
+
+_PIECE_ROWS = 1 << 13
+# How a workbook writes the characters that XML can't hold. Only before a line feed is _x000D_
+# surely one: text that has been through a spreadsheet is full of it.
+_ESCAPED = re.compile(r"_x(000[1-8EF]|001[0-9A-F]|FFF[EF]|000D(?=_\n))_")
+
+
+def workbook_pieces(file: OpenFile, settings: ReadSettings) -> Iterator[Piece]:
+    from openpyxl import load_workbook
+
+    with file.seekable() as binary:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                sheets = load_workbook(binary, read_only=True, data_only=True).worksheets
+        except Exception as error:  # Those of zip, zlib, XML and openpyxl's own checks.
+            cause = f"this is no xlsx workbook, or a damaged one ({error}); save it as xlsx or CSV"
+            raise InputError(file.source, None, cause) from None
+        tables = [s for s in sheets if any(is_data(cells) for _, cells in _sheet_rows(file, s))]
+        if len(tables) != 1:
+            titles = " and ".join(repr(sheet.title) for sheet in tables)
+            cause = f"the sheets {titles} all hold figures; save each table as a file of its own"
+            raise InputError(file.source, None, cause if tables else "no sheet holds counts")
+        rows = _sheet_rows(file, tables[0])
+        opening = list(islice(rows, SAMPLE_ROWS))
+        columns = find_columns(file.source, opening, settings.columns)
+        yield remark_piece(file.source, f"sheet {tables[0].title!r}: {columns.remark()}")
+        opening = [row for row in opening if row[0] > columns.header_line]
+        read = partial(read_count_cells, file.source, tuples=has_tuples(opening, columns))
+        padding = [""] * len(columns.names)
+        padded = ((line, cells + padding[len(cells) :]) for line, cells in chain(opening, rows))
+        while some := list(islice(padded, _PIECE_ROWS)):
+            yield partial(read, some, columns, settings.order)
+
+
+def _sheet_rows(file: OpenFile, sheet: Any) -> Iterator[Row]:
+    # Some programs record too small a size, and the rows beyond it would be lost.
+    sheet.reset_dimensions()
+    rows = enumerate(sheet.iter_rows(), 1)
+    while True:
+        with file.reporting_damage(None, Exception), warnings.catch_warnings(action="ignore"):
+            some = [(line, list(map(_sheet_cell, row))) for line, row in islice(rows, SAMPLE_ROWS)]
+        if not some:
+            return
+        yield from (row for row in some if "".join(row[1]).strip())
+
+
+def _sheet_cell(cell: Any) -> str:
+    if cell.data_type == "e":
+        return unusable(f"the error {cell.value}")
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell_text(cell.value))
+
+
+def parquet_pieces(file: OpenFile, settings: ReadSettings) -> Iterator[Piece]:
+    """Errors give a row's number as its line."""
+    batches = parquet_columns(file, lambda schema: schema.names)
+    if (first := next(batches, None)) is None:
+        return
+    opening = list(_batch_rows(first[:SAMPLE_ROWS], 1, range(first.num_columns)))
+    columns = choose_columns(file.source, (0, first.schema.names), opening, settings.columns)
+    yield remark_piece(file.source, columns.remark())
+    read, line = partial(read_count_cells, file.source, tuples=has_tuples(opening, columns)), 1
+    for batch in chain([first], batches):
+        rows = _batch_rows(batch, line, (*columns.words, columns.counts))
+        yield partial(read, rows, columns, settings.order)
+        line += len(batch)
+
+
+def _batch_rows(batch: Any, first_line: int, wanted: range | tuple[int, ...]) -> Iterator[Row]:
+    cells = [
+        _column_cells(column) if number in wanted else [""] * len(batch)
+        for number, column in enumerate(batch.columns)
+    ]
+    rows = enumerate(map(list, zip(*cells, strict=True)), first_line)
+    yield from (row for row in rows if any(row[1]))
+
+
+def _column_cells(column: Any) -> list[str]:
+    import pyarrow
+
+    if pyarrow.types.is_temporal(column.type):
+        return [unusable("a date or a time")] * len(column)
+    exact_below = 1 << {"halffloat": 11, "float": 24}.get(str(column.type), 53)
+    return [
+        # Databases export a sum as a decimal.
+        f"{value.normalize():f}" if isinstance(value, Decimal) else cell_text(value, exact_below)
+        for value in column.to_pylist()
+    ]
