@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 if TYPE_CHECKING:
-    from headcount_service.store.manifest import Manifest
+    from headcount_service.store.manifest import Manifest, Order
 
 Out = Annotated[Path, Option(metavar="INDEX", help="The index folder to make.")]
 MinCount = Annotated[
@@ -42,4 +42,14 @@ def show_manifest(folder: Path, manifest: "Manifest", as_json: bool) -> None:
         return
     print(f"{folder}: {manifest.data_bytes / 1e6:,.1f} MB, fingerprint {manifest.fingerprint}")
     for order, held in manifest.orders.items():
-        print(f"  {order}-grams: {held.distinct:,} distinct, {held.total:,} in all")
+        figures = f"{held.distinct:,} distinct, {held.total:,} in all"
+        print(f"  {order}-grams: {figures}{_shortfall(held)}")
+    for first, last in dict.fromkeys(s.years for s in manifest.sources if s.years):
+        print(f"  years: {first}-{last}")
+
+
+def _shortfall(order: "Order") -> str:
+    if order.exact == "none":
+        return "; every count is a lower bound, shown as “at least”"
+    dropped = f"those seen under {order.min_count:,} times" if order.min_count > 1 else "rare ones"
+    return f"; {dropped} were dropped" if order.exact == "found" else ""

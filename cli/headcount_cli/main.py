@@ -5,8 +5,11 @@ Command modules import their heavy dependencies inside each command, so `--help`
 
 import io
 import sys
+from itertools import takewhile
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from headcount_cli import (
     attach,
@@ -29,7 +32,24 @@ from headcount_cli import (
 )
 from headcount_text.errors import HeadcountError
 
+_ONE_INPUT_EACH = {
+    "--counts": "ask each index in turn, or merge them with `headcount import A B --out BOTH`",
+    "--file": "join the files first",
+}
+
+
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of an option that is given twice, the parser would silently keep the last."""
+        names = [arg.partition("=")[0] for arg in takewhile(lambda arg: arg != "--", args)]
+        for option, remedy in _ONE_INPUT_EACH.items():
+            if names.count(option) > 1:
+                ctx.fail(f"{option} may be given only once; {remedy}")
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Exact wildcard n-gram counts, and parsers that use them.",
     epilog="Example: headcount query 'protect * from' --top 5",
     no_args_is_help=True,

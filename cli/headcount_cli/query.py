@@ -82,8 +82,11 @@ def _count_briefly(
 ) -> list["Explained"]:
     from headcount_client import Explained
 
-    counts = client.counts(queries, **options)
-    answers = [Explained(count, None, None) for count in counts.tolist()]
+    counts, bounds = client.counts_with_bounds(queries, **options)
+    answers = [
+        Explained(count, None, None).marked(at_least)
+        for count, at_least in zip(counts.tolist(), bounds.tolist(), strict=True)
+    ]
     if zeros := (counts == 0).nonzero()[0][:REASONS_BESIDE_A_PIPE].tolist():
         explained = _count_fully(client, [queries[i] for i in zeros], options | {"progress": None})
         for position, answer in zip(zeros, explained, strict=True):

@@ -15,7 +15,10 @@ export class HeadcountError extends Error {
   }
 }
 
-/** Keeps to the fingerprint that it first meets. Counts beyond 2^53 come as BigInt. */
+/**
+ * Keeps to the fingerprint that it first meets. Counts beyond 2^53 come as BigInt.
+ * A result whose count is only a lower bound has `atLeast: true`.
+ */
 export class Client {
   #base;
   #token;
@@ -58,6 +61,13 @@ export class Client {
     return this.#askQueries("/v1/counts", queries, {}, options, (reply) => reply.counts);
   }
 
+  /** One {count, atLeast} a query. */
+  countsWithBounds(queries, options = {}) {
+    return this.#askQueries("/v1/counts", queries, {}, options, (reply) =>
+      reply.counts.map((count, i) => ({ count, atLeast: isBound(reply, "at_least", i) })),
+    );
+  }
+
   /** One {count, reason, tokens} a query; the reason says why a count is zero. */
   explain(queries, options = {}) {
     return this.#askQueries("/v1/counts", queries, { explain: true }, options, (reply) =>
@@ -65,6 +75,7 @@ export class Client {
         count,
         reason: reply.reasons[i],
         tokens: reply.tokens?.[i] ?? null,
+        ...mark(reply, "at_least", i),
       })),
     );
   }
@@ -72,7 +83,7 @@ export class Client {
   /** One {total, distinct, top: [{fill, count}]} a query. One more option: among. */
   top(queries, k, options = {}) {
     const fields = { k, among: options.among };
-    return this.#askQueries("/v1/top", queries, fields, options, (reply) => reply.results);
+    return this.#askQueries("/v1/top", queries, fields, options, topRows);
   }
 
   /** One {gaps, firstCount, secondCount, before, between, after} for each [first, second]. */
@@ -201,12 +212,35 @@ function withoutRepeats(items) {
   return { distinct, answerOf };
 }
 
+/** An older server does not say which counts are exact. */
+const isBound = (reply, flags, i) => reply[flags]?.[i] ?? Object.values(reply.min_count).some((least) => least > 1);
+const mark = (reply, flags, i) => isBound(reply, flags, i) && { atLeast: true };
+
+function topRows(reply) {
+  return reply.results.map((result, i) => ({
+    ...result,
+    top: result.top.map((filler) => ({ ...filler, ...mark(reply, "fillers_at_least", i) })),
+    ...mark(reply, "at_least", i),
+  }));
+}
+
 function pairRows(reply) {
+  const exact = (length) => reply.exact?.[length] ?? (reply.min_count[length] > 1 ? "none" : "all");
+  const isShort = (length, found) => exact(length) === "none" || (exact(length) === "found" && !found);
+  const bounds = (gaps, i) => {
+    const atLeast = {
+      gaps: gaps.map((count, gap) => isShort(gap + 2, gap === 0 && count > 0)),
+      firstCount: isShort(1, reply.first_count[i] > 0),
+      secondCount: isShort(1, reply.second_count[i] > 0),
+    };
+    return Object.values(atLeast).flat().includes(true) && { atLeast };
+  };
   const contexts = (place, i) => {
     const [start, end] = reply[`${place}_offsets`]?.slice(i, i + 2) ?? [0, 0];
     return Array.from({ length: end - start }, (_, rank) => ({
       word: reply.words[reply[`${place}_word`][start + rank]],
       count: reply[`${place}_count`][start + rank],
+      ...(isShort(3, true) && { atLeast: true }),
     }));
   };
   return reply.gaps.map((gaps, i) => ({
@@ -216,6 +250,7 @@ function pairRows(reply) {
     before: contexts("before", i),
     between: contexts("between", i),
     after: contexts("after", i),
+    ...bounds(gaps, i),
   }));
 }
 

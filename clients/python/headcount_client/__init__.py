@@ -12,6 +12,7 @@ from headcount_client._errors import (
 from headcount_client._results import (
     Contexts,
     Conventions,
+    Counts,
     Explained,
     Filler,
     IndexInfo,
@@ -29,6 +30,7 @@ __all__ = [
     "ClientError",
     "Contexts",
     "Conventions",
+    "Counts",
     "Explained",
     "Filler",
     "IndexInfo",

@@ -86,6 +86,14 @@ def join_column(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[
     return joined.astype(np.int64, copy=False)
 
 
+def join_bounds(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[np.bool_]:
+    if not all(name in reply for reply in replies):
+        # An older server does not say which counts are exact.
+        pruned = max(replies[0]["min_count"].values()) > 1
+        return distinct.spread(np.full(distinct.size, pruned))
+    return distinct.spread(np.concatenate([reply[name] for reply in replies]) > 0)
+
+
 def join_tops(replies: list[Reply], distinct: Distinct) -> Tops:
     words, renumberings = _join_words(replies)
     offsets, rows = _join_ranges(replies, "offsets", distinct)
@@ -100,6 +108,8 @@ def join_tops(replies: list[Reply], distinct: Distinct) -> Tops:
         counts=join_column(replies, "counts", rows),
         fill=rows.spread(np.concatenate(fills)),
         words=words,
+        at_least=join_bounds(replies, "at_least", distinct),
+        fillers_at_least=join_bounds(replies, "fillers_at_least", distinct),
     )
 
 
@@ -108,6 +118,7 @@ def join_pairs(
     distinct: Distinct,
     first_count: NDArray[np.int64],
     second_count: NDArray[np.int64],
+    exact: dict[int, str],
 ) -> Pairs:
     words, renumberings = _join_words(replies)
 
@@ -121,9 +132,8 @@ def join_pairs(
         return Contexts(offsets, rows.spread(np.concatenate(word)), counts)
 
     gaps = join_column(replies, "gaps", distinct)
-    return Pairs(
-        gaps, first_count, second_count, words, *map(contexts, ("before", "between", "after"))
-    )
+    before, between, after = map(contexts, ("before", "between", "after"))
+    return Pairs(gaps, first_count, second_count, words, before, between, after, exact)
 
 
 def _join_words(replies: list[Reply]) -> tuple[list[str], list[NDArray[np.int32]]]:

@@ -11,7 +11,7 @@ from headcount_client import _batches, columns
 from headcount_client._batches import Distinct, Integers, Reply
 from headcount_client._errors import ClientError, IndexNotServedError, LimitError, QueryError
 from headcount_client._exchange import Server, Steps
-from headcount_client._results import Explained, IndexInfo, Pairs, Query, Tops
+from headcount_client._results import Counts, Explained, IndexInfo, Pairs, Query, Tops
 
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
@@ -69,6 +69,13 @@ class Calls:
         replies, distinct = yield from self._ask_queries("/v1/counts", queries, progress, options)
         return _batches.join_column(replies, "counts", distinct)
 
+    def counts_with_bounds(
+        self, queries: Iterable[Query], progress: Progress | None, **options: Any
+    ) -> Steps[Counts]:
+        replies, distinct = yield from self._ask_queries("/v1/counts", queries, progress, options)
+        counts = _batches.join_column(replies, "counts", distinct)
+        return Counts(counts, _batches.join_bounds(replies, "at_least", distinct))
+
     def explain(
         self, queries: Iterable[Query], progress: Progress | None, **options: Any
     ) -> Steps[list[Explained]]:
@@ -79,7 +86,9 @@ class Calls:
             for reply in replies
             for i, count in enumerate(reply["counts"].tolist())
         ]
-        return [answers[i] for i in distinct.spread(np.arange(distinct.size))]
+        places = distinct.spread(np.arange(distinct.size))
+        bounds = _batches.join_bounds(replies, "at_least", distinct)
+        return [answers[i].marked(at_least) for i, at_least in zip(places, bounds, strict=True)]
 
     def top(
         self, queries: Iterable[Query], progress: Progress | None, **options: Any
@@ -109,7 +118,10 @@ class Calls:
 
         size = self._chunk_size(self._limits["max_pairs"], 3 * options["k"])
         replies = yield from self._in_chunks(ask, distinct, size, progress)
-        return _batches.join_pairs(replies, distinct, word_counts[firsts], word_counts[seconds])
+        exact = {length: order.exact for length, order in self._pinned[0].orders.items()}
+        return _batches.join_pairs(
+            replies, distinct, word_counts[firsts], word_counts[seconds], exact
+        )
 
     def _ask_queries(
         self, path: str, queries: Iterable[Query], progress: Progress | None, options: Reply

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from headcount_client._calls import Calls, Progress, Words
 from headcount_client._exchange import Outcome, Result, Server, Steps
-from headcount_client._results import Explained, IndexInfo, Pairs, Query, Tops
+from headcount_client._results import Counts, Explained, IndexInfo, Pairs, Query, Tops
 
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 
@@ -73,6 +73,21 @@ class Client(_Connection[httpx.Client]):
         """Each query's count."""
         return self._run(
             self._calls.counts(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
+        )
+
+    def counts_with_bounds(
+        self,
+        queries: Iterable[Query],
+        *,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> Counts:
+        """Each query's count, and whether it is only a lower bound."""
+        return self._run(
+            self._calls.counts_with_bounds(
+                queries, progress, ignore_case=ignore_case, tokenize=tokenize
+            )
         )
 
     def explain(
@@ -173,6 +188,20 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
     ) -> NDArray[np.int64]:
         return await self._run(
             self._calls.counts(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
+        )
+
+    async def counts_with_bounds(
+        self,
+        queries: Iterable[Query],
+        *,
+        ignore_case: bool = False,
+        tokenize: bool = False,
+        progress: Progress | None = None,
+    ) -> Counts:
+        return await self._run(
+            self._calls.counts_with_bounds(
+                queries, progress, ignore_case=ignore_case, tokenize=tokenize
+            )
         )
 
     async def explain(

@@ -13,11 +13,13 @@ Query = str | Sequence[str | Sequence[str] | None]
 
 @dataclass(frozen=True)
 class Order:
-    """The stored n-grams of one length. Those seen under `min_count` times were dropped."""
+    """The stored n-grams of one length. None has a count under `min_count`."""
 
     total: int
     distinct: int
     min_count: int
+    exact: str = "none"
+    """Which answers are exact: "all", only the counts of single n-grams "found", or "none"."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,13 @@ class IndexInfo:
 
 def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
     """A newer server may send fields that this client has not heard of."""
-    return {field.name: reply[field.name] for field in fields(record)}
+    return {field.name: reply[field.name] for field in fields(record) if field.name in reply}
+
+
+class Counts(NamedTuple):
+    counts: NDArray[np.int64]
+    at_least: NDArray[np.bool_]
+    """Whether each count is only a lower bound."""
 
 
 class _Marked:
@@ -110,6 +118,10 @@ class Tops:
     fill: NDArray[np.int32]
     """One column a wildcard: numbers into `words`, padded with -1."""
     words: list[str]
+    at_least: NDArray[np.bool_]
+    """For each query, whether `total` and `distinct` are only lower bounds."""
+    fillers_at_least: NDArray[np.bool_]
+    """For each query, whether its fillers' counts are."""
 
     def __len__(self) -> int:
         return len(self.total)
@@ -117,13 +129,15 @@ class Tops:
     def __getitem__(self, position: int) -> Top:
         position = range(len(self))[position]
         rows = slice(self.offsets[position], self.offsets[position + 1])
+        short = bool(self.fillers_at_least[position])
         fillers = [
-            Filler([self.words[word] for word in fill if word >= 0], count)
+            Filler([self.words[word] for word in fill if word >= 0], count).marked(short)
             for fill, count in zip(
                 self.fill[rows].tolist(), self.counts[rows].tolist(), strict=True
             )
         ]
-        return Top(int(self.total[position]), int(self.distinct[position]), fillers)
+        top = Top(int(self.total[position]), int(self.distinct[position]), fillers)
+        return top.marked(self.at_least[position])
 
     def __iter__(self) -> Iterator[Top]:
         return map(self.__getitem__, range(len(self)))
@@ -149,3 +163,14 @@ class Pairs:
     before: Contexts
     between: Contexts
     after: Contexts
+    exact: dict[int, str]
+    """`Order.exact` for each length. It covers the word counts (1) and the contexts (3) too."""
+
+    @property
+    def gaps_at_least(self) -> NDArray[np.bool_]:
+        """Which of `gaps` are only lower bounds."""
+        short = np.empty(self.gaps.shape, np.bool_)
+        short[:] = [self.exact[gap + 2] != "all" for gap in range(self.gaps.shape[-1])]
+        if self.exact[2] == "found":
+            short[:, 0] = self.gaps[:, 0] == 0
+        return short

@@ -12,6 +12,7 @@ from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.conventions import gather_evidence
 from headcount_service.build.stages import Done, Stages
 from headcount_service.memory import Array, signed
+from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, read_pieces
 from headcount_service.read.lines import Lines, take_lines
 from headcount_service.read.remarks import Tally, add_remarks
@@ -119,17 +120,21 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
     parts.clear()
     if file.format.is_text:
         orders = range(1, (settings.order or 0) + 1)
+        least: dict[int, int] = {}
         rows = totals = {n: int((tokens.lengths - n + 1).clip(0).sum()) for n in orders}
     else:
         totals = order_totals(tokens)
         rows = {order: int((tokens.lengths == order).sum()) for order in totals}
+        least = {order: int(tokens.counts[tokens.lengths == order].min()) for order in totals}
     # JSON has only text keys, and a total may not fit its numbers.
     notes = {
         "pieces": pieces_read,
         "source": file.source,
+        "from_index": file.format is Format.INDEX,
         "remarks": remarks,
         "tokenizers": tokenizers,
         "rows": {str(order): size for order, size in rows.items()},
+        "least": {str(order): count for order, count in least.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},
     }
     return _write_chunk(path, tokens, notes)

@@ -16,6 +16,7 @@ from headcount_service.build.counting import count_order
 from headcount_service.build.disk import check_disk, estimate_disk
 from headcount_service.build.fingerprint import fingerprint
 from headcount_service.build.origin import Origin
+from headcount_service.build.pruning import Rows
 from headcount_service.build.settings import BuildSettings, format_size
 from headcount_service.build.sorting import sort_gaps, sort_rotations
 from headcount_service.build.stages import Done, Stages, discard, outputs
@@ -26,7 +27,6 @@ from headcount_service.errors import NothingToResumeError
 from headcount_service.memory import Array
 from headcount_service.read.formats import Format
 from headcount_service.read.remarks import Report, Tally, add_tally, report_tally, unreported
-from headcount_service.read.settings import ReadSettings
 from headcount_service.read.tokens import check_totals
 from headcount_service.store.manifest import Contents, Manifest, Order
 from headcount_service.store.writer import write_index
@@ -56,7 +56,11 @@ def import_counts(
     tokenizer: str | None = None,
     report: Report = unreported,
 ) -> Manifest:
-    """Sum count files and indexes. `tokenizer` names the one that made the files, if known."""
+    """Sum count files and indexes.
+
+    A `tokenizer` says that the files are an export of text that it split, which was folded and
+    pruned by these same settings.
+    """
     return _make(Origin.of(files, format, out, tokenizer), out, settings, progress, report)
 
 
@@ -65,6 +69,8 @@ def _make(
 ) -> Manifest:
     settings = replace(settings, lowercase=origin.lowercase(settings.lowercase))
     reading = origin.reading(settings)
+    origin.tokenizer()  # A merge that can't be made is refused before any work.
+    origin.report_repeats(report)
     with (
         open_workspace(out, settings) as workspace,
         start_workers(settings, sum(file.bytes for file in origin.inputs)) as workers,
@@ -74,7 +80,8 @@ def _make(
         chunks = read_input(stages, origin.inputs, reading)
         report_tally(_remarks(chunks), report)
         origin = origin.having_read(chunks)
-        orders = _orders(chunks, origin, reading)
+        _check_totals(chunks)
+        orders = origin.orders(chunks, settings.order, report)
         vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
         tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
         gap_runs = [run for n in orders if n > 1 for run in outputs(tables[n][-1], ".gaps")]
@@ -117,14 +124,13 @@ def _remarks(chunks: Sequence[Done]) -> Tally:
     return remarks
 
 
-def _orders(chunks: Sequence[Done], origin: Origin, reading: ReadSettings) -> list[int]:
+def _check_totals(chunks: Sequence[Done]) -> None:
     totals: Counter[int] = Counter()
     for chunk in chunks:
         totals.update({int(order): int(total) for order, total in chunk.notes["totals"].items()})
     if not any(totals.values()):
         raise NothingToResumeError("the input holds nothing to count")
     check_totals(totals)
-    return sorted(n for n in totals.keys() | origin.orders() if n <= (reading.order or n))
 
 
 def _pack_orders(
@@ -153,22 +159,23 @@ def _contents(
     tables: dict[int, list[list[Done]]],
     words: int,
 ) -> Contents:
+    def described(order: int, tasks: list[Done]) -> Order:
+        least = min((task.notes["least"] for task in tasks if task.notes["rows"]), default=0)
+        stored = Rows(_sum(tasks, "rows"), least)
+        min_count, exact = origin.pruning(chunks, order, stored, settings)
+        return Order(
+            total=_sum(tasks, "total"), distinct=stored.number, min_count=min_count, exact=exact
+        )
+
     digests = {
         order: [task.notes["digest"] for task in table[0]] for order, table in tables.items()
     }
-    sources, conventions = origin.sources(chunks)
+    sources, conventions = origin.sources(chunks, settings.years)
     return Contents(
         fingerprint=fingerprint(
             digests, lowercase=settings.lowercase, tokenizer=origin.tokenizer()
         ),
-        orders={
-            order: Order(
-                total=_sum(table[0], "total"),
-                distinct=_sum(table[0], "rows"),
-                min_count=max(settings.cut_off(order), origin.cut_off(order)),
-            )
-            for order, table in tables.items()
-        },
+        orders={order: described(order, table[0]) for order, table in tables.items()},
         words=words,
         lowercase=settings.lowercase,
         tokenizer=origin.tokenizer(),

@@ -1,13 +1,68 @@
 """What each order of a new index lacks, by the cut-offs that its input has been through."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from headcount_service.read.formats import Format
 from headcount_service.store.exactness import Exact
 
-# COCA's lists are cut for each sequence of tags, and we sum over the tags.
-_PUBLISHED = {Format.WEB1T: Exact.FOUND, Format.BOOKS: Exact.FOUND, Format.COCA: Exact.NONE}
+# The publishers' own cut-offs, for words and for longer n-grams, in the English editions.
+_PUBLISHED_CUT_OFFS = {Format.WEB1T: (200, 40), Format.BOOKS: (40, 40)}
+# Text with this many distinct n-grams has some that occur once, unless they were dropped.
+_ROWS_THAT_SHOW_A_CUT_OFF = 1000
+
+
+class Rows(NamedTuple):
+    """Some counted rows of one order."""
+
+    number: int
+    least: int
+    """Their lowest count."""
+
+
+class Pruning(NamedTuple):
+    min_count: int = 1
+    """No n-gram is rarer."""
+    exact: Exact = Exact.ALL
+
+    def folded(self) -> "Pruning":
+        return self._replace(exact=self.exact.summed())
+
+    def cut(self, cut_off: int) -> "Pruning":
+        return Pruning(max(cut_off, self.min_count), self.exact.pruned()) if cut_off > 1 else self
+
+    def holding(self, stored: Rows) -> "Pruning":
+        """The rows have the last word: the Japanese Web 1T, for one, is cut at 20 and not 40."""
+        return self._replace(min_count=min(self.min_count, stored.least)) if stored.number else self
+
+
+def merged(parts: Sequence[Pruning]) -> Pruning:
+    if len(parts) == 1:
+        return parts[0]
+    whole = all(part.exact is Exact.ALL for part in parts)
+    return Pruning(min(part.min_count for part in parts), Exact.ALL if whole else Exact.NONE)
 
 
 def published_exactness(format: Format, *, folded: bool) -> Exact:
     """What the format alone says about files that are in it."""
-    exact = _PUBLISHED.get(format, Exact.ALL)
+    if format is Format.COCA:
+        # Its lists are cut for each sequence of tags, and we sum over the tags.
+        return Exact.NONE
+    exact = Exact.FOUND if format in _PUBLISHED_CUT_OFFS else Exact.ALL
     return exact.summed() if folded else exact
+
+
+def pruning_of_files(
+    format: Format, order: int, read: Sequence[Rows], stored: Rows, *, some_years: bool
+) -> Pruning:
+    """`read` has the rows of each of the command's paths, and `stored` those of the index."""
+    if format in _PUBLISHED_CUT_OFFS:
+        # The cut-off of Google Books is for all years together.
+        return Pruning(1 if some_years else _PUBLISHED_CUT_OFFS[format][order > 1], Exact.FOUND)
+    if format is Format.COCA or any(
+        rows.least > 1 and rows.number >= _ROWS_THAT_SHOW_A_CUT_OFF for rows in read
+    ):
+        nothing_summed = sum(rows.number for rows in read) == stored.number
+        exact = Exact.FOUND if nothing_summed and format is not Format.COCA else Exact.NONE
+        return Pruning(min(rows.least for rows in read), exact)
+    return Pruning()

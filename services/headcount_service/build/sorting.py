@@ -69,12 +69,13 @@ def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
 
 
 def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
-    order, notes = task.partition.width, {}
+    order, notes = task.partition.width, Notes()
     rows = task.partition.read()
     rows = sort_rows(rows, np.empty_like(rows), order if task.rotation == 0 else 1)
     if task.rotation == 0:
         rows = sum_repeats(rows, task.min_count)
         notes["digest"] = digest_rows(rows, task.word_hashes)
+        notes["least"] = _least_count(rows)
     elif task.rotation == order - 1:
         write_bundle(stem.with_suffix(".gaps"), rows=_gap_rows(rows))
     summary = _write_segments(stem, rotation_table(order, task.rotation), rows)
@@ -96,6 +97,16 @@ def _write_segments(stem: Path, table: int, rows: Array) -> Notes:
     values = {f"segment {number}": value for number, (_, value) in enumerate(packed)}
     write_bundle(stem.with_suffix(".segments"), None, entries=entries, **values)
     return {"rows": len(rows), "total": sum(entries[:, segment.TOTAL].tolist())}
+
+
+@kernel
+def _least_count(rows: Array) -> int:
+    """0 if there are no rows."""
+    least = 0
+    for row in range(len(rows)):
+        if row == 0 or get_count(rows, row) < least:
+            least = get_count(rows, row)
+    return least
 
 
 @kernel

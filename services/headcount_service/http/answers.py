@@ -72,6 +72,7 @@ class CountAnswerer:
         except DamagedIndexError as error:
             raise Problem("damaged_index", str(error)) from None
         document["min_count"] = {str(n): o.min_count for n, o in index.manifest.orders.items()}
+        document["exact"] = {str(n): level.value for n, level in index.exact.items()}
         document["index"] = {"name": version.name, "fingerprint": version.fingerprint}
         reply = replies.encode(document, job.reply_type, job.limits.max_reply_bytes)
         logged = {"index": version.name, "fingerprint": version.fingerprint, "items": items}
@@ -187,10 +188,11 @@ def _queries(index: Index, request: CountsRequest, job: Job, work: Work) -> Docu
             document = replies.top_results(tops, job.limits.max_reply_bytes)
         else:
             document = replies.top_columns(tops)
+        document |= {"at_least": tops.at_least, "fillers_at_least": tops.fillers_at_least}
     else:
         found = index.counts(request.queries, work=work, **options)
         totals, unknown, tokens = found.counts, found.unknown, found.tokens
-        document = {"counts": totals}
+        document = {"counts": totals, "at_least": found.at_least}
     document["unknown"] = unknown
     if request.tokenize:
         document["tokens"] = tokens

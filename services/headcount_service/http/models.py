@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Conventions, Order
 from headcount_serving.settings import Limits
 
@@ -72,9 +73,14 @@ class Reply(BaseModel):
     index: IndexName
     unknown: list[str] = Field(description="The request's words that the index lacks.")
     min_count: dict[int, int] = Field(description="For each length, the least count that was kept.")
+    exact: dict[int, Exact] = Field(
+        description="For each length, which answers are exact: `all`, only the counts of single "
+        "n-grams that are `found`, or `none`. The others are lower bounds."
+    )
 
 
 class QueriesReply(Reply):
+    at_least: list[bool] = Field(description="For each query: its count is only a lower bound.")
     tokens: list[Slots] = Field([], description="With `tokenize`: each query as it was split.")
     reasons: list[str | None] = Field([], description="With `explain`: why each zero is zero.")
 
@@ -96,6 +102,9 @@ class Top(BaseModel):
 
 class TopReply(QueriesReply):
     results: list[Top]
+    fillers_at_least: list[bool] = Field(
+        description="For each query: its fillers' counts are only lower bounds."
+    )
 
 
 class PairsReply(Reply):

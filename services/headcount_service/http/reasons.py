@@ -1,5 +1,7 @@
 """Why a count is zero, in words, with another way to ask where that finds something."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from headcount_service.errors import WorkLimitError
@@ -9,6 +11,8 @@ from headcount_service.query import Index, Work
 from headcount_service.query.patterns import slots_of
 from headcount_service.query.results import Slots
 from headcount_service.query.tokenizing import tokenized
+from headcount_service.store.exactness import Exact
+from headcount_service.store.manifest import Order
 
 
 def reasons_for_zeros(
@@ -27,7 +31,7 @@ def reasons_for_zeros(
     reasons = {position: _cause(index, slots, lacking) for position, slots in zeros.items()}
     if not request.ignore_case and not index.manifest.lowercase:
         for position, count in _found(index, zeros, True, work).items():
-            reasons[position] += f"; ignoring case, it counts {count:,}"
+            reasons[position] += f"; ignoring case, it counts {count}"
     if not request.tokenize:
         split = {
             position: again
@@ -36,35 +40,49 @@ def reasons_for_zeros(
             and len(again) in index.manifest.orders
         }
         for position, count in _found(index, split, request.ignore_case, work).items():
-            reasons[position] += (
-                f"; tokenized as “{_written(split[position])}”, it counts {count:,}"
-            )
+            reasons[position] += f"; tokenized as “{_written(split[position])}”, it counts {count}"
     return list(map(reasons.get, range(len(totals))))
 
 
 def _cause(index: Index, slots: Slots, unknown: set[str]) -> str:
-    orders = index.manifest.orders
     missing = [
         f"“{word}”"
         for words in ([slot] if isinstance(slot, str) else slot for slot in slots)
         if words and all(index.normalised(word) in unknown for word in words)
         for word in words
     ]
-    if missing:
-        cause = f"the index has no word {' or '.join(dict.fromkeys(missing))}"
-        cut_off = min(order.min_count for order in orders.values())
-        return f"{cause} (it keeps nothing seen under {cut_off:,} times)" if cut_off > 1 else cause
-    if (cut_off := orders[len(slots)].min_count) > 1:
-        return f"the index keeps no {len(slots)}-gram seen under {cut_off:,} times"
-    return "the index has these words, but never in this sequence"
+    orders, length = index.manifest.orders, len(slots)
+    if not missing:
+        gap = _gap([orders[length]], f"no {length}-gram")
+        return f"the index {gap or 'has these words, but never in this sequence'}"
+    cause = f"the index has no word {' or '.join(dict.fromkeys(missing))}"
+    gap = _gap(orders.values(), "nothing")
+    return f"{cause} (it {gap})" if gap else cause
 
 
-def _found(index: Index, queries: dict[int, Slots], any_case: bool, work: Work) -> dict[int, int]:
+def _gap(orders: Collection[Order], nothing: str) -> str | None:
+    """Why the text may have what all these orders lack, if it may."""
+    levels, cut_off = {order.exact for order in orders}, min(order.min_count for order in orders)
+    if Exact.ALL in levels:
+        return None
+    if Exact.NONE in levels or cut_off == 1:
+        return "was summed from counts that lack rare n-grams, so the text may still have this"
+    return f"keeps {nothing} seen under {cut_off:,} times"
+
+
+def _found(index: Index, queries: dict[int, Slots], any_case: bool, work: Work) -> dict[int, str]:
+    """The counts that are not zero, in words."""
     try:
-        counts = index.counts(list(queries.values()), ignore_case=any_case, work=work).counts
+        found = index.counts(list(queries.values()), ignore_case=any_case, work=work)
     except WorkLimitError:
         return {}  # A hint is not worth refusing the request for.
-    return {at: count for at, count in zip(queries, counts.tolist(), strict=True) if count}
+    return {
+        position: f"at least {count:,}" if at_least else f"{count:,}"
+        for position, count, at_least in zip(
+            queries, found.counts.tolist(), found.at_least, strict=True
+        )
+        if count
+    }
 
 
 def _written(slots: Slots) -> str:

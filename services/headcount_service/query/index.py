@@ -8,6 +8,7 @@ import numpy as np
 from headcount_service.errors import QueryError
 from headcount_service.memory import Array
 from headcount_service.query.best import IDS
+from headcount_service.query.bounds import lower_bounds
 from headcount_service.query.counting import count_batch, count_gaps
 from headcount_service.query.fillers import Found, Search, top_batch
 from headcount_service.query.lookup import Batch, find_words, look_up, unknown_words
@@ -38,6 +39,7 @@ class Index:
         self._store = Store(folder)
         self.folder = folder
         self.manifest = self._store.manifest
+        self.exact = {length: order.exact for length, order in self.manifest.orders.items()}
 
     def preload(self) -> None:
         """Bring the whole index into memory. Queries may run meanwhile."""
@@ -54,7 +56,9 @@ class Index:
         patterns, tokens = self._parse(queries, tokenize)
         with self._store.reader() as reader:
             batch, unknown = look_up(reader, patterns, any_case=ignore_case)
-            return Counts(_counts(reader, batch, work or Work()), unknown, tokens)
+            counts = _counts(reader, batch, work or Work())
+        bounds = lower_bounds(patterns, counts, self.exact, ignore_case=ignore_case)
+        return Counts(counts, unknown, tokens, bounds.total)
 
     def top(
         self,
@@ -76,7 +80,9 @@ class Index:
             allowed = self._mask(reader, among, ignore_case)
             total, distinct, offsets, fillers = _top(reader, batch, k, allowed, work, work.fillers)
             words, fill = _spelled(reader, fillers[:, 1:])
-        return Tops(total, distinct, offsets, fillers[:, 0].copy(), fill, words, unknown, tokens)
+        counts = fillers[:, 0].copy()
+        bounds = lower_bounds(patterns, total, self.exact, ignore_case=ignore_case)
+        return Tops(total, distinct, offsets, counts, fill, words, unknown, tokens, *bounds)
 
     def pairs(
         self,

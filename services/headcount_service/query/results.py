@@ -14,6 +14,8 @@ class Counts:
     """The batch's words that the index lacks."""
     tokens: list[Slots] | None
     """Each query as it was tokenized, if that was asked for."""
+    at_least: Array
+    """Whether each count is only a lower bound."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Tops:
     words: list[str]
     unknown: list[str]
     tokens: list[Slots] | None
+    at_least: Array
+    """Whether each query's total and its number of distinct fillers are only lower bounds."""
+    fillers_at_least: Array
+    """The same for its fillers' counts."""
 
 
 @dataclass(frozen=True)

@@ -38,13 +38,19 @@ def index_pieces(
             store.release_pages()
 
 
-def export_rows(folder: Path) -> Iterator[str]:
-    """Each n-gram as a line of `ngram<TAB>count`."""
+def export_columns(folder: Path) -> Iterator[tuple[list[str], list[int]]]:
+    """The n-grams and their counts, some thousands at a time."""
     for read_piece in index_pieces(folder):
         lines = read_piece()
         words, order = lines.words.strings(), int(lines.lengths[0])
-        for row, count in enumerate(lines.counts.tolist()):
-            yield f"{' '.join(words[row * order : (row + 1) * order])}\t{count}\n"
+        ngrams = [" ".join(words[start : start + order]) for start in range(0, len(words), order)]
+        yield ngrams, lines.counts.tolist()
+
+
+def export_rows(folder: Path) -> Iterator[str]:
+    """Each n-gram as a line of `ngram<TAB>count`."""
+    for ngrams, counts in export_columns(folder):
+        yield from map("{}\t{}\n".format, ngrams, counts)
 
 
 def _read_piece(store: Store, number: int, start: int, size: int, floor: int) -> Lines:

@@ -1,12 +1,13 @@
 """The manifest: what an index holds, and how it was made."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import orjson
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from headcount_service.errors import UnusableIndexError
+from headcount_service.store.exactness import Exact
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
@@ -17,7 +18,8 @@ class Order(BaseModel):
 
     total: int
     distinct: int
-    min_count: int
+    min_count: int = Field(description="No stored n-gram is rarer.")
+    exact: Exact = Field(Exact.NONE, description="Which answers are exact, and not lower bounds.")
 
 
 class Conventions(BaseModel):
@@ -39,6 +41,8 @@ class Source(BaseModel):
     format: str
     bytes: int
     conventions: Conventions
+    years: tuple[int, int] | None = None
+    """The first and last year that were summed, if not all."""
 
 
 class Contents(BaseModel):
@@ -54,10 +58,51 @@ class Contents(BaseModel):
     conventions: Conventions
     sources: list[Source]
 
+    @model_validator(mode="after")
+    def _infer_exactness(self) -> Self:
+        """Release 0.1.0 did not record it."""
+        for length, order in self.orders.items():
+            if "exact" not in order.model_fields_set:
+                order.exact = _inferred_exactness(self, length)
+                if order.total < order.distinct * order.min_count:
+                    order.min_count = 1
+        return self
+
 
 class Manifest(Contents):
     data_bytes: int
     checksums_sha256: str
+
+
+def _inferred_exactness(contents: Contents, length: int) -> Exact:
+    """The most that holds for every history that could have left this manifest."""
+    formats = {source.format for source in contents.sources}
+    if "coca" in formats or ("text" in formats and not contents.tokenizer):
+        return Exact.NONE
+    if contents.orders[length].min_count == 1:
+        is_text = formats <= {"text", "tokenized"}
+        return Exact.NONE if is_text and _lacks_a_part(contents.orders, length) else Exact.ALL
+    folded_late = contents.lowercase and any(
+        source.conventions.case == "kept" or source.format in ("web1t", "books")
+        for source in contents.sources
+    )
+    return Exact.NONE if folded_late or len(contents.sources) > 1 else Exact.FOUND
+
+
+def _lacks_a_part(orders: dict[int, Order], length: int) -> bool:
+    """Whether the totals show a merge with an index whose n-grams were all shorter than this.
+
+    From order n to the next, a text's total falls by its number of sentences with n tokens or more.
+    That number never rises with n, and with its two marks every sentence has three tokens.
+    """
+    falls = {
+        n: orders[n].total - orders[n + 1].total
+        for n in orders
+        if n + 1 in orders and orders[n].min_count == orders[n + 1].min_count == 1
+    }
+    if length > 1 and {1, 2} <= falls.keys() and falls[1] > falls[2]:
+        return True
+    return any(falls[n] > falls[n - 1] for n in range(2, length) if {n - 1, n} <= falls.keys())
 
 
 def read_manifest(folder: Path) -> Manifest:

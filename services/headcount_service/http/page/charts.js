@@ -7,6 +7,8 @@ const MOST_CHARTS = 12;
 
 export const hasFillers = (row) => row.top[0]?.fill.length > 0;
 
+export const figure = (count, atLeast) => `${atLeast ? "at least " : ""}${formatNumber(count)}`;
+
 export function comparison(rows) {
   const listed = rows.slice(0, MOST_ROWS);
   const most = Math.max(...listed.map((row) => Number(row.total)));
@@ -14,7 +16,7 @@ export function comparison(rows) {
     html("tr", {},
       label(row.pattern),
       row.reason ? html("td", { class: "reason" }, sentence(row.reason)) : bar(row.total, most),
-      html("td", { class: "number" }, formatNumber(row.total))));
+      html("td", { class: "number" }, figure(row.total, row.atLeast))));
   return html("section", { class: "card" },
     html("div", { class: "row heading" }, html("h2", {}, `${formatNumber(rows.length)} patterns`)),
     table(["Pattern", "Bar, or why it is zero", "Count"], lines),
@@ -33,15 +35,17 @@ function fillerChart(row) {
     html("tr", {},
       label(fill.join(" ")),
       bar(count, row.top[0].count),
-      html("td", { class: "number" }, formatNumber(count)),
-      html("td", { class: "number faint" }, `${((100 * Number(count)) / Number(row.total)).toFixed(1)}%`)));
+      html("td", { class: "number" }, figure(count, row.fillersAtLeast)),
+      // A share of a total that may be short would mislead.
+      !row.atLeast && html("td", { class: "number faint" }, `${((100 * Number(count)) / Number(row.total)).toFixed(1)}%`)));
   return html("section", { class: "card" },
     html("div", { class: "row heading" },
       html("h2", { class: "words", dir: "auto" }, row.pattern),
-      html("span", {}, html("span", { class: "total" }, formatNumber(row.total)), html("span", { class: "faint" }, " in all"))),
+      html("span", {}, row.atLeast && "at least ", html("span", { class: "total" }, formatNumber(row.total)), html("span", { class: "faint" }, " in all"))),
     row.reason && html("p", { class: "reason" }, sentence(row.reason)),
-    hasFillers(row) && table(["Filler", "Bar", "Count", "Share"], lines),
-    hasFillers(row) && note(`${formatNumber(row.top.length)} of ${formatNumber(row.distinct)} different fillers`),
+    hasFillers(row) && table(["Filler", "Bar", "Count", ...(row.atLeast ? [] : ["Share"])], lines),
+    hasFillers(row) && note(`${formatNumber(row.top.length)} of ${figure(row.distinct, row.atLeast)} different fillers`),
+    row.atLeast && !row.reason && note("This index lacks rare n-grams, so the text may have more."),
     row.tokens && note(`Tokenized as: ${row.tokens.map((token) => token ?? "*").join(" · ")}`));
 }
 

@@ -2,7 +2,7 @@
 
 import { call, savedToken } from "../shared/api.js";
 import { byId, download, formatNumber, html, readAddress, showOutcome, submitOnEnter, writeAddress } from "../shared/dom.js";
-import { comparison, fillerCharts } from "./charts.js";
+import { comparison, figure, fillerCharts } from "./charts.js";
 import { asCurl, asPython, asSpreadsheet } from "./exports.js";
 
 const SWITCHES = ["ignore_case", "tokenize"];
@@ -51,14 +51,20 @@ function chooseIndex(indexes) {
 }
 
 function describe({ name, orders, words, lowercase, fingerprint }) {
-  const cutOff = Math.max(...Object.values(orders).map((order) => order.min_count));
   return [
     `${name}: ${formatNumber(words)} distinct words`,
     `patterns of ${Object.keys(orders).join(", ")} tokens`,
     lowercase ? "lower-cased" : "case kept",
-    cutOff > 1 ? `rare n-grams dropped (cut-off up to ${formatNumber(cutOff)})` : "no cut-off",
+    describePruning(Object.values(orders)),
     `fingerprint ${fingerprint}`,
   ].join(" · ");
+}
+
+function describePruning(orders) {
+  if (orders.every((order) => order.exact === "all")) return "no cut-off";
+  if (orders.some((order) => order.exact === "none")) return "summed from counts that lack rare n-grams";
+  const cutOff = Math.max(...orders.map((order) => order.min_count));
+  return `rare n-grams dropped${cutOff > 1 ? ` (cut-off up to ${formatNumber(cutOff)})` : ""}`;
 }
 
 async function ask(request, { fingerprint }, limits, signal) {
@@ -69,7 +75,14 @@ async function ask(request, { fingerprint }, limits, signal) {
     try {
       const reply = await call("v1/top", { ...request, queries, fingerprint, explain: true }, signal);
       reply.results.forEach((result, i) =>
-        rows.push({ ...result, pattern: queries[i], reason: reply.reasons[i], tokens: reply.tokens?.[i] }));
+        rows.push({
+          ...result,
+          pattern: queries[i],
+          atLeast: reply.at_least[i],
+          fillersAtLeast: reply.fillers_at_least[i],
+          reason: reply.reasons[i],
+          tokens: reply.tokens?.[i],
+        }));
     } catch (error) {
       if (["work_limit", "too_large"].includes(error.code) && queries.length > 1) {
         size = queries.length >> 1;
@@ -103,7 +116,7 @@ function show(rows) {
   byId("examples").hidden = rows.length > 0;
   byId("code").hidden = true;
   byId("copied").textContent = "";
-  byId("status").textContent = rows.slice(0, 3).map((row) => `${row.pattern}: ${formatNumber(row.total)}`).join("; ");
+  byId("status").textContent = rows.slice(0, 3).map((row) => `${row.pattern}: ${figure(row.total, row.atLeast)}`).join("; ");
   document.title = rows.length ? `${rows[0].pattern} · Headcount` : "Headcount";
 }
 

@@ -3,11 +3,14 @@
 import { hasFillers } from "./charts.js";
 
 export function asSpreadsheet(rows) {
+  const bounded = rows.some((row) => row.atLeast);
+  const marks = (...flags) => (bounded ? flags.map((atLeast) => (atLeast ? "at least" : "exact")) : []);
   const lines = rows.flatMap((row) =>
     hasFillers(row)
-      ? row.top.map(({ fill, count }) => [row.pattern, row.total, fill.join(" "), count, ""])
-      : [[row.pattern, row.total, "", "", row.reason ?? ""]]);
+      ? row.top.map(({ fill, count }) => [row.pattern, row.total, fill.join(" "), count, "", ...marks(row.atLeast, row.fillersAtLeast)])
+      : [[row.pattern, row.total, "", "", row.reason ?? "", ...marks(row.atLeast), ...(bounded ? [""] : [])]]);
   const header = ["pattern", "total", "filler", "filler count", "why zero"];
+  if (bounded) header.push("total is", "filler count is");
   // Without the byte order mark, Excel does not read the file as UTF-8.
   return `\ufeff${[header, ...lines].map((line) => `${line.map(cell).join(",")}\r\n`).join("")}`;
 }
@@ -39,6 +42,6 @@ patterns = [${queries.map((query) => text(query)).join(", ")}]
 ${needsToken ? "# The client reads your token from HEADCOUNT_TOKEN.\n" : ""}\
 with Client(${text(server)}, index=${text(index)}${version}) as client:
     for pattern, result in zip(patterns, client.top(patterns, ${k}${options})):
-        print(pattern, result.total, result.top)
+        print(pattern, f"at least {result.total}" if result.at_least else result.total, result.top)
 `;
 }
