@@ -119,9 +119,17 @@ def _by_place(line: str, size: int, answers: dict[str, str]) -> Case | None:
         numbered = len(words) == size + 2 and words[0].isdecimal()
         if len(words) == size + 1 + numbered and words[-1].lower() in answers:
             return Case(words[numbered:-1], answers[words[-1].lower()])
-        if len(words) == size:
+        if len(words) == size and not _names_columns(words):
             return Case(words, None)
     return None
+
+
+def _names_columns(cells: Sequence[str]) -> bool:
+    """Whether this is a header that lacks a column, such as `noun1,prep,noun2,answer`."""
+    names = [cell.lower() for cell in cells]
+    return bool(_ANSWER.fullmatch(names[-1])) and any(
+        name[-1].isdigit() and _NOUN.fullmatch(name) for name in names
+    )
 
 
 def _cells(line: str, separator: str) -> list[str]:

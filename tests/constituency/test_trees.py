@@ -166,6 +166,7 @@ def test_a_failed_parse_is_a_tree_of_no_words(text):
         ("<s wsj.12> It closed . </s>", ["It closed ."]),
         ("<s>\nIt closed .\n</s>", ["It closed ."]),
         ("<s> It closed . </s> <s> We left . </s>", ["It closed .", "We left ."]),
+        ("<s> It closed . </s> We left . </s>", ["It closed .", "We left ."]),
         ("Use <s> and </s> to strike", ["Use <s> and </s> to strike"]),
     ],
 )

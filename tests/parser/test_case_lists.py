@@ -31,6 +31,7 @@ def test_any_separator_gives_the_same_case(tmp_path, text):
         ),
         ("w1,w2,w3,label\nion,flow,,left\n", "line 2: expected 3 words"),
         ("w1,w2,w3,label\nion,flow,rate,up\n", "line 2: expected 3 words"),
+        ("w2,w3,label\nflow,rate,left\n", "line 1: expected 3 words"),
         ("w1,w2,w3\nion,flow,rate,left\n", "line 2: expected 3 words"),
         (
             "Some noun compounds\nion flow rate left\n",

@@ -6,7 +6,7 @@ from pathlib import Path
 from headcount_client import Client
 from headcount_parser.grammar.model import Grammar
 from headcount_parser.grammar.parser import GrammarParser
-from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.raw_text import TextReader
 from headcount_parser.rerank.model import Reranker
 from headcount_parser.trees.tree import Tree
 
@@ -32,7 +32,7 @@ class PhraseParser:
         return cls(Grammar.load(grammar), Reranker.load(reranker) if reranks else None, client)
 
     def parse_text(self, text: str) -> list[Tree]:
-        return [self.parse(sentence.forms) for sentence in sentences_of_text(text.splitlines())]
+        return [self.parse(sentence.forms) for sentence in TextReader().split(text)]
 
     def parse(self, words: Sequence[str]) -> Tree:
         if not self._reranker:

@@ -14,7 +14,8 @@ _WORD = re.compile(r"\S+", re.ASCII)
 _TREE = re.compile(r"\([^\s()]{1,20} \([^\s()]{1,20} [^\s()]{1,200}\)", re.ASCII)
 # As language model tools and BLLIP's parser mark sentences. BLLIP's may carry a name: `<s 12>`.
 _OPENING = re.compile(r"\A\s*<s(?:\s[^<>]{0,200})?>", re.IGNORECASE)
-_CLOSING = re.compile(r"</s>(?=\s*(?:<s[\s>]|\Z))", re.IGNORECASE)
+_CLOSING = re.compile("</s>", re.IGNORECASE)
+_LAST_CLOSING = re.compile(r"</s>(?=\s*(?:<s[\s>]|\Z))", re.IGNORECASE)
 
 
 def read_tokenized(path: Path, *, encoding: str = "utf-8") -> Iterator[list[str]]:
@@ -23,7 +24,8 @@ def read_tokenized(path: Path, *, encoding: str = "utf-8") -> Iterator[list[str]
         if line.lstrip().startswith("(") and line.rstrip().endswith(")") and _TREE.search(line):
             cause = "this is a tree; `headcount trees words` prints a treebank's sentences"
             raise InputError(source_name(path), number, cause)
-        for marked in _CLOSING.split(line):
+        # In a line that no mark opens, `</s>` among the words is a word, as in a text about HTML.
+        for marked in (_CLOSING if _OPENING.match(line) else _LAST_CLOSING).split(line):
             sentence = _OPENING.sub("", marked)
             words = _WORD.findall(sentence)
             if len(words) > MAX_WORDS:
