@@ -14,7 +14,7 @@ from benchmarks.treebanks import evaluate, trained, treebank
 from benchmarks.udpipe import UDPipe
 from headcount_cli.parsing import open_parser
 from headcount_parser import read_conllu
-from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.raw_text import TextReader
 from headcount_parser.scoring.attachment import Evaluation
 
 SETS = ("ewt-dev", "ewt-test", "gum-dev")
@@ -74,7 +74,8 @@ def _raw_text(gold: Path, model: Path, index: Path) -> None:
             paragraphs += ["", ""]
         paragraphs[-1] += sentence.as_dict()["text"] + " "
     with open_parser(model, str(index)) as parser:
-        scores = Evaluation(trees, parser.parse(sentences_of_text(paragraphs))).scores()
+        sentences = TextReader().split("\n".join(paragraphs))
+        scores = Evaluation(trees, parser.parse(sentences)).scores()
     print("\nFrom raw text:", ", ".join(f"{name} {own.f1:.2f}" for name, own in scores.items()))
 
 

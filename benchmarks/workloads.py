@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from headcount_parser import read_conllu
-from headcount_text.tokenizer import index_spelling
+from headcount_text.characters import index_spelling
 
 Pattern = tuple[str | None, ...]
 

@@ -51,11 +51,11 @@ def _queries(client: "Client") -> Iterator[str]:
 
 def _parses(parser: "Parser") -> Iterator[str]:
     from headcount_parser.dependency.explanation import explain
-    from headcount_parser.raw_text import sentences_of_text
+    from headcount_parser.raw_text import TextReader
 
     yield "\nThe parser asks that service about every likely pair of a head and its argument."
     contested = []
-    for sentence in sentences_of_text(_SENTENCES):
+    for sentence in TextReader().split("\n".join(_SENTENCES)):
         arcs = explain(parser, sentence)
         yield "\n" + " ".join(
             f"{f}/{tag}" for f, (tag, _) in zip(sentence.forms, sentence.tags, strict=True)

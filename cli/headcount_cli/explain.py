@@ -12,8 +12,9 @@ from typer import Argument, Option
 from headcount_cli.counts import connect
 from headcount_cli.options import AnyCounts, AsJson, Counts, Encoding, Model
 from headcount_cli.output import as_line, emit
-from headcount_cli.parsing import Input, RawText, open_parser, read_sentences
+from headcount_cli.parsing import Input, RawText, open_parser, read_sentences, text_reader
 from headcount_cli.partial import counting_output
+from headcount_cli.text_options import Language, Lines
 from headcount_text.errors import HeadcountError
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def explain(
     ] = None,
     file: Annotated[Path, Option(help="CoNLL-U to explain; - is standard input.")] = Path("-"),
     text: Annotated[bool, Option("--text", help="The file is raw text.")] = False,
+    lines: Lines = None,
+    language: Language = "en",
     strongest: Annotated[
         int,
         Option(min=0, max=50, metavar="N", help="List the model's N strongest features instead."),
@@ -47,15 +50,16 @@ def explain(
 ) -> None:
     """Show why words got their heads, with the rival head and the counts behind both."""
     from headcount_parser.dependency import explanation
-    from headcount_parser.raw_text import sentences_of_text
 
     if strongest:
         _list_strongest(model, strongest, as_json)
         return
-    if sentence in (None, "-"):
-        sentences = read_sentences(file, text, encoding)
+    typed = None if sentence == "-" else sentence
+    reader = text_reader(text or typed is not None, lines, language)
+    if reader and typed is not None:
+        sentences = reader.split(typed)
     else:
-        sentences = sentences_of_text(str(sentence).splitlines())
+        sentences = read_sentences(file, reader, encoding)
     matched = False
     with open_parser(model, counts) as parser:
         explained = ((each, explanation.explain(parser, each)) for each in sentences)
@@ -82,6 +86,8 @@ def features(
     ] = None,
     counts: AnyCounts = None,
     text: RawText = False,
+    lines: Lines = None,
+    language: Language = "en",
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print the web features of every possible arc as JSON Lines. Keeps the input's tags."""
@@ -102,7 +108,7 @@ def features(
             except HeadcountError as error:
                 raise sentence.error(sentence.words[0], str(error)) from None
 
-        sentences = read_sentences(path, text, encoding)
+        sentences = read_sentences(path, text_reader(text, lines, language), encoding)
         for number, arcs in enumerate(counting_output(map(arcs_of, sentences)), 1):
             for (head, argument), names in arcs.items():
                 arc = {"sentence": number, "head": head, "argument": argument}

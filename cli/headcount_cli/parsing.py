@@ -14,9 +14,12 @@ from headcount_cli.options import AsJson, Counts, Encoding, Model, Seed
 from headcount_cli.output import as_line, emit, note
 from headcount_cli.partial import counting_output
 from headcount_cli.progress import show_progress
+from headcount_cli.text_options import Language, Lines
+from headcount_text.layout import Layout
 
 if TYPE_CHECKING:
     from headcount_parser import Parser, Sentence
+    from headcount_parser.raw_text import TextReader
 
 app = typer.Typer()
 
@@ -99,11 +102,13 @@ def parse(
     model: Model = None,
     counts: Counts = None,
     text: RawText = False,
+    lines: Lines = None,
+    language: Language = "en",
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
     """Tag and parse sentences, and print them as CoNLL-U."""
-    sentences = read_sentences(path, text, encoding)
+    sentences = read_sentences(path, text_reader(text, lines, language), encoding)
     with open_parser(model, counts) as parser, show_progress() as progress:
         for done, sentence in enumerate(counting_output(parser.parse(sentences)), 1):
             emit(as_line(sentence.as_dict()) if as_json else sentence.conllu())
@@ -128,10 +133,19 @@ def open_parser(model: Path | None, counts: str | None) -> Iterator["Parser"]:
         yield Parser(loaded, client)
 
 
-def read_sentences(path: Path, text: bool, encoding: str) -> Iterator["Sentence"]:
+def text_reader(text: bool, lines: Layout | None, language: str) -> "TextReader | None":
+    """None for CoNLL-U. `--lines` and `--language` imply `--text`."""
+    from headcount_parser.raw_text import TextReader
+    from headcount_text.languages import ENGLISH, checked_language
+
+    if text or lines or language != ENGLISH:
+        return TextReader(lines, checked_language(language), note)
+    return None
+
+
+def read_sentences(path: Path, text: "TextReader | None", encoding: str) -> Iterator["Sentence"]:
     from headcount_parser.conllu import read_conllu
-    from headcount_parser.raw_text import read_text
 
     if str(path) == "-" and sys.stdin.isatty():
         note(f"Reading {'text' if text else 'CoNLL-U'} from the terminal; end it with Ctrl-D")
-    return (read_text if text else read_conllu)(path, encoding=encoding)
+    return (text.read if text else read_conllu)(path, encoding=encoding)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from headcount_text.characters import composed
 from headcount_text.errors import InputError
 from headcount_text.files import read_lines, source_name
-from headcount_text.tokenizer import composed
 
 _SEPARATORS = "\t;, "
 _LINES_ABOVE_HEADER = 10

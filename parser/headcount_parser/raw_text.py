@@ -1,55 +1,66 @@
 """Raw text as CoNLL-U sentences that await their tags and heads."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
 
-from headcount_parser.conllu import MISC, Sentence, lines_of
-from headcount_text.errors import InputError
-from headcount_text.files import source_name
-from headcount_text.tokenizer import Token, composed, split_sentences
+from headcount_parser.conllu import MISC, Sentence
+from headcount_text.characters import composed
+from headcount_text.files import Passage, read_passages
+from headcount_text.languages import ENGLISH, NOT_ENGLISH, looks_foreign
+from headcount_text.layout import STRETCH_CHARACTERS, Layout, arrange, stretches
+from headcount_text.tokenizer import Token, split_sentences
 
-_WRAPPED_WIDTH = range(50, 101)
-"""A line this long that stops short of a sentence's end was wrapped, and goes on in the next."""
-_LONGEST_PARAGRAPH = 1 << 20
-
-
-def read_text(path: Path, *, encoding: str = "utf-8") -> Iterator[Sentence]:
-    return sentences_of_text(lines_of(path, encoding), source_name(path))
+_CONLLU_ROW = re.compile(r"^1(?:\t[^\t\n]*){9}$", re.MULTILINE)
 
 
-def sentences_of_text(lines: Iterable[str], source: str = "input") -> Iterator[Sentence]:
-    """A line is a paragraph, unless it seems to have been wrapped in the middle of a sentence."""
-    numbers = count(1)
-    for line, paragraph in _paragraphs(lines, source):
-        for place, tokens in enumerate(split_sentences(paragraph)):
-            sentence = _sentence(paragraph, tokens, next(numbers), opens_paragraph=not place)
-            sentence.source, sentence.line = source, line - len(sentence.rows) + len(sentence.words)
-            yield sentence
+@dataclass
+class TextReader:
+    """Reads one text. Its lines are judged as `build` judges them, unless `lines` is given."""
 
+    lines: Layout | None = None
+    language: str = ENGLISH
+    report: Callable[[str], None] = lambda remark: None
+    layouts: list[Layout] = field(default_factory=list, init=False)
+    """What the lines have been taken for so far."""
 
-def _paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
-    held: list[str] = []
-    start = size = 0
-    for number, line in enumerate(lines, 1):
-        if line.startswith("1\t") and line.count("\t") == 9:
-            raise InputError(source, number, "this is CoNLL-U, not raw text; leave out --text")
-        # CoNLL-U must be in NFC.
-        line = composed(" ".join(line.split()))
-        if held and not (line and size < _LONGEST_PARAGRAPH and _continues(held[-1], line)):
-            yield start, " ".join(held)
-            held, size = [], 0
-        if line:
-            start = start if held else number
-            held.append(line)
-            size += len(line)
-    if held:
-        yield start, " ".join(held)
+    def read(self, path: Path, *, encoding: str = "utf-8") -> Iterator[Sentence]:
+        return self._sentences(read_passages(path, encoding=encoding, size=STRETCH_CHARACTERS))
 
+    def split(self, text: str) -> Iterator[Sentence]:
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return self._sentences([Passage("input", 1, text + "\n")])
 
-def _continues(line: str, following: str) -> bool:
-    unfinished = not line.rstrip("\"'”’)").endswith((".", "!", "?", ":"))
-    return unfinished and (len(line) in _WRAPPED_WIDTH or (following[0].islower() and " " in line))
+    def _sentences(self, passages: Iterable[Passage]) -> Iterator[Sentence]:
+        numbers = count(1)
+        for passage in self._arranged(passages):
+            for line, text in passage.numbered_lines():
+                # CoNLL-U must be in NFC.
+                paragraph = composed(" ".join(text.split()))
+                split = split_sentences(paragraph, self.language)
+                if split and self.lines is Layout.SENTENCES:
+                    split = [list(chain.from_iterable(split))]
+                for place, tokens in enumerate(split):
+                    sentence = _sentence(paragraph, tokens, next(numbers), not place)
+                    sentence.source = passage.source
+                    sentence.line = line - len(sentence.rows) + len(sentence.words)
+                    yield sentence
+
+    def _arranged(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+        for passage, before in stretches(passages):
+            if row := _CONLLU_ROW.search(passage.text):
+                raise passage.error(row.start(), "this is CoNLL-U, not raw text; leave out --text")
+            if not self.layouts and self.language == ENGLISH and looks_foreign(passage.text):
+                self.report(f"{passage.source}: {NOT_ENGLISH}")
+            text, layout = arrange(passage.text, self.lines, before)
+            if layout not in self.layouts:
+                where = f", from line {passage.first_line}" if self.layouts else ""
+                self.layouts.append(layout)
+                if where or "\n" in passage.text.strip():  # One line leaves nothing to choose.
+                    self.report(f"{passage.source}{where}: {layout.remark}")
+            yield passage._replace(text=text)
 
 
 def _sentence(
@@ -63,7 +74,7 @@ def _sentence(
         rows = [[str(place), word, *"_" * 8] for place, word in enumerate(words, first)]
         sentence.words += rows
         if len(rows) > 1:
-            rows.insert(0, [f"{first}-{len(sentence.words)}", paragraph[start:end], *"_" * 8])
+            rows.insert(0, [f"{first}-{len(sentence.words)}", "".join(words), *"_" * 8])
         if paragraph[end : end + 1].strip():
             rows[0][MISC] = "SpaceAfter=No"
         sentence.rows += rows

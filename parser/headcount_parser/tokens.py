@@ -12,7 +12,7 @@ import numpy as np
 from headcount_parser.arrays import Ints, numbered, offsets_of, spread
 from headcount_parser.features import Column, Group, Templates, symbol, symbols
 from headcount_parser.leads import find_leads
-from headcount_text.tokenizer import index_spelling
+from headcount_text.characters import index_spelling
 
 Item = TypeVar("Item")
 Tag = tuple[str, str]

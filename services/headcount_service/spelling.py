@@ -1,6 +1,6 @@
 """How words are normalised, the same for what is stored and for what is asked."""
 
-from headcount_text.tokenizer import composed
+from headcount_text.characters import composed
 
 SENTENCE_START, SENTENCE_END, UNKNOWN_WORD = MARKS = ("<S>", "</S>", "<UNK>")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from headcount_parser.conllu import read_conllu, sentences_in
-from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.raw_text import TextReader
 from headcount_text.errors import InputError
 
 CLEAN = """\
@@ -61,7 +61,7 @@ def test_faults_name_file_and_line(lines, message):
 
 
 def test_raw_text_becomes_conllu_with_multiword_tokens_and_spacing():
-    first, second = sentences_of_text(["I  don’t. Go!"])
+    first, second = TextReader().split("I  don’t. Go!")
     assert [(row[0], row[1], row[9]) for row in first.rows[3:]] == [
         ("1", "I", "_"),
         ("2-3", "don’t", "SpaceAfter=No"),
@@ -80,7 +80,7 @@ def test_wrapped_lines_are_joined_and_headings_are_not():
         "Paris.",
         "Bye",
     ]
-    assert [s.forms[-2:] for s in sentences_of_text(lines)] == [
+    assert [s.forms[-2:] for s in TextReader().split("\n".join(lines))] == [
         ["A", "heading"],
         ["Paris", "."],
         ["Bye"],
@@ -88,9 +88,17 @@ def test_wrapped_lines_are_joined_and_headings_are_not():
 
 
 def test_raw_text_comes_out_composed():
-    assert next(sentences_of_text(["Cafe\u0301"])).forms == ["Café"]
+    assert next(TextReader().split("Cafe\u0301")).forms == ["Café"]
+
+
+def test_the_text_keeps_what_the_words_lose():
+    text = "\u200bThe ﬁrst infor\xadmation\u200b isn\xad't \u200b here."
+    (sentence,) = TextReader().split(text)
+    assert sentence.forms == ["The", "first", "information", "is", "n't", "here", "."]
+    assert sentence.rows[2] == [f"# text = {text}"]
+    assert [row[1] for row in sentence.rows[3:] if row[9] == "SpaceAfter=No"] == ["here"]
 
 
 def test_conllu_is_not_taken_for_raw_text():
     with pytest.raises(InputError, match=r"line 2: this is CoNLL-U, .* leave out --text"):
-        list(sentences_of_text(CLEAN.split("\n")))
+        list(TextReader().split(CLEAN))

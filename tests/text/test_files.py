@@ -10,9 +10,21 @@ from headcount_text import files
 from headcount_text.errors import HeadcountError, InputError
 from headcount_text.files import STANDARD_INPUT, read_lines, read_passages
 
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstandard
+else:
+    from backports import zstd as zstandard
+
 TEXT = "café one\n\nthree\u2028still\x0cthree\n"
 LINES = [(1, "café one"), (2, ""), (3, "three\u2028still\x0cthree")]
-COMPRESSORS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}
+
+
+def zstd(data):
+    """With a checksum, as the zstd command writes it."""
+    return zstandard.compress(data, options={zstandard.CompressionParameter.checksum_flag: 1})
+
+
+COMPRESSORS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd}
 
 
 @pytest.fixture
@@ -96,6 +108,23 @@ def test_a_damaged_file_is_an_error(saved, extension, damage):
         list(read_lines(saved(damaged, f"text.{extension}")))
 
 
+@pytest.mark.parametrize("extension", COMPRESSORS)
+def test_streams_end_to_end_are_all_read(saved, extension):
+    one, two = (COMPRESSORS[extension](text) for text in (b"one\n", b"two\n"))
+    padding = bytes(0 if extension == "zst" else 8)
+    assert list(read_lines(saved(one + padding + two + padding))) == [(1, "one"), (2, "two")]
+
+
+@pytest.mark.parametrize("extension", COMPRESSORS)
+@pytest.mark.parametrize("place", [0, 2, 15, -12])
+def test_a_damaged_later_stream_is_an_error(saved, extension, place):
+    sound = COMPRESSORS[extension]("".join(f"{n}\n" for n in range(5000)).encode())
+    damaged = bytearray(sound)
+    damaged[place] ^= 0x55
+    with pytest.raises(InputError, match=r"text\.txt, line \d+: "):
+        list(read_lines(saved(sound + damaged + sound)))
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [("absent", "No such file"), ("", "Is a directory"), ("text.txt/x", "Not a directory")],
@@ -114,7 +143,9 @@ def test_the_limit_on_a_line(saved, monkeypatch, size):
 
 
 def test_standard_input_is_read_and_left_open(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(TEXT.encode()))))
+    monkeypatch.setattr(
+        sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(TEXT.encode())))
+    )
     assert list(read_lines(STANDARD_INPUT)) == LINES
     assert not sys.stdin.closed
 

@@ -9,13 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headcount_text import sentences, tokenizer
-from headcount_text.tokenizer import (
-    Token,
-    index_spelling,
-    split_sentences,
-    tokenize,
-    tokenize_passage,
-)
+from headcount_text.characters import as_seen, index_spelling
+from headcount_text.tokenizer import Token, split_sentences, tokenize, tokenize_passage
 
 
 @pytest.mark.parametrize(
@@ -44,6 +39,10 @@ from headcount_text.tokenizer import (
         ("hi👍🏽👩\u200d🔬🇳🇿", "hi 👍🏽 👩\u200d🔬 🇳🇿"),
         ("a\u00a0b\u2009c\u3000d\te\r\nf", "a b c d e f"),
         ("100%s %d", "100 % s % d"),
+        ("isn't women's' 1,000th re-re-run", "is n't women 's ' 1,000 th re-re-run"),
+        ("infor\xadmation, \u200bthe\u200b \u200b \ufeff\u2060end\x1a", "information , the end"),
+        ("\u202aﬁrst\u202c oﬃce. Auf\u200clage \u200d", "first office . Auflage"),
+        ("the <unk> rose,<UNK>. <s>Go</s>", "the <unk> rose , <UNK> . <s> Go </s>"),
     ],
 )
 def test_words(text, words):
@@ -64,11 +63,42 @@ def test_words(text, words):
         ["good food.", "would go again"],
         ["Loved it. :)", "Thanks"],
         ["It fell in 1990.", "Élise saw it."],
+        ["It closed in 1931.[4]", "It reopened.[34][35]", "Nobody came.[citation needed]", "Sad."],
+        ['They said "no."[2]:14', "Few in the U.S.[3] agreed.[a]", "Jo did."],
+        ["It rose sharply.¹", "The firm fell.²,³", "Rivals gained.12", "They still do."],
+        ["See Fig. [2] for more.", "Or Eq. (3), Fig. S1 and vol. II."],
+        ["Think on it (Phil. 4:8) and on Matt. 5:3 as well.", "4:9 Those things do."],
+        ["Mill Song (Prod. by Tom) [Feat. Jo Li] was a hit.", "(It fell.", "Jo left.)"],
     ],
 )
 def test_sentences(expected):
     text = " ".join(expected)
-    assert [text[tokens[0].start : tokens[-1].end] for tokens in split_sentences(text)] == expected
+    assert sentences_of(text) == expected
+    assert tokenize_passage(text).count("\n") == len(expected)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["It rose in 2017.", "The firm fell."],
+        ["It took (six weeks).", "The end came quickly.", "Analysts wept.[4]", "So did I."],
+        ["She left the U.S.", "The rest stayed."],
+        ["Mr.Bush met St.Lukas at Mail.Ru after 3.Nxe5 in java.lang.String or ASP.Net today."],
+        ["1.The first step"],
+    ],
+)
+def test_sentences_with_no_space_between(expected):
+    assert sentences_of("".join(expected)) == expected
+
+
+def sentences_of(text):
+    return [text[tokens[0].start : tokens[-1].end] for tokens in split_sentences(text)]
+
+
+def test_lines_can_be_kept_whole():
+    assert tokenize_passage("It fell. It rose.\nNo.", split_lines=False) == (
+        "It fell . It rose .\nNo .\n"
+    )
 
 
 def test_tokens_keep_the_spelling_and_offsets_of_the_text():
@@ -89,7 +119,7 @@ def test_index_spelling():
 PIECES = [
     *["The", "I", "A", "word", "it", "Mr", "No", "fig", "etc", "Mass", "U.S", "cannot", "GONNA"],
     *["dont", "Im", "n't", "'s", "s", "e-", "anti-", "1", "25", "1990", "am", "www.", "http://"],
-    *[".com", "@", "...", ":)", "%", "%s"],
+    *[".com", "@", "...", ":)", "%", "%s", "[4]", "[", "¹", "\xad", "\u200b", "ﬁ", "<unk>"],
     *".....,,?!\"'’“”()-–/:;_\0\u0301\u0323\u0344\u0958\u200d\ud800É👍",
     *" " * 20,
     *"\n\t\r\x0b\x1c\x1d\x1e\x1f\x85\u00a0\u2000\u2028",
@@ -117,8 +147,10 @@ def test_the_three_functions_agree(text):
 @given(texts)
 def test_no_character_is_lost(text):
     tokens = [token for tokens in split_sentences(text) for token in tokens]
-    assert all(all(words) and "".join(words) == text[start:end] for start, end, words in tokens)
-    assert "".join(text[start:end] for start, end, _ in tokens) == "".join(text.split())
+    for start, end, words in tokens:
+        assert all(words) and "".join(words) == as_seen(text[:end])[len(as_seen(text[:start])) :]
+    seen = "".join(chunk for chunk in text.split() if as_seen(chunk))
+    assert "".join(text[start:end] for start, end, _ in tokens) == seen
 
 
 @seeded
@@ -145,7 +177,8 @@ def test_the_cache_is_bounded(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "unit", [".", "a-", "e-", "@", "a", "a.", "a@", "1,", "'s", '" ', ". ", "\u0301\u0323"]
+    "unit",
+    [*".@a(¹", "a-", "e-", "a.", "a@", "1,", "'s", '" ', ". ", ".[", "b.A", ".[1]", "\u0301\u0323"],
 )
 def test_a_long_repetition_comes_through_whole(unit):
     """Quadratic time would take minutes at this size."""

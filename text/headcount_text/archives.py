@@ -8,7 +8,7 @@ from typing import IO, Self
 
 from headcount_text.compression import BUFFER_BYTES, decompressed, guarded
 from headcount_text.errors import InputError
-from headcount_text.files import OpenFile, open_file
+from headcount_text.files import OpenFile, open_file, printable_name
 
 MAX_NESTING = 3
 _TAR_MAGIC = slice(257, 262)
@@ -37,7 +37,8 @@ def _files_in(file: OpenFile, levels: int) -> Iterator[OpenFile]:
 
 
 def _member(archive: OpenFile, name: str, stream: IO[bytes], levels: int) -> Iterator[OpenFile]:
-    member = OpenFile(f"{archive.source}/{name.removeprefix('./')}", guarded(stream))
+    name = printable_name(name.removeprefix("./"))
+    member = OpenFile(f"{archive.source}/{name}", guarded(stream))
     with member.reporting_damage():
         member = member._replace(binary=decompressed(member.binary))
     return _files_in(member, levels)

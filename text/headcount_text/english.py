@@ -38,6 +38,15 @@ SENTENCE_OPENERS = _listed("""
     All Any Both Each Many Most Some Such Other Another One No Not
 """)
 
+# No sentence or heading ends with one of these.
+NEVER_LAST = _listed("the a an of and or but nor its their your our my than whose")
+
+# Few do with one of these.
+FUNCTION_WORDS = NEVER_LAST | _listed("""
+    to in on at by for from with into as before after between about that which who when if because
+    is are was were has have had be been will would could should his her this he she they we
+""")
+
 # A hyphen after one of these prefixes, or before one of these suffixes, stays inside the word.
 PREFIXES = _listed("""
     e x agro ante anti arch bi bio co counter cross cyber de eco electro ex extra geo hyper infra

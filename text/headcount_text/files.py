@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, NamedTuple, cast
@@ -104,7 +104,12 @@ class OpenFile(NamedTuple):
 
 
 def source_name(path: Path) -> str:
-    return "standard input" if path == STANDARD_INPUT else str(path)
+    return "standard input" if path == STANDARD_INPUT else printable_name(str(path))
+
+
+def printable_name(name: str) -> str:
+    """A file's name need not be valid text."""
+    return name.encode(errors="replace").decode()
 
 
 @contextmanager
@@ -129,18 +134,35 @@ def read_lines(path: Path, *, encoding: str = "utf-8") -> Iterator[tuple[int, st
         yield passage.first_line, passage.text[:-1]
 
 
-def recut(passages: Iterable[Passage], last_boundary: Callable[[str], int]) -> Iterator[Passage]:
-    """Passages that end only where `last_boundary` of their text says, or at the file's end."""
+def recut(
+    passages: Iterable[Passage], boundaries: Sequence[re.Pattern[str]], longest: int | None
+) -> Iterator[Passage]:
+    """Passages that end with sentences, which may have `longest` characters.
+
+    A boundary matches a text up to the last place where it may be cut; the first is preferred.
+    Without `longest`, a passage that has no boundary ends where it did.
+    """
     held = None
     for passage in passages:
         if held:
-            if cut := last_boundary(held.text):
+            if cut := _last_boundary(held.text, boundaries) or (0 if longest else len(held.text)):
                 yield held._replace(text=held.text[:cut])
                 held = Passage(held.source, held.line_at(cut), held.text[cut:])
+            elif longest and len(held.text) > longest:
+                cause = f"no sentence ends in the {longest:,} characters from here"
+                raise held.error(0, cause)
             passage = held._replace(text=held.text + passage.text)
         held = passage
     if held:
         yield held
+
+
+def _last_boundary(text: str, boundaries: Sequence[re.Pattern[str]]) -> int:
+    for start in (len(text) * 15 // 16, 0):
+        for boundary in boundaries:
+            if found := boundary.match(text, start):
+                return found.end()
+    return 0
 
 
 def _cleaned(passage: Passage, encoding: str) -> Passage:

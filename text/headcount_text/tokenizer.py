@@ -1,90 +1,108 @@
-"""Splits raw text into sentences and words as the English treebanks do.
+"""Splits raw text into sentences and words: English as its treebanks do, and the rest by spaCy.
 
-An index records `TOKENIZER`. Raise its version with any change to the words that come out.
+An index records its tokenizer's name. Raise the version in `TOKENIZER` when a change would split
+queries into words that older indexes lack.
 """
 
-import re
 import unicodedata
-from itertools import pairwise
 from typing import NamedTuple
 
+from headcount_text.characters import as_seen, index_spelling, seen_places
+from headcount_text.languages import ENGLISH, spacy_tokenizer
 from headcount_text.sentences import WORD_JOINT, mark_chunk, resolve_marks
 
 TOKENIZER = "headcount-english-1"
+_SPACY = "spacy-"
 
-_STRAIGHT_QUOTES = dict.fromkeys("‘’‚‛", "'") | dict.fromkeys("“”„‟", '"')
-# Normalizing a run of accents takes quadratic time, so one longer than any real one goes in parts.
-_LONGEST_ACCENT_RUN = 256
-_POSSIBLE_ACCENT_RUN = re.compile(rf"[^\w\0-\x7f]{{{_LONGEST_ACCENT_RUN}}}")
 _OTHER_SPACES = [c for c in map(chr, range(0x3001)) if c.isspace() and c not in " \n"]
 _CACHED_CHUNKS = 1 << 18
 _LONGEST_CACHED_CHUNK = 40
+_NOTHING_SEEN = "\t"
+"""Stands for a chunk of invisible characters, until the space beside it is taken out too."""
 
 
 class Token(NamedTuple):
-    """`paragraph[start:end]`, and the words that it consists of, spelled as they are there."""
+    """`paragraph[start:end]`, and the words that it consists of, as a reader sees them there."""
 
     start: int
     end: int
     words: tuple[str, ...]
 
 
-def index_spelling(word: str) -> str:
-    """The word in NFC, with straight quotes and apostrophes. Case is kept."""
-    if word.isascii():
-        return word
-    for curly, straight in _STRAIGHT_QUOTES.items():
-        word = word.replace(curly, straight)
-    return composed(word)
+def tokenizer_name(language: str) -> str:
+    return TOKENIZER if language == ENGLISH else _SPACY + language
 
 
-def composed(text: str) -> str:
-    """The text in NFC."""
-    # `is_normalized` is linear: it says no at the first accent that is out of order.
-    if unicodedata.is_normalized("NFC", text):
-        return text
-    cuts = [0, *(run.end() for run in _POSSIBLE_ACCENT_RUN.finditer(text)), len(text)]
-    return "".join(unicodedata.normalize("NFC", text[start:end]) for start, end in pairwise(cuts))
+def language_of(tokenizer: str | None) -> str:
+    return tokenizer.removeprefix(_SPACY) if tokenizer and _SPACY in tokenizer else ENGLISH
 
 
-def tokenize(text: str) -> list[str]:
+def tokenize(text: str, language: str = ENGLISH) -> list[str]:
     """The words of the text, spelled as an index spells them."""
-    return resolve_marks(_marked(text)).split()
+    return _split(as_seen(text), language).split()
 
 
-def tokenize_passage(text: str) -> str:
+def tokenize_passage(text: str, language: str = ENGLISH, *, split_lines: bool = True) -> str:
     """Turn one paragraph a line into one sentence a line, with a space between words.
 
     Words are spelled as an index spells them. Every line ends in a line feed, and none is empty.
     """
     from headcount_text.plain_words import mark_passage  # Only this path needs numpy.
 
+    if language != ENGLISH:
+        split = filter(None, (_split(as_seen(line), language) for line in text.split("\n")))
+        return "".join((own if split_lines else own.replace("\n", " ")) + "\n" for own in split)
     for space in _OTHER_SPACES:
         text = text.replace(space, " ")
     paragraphs = filter(None, map(_single_spaced, text.split("\n")))
     marked = mark_passage("\n".join([*paragraphs, ""]), _marked_chunk)
-    return resolve_marks(marked).replace(WORD_JOINT, " ")
+    if _NOTHING_SEEN in marked:
+        lines = (_single_spaced(line.replace(_NOTHING_SEEN, "")) for line in marked.split("\n"))
+        marked = "\n".join([*filter(None, lines), ""])
+    return resolve_marks(marked, "\n" if split_lines else " ").replace(WORD_JOINT, " ")
 
 
-def split_sentences(paragraph: str) -> list[list[Token]]:
+def split_sentences(paragraph: str, language: str = ENGLISH) -> list[list[Token]]:
     """The tokens of each sentence. A line break in the paragraph counts as a space."""
+    seen = as_seen(paragraph)
     sentences, end = [], 0
-    for line in resolve_marks(_marked(paragraph)).split("\n") if paragraph.strip() else ():
+    for line in _split(seen, language).split("\n") if seen.strip() else ():
         tokens = []
         for token in line.split(" "):
-            while paragraph[end].isspace():
+            while seen[end].isspace():
                 end += 1
             start, words = end, []
             for word in token.split(WORD_JOINT):
-                words.append(_as_written(word, paragraph, end))
+                words.append(_as_written(word, seen, end))
                 end += len(words[-1])
             tokens.append(Token(start, end, tuple(words)))
         sentences.append(tokens)
-    return sentences
+    return sentences if seen == paragraph else _placed_in(paragraph, sentences)
+
+
+def _placed_in(paragraph: str, sentences: list[list[Token]]) -> list[list[Token]]:
+    """Each token takes in the invisible characters that it touches."""
+    places, taken = [*seen_places(paragraph), len(paragraph)], 0
+
+    def placed(token: Token) -> Token:
+        nonlocal taken
+        start = max(taken, places[token.start - 1] + 1 if token.start else 0)
+        taken = places[token.end]
+        return Token(start, taken, token.words)
+
+    return [list(map(placed, tokens)) for tokens in sentences]
+
+
+def _split(seen: str, language: str) -> str:
+    """One sentence a line, with spaces between tokens and joints between a token's words."""
+    if language != ENGLISH:
+        return spacy_tokenizer(language).split(index_spelling(" ".join(seen.split())))
+    return resolve_marks(" ".join(map(_marked_chunk, seen.split())))
 
 
 def _single_spaced(line: str) -> str:
-    return " ".join(line.split()) if "  " in line else line.strip()
+    # Not str.split(), which would take the marks for spaces.
+    return " ".join(filter(None, line.split(" "))) if "  " in line else line.strip(" ")
 
 
 def _as_written(word: str, paragraph: str, start: int) -> str:
@@ -106,7 +124,8 @@ class _MarkedChunks(dict[str, str]):
     """A bounded cache. A hit runs no Python code."""
 
     def __missing__(self, chunk: str) -> str:
-        marked = mark_chunk(index_spelling(chunk))
+        seen = as_seen(chunk)
+        marked = mark_chunk(index_spelling(seen)) if seen else _NOTHING_SEEN
         if len(chunk) <= _LONGEST_CACHED_CHUNK:
             if len(self) >= _CACHED_CHUNKS:
                 self.clear()
@@ -115,7 +134,3 @@ class _MarkedChunks(dict[str, str]):
 
 
 _marked_chunk = _MarkedChunks().__getitem__
-
-
-def _marked(paragraph: str) -> str:
-    return " ".join(map(_marked_chunk, paragraph.split()))

@@ -1,6 +1,7 @@
 """Cuts a chunk, which is text between spaces, into the tokens and words of the English treebanks.
 
 Every rule either consumes what it scans or looks a bounded way ahead, so time is linear.
+Groups are atomic, never possessive: before 3.11.5, Python gets those wrong (gh-106052).
 """
 
 import re
@@ -33,7 +34,7 @@ _RULES = {
     "plain mark": r"""["()\[\]–] | [,.;:](?="|$)""",
     "plain word": r"""(?:[A-Za-z]++|\d++)(?=[";)–]|,(?!\d)|$)""",
     "url": r"""(?i:(?:https?|ftp)://|www\.|mailto:)[^<>"\[\]]*[\w/=#]""",
-    "e-mail address": r"\w[\w.+'-]{0,63}+@\w++(?:[.-]\w++)*+",
+    "e-mail address": r"\w[\w.+'-]{0,63}+@\w++(?>(?:[.-]\w++)*)",
     "host or file name": rf"""(?=[\w-]{{1,63}}+\.\w)\w[\w.-]{{0,63}}
         \.(?i:{any_of(english.NAME_ENDINGS)}){_END}(?:/[^<>"\[\]]*[\w/=])?""",
     "abbreviation": rf"""(?=[\w.]{{1,7}}\.)(?:
@@ -46,16 +47,18 @@ _RULES = {
         (?:1-)?(?:\d{3}-)?\d{3}-\d{4} | \d{5}-\d{4} | \d{4}-\d\d-\d\d | \d\d?-\d\d?-\d{2,4}
         | \d\d?/\d\d?(?:/\d{2,4})? | \d\d?-[A-Z][a-z]{2}-\d{2,4})(?!\d)""",
     "decade": rf"'\d\ds?(?![\w']) | \d{{1,3}}0's{_END}",
-    "number with a unit": rf"\d++(?:[.,:]\d++){{0,8}}+(?=(?i:{any_of(english.UNITS)}){_END})",
-    "number": r"(?:\d++(?:[.:]\d++|,\d{3}(?!\d)|,\d\d?(?![\d,]))++ | (?<![\w.)])\.\d++)",
+    "number with a unit": rf"(?>\d+(?:[.,:]\d+){{0,8}})(?=(?i:{any_of(english.UNITS)}){_END})",
+    "number": r"(?:\d++(?>(?:[.:]\d++|,\d{3}(?!\d)|,\d\d?(?![\d,]))+) | (?<![\w.)])\.\d++)",
     "elision": rf"(?i:'{any_of(english.ELISIONS)}(?![\w'])|'n')",
     "handle or hashtag": rf"(?<!\w)[@\#]{_LETTER}\w*+",
     "currency": r"(?:US|AU|NZ|HK|[ACR])\$",
-    "word": rf"""(?:(?<!\w-)(?:(?i:{any_of(english.PREFIXES)}){_HYPHEN}(?!the-)(?={_ALNUM}))++)?
+    "word": rf"""(?:(?<!\w-)
+          (?>(?:(?i:{any_of(english.PREFIXES)}){_HYPHEN}(?!the-)(?={_ALNUM}))+))?
         {_ALNUM}++
-        (?: (?:_++ | '(?={_LETTER}) | (?<=[A-Z])&(?=[A-Z]) | (?<=\d)\.(?=\d)){_ALNUM}++
-          | {_HYPHEN}{any_of(english.SUFFIXES)}{_END})*+
+        (?>(?: (?:_++ | '(?={_LETTER}) | (?<=[A-Z])&(?=[A-Z]) | (?<=\d)\.(?=\d)){_ALNUM}++
+          | {_HYPHEN}{any_of(english.SUFFIXES)}{_END})*)
         (?:(?<=[sS])'(?!['\w]))?""",
+    "sentence mark or unknown word": "(?i:</?s>|<unk>)",
     "emoticon": rf"(?:[:;=]-?(?:\)++|\(++|[DPp]|/(?!/)) | <3 | \^_*+\^ | -_-){_END}",
     "final punctuation": r"\.{2,}+(?![?!]) | [.?!]++",
     "flag": "[\U0001f1e6-\U0001f1ff]{2}",
@@ -63,7 +66,7 @@ _RULES = {
     "any other character": ".",
 }
 _TOKEN = re.compile("|".join(f"(?:{rule})" for rule in _RULES.values()), re.VERBOSE)
-_CLITICS = re.compile(r"(?<=\w)(n't|'(?:s|m|d|re|ve|ll)|(?<=s)')(?='(?:d|ve|ll)$|$)", re.IGNORECASE)
+_CLITICS = re.compile(r"(?i)(?<=\w)(n't|'(?:s|m|d|re|ve|ll)|(?<=s)')(?='(?:d|ve|ll)?$|$)")
 _FUSED_LENGTHS = {
     fused.replace("|", ""): [len(word) for word in fused.split("|")]
     for fused in english.FUSED_WORDS

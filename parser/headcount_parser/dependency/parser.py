@@ -7,11 +7,13 @@ from pathlib import Path
 from headcount_client import Client
 from headcount_parser.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentence
 from headcount_parser.dependency.model import LONGEST_SENTENCE, Analysis, DependencyModel
-from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.raw_text import TextReader
 from headcount_parser.tokens import Tag, Tokens, as_tags, in_batches
 
 _SENTENCE_ENDS = (".", "!", "?", ";")
 _LOOSE_LABEL = "parataxis"
+from headcount_text.languages import ENGLISH, checked_language
+from headcount_text.layout import Layout
 
 
 class Parser:
@@ -27,8 +29,12 @@ class Parser:
         """Without a path, the starter's model, which needs a client of the starter's counts."""
         return cls(DependencyModel.load(Path(path) if path else None), client)
 
-    def parse_text(self, text: str) -> list[Sentence]:
-        return list(self.parse(sentences_of_text(text.splitlines())))
+    def parse_text(
+        self, text: str, *, lines: str | None = None, language: str = ENGLISH
+    ) -> list[Sentence]:
+        """`lines` and `language` are those of `headcount parse`."""
+        reader = TextReader(Layout(lines) if lines else None, checked_language(language))
+        return list(self.parse(reader.split(text)))
 
     def parse_tokens(
         self, words: Sequence[str], tags: Sequence[str | Tag] | None = None

@@ -16,7 +16,7 @@ from headcount_parser.arrays import Floats, Ints
 from headcount_parser.grammar.model import Grammar
 from headcount_parser.tokens import folded
 from headcount_parser.trees.tree import plain_spelling
-from headcount_text.tokenizer import index_spelling
+from headcount_text.characters import index_spelling
 
 SHAPE, SUFFIX1, SUFFIX2, SUFFIX3, SUFFIX4, FOLDED, FORM = range(7)
 """Ever finer descriptions of a word. Only rare words count towards those before FOLDED."""

@@ -15,14 +15,15 @@ from headcount_parser.dependency.explanation import explain
 from headcount_parser.dependency.parser import Parser
 from headcount_parser.grammar.model import Grammar
 from headcount_parser.http.models import ParseRequest
-from headcount_parser.raw_text import sentences_of_text
+from headcount_parser.raw_text import TextReader
 from headcount_parser.rerank.model import Reranker
 from headcount_parser.tokens import as_tag, in_batches
 from headcount_serving.bodies import Answer, check_reply_size, load_json, validate
 from headcount_serving.jobs import Cancellation
 from headcount_serving.problems import Problem
 from headcount_serving.settings import Limits
-from headcount_text.errors import InputError
+from headcount_text.errors import HeadcountError, InputError
+from headcount_text.languages import checked_language
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ class ParseAnswerer:
 
     @property
     def index(self) -> dict[str, str] | None:
-        if not (self.parser.model.web and self.parser.client):
+        if not self.parser.client:
             return None
         served = self.parser.client.info()
         return {"name": served.name, "fingerprint": served.fingerprint}
@@ -61,7 +62,11 @@ class ParseAnswerer:
 
     def answer(self, job: None, body: bytes, cancellation: Cancellation) -> Answer:
         request = validate(ParseRequest, load_json(body, self.limits))
-        sentences = self._within_limit(request, self._sentences(request))
+        try:
+            reader = TextReader(request.lines, checked_language(request.language))
+            sentences = self._within_limit(request, self._sentences(request, reader))
+        except HeadcountError as error:
+            raise Problem("bad_field", str(error)) from None
         try:
             parsed = list(self._parse(request, sentences, cancellation))
         except (InputError, QueryError) as error:
@@ -74,13 +79,14 @@ class ParseAnswerer:
         if request.format == "conllu":
             media_type, reply = CONLLU, "".join(s.conllu() for s in sentences).encode()
         else:
-            document = {"sentences": parsed, "index": self.index}
+            lines = next(iter(reader.layouts), None)
+            document = {"sentences": parsed, "lines": lines, "index": self.index}
             media_type = "application/json"
             reply = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
         check_reply_size(len(reply), self.limits.max_reply_bytes)
         return Answer(media_type, [reply], {"items": sum(len(s.words) for s in sentences)})
 
-    def _sentences(self, request: ParseRequest) -> Iterable[Sentence]:
+    def _sentences(self, request: ParseRequest, reader: TextReader) -> Iterable[Sentence]:
         needs_tags = self.parser.model.tagger is None
         if (request.text is None) == (request.tokens is None):
             raise Problem("bad_field", "give either `text` or `tokens`")
@@ -92,7 +98,7 @@ class ParseAnswerer:
             text, most = request.text or "", CHARACTERS_A_WORD * self.limits.max_words
             if len(text) > most:
                 raise Problem("too_large", f"the text has over {most:,} characters (max_words)")
-            return sentences_of_text(text.removeprefix("\ufeff").splitlines())
+            return reader.split(text)
         if sum(map(len, request.tokens)) > self.limits.max_words:
             raise _too_many(self.limits.max_words, "max_words")
         if request.tags is None:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from headcount_serving.settings import Limits
+from headcount_text.layout import Layout
 
 # A tab or a line break in a token would forge columns and rows of CoNLL-U.
 Token = Annotated[str, Field(pattern=r"^[^\x00-\x20]([^\x00-\x1f]*[^\x00-\x20])?$")]
@@ -18,6 +19,8 @@ class ParseRequest(BaseModel):
     )
 
     text: str | None = Field(None, description="Raw text, to be split into sentences and words.")
+    lines: Layout | None = Field(None, description="What the text's lines are. Default: judged.")
+    language: str = Field("en", max_length=16, description="All but English need spaCy.")
     tokens: Sentences | None = Field(
         None,
         description="In place of `text`: a list of sentences, each a list of one or more tokens, "
@@ -84,6 +87,7 @@ class IndexName(BaseModel):
 
 class ParseReply(BaseModel):
     sentences: list[ParsedSentence]
+    lines: Layout | None = Field(description="What the lines of `text` were taken for.")
     index: IndexName | None = Field(description="The counts used; null for a model without any.")
 
 

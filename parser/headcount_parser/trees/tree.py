@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
+from headcount_text.characters import index_spelling
 from headcount_text.errors import HeadcountError
-from headcount_text.tokenizer import index_spelling
 from headcount_text.treebank_words import BRACKET_NAMES
 
 Node = TypeVar("Node")

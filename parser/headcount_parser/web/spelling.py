@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from headcount_client import Conventions, IndexInfo
-from headcount_text.tokenizer import index_spelling, tokenize
+from headcount_text.characters import index_spelling
+from headcount_text.tokenizer import tokenize
 from headcount_text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 
 _LONGEST_TOKEN_BYTES = 4096

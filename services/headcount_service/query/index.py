@@ -29,7 +29,7 @@ from headcount_service.store.opening import Store
 from headcount_service.store.reader import READER, Reader
 from headcount_service.store.vocabulary import UNKNOWN, spell
 from headcount_service.words import decode_lines
-from headcount_text.tokenizer import index_spelling
+from headcount_text.characters import index_spelling
 
 
 class Index:

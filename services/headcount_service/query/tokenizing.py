@@ -4,7 +4,8 @@ from headcount_service.query.patterns import Query, slots_of
 from headcount_service.query.results import Slots
 from headcount_service.spelling import MARKS
 from headcount_service.store.manifest import Conventions
-from headcount_text.tokenizer import Token, index_spelling, split_sentences
+from headcount_text.characters import index_spelling
+from headcount_text.tokenizer import Token, split_sentences
 from headcount_text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 
 

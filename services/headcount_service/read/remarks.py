@@ -9,10 +9,10 @@ Tally = dict[str, tuple[str, int]]
 
 
 class Remark(NamedTuple):
-    """It comes with one piece of its file."""
-
     source: str
     text: str
+    opens_file: bool = True
+    """Whether it comes with its file's first piece. Only those are counted."""
 
 
 def unreported(line: str) -> None:
@@ -20,9 +20,8 @@ def unreported(line: str) -> None:
 
 
 def add_remarks(tally: Tally, remarks: Iterable[Remark]) -> None:
-    for source, text in remarks:
-        # A file's name need not be valid text.
-        add_tally(tally, {text: (source.encode(errors="replace").decode(), 1)})
+    for source, text, opens_file in remarks:
+        add_tally(tally, {text: (source, int(opens_file))})
 
 
 def add_tally(tally: Tally, other: Mapping[str, tuple[str, int]]) -> None:
@@ -33,4 +32,5 @@ def add_tally(tally: Tally, other: Mapping[str, tuple[str, int]]) -> None:
 
 def report_tally(tally: Tally, report: Report) -> None:
     for text, (first, files) in tally.items():
-        report(f"{first}{f' and {files - 1:,} more' if files > 1 else ''}: {text}")
+        others = f" and {files - 1:,} more" if files > 1 else "" if files else ", further on"
+        report(f"{first}{others}: {text}")

@@ -8,20 +8,26 @@ from pathlib import Path
 import numpy as np
 
 from headcount_service.memory import Array
-from headcount_service.read.formats import Format, check_format
+from headcount_service.read.formats import Format
 from headcount_service.read.lines import NO_TOKENIZER, Lines
+from headcount_service.read.remarks import Remark
 from headcount_service.read.settings import ReadSettings
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
 from headcount_service.words import Words, add_spans, byte_array, line_end
-from headcount_text.files import Passage, read_passages
+from headcount_text.corpora import CorpusSettings, Extract, Piece, corpus_pieces
+from headcount_text.errors import InputError
 from headcount_text.kernels import kernel
-from headcount_text.tokenizer import TOKENIZER, tokenize_passage
+from headcount_text.languages import ENGLISH, NOT_ENGLISH, looks_foreign
+from headcount_text.layout import Layout
+from headcount_text.tokenizer import tokenize_passage, tokenizer_name
 
 # Kana, Chinese characters, Thai, Lao, Burmese and Khmer: scripts written without spaces.
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f]+"
 )
-_OWN_MARKS = re.compile(r"^[ \t]*<[sS]>(?=\s)|(?<=\s)</[sS]>[ \t]*$", re.MULTILINE)
+_SEGMENTED_BY_SPACY = ("zh", "ja", "th")
+_OWN_MARKS = re.compile(r"^[ \t]*<[sS]>(?=\s)|(?<!\S)</[sS]>[ \t]*$", re.MULTILINE)
+_INNER_MARKS = re.compile(r"(?<!\S)</[sS]>[ \t]+<[sS]>(?=\s)")
 _MARKS = (SENTENCE_START + SENTENCE_END).encode()
 _START_BYTES, _MARKS_BYTES = len(SENTENCE_START), len(_MARKS)
 
@@ -29,42 +35,61 @@ _START_BYTES, _MARKS_BYTES = len(SENTENCE_START), len(_MARKS)
 def text_pieces(
     path: Path, settings: ReadSettings, longest_line: int
 ) -> Iterator[Callable[[], Lines]]:
-    for passage in read_passages(path, encoding=settings.encoding, size=1 << 18):
-        if len(passage.text) > (1 << 18) + longest_line:
-            cause = f"--memory allows a line {longest_line:,} characters; raise it, or split it"
-            raise passage.error(len(passage.text) - 1, cause)
-        if passage.first_line == 1:
-            check_format(passage, settings.format)
-        yield partial(read_sentences, passage, tokenized=settings.format is Format.TOKENIZED)
+    for pieces in corpus_pieces(
+        path,
+        settings.corpus,
+        encoding=settings.encoding,
+        tokenized=settings.format is Format.TOKENIZED,
+        longest=longest_line,
+    ):
+        for number, piece in enumerate(pieces):
+            yield partial(_read_sentences, piece, settings.corpus, opens_file=not number)
 
 
-def read_sentences(passage: Passage, *, tokenized: bool) -> Lines:
+def _read_sentences(piece: Piece, settings: CorpusSettings, *, opens_file: bool) -> Lines:
     """Each sentence between one <S> and one </S>."""
-    text = passage.text
+    extract = piece()
+    text, tokenizer = extract.text, NO_TOKENIZER
+    if extract.layouts:
+        if settings.language not in _SEGMENTED_BY_SPACY:
+            _refuse_unspaced(extract)
+        split_lines = settings.lines is not Layout.SENTENCES
+        text = tokenize_passage(text, settings.language, split_lines=split_lines)
+        tokenizer = tokenizer_name(settings.language)
     if "s>" in text or "S>" in text:
-        text = _OWN_MARKS.sub("", text)
-    if not tokenized:
-        _refuse_unspaced(passage)
-        text = tokenize_passage(text)
+        text = _OWN_MARKS.sub("", _INNER_MARKS.sub("\n", text))
     buffer, lines = byte_array(_MARKS + text.encode()), text.count("\n")
     spans = np.empty((len(buffer) // 2 + 2 * lines, 2), np.int64)
     lengths = _split(buffer, lines, spans)
-    words = Words(buffer, spans[: lengths.sum()].copy())
-    source = passage.source.encode(errors="replace").decode()
-    tokenizer = NO_TOKENIZER if tokenized else TOKENIZER
-    return Lines(words, lengths, np.zeros(0, np.int64), (), ((tokenizer, source),))
+    return Lines(
+        Words(buffer, spans[: lengths.sum()].copy()),
+        lengths,
+        np.zeros(0, np.int64),
+        tuple(_remarks(extract, settings.language, opens_file)),
+        ((tokenizer, extract.source),) if len(lengths) else (),
+    )
 
 
-def _refuse_unspaced(passage: Passage) -> None:
-    if passage.text.isascii() or not (first := _UNSPACED.search(passage.text)):
+def _remarks(extract: Extract, language: str, opens_file: bool) -> Iterator[Remark]:
+    said = [f"read {extract.kind}"] if extract.kind else []
+    said += [layout.remark for layout in sorted(extract.layouts)]
+    if opens_file and extract.layouts and language == ENGLISH and looks_foreign(extract.text):
+        said.append(NOT_ENGLISH)
+    return (Remark(extract.source, text, opens_file) for text in said)
+
+
+def _refuse_unspaced(extract: Extract) -> None:
+    if extract.text.isascii() or not (first := _UNSPACED.search(extract.text)):
         return
-    runs = [len(run) for run in _UNSPACED.findall(passage.text)]
+    runs = [len(run) for run in _UNSPACED.findall(extract.text)]
     # Such a character says about as much as three letters.
-    if 3 * sum(runs) > len(passage.text) - sum(runs) and max(runs) > 4:
-        raise passage.error(
-            first.start(),
-            "this is mostly a script written without spaces, which Headcount can't split into "
-            "words. Segment it with a tool for its language, and pass --tokenized",
+    if 3 * sum(runs) > len(extract.text) - sum(runs) and max(runs) > 4:
+        lines_above = 0 if extract.kind else extract.text.count("\n", 0, first.start())
+        raise InputError(
+            extract.source,
+            extract.line and extract.line + lines_above,
+            "this is mostly a script written without spaces. Name its language with --language, "
+            "or segment it with a tool for that language and pass --tokenized",
         )
 
 

@@ -1,8 +1,6 @@
-"""Corpora as they come."""
+"""Corpora as they come: plain text, records with a text field, and a word a line."""
 
-from dataclasses import dataclass
+from headcount_text.corpora.extracts import CorpusSettings, Extract, Piece
+from headcount_text.corpora.reading import corpus_pieces
 
-
-@dataclass(frozen=True, kw_only=True)
-class CorpusSettings:
-    language: str = "en"
+__all__ = ["CorpusSettings", "Extract", "Piece", "corpus_pieces"]

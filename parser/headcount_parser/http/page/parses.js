@@ -12,13 +12,14 @@ function parse() {
   return showOutcome(async (signal) => {
     const model = await call("v1/model", undefined, signal);
     const request = { text, explain: true, phrases: true };
-    const { sentences } = text ? await call("v1/parse", request, signal) : { sentences: [] };
+    const { sentences, lines } = text ? await call("v1/parse", request, signal) : { sentences: [] };
     const linkTo = (pattern) => countPage(model, pattern);
     byId("results").replaceChildren(
       ...sentences.flatMap((sentence) => [arcCard(sentence, linkTo), phraseCard(sentence)]));
     byId("results").hidden = byId("download").hidden = !sentences.length;
     byId("examples").hidden = sentences.length > 0;
-    byId("status").textContent = sentences.length ? `Sentences parsed: ${sentences.length}` : "";
+    const rejoined = lines === "wrapped" ? ". Wrapped lines were rejoined; a blank line keeps two apart." : "";
+    byId("status").textContent = sentences.length ? `Sentences parsed: ${sentences.length}${rejoined}` : "";
     Object.assign(byId("counts-page"), { href: linkTo() ?? "", hidden: !linkTo() });
     byId("about").textContent = model.index
       ? `Counts from ${model.index.name} · fingerprint ${model.index.fingerprint}`
