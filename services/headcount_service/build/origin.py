@@ -119,24 +119,26 @@ class Origin:
         parts = []
         for manifest in self.indexes.values():
             part = Pruning(manifest.orders[order].min_count, manifest.orders[order].exact)
-            parts.append(part.folded() if settings.lowercase and not manifest.lowercase else part)
+            parts.append(part.summed() if settings.lowercase and not manifest.lowercase else part)
         if self.files:
             part = self._pruning_of_files(chunks, order, stored, bool(settings.years))
-            parts.append(part.folded() if settings.lowercase else part)
+            parts.append(part.summed() if settings.lowercase else part)
         return merged(parts).cut(settings.cut_off(order)).holding(stored)
 
     def _pruning_of_files(
-        self, chunks: Sequence[Done], order: int, stored: Rows, some_years: bool
+        self, chunks: Sequence[Done], order: int, stored: Rows, years: bool
     ) -> Pruning:
         if self.format.is_text or self.files_tokenizer:
             return Pruning()
         tables = _rows_by_path(chunks)
-        read = [table[order] for table in tables if order in table]
-        pruning = pruning_of_files(self.format, order, read, stored, some_years=some_years)
+        read = {path: table[order] for path, table in tables.items() if order in table}
+        pruning = pruning_of_files(self.format, order, [*read.values()], stored, years=years)
         # Files that each run from words up to longer n-grams are corpora, not shards of one.
-        if len(read) < len(tables) and all({1, 2} <= table.keys() for table in tables):
+        if len(read) < len(tables) and all({1, 2} <= table.keys() for table in tables.values()):
             return pruning._replace(exact=Exact.NONE)
-        return pruning
+        # So are several folders of a publisher's, each of which was cut on its own.
+        folders = sum(self.paths[path].is_dir() for path in read)
+        return pruning.summed() if folders > 1 else pruning
 
     def report_repeats(self, report: Report) -> None:
         first: dict[tuple[object, ...], Path] = {}
@@ -186,7 +188,7 @@ class Origin:
         return sources, max(weighed, key=lambda pair: pair[0])[1]
 
 
-def _rows_by_path(chunks: Sequence[Done]) -> list[dict[int, Rows]]:
+def _rows_by_path(chunks: Sequence[Done]) -> dict[int, dict[int, Rows]]:
     """For each of the command's paths that has count files, its rows by order."""
     tables: dict[int, dict[int, Rows]] = {}
     for notes in (chunk.notes for chunk in chunks if not chunk.notes["from_index"]):
@@ -194,7 +196,7 @@ def _rows_by_path(chunks: Sequence[Done]) -> list[dict[int, Rows]]:
         for order, least in notes["least"].items():
             before = table.get(int(order), Rows(0, least))
             table[int(order)] = Rows(before.number + notes["rows"][order], min(before.least, least))
-    return list(tables.values())
+    return tables
 
 
 def _listed(orders: set[int]) -> str:

@@ -25,7 +25,7 @@ class Pruning(NamedTuple):
     """No n-gram is rarer."""
     exact: Exact = Exact.ALL
 
-    def folded(self) -> "Pruning":
+    def summed(self) -> "Pruning":
         return self._replace(exact=self.exact.summed())
 
     def cut(self, cut_off: int) -> "Pruning":
@@ -53,16 +53,18 @@ def published_exactness(format: Format, *, folded: bool) -> Exact:
 
 
 def pruning_of_files(
-    format: Format, order: int, read: Sequence[Rows], stored: Rows, *, some_years: bool
+    format: Format, order: int, read: Sequence[Rows], stored: Rows, *, years: bool
 ) -> Pruning:
     """`read` has the rows of each of the command's paths, and `stored` those of the index."""
+    may_overlap = sum(rows.number for rows in read) != stored.number
     if format in _PUBLISHED_CUT_OFFS:
         # The cut-off of Google Books is for all years together.
-        return Pruning(1 if some_years else _PUBLISHED_CUT_OFFS[format][order > 1], Exact.FOUND)
-    if format is Format.COCA or any(
-        rows.least > 1 and rows.number >= _ROWS_THAT_SHOW_A_CUT_OFF for rows in read
-    ):
-        nothing_summed = sum(rows.number for rows in read) == stored.number
-        exact = Exact.FOUND if nothing_summed and format is not Format.COCA else Exact.NONE
-        return Pruning(min(rows.least for rows in read), exact)
+        pruning = Pruning(1 if years else _PUBLISHED_CUT_OFFS[format][order > 1], Exact.FOUND)
+        editions = format is Format.WEB1T and len(read) > 1 and may_overlap
+        return pruning.summed() if editions else pruning
+    least = min(rows.least for rows in read)
+    if format is Format.COCA:
+        return Pruning(least, published_exactness(format, folded=False))
+    if any(rows.least > 1 and rows.number >= _ROWS_THAT_SHOW_A_CUT_OFF for rows in read):
+        return Pruning(least, Exact.NONE if may_overlap else Exact.FOUND)
     return Pruning()
