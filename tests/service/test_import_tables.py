@@ -8,6 +8,7 @@ import subprocess
 import zipfile
 from collections import Counter
 from decimal import Decimal
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -138,6 +139,7 @@ def test_columns_by_name_or_number(read, text, words, count):
     [
         "1\tthe\n2\triver\n",
         "word,rank\nthe,1\nriver,2\n",
+        "rank,count\n1,900\n2,40\n",
         "word,next,count\nold,mill,900\n",
         "first,second,count\nold,mill,900\n",
         "bigram,word1,word2,n\nold mill,old,mill,900\n",
@@ -289,6 +291,10 @@ def test_parquet_types(read):
             "too large to be exact",
         ),
         (lambda: parquet(ngram=["a"], n=[3], freq=[4]), "--words.*--count"),
+        (
+            lambda: written(partial(pyarrow.parquet.write_table, pa.table([[1], [2]], ["n", "n"]))),
+            "same name",
+        ),
     ],
 )
 def test_a_typed_cell_that_has_lost_its_text_is_refused(read, make, message):

@@ -193,6 +193,8 @@ class _Table:
             others = [n for n in self.numeric if n != last and (self.names[n] or not has_header)]
             if (has_header or len(self.filled) == 2) and (len(self.filled) == 2 or not others):
                 found = [last] if last in self.numeric else []
+        if not found and any(self.keys):
+            raise self.question("this is no row with a count, nor a header that names one")
         if len(found) != 1:
             raise self.question("can't tell which column holds the counts")
         return found[0]
@@ -208,7 +210,9 @@ class _Table:
         choices: list[tuple[int, ...]] = [(n,) for n in ngrams + words]
         choices += filter(None, [numbered_words(self.names)])
         if not choices:
-            choices = [(n,) for n in text or (rest if len(rest) == 1 else [])]
+            # Numbers are words too, in a list of years, but not those of the rows.
+            lone = [n for n in rest if len(rest) == 1 and not self._numbers_rows(n)]
+            choices = [(n,) for n in text or lone]
         elif not ngrams:
             # Beside `word`, a column such as `next` may hold more of the n-gram.
             choices += [(n,) for n in text if n not in choices[0] and self._may_be_words(n)]
@@ -227,9 +231,13 @@ class _Table:
             f"--count COLUMN, {how}" + ("" if any(self.names) else ", or a collection's --format"),
         )
 
+    def _numbers_rows(self, column: int) -> bool:
+        is_so_named = self.keys[column] in ("rank", "id", "index")
+        return any(self.names) and (is_so_named or are_row_numbers(self.cells[column]))
+
     def _is_rank_or_order(self, column: int) -> bool:
         lengths = ([str(len(cell.split())) for cell in cells] for cells in self.cells)
-        return are_row_numbers(self.cells[column]) or any(
+        return self._numbers_rows(column) or any(
             each == self.cells[column] for n, each in enumerate(lengths) if n not in self.numeric
         )
 

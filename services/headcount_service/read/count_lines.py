@@ -27,7 +27,8 @@ _EMPTY_CELL = re.compile(r"\t *\t *[^ \t\n]")
 def read_count_lines(passage: Passage, layout: Layout, numbers: Sequence[int] = ()) -> Lines:
     """`numbers` are those of the lines, if they did not follow one another in their file."""
     leads = layout.kind in (count_rows.COUNT_FIRST, count_rows.COUNT_TO_DECADE)
-    if leads and (empty := _EMPTY_CELL.search(passage.text)):
+    may_have_gaps = leads and ("\t\t" in passage.text or "\t " in passage.text)
+    if may_have_gaps and (empty := _EMPTY_CELL.search(passage.text)):
         raise passage.error(empty.start(), "the row has an empty cell")
     found = _split(passage.text, layout)
     if not isinstance(found, Lines) and found[0] == count_rows.BAD_COUNT:

@@ -70,7 +70,13 @@ def _sheet_cell(cell: Any) -> str:
 
 def parquet_pieces(file: OpenFile, settings: ReadSettings) -> Iterator[Piece]:
     """Errors give a row's number as its line."""
-    batches = parquet_columns(file, lambda schema: schema.names)
+
+    def all_names(schema: Any) -> list[str]:
+        if len(set(schema.names)) < len(schema.names):
+            raise InputError(file.source, None, "two columns have the same name; rename one")
+        return list(schema.names)
+
+    batches = parquet_columns(file, all_names)
     if (first := next(batches, None)) is None:
         return
     opening = list(_batch_rows(first[:SAMPLE_ROWS], 1, range(first.num_columns)))
