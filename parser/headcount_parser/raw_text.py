@@ -69,7 +69,7 @@ def _sentence(
     sentence = Sentence()
     comments = [f"# sent_id = {number}", f"# text = {paragraph[tokens[0].start : tokens[-1].end]}"]
     sentence.rows += [[comment] for comment in ["# newpar"] * opens_paragraph + comments]
-    for start, end, words in tokens:
+    for _, end, words in tokens:
         first = len(sentence.words) + 1
         rows = [[str(place), word, *"_" * 8] for place, word in enumerate(words, first)]
         sentence.words += rows

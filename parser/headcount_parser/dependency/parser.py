@@ -9,11 +9,11 @@ from headcount_parser.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentenc
 from headcount_parser.dependency.model import LONGEST_SENTENCE, Analysis, DependencyModel
 from headcount_parser.raw_text import TextReader
 from headcount_parser.tokens import Tag, Tokens, as_tags, in_batches
+from headcount_text.languages import ENGLISH, checked_language
+from headcount_text.layout import Layout
 
 _SENTENCE_ENDS = (".", "!", "?", ";")
 _LOOSE_LABEL = "parataxis"
-from headcount_text.languages import ENGLISH, checked_language
-from headcount_text.layout import Layout
 
 
 class Parser:
