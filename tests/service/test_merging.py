@@ -31,18 +31,19 @@ class Step(NamedTuple):
     through_a_table: bool = False
 
 
-def steps(parts, **more):
-    cut_offs = st.just((1,)) | st.lists(st.integers(1, 4), min_size=1, max_size=3).map(tuple)
-    lowercase = st.sampled_from([False, False, True])
-    return st.builds(Step, parts, st.sampled_from([3, 3, 2, 1]), cut_offs, lowercase, **more)
+def steps(parts, folding, **more):
+    cut_offs = st.sampled_from([(3,), (1,), (1,), (2,), (1, 2), (4, 1, 2)])
+    orders = st.sampled_from([3, 3, 2, 1])
+    return st.builds(Step, parts, orders, cut_offs, st.sampled_from(folding), **more)
 
 
-sentences = st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map(" ".join)
-chains = st.recursive(
-    steps(st.lists(sentences, min_size=8, max_size=14), through_a_table=st.booleans()),
-    lambda earlier: steps(st.lists(earlier, min_size=1, max_size=2)),
-    max_leaves=3,
-)
+def imports(earlier):
+    return steps(st.lists(earlier, min_size=1, max_size=2), [True, False])
+
+
+corpora = st.integers(0, 999).map(lambda seed: brute_force.zipfian_sentences(8, WORDS, seed))
+builds = steps(corpora, [False, False, False, True], through_a_table=st.booleans())
+chains = builds | imports(builds) | imports(builds | imports(builds))
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +81,7 @@ def fold(word):
 
 
 def check(index, texts):
-    """Every pattern over SLOTS, against the texts. Returns the number of exact answers."""
+    """Every pattern over SLOTS, against the texts. Returns the exact answers, and all, in number."""
     spell = fold if index.manifest.lowercase else str
     truth = brute_force.count_ngrams([" ".join(map(spell, s.split())) for s in texts], 3)
     patterns = [list(p) for n in index.manifest.orders for p in itertools.product(SLOTS, repeat=n)]
