@@ -81,7 +81,7 @@ def fold(word):
 
 
 def check(index, texts):
-    """Every pattern over SLOTS, against the texts. Returns the exact answers, and all, in number."""
+    """Every pattern over SLOTS, against the texts. Returns how many are exact, of how many."""
     spell = fold if index.manifest.lowercase else str
     truth = brute_force.count_ngrams([" ".join(map(spell, s.split())) for s in texts], 3)
     patterns = [list(p) for n in index.manifest.orders for p in itertools.product(SLOTS, repeat=n)]
