@@ -7,16 +7,16 @@ from pathlib import Path
 
 from headcount_parser import read_conllu
 from headcount_text.characters import index_spelling
+from headcount_text.tokenizer import tokenize
 
 Pattern = tuple[str | None, ...]
 
 
 class Workloads:
     def __init__(self, treebank: Path) -> None:
-        self._sentences = [
-            [index_spelling(form).lower() for form in sentence.forms]
-            for sentence in read_conllu(treebank)
-        ]
+        spelled = ([index_spelling(f).lower() for f in own.forms] for own in read_conllu(treebank))
+        # The few words that Headcount would split further have no count in a peer to compare with.
+        self._sentences = [[word for word in own if tokenize(word) == [word]] for own in spelled]
         self._places = [
             (words, first, second)
             for words in self._sentences

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from headcount_cli.output import note
+from headcount_cli.output import figure, note
 from headcount_cli.table_files import Columns, check_destination, write_table
 from headcount_text.errors import HeadcountError
 
@@ -81,7 +81,7 @@ def _note_the_rest(texts: Sequence[str], answers: Sequence["Explained"], marks: 
     if short := [position for position, answer in enumerate(answers) if answer.at_least]:
         first = next((position for position in short if answers[position].count), short[0])
         more = f"; {len(short) - 1:,} more may be short too, as {marks} shows" * (len(short) > 1)
-        note(_printable(f"{texts[first]}: {_figure(answers[first].count, True)}{more}"))
+        note(_printable(f"{texts[first]}: {figure(answers[first].count, True)}{more}"))
 
 
 def _show_json(text: str, answer: "Explained", top: "Top | None") -> None:
@@ -101,7 +101,7 @@ def _show_rows(text: str, answer: "Explained", top: "Top | None") -> None:
 
 
 def _show_table(text: str, answer: "Explained", top: "Top | None") -> None:
-    lines = [f"{_figure(answer.count, answer.at_least):>20}  {text}"]
+    lines = [f"{figure(answer.count, answer.at_least):>20}  {text}"]
     if answer.tokens:
         lines.append(f"{'':>20}  as {json.dumps(answer.tokens, ensure_ascii=False)}")
     if answer.reason:
@@ -110,13 +110,9 @@ def _show_table(text: str, answer: "Explained", top: "Top | None") -> None:
         if filler.fill:
             # A share of a total that may be short would mislead.
             share = "" if answer.at_least else f"{filler.count / answer.count:>6.1%}  "
-            figure = _figure(filler.count, filler.at_least)
-            lines.append(f"{figure:>20}    {share}{' '.join(filler.fill)}")
+            shown = figure(filler.count, filler.at_least)
+            lines.append(f"{shown:>20}    {share}{' '.join(filler.fill)}")
     print(*map(_printable, lines), sep="\n")
-
-
-def _figure(count: int, at_least: bool) -> str:
-    return f"at least {count:,}" if at_least else f"{count:,}"
 
 
 def _printable(text: str) -> str:

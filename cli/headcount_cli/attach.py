@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from headcount_cli.counts import connect
 from headcount_cli.options import AnyCounts, AsJson, Encoding
-from headcount_cli.output import as_line, emit, note
+from headcount_cli.output import as_line, emit, figure, note
 
 if TYPE_CHECKING:
     from headcount_client import Client
@@ -97,5 +97,8 @@ def _votes(decision: "Decision") -> Iterator[str]:
         yield f"  {vote.method}: {vote.choice or 'no vote'}"
         for choice, side in vote.sides.items():
             seen = {pattern: count for pattern, count in side.counts.items() if count}
-            listed = ", ".join(f"{text} {count:,}" for text, count in (seen or side.counts).items())
-            yield f"    {choice:<5}  {listed}; of {side.relative_to[0]} {side.relative_to[1]:,}"
+            *listed, word = (
+                f"{text} {figure(count, text in side.at_least)}"
+                for text, count in (*(seen or side.counts).items(), side.relative_to)
+            )
+            yield f"    {choice:<5}  {', '.join(listed)}; of {word}"

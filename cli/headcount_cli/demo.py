@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from headcount_cli.explain import describe, tree_lines
-from headcount_cli.output import emit
+from headcount_cli.output import emit, figure
 from headcount_cli.parsing import open_parser
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ def _queries(client: "Client") -> Iterator[str]:
     held = sum(order.distinct for order in index.orders.values())
     yield f"Serving the starter on loopback: {held:,} English n-grams. A * is any one word."
     for pattern, found in zip(_PATTERNS, client.top(_PATTERNS, 4), strict=True):
-        fillers = ", ".join(f"{' '.join(fill)} {count:,}" for fill, count in found.top)
-        yield f"  {pattern:<18}{found.total:>9,}   {fillers}"
+        fillers = ", ".join(f"{' '.join(f.fill)} {figure(f.count, f.at_least)}" for f in found.top)
+        yield f"  {pattern:<18}{figure(found.total, found.at_least):>17}   {fillers}"
 
 
 def _parses(parser: "Parser") -> Iterator[str]:

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from headcount_cli.counts import connect
 from headcount_cli.options import AnyCounts, AsJson, Counts, Encoding, Model
-from headcount_cli.output import as_line, emit
+from headcount_cli.output import as_line, emit, figure
 from headcount_cli.parsing import Input, RawText, open_parser, read_sentences, text_reader
 from headcount_cli.partial import counting_output
 from headcount_cli.text_options import Language, Lines
@@ -137,9 +137,9 @@ def _evidence(candidate: "Candidate") -> Iterator[str]:
     seen = [query for query in candidate.queries if query.frequency]
     for query in seen[:_QUERIES_SHOWN] or candidate.queries[:1]:
         chance = "" if query.expected is None else f"  (by chance {query.expected:,.1f})"
-        yield f"    {query.frequency:>9,}  {query.pattern}{chance}"
+        yield f"    {figure(query.frequency, query.at_least):>18}  {query.pattern}{chance}"
     for name, weight in candidate.features[:3]:
-        yield f"    {weight:>+9.2f}  {name}"
+        yield f"    {weight:>+18.2f}  {name}"
 
 
 def _list_strongest(path: Path | None, count: int, as_json: bool) -> None:

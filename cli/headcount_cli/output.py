@@ -15,3 +15,7 @@ def as_line(value: Any) -> str:
 
 def note(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def figure(count: int, at_least: bool) -> str:
+    return f"at least {count:,}" if at_least else f"{count:,}"

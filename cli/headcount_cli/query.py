@@ -40,8 +40,14 @@ def query(
         bool, typer.Option("--ignore-case", help="Sum over upper and lower case.")
     ] = False,
     tokenize: Annotated[
-        bool, typer.Option("--tokenize", help="Split words as the index's text was split.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--tokenize/--literal",
+            help="Split words as the index's text was split, or take them as they are. "
+            "Default: split them if the index is of raw text.",
+            show_default=False,
+        ),
+    ] = None,
     as_json: AsJson = False,
     out: OutFile = None,
 ) -> None:

@@ -57,7 +57,7 @@ def write_table(out: Path, columns: Columns, batches: Iterable[Batch], rows: int
 def _write_csv(path: Path, columns: Columns, batches: Iterable[Batch]) -> None:
     from pyarrow import compute, csv
 
-    example = None
+    example, is_ascii = None, True
     with path.open("wb") as file:
         # Without the byte order mark, Excel does not read the file as UTF-8.
         file.write(codecs.BOM_UTF8 + ",".join(columns).encode() + b"\n")
@@ -68,9 +68,17 @@ def _write_csv(path: Path, columns: Columns, batches: Iterable[Batch]) -> None:
                     # R takes no other spelling for a logical value.
                     spelled = compute.if_else(values, "TRUE", "FALSE")
                     batch = batch.set_column(number, name, spelled)
-                elif kind is str and not example:
-                    example = values.filter(compute.match_substring_regex(values, _RETYPED))[:1]
+                elif kind is str:
+                    is_ascii &= compute.all(compute.string_is_ascii(values), min_count=0).as_py()
+                    if not example:
+                        example = values.filter(compute.match_substring_regex(values, _RETYPED))[:1]
             csv.write_csv(batch, file, csv.WriteOptions(include_header=False))
+    if is_ascii:  # Then the mark is of no use, and some readers take it for part of a name.
+        with path.open("rb") as marked:
+            path.unlink()
+            marked.seek(len(codecs.BOM_UTF8))
+            with path.open("wb") as file:
+                shutil.copyfileobj(marked, file)
     if example:
         note(
             f"CSV can't mark {example[0].as_py()[:40]!r} as text, so a program that opens the file "

@@ -56,7 +56,10 @@ export class Client {
     return (await this.#pin(signal)).info;
   }
 
-  /** One count a query. Options: ignoreCase, tokenize, progress(done, total), signal. */
+  /**
+   * One count a query. Options: ignoreCase, tokenize, progress(done, total), signal.
+   * Against an index of raw text, strings are tokenized unless `tokenize` is false.
+   */
   counts(queries, options = {}) {
     return this.#askQueries("/v1/counts", queries, {}, options, (reply) => reply.counts);
   }

@@ -21,6 +21,8 @@ class Side(NamedTuple):
 
     counts: dict[str, int]
     relative_to: tuple[str, int]
+    at_least: list[str]
+    """The patterns, and perhaps the word, whose counts are only lower bounds."""
 
     @property
     def rate(self) -> float:
@@ -106,11 +108,14 @@ def _decide(
     """Most votes win, then the earliest method that voted, then the default."""
     sides = [side for tests in cases for _, own in tests for side in own]
     queries: list[Query] = [query for own, word in sides for query in (*own, (word,))]
-    counts = iter(client.counts(queries).tolist())
+    answers = client.counts_with_bounds(queries)
+    counts, bounds = iter(answers.counts.tolist()), iter(answers.at_least.tolist())
 
     def counted(own: _Queries, word: str) -> Side:
-        found = dict(zip(map(pattern_of, own), islice(counts, len(own)), strict=True))
-        return Side(found, (word, next(counts)))
+        patterns = list(map(pattern_of, own))
+        found = dict(zip(patterns, islice(counts, len(own)), strict=True))
+        short = [pattern for pattern in (*patterns, word) if next(bounds)]
+        return Side(found, (word, next(counts)), short)
 
     decisions = []
     for tests in cases:

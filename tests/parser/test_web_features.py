@@ -113,6 +113,8 @@ def test_the_papers_bins():
         ("”", {"quotes": "treebank"}, "''"),
         ("n’t", {}, "n't"),
         ("n't", {"contractions": "expanded"}, "not"),
+        ("n't", {"contractions": "web1t"}, "not"),
+        ("'m", {"contractions": "web1t"}, "'m"),
         ("door-handle", {}, "handle"),
         ("door-handle", {"hyphens": "joined"}, "door-handle"),
         ("e-mail", {}, "e-mail"),

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from headcount_service.build import BuildSettings, build_index
+from headcount_text.archives import open_files
 from headcount_text.corpora import CorpusSettings, corpus_pieces
 from headcount_text.errors import HeadcountError, InputError
 from headcount_text.layout import Layout
@@ -70,8 +71,11 @@ def read(saved):
     """The sentences of a file, with spaces between their words."""
 
     def run(content, name="corpus", tokenized=False, **settings):
-        files = corpus_pieces(saved(content, name), CorpusSettings(**settings), tokenized=tokenized)
-        extracts = [piece() for pieces in files for piece in pieces]
+        extracts = [
+            piece()
+            for file in open_files(saved(content, name))
+            for piece in corpus_pieces(file, CorpusSettings(**settings), tokenized=tokenized)
+        ]
         text = "".join(tokenize_passage(own.text) if own.layouts else own.text for own in extracts)
         return [line.strip(" ") for line in text.split("\n") if line.strip()]
 
@@ -243,6 +247,12 @@ def test_marks_are_stored_in_capitals(saved, tmp_path, tokenized):
     text = saved("<s> the <unk> rose </s> <s> a <s> b </s>\n")
     build_index([text], tmp_path / "index", BuildSettings(tokenized=tokenized))
     assert stored(tmp_path / "index") == count_ngrams(["the <UNK> rose", "a <S> b"])
+
+
+def test_a_file_and_its_compressed_copy_in_one_archive_count_once(saved, tmp_path):
+    both = zipped({"a.txt": b"a b\n", "a.txt.gz": gzip.compress(b"a b\n"), "c": parquet(FRAME)})
+    build_index([saved(both)], tmp_path / "index", BuildSettings())
+    assert stored(tmp_path / "index") == count_ngrams(["a b", *SENTENCES])
 
 
 def test_a_damaged_archive_yields_no_index(saved, tmp_path):

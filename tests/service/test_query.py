@@ -169,7 +169,7 @@ def test_queries_are_spelled_as_the_index_is(make_index):
         "bachelor's",
         "door-handle",
     ]
-    answer = index.counts(queries)
+    answer = index.counts(queries, tokenize=False)
     assert answer.counts.tolist() == [1, 1, 1, 1, 0, 0]
     assert answer.unknown == ["bachelor's", "door-handle"]
     answer = index.counts(["bachelor's", "* door-handle"], tokenize=True)

@@ -139,7 +139,8 @@ class Calls:
         index = yield from self.info()
         if options.get("among") is not None:
             options["among"] = list(options["among"])
-        return options | {"index": index.name, "fingerprint": index.fingerprint}
+        given = {name: value for name, value in options.items() if value is not None}
+        return given | {"index": index.name, "fingerprint": index.fingerprint}
 
     def _chunk_size(self, most: int, fillers_each: int) -> int:
         return max(1, min(most, self._limits["max_fillers"] // max(1, fillers_each)))

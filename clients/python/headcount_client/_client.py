@@ -67,7 +67,7 @@ class Client(_Connection[httpx.Client]):
         queries: Iterable[Query],
         *,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> NDArray[np.int64]:
         """Each query's count."""
@@ -80,7 +80,7 @@ class Client(_Connection[httpx.Client]):
         queries: Iterable[Query],
         *,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> Counts:
         """Each query's count, and whether it is only a lower bound."""
@@ -95,7 +95,7 @@ class Client(_Connection[httpx.Client]):
         queries: Iterable[Query],
         *,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> list[Explained]:
         """Each query's count, with the reason for a zero."""
@@ -110,7 +110,7 @@ class Client(_Connection[httpx.Client]):
         *,
         among: Iterable[str] | None = None,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> Tops:
         """Each query's k commonest fillers; with `among`, only those made of its words."""
@@ -183,7 +183,7 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
         queries: Iterable[Query],
         *,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> NDArray[np.int64]:
         return await self._run(
@@ -195,7 +195,7 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
         queries: Iterable[Query],
         *,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> Counts:
         return await self._run(
@@ -209,7 +209,7 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
         queries: Iterable[Query],
         *,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> list[Explained]:
         return await self._run(
@@ -223,7 +223,7 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
         *,
         among: Iterable[str] | None = None,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         progress: Progress | None = None,
     ) -> Tops:
         return await self._run(

@@ -81,7 +81,7 @@ class _Explained(NamedTuple):
     reason: str | None
     """Why the count is zero; None if it is not."""
     tokens: list[str | list[str] | None] | None
-    """With `tokenize`, the slots that the query was split into."""
+    """The slots that the query was split into, if it was tokenized."""
 
 
 class Explained(_Marked, _Explained):

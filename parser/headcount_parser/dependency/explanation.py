@@ -40,6 +40,7 @@ class Candidate(NamedTuple):
                     "pattern": q.pattern,
                     "slots": q.slots,
                     "count": q.frequency,
+                    "at_least": q.at_least,
                     "expected": q.expected,
                 }
                 for q in self.queries

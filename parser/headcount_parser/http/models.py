@@ -47,6 +47,7 @@ class CountedQuery(BaseModel):
     pattern: str
     slots: list[str | None]
     count: int
+    at_least: bool = Field(description="The count is only a lower bound.")
     expected: float | None = Field(description="The count by chance.")
 
 

@@ -14,6 +14,7 @@ class Counted(NamedTuple):
     slots: list[str | None]
     """The query in its list form, with None for a wildcard."""
     frequency: int
+    at_least: bool
     expected: float | None = None
     """The count by chance, from the two words' own counts."""
 
@@ -41,10 +42,12 @@ def _gaps(lookup: Lookup, evidence: Evidence) -> Iterator[tuple[int, Counted]]:
     asked = [(led, lookup.tokens.leads[led.argument])] if led else []
     for arcs, other in (*asked, (direct, direct.argument)):
         expected = expected_counts(arcs.counts, lookup.corpus_size).tolist()
+        at_least = arcs.counts.gaps_at_least.tolist()
         for row, number in enumerate(arcs.numbers.tolist()):
             first, second = _in_order(lookup, arcs.head[row], other[row])
             for gap, count in enumerate(arcs.counts.gaps[row].tolist()):
-                yield number, Counted([first, *[None] * gap, second], count, expected[row])
+                slots = [first, *[None] * gap, second]
+                yield number, Counted(slots, count, at_least[row][gap], expected[row])
 
 
 def _paraphrases(
@@ -58,7 +61,7 @@ def _paraphrases(
     ).tolist():
         slots = _in_order(lookup, arcs.head[row], arcs.argument[row])
         slots.insert(place, web.paraphrases.words[word])
-        yield int(arcs.numbers[row]), Counted(slots, count)
+        yield int(arcs.numbers[row]), Counted(slots, count, arcs.counts.exact[3] == "none")
 
 
 def _in_order(lookup: Lookup, one: int, other: int) -> list[str | None]:

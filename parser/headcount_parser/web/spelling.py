@@ -33,7 +33,8 @@ def spell(word: str, conventions: Conventions) -> str:
     if not (word.isascii() and word.isalnum()):
         word = _with_marks(word, conventions)
     if conventions.contractions != "treebank":
-        word = _FULL_WORDS.get(word, word)
+        in_full = NEGATION_IN_FULL if conventions.contractions == "web1t" else _FULL_WORDS
+        word = in_full.get(word, word)
     if conventions.case == "lower":
         word = word.upper() if word.upper() in _MARKS else index_spelling(word.lower())
     return word if 0 < len(word.encode(errors="replace")) <= _LONGEST_TOKEN_BYTES else "<UNK>"

@@ -17,6 +17,8 @@ _SIGNS = {
     "hyphens split": ["-"],
     "contractions treebank": ["n't"],
     "contractions joined": ["don't", "didn't", "can't", "isn't", "doesn't", "won't"],
+    "clitics split": ["'m", "'ll", "'re", "'ve"],
+    "clitics joined": ["I'm", "i'm", "I'll", "i'll", "you're", "I've", "i've"],
     "quotes straight": ['"'],
     "quotes curly": ["“", "”"],
     "quotes treebank": ["``", "''"],
@@ -51,13 +53,20 @@ def decide_conventions(evidence: Counter[str], format: Format) -> Conventions:
     case: Literal["kept", "lower"] = "kept" if evidence["case kept"] else "lower"
     if format is Format.TEXT:
         return Conventions(case=case)
-    # Google Books writes `do not` for `don't`, bar a few that its tokenizer missed.
+    contractions: Literal["treebank", "joined", "expanded", "web1t"]
+    contractions = likeliest("contractions", "treebank", "joined")
+    # Google writes `do not` for `don't`, bar some that its tokenizer missed.
     contracted = evidence["contractions treebank"] + evidence["contractions joined"]
-    expanded = format is Format.BOOKS and contracted < 1e-5 * evidence["words"]
+    if format is Format.BOOKS and contracted < 1e-5 * evidence["words"]:
+        contractions = "expanded"
+    elif format is Format.WEB1T and evidence["clitics split"] >= max(
+        evidence["clitics joined"], 4 * evidence["contractions treebank"], contractions == "joined"
+    ):
+        contractions = "web1t"
     return Conventions(
         case=case,
         hyphens=likeliest("hyphens", "split", "joined"),
-        contractions="expanded" if expanded else likeliest("contractions", "treebank", "joined"),
+        contractions=contractions,
         quotes=likeliest("quotes", "straight", "curly", "treebank"),
         brackets=likeliest("brackets", "plain", "treebank"),
     )

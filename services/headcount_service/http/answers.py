@@ -194,7 +194,7 @@ def _queries(index: Index, request: CountsRequest, job: Job, work: Work) -> Docu
         totals, unknown, tokens = found.counts, found.unknown, found.tokens
         document = {"counts": totals, "at_least": found.at_least}
     document["unknown"] = unknown
-    if request.tokenize:
+    if tokens is not None:
         document["tokens"] = tokens
     if request.explain:
         document["reasons"] = reasons_for_zeros(index, request, totals, unknown, tokens, work)

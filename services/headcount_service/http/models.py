@@ -30,7 +30,11 @@ class IndexChoice(BaseModel):
 
 class Options(IndexChoice):
     ignore_case: bool = Field(False, description="Sum over all spellings that differ in case.")
-    tokenize: bool = Field(False, description="Split words as the index's text was split.")
+    tokenize: bool | None = Field(
+        None,
+        description="Split words as the index's text was split. By default strings are, if the "
+        "index is of raw text. False takes them literally.",
+    )
     explain: bool = Field(False, description="Give the reason for each zero.")
 
 
@@ -81,7 +85,11 @@ class Reply(BaseModel):
 
 class QueriesReply(Reply):
     at_least: list[bool] = Field(description="For each query: its count is only a lower bound.")
-    tokens: list[Slots] = Field([], description="With `tokenize`: each query as it was split.")
+    tokens: list[Slots | None] = Field(
+        [],
+        description="Each query as it was split. Unless `tokenize` is true, it is null for a "
+        "query that stayed as it was, and is left out if all did.",
+    )
     reasons: list[str | None] = Field([], description="With `explain`: why each zero is zero.")
 
 

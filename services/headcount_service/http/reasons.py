@@ -1,18 +1,24 @@
 """Why a count is zero, in words, with another way to ask where that finds something."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
-from headcount_service.errors import WorkLimitError
+from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http.models import CountsRequest
 from headcount_service.memory import Array
 from headcount_service.query import Index, Work
-from headcount_service.query.patterns import slots_of
-from headcount_service.query.results import Slots
-from headcount_service.query.tokenizing import tokenized
+from headcount_service.query.nearest import nearest_word
+from headcount_service.query.patterns import Query, slots_of, written
+from headcount_service.query.results import Slots, Tokenized
+from headcount_service.query.syntax import syntax_advice
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Order
+
+_RESPELLED_ZEROS = 100
+_SHORTEST_DOUBTED_WORD = 5
 
 
 def reasons_for_zeros(
@@ -20,35 +26,75 @@ def reasons_for_zeros(
     request: CountsRequest,
     totals: Array,
     unknown: list[str],
-    tokens: list[Slots] | None,
+    tokens: Tokenized,
     work: Work,
 ) -> list[str | None]:
+    queries, any_case = request.queries, request.ignore_case
     zeros = {
-        position: tokens[position] if tokens else slots_of(request.queries[position])
+        position: (tokens and tokens[position]) or slots_of(queries[position])
         for position in np.flatnonzero(totals == 0).tolist()
     }
     lacking = set(unknown)
     reasons = {position: _cause(index, slots, lacking) for position, slots in zeros.items()}
+    with suppress(QueryError):  # A hint is not worth refusing the request for.
+        for position in list(zeros):
+            if advice := syntax_advice(queries[position]):
+                del zeros[position]
+                reasons[position] = advice.text
+                if advice.query and (found := _found(index, advice.query, any_case, work)):
+                    reasons[position] += f", which counts {found}"
+        hinted = set()
+        for position, hint in _hints(index, request, zeros, work):
+            reasons[position] += f"; {hint}"
+            hinted.add(position)
+        for position in islice((at for at in zeros if at not in hinted), _RESPELLED_ZEROS):
+            if respelled := _respelled(index, zeros[position], lacking, any_case, work):
+                reasons[position] += f"; {respelled}"
+    return list(map(reasons.get, range(len(totals))))
+
+
+def _hints(
+    index: Index, request: CountsRequest, zeros: dict[int, Slots], work: Work
+) -> Iterator[tuple[int, str]]:
+    """What the options that were not given would find."""
     if not request.ignore_case and not index.manifest.lowercase:
-        for position, count in _found(index, zeros, True, work).items():
-            reasons[position] += f"; ignoring case, it counts {count}"
+        for position, count in _counted(index, zeros, True, work).items():
+            yield position, f"ignoring case, it counts {count}"
     if not request.tokenize:
+        tokenizer = index.asking.tokenizer
         split = {
             position: again
             for position, slots in zeros.items()
-            if (again := tokenized(slots, index.manifest.conventions)) != slots
+            if not all(tokenizer.is_token(slot) for slot in slots if isinstance(slot, str))
+            and (again := tokenizer.split(slots, position, work)) != slots
             and len(again) in index.manifest.orders
         }
-        for position, count in _found(index, split, request.ignore_case, work).items():
-            reasons[position] += f"; tokenized as “{_written(split[position])}”, it counts {count}"
-    return list(map(reasons.get, range(len(totals))))
+        for position, count in _counted(index, split, request.ignore_case, work).items():
+            yield position, f"tokenized as “{written(split[position])}”, it counts {count}"
+
+
+def _respelled(
+    index: Index, slots: Slots, unknown: set[str], any_case: bool, work: Work
+) -> str | None:
+    """For unknown words, the nearest. For a rare word, only if the pattern then has a count."""
+    words = {at: slot for at, slot in enumerate(slots) if isinstance(slot, str)}
+    spelled = {at: index.asking.normalised(word) for at, word in words.items()}
+    lacking = [at for at in words if spelled[at] in unknown]
+    doubted = lacking or [at for at in words if len(words[at]) >= _SHORTEST_DOUBTED_WORD]
+    nearest = {at: near for at in doubted if (near := nearest_word(index, spelled[at], work))}
+    if not nearest:
+        return None
+    again = [nearest.get(at, slot) for at, slot in enumerate(slots)]
+    if found := _found(index, again, any_case, work):
+        return f"“{written(again)}” counts {found}"
+    return f"the nearest is “{'” and “'.join(nearest.values())}”" if lacking else None
 
 
 def _cause(index: Index, slots: Slots, unknown: set[str]) -> str:
     missing = [
         f"“{word}”"
         for words in ([slot] if isinstance(slot, str) else slot for slot in slots)
-        if words and all(index.normalised(word) in unknown for word in words)
+        if words and all(index.asking.normalised(word) in unknown for word in words)
         for word in words
     ]
     orders, length = index.manifest.orders, len(slots)
@@ -70,12 +116,20 @@ def _gap(orders: Collection[Order], nothing: str) -> str | None:
     return f"keeps {nothing} seen under {cut_off:,} times"
 
 
-def _found(index: Index, queries: dict[int, Slots], any_case: bool, work: Work) -> dict[int, str]:
-    """The counts that are not zero, in words."""
+def _found(index: Index, query: Query, any_case: bool, work: Work) -> str | None:
     try:
-        found = index.counts(list(queries.values()), ignore_case=any_case, work=work)
+        return _counted(index, {0: query}, any_case, work).get(0)
     except WorkLimitError:
-        return {}  # A hint is not worth refusing the request for.
+        raise
+    except QueryError:
+        return None  # The index does not hold its length.
+
+
+def _counted(
+    index: Index, queries: Mapping[int, Query], any_case: bool, work: Work
+) -> dict[int, str]:
+    """The counts that are not zero, in words."""
+    found = index.counts(list(queries.values()), ignore_case=any_case, work=work)
     return {
         position: f"at least {count:,}" if at_least else f"{count:,}"
         for position, count, at_least in zip(
@@ -83,9 +137,3 @@ def _found(index: Index, queries: dict[int, Slots], any_case: bool, work: Work) 
         )
         if count
     }
-
-
-def _written(slots: Slots) -> str:
-    return " ".join(
-        "*" if slot is None else slot if isinstance(slot, str) else "|".join(slot) for slot in slots
-    )

@@ -5,7 +5,7 @@ import numpy as np
 from headcount_service.memory import Array
 from headcount_service.query.lookup import Batch
 from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
-from headcount_service.query.work import SEEK_COST, spend
+from headcount_service.query.work import SEEK_COST, Work, spend
 from headcount_service.store.cursor import advance, compare, measure_range, seek
 from headcount_service.store.lookahead import GROUP, announce, fetch, new_group
 from headcount_service.store.reader import Reader
@@ -92,3 +92,10 @@ def _count_filtered(reader: Reader, plan: Plan, rows: int) -> int:
             total += reader.count
         advance(reader)
     return total
+
+
+def count_all(reader: Reader, batch: Batch, work: Work) -> Array:
+    counts = np.empty(len(batch.queries) - 1, np.int64)
+    if (stopped := count_batch(reader, batch, work.meter, counts)) >= 0:
+        raise work.refusal(stopped)
+    return counts

@@ -7,29 +7,25 @@ import numpy as np
 
 from headcount_service.errors import QueryError
 from headcount_service.memory import Array
+from headcount_service.query.asking import Asking
 from headcount_service.query.best import IDS
 from headcount_service.query.bounds import lower_bounds
-from headcount_service.query.counting import count_batch, count_gaps
+from headcount_service.query.counting import count_all, count_gaps
 from headcount_service.query.fillers import Found, Search, top_batch
 from headcount_service.query.lookup import Batch, find_words, look_up, unknown_words
 from headcount_service.query.patterns import (
-    Patterns,
     Query,
-    check_lengths,
     describe_orders,
     most_wildcards,
     parse_patterns,
     parse_words,
 )
-from headcount_service.query.results import Contexts, Counts, Pairs, Slots, Tops
-from headcount_service.query.tokenizing import tokenized
+from headcount_service.query.results import Contexts, Counts, Pairs, Tops
 from headcount_service.query.work import Work
-from headcount_service.spelling import normalise
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import READER, Reader
 from headcount_service.store.vocabulary import UNKNOWN, spell
 from headcount_service.words import decode_lines
-from headcount_text.characters import index_spelling
 
 
 class Index:
@@ -39,6 +35,7 @@ class Index:
         self._store = Store(folder)
         self.folder = folder
         self.manifest = self._store.manifest
+        self.asking = Asking(self._store)
         self.exact = {length: order.exact for length, order in self.manifest.orders.items()}
 
     def preload(self) -> None:
@@ -50,15 +47,16 @@ class Index:
         queries: Sequence[Query],
         *,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         work: Work | None = None,
     ) -> Counts:
-        patterns, tokens = self._parse(queries, tokenize)
+        """By default, strings are tokenized if the index is of raw text."""
+        work = work or Work()
+        asked = self.asking.look_up(queries, tokenize, ignore_case, work)
         with self._store.reader() as reader:
-            batch, unknown = look_up(reader, patterns, any_case=ignore_case)
-            counts = _counts(reader, batch, work or Work())
-        bounds = lower_bounds(patterns, counts, self.exact, ignore_case=ignore_case)
-        return Counts(counts, unknown, tokens, bounds.total)
+            counts = count_all(reader, asked.batch, work)
+        bounds = lower_bounds(asked.patterns, counts, self.exact, ignore_case=ignore_case)
+        return Counts(counts, asked.unknown, asked.tokens, bounds.total)
 
     def top(
         self,
@@ -67,16 +65,16 @@ class Index:
         *,
         among: Sequence[str] | None = None,
         ignore_case: bool = False,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         work: Work | None = None,
     ) -> Tops:
         """`among` limits the fillers listed, but not `total` and `distinct`."""
         if k < 1:
             raise QueryError(None, f"k is {k}, and must be 1 or more")
-        patterns, tokens = self._parse(queries, tokenize)
         work = work or Work()
+        asked = self.asking.look_up(queries, tokenize, ignore_case, work)
+        patterns, batch, unknown, tokens = asked.patterns, asked.batch, asked.unknown, asked.tokens
         with self._store.reader() as reader:
-            batch, unknown = look_up(reader, patterns, any_case=ignore_case)
             allowed = self._mask(reader, among, ignore_case)
             total, distinct, offsets, fillers = _top(reader, batch, k, allowed, work, work.fillers)
             words, fill = _spelled(reader, fillers[:, 1:])
@@ -99,33 +97,19 @@ class Index:
         self._check_pairs(len(words), first, second, max_gap, k)
         work = work or Work()
         with self._store.reader() as reader:
-            parsed = parse_words(words, self.normalised)
+            parsed = parse_words(words, self.asking.normalised)
             _, ids = find_words(reader, parsed, False)
             steps = np.arange(len(ids) + 1)
-            word_counts = _counts(reader, Batch(steps, steps, ids), work)
+            word_counts = count_all(reader, Batch(steps, steps, ids), work)
             pairs = np.stack([ids[first], ids[second]])
             gaps = _gaps(reader, pairs, max_gap, work)
             spelled, contexts = _contexts(reader, pairs, k, self._mask(reader, among, False), work)
-        return Pairs(gaps, word_counts, unknown_words(parsed, ids), spelled, *contexts)
-
-    def normalised(self, text: str) -> str:
-        text = index_spelling(text) if self.manifest.tokenizer else text
-        return normalise(text, lowercase=self.manifest.lowercase)
-
-    def _parse(
-        self, queries: Sequence[Query], tokenize: bool
-    ) -> tuple[Patterns, list[Slots] | None]:
-        tokens = (
-            [tokenized(query, self.manifest.conventions) for query in queries] if tokenize else None
-        )
-        patterns = parse_patterns(queries if tokens is None else tokens, self.normalised)
-        check_lengths(patterns, self.manifest.orders)
-        return patterns, tokens
+        return Pairs(gaps, word_counts, unknown_words(parsed, ids == UNKNOWN), spelled, *contexts)
 
     def _mask(self, reader: Reader, among: Sequence[str] | None, any_case: bool) -> Array:
         if among is None:
             return np.zeros(0, np.bool_)
-        _, ids = find_words(reader, parse_words(among, self.normalised), any_case)
+        _, ids = find_words(reader, parse_words(among, self.asking.normalised), any_case)
         mask = np.zeros(ids.max(initial=0) + 1, np.bool_)
         mask[ids[ids != UNKNOWN]] = True
         return mask
@@ -149,16 +133,9 @@ def warm_up() -> None:
     """Compile or load the kernels, by running each on an empty batch."""
     reader, work = np.zeros(1, READER)[0], Work()
     batch, _ = look_up(reader, parse_patterns([], str), any_case=False)
-    _counts(reader, batch, work)
+    count_all(reader, batch, work)
     _gaps(reader, np.zeros((2, 0), np.int64), 0, work)
     _spelled(reader, _top(reader, batch, 1, np.zeros(0, np.bool_), work, 0).fillers)
-
-
-def _counts(reader: Reader, batch: Batch, work: Work) -> Array:
-    counts = np.empty(len(batch.queries) - 1, np.int64)
-    if (stopped := count_batch(reader, batch, work.meter, counts)) >= 0:
-        raise work.refusal(stopped)
-    return counts
 
 
 def _gaps(reader: Reader, pairs: Array, max_gap: int, work: Work) -> Array:

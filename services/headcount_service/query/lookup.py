@@ -20,10 +20,10 @@ class Batch(NamedTuple):
     ids: Array
 
 
-def look_up(reader: Reader, patterns: Patterns, *, any_case: bool) -> tuple[Batch, list[str]]:
-    """The batch, and its unknown words."""
+def look_up(reader: Reader, patterns: Patterns, *, any_case: bool) -> tuple[Batch, Array]:
+    """The batch, and whether each of its words is unknown."""
     starts, ids = find_words(reader, patterns.words, any_case)
-    unknown = unknown_words(patterns.words, ids[starts[:-1]])
+    is_unknown = ids[starts[:-1]] == UNKNOWN
     slots = starts[patterns.slots]
     sizes = np.diff(slots)
     if sizes.max(initial=0) > 1:
@@ -32,11 +32,11 @@ def look_up(reader: Reader, patterns: Patterns, *, any_case: bool) -> tuple[Batc
             np.searchsorted(keys >> 32, np.arange(len(slots))),
             (keys & 0xFFFFFFFF) + UNKNOWN,
         )
-    return Batch(patterns.queries, slots, ids), unknown
+    return Batch(patterns.queries, slots, ids), is_unknown
 
 
-def unknown_words(words: Words, ids: Array) -> list[str]:
-    return list(dict.fromkeys(words.take(np.flatnonzero(ids == UNKNOWN)).strings()))
+def unknown_words(words: Words, is_unknown: Array) -> list[str]:
+    return list(dict.fromkeys(words.take(np.flatnonzero(is_unknown)).strings()))
 
 
 @kernel

@@ -77,6 +77,17 @@ def slots_of(query: Query) -> Slots:
     ]
 
 
+def written(slots: Slots) -> str:
+    """As a string, with bars between any alternatives."""
+
+    def word(slot: str | list[str] | None) -> str:
+        if isinstance(slot, str):
+            return "\\" + slot if slot.lstrip("\\") == "*" else slot
+        return "*" if slot is None else "|".join(slot)
+
+    return " ".join(map(word, slots))
+
+
 def _is_unicode(value: Query | None) -> bool:
     if isinstance(value, str):
         return not re.search("[\ud800-\udfff]", value)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from headcount_service.memory import Array
 
 Slots = list[str | list[str] | None]
+Tokenized = list[Slots | None] | None
+"""Each query as it was tokenized. By default, None for one that this left as it was, or for all."""
 
 
 @dataclass(frozen=True)
@@ -12,8 +14,7 @@ class Counts:
     counts: Array
     unknown: list[str]
     """The batch's words that the index lacks."""
-    tokens: list[Slots] | None
-    """Each query as it was tokenized, if that was asked for."""
+    tokens: Tokenized
     at_least: Array
     """Whether each count is only a lower bound."""
 
@@ -30,7 +31,7 @@ class Tops:
     """A row a filler: a number in `words` for each wildcard, then -1."""
     words: list[str]
     unknown: list[str]
-    tokens: list[Slots] | None
+    tokens: Tokenized
     at_least: Array
     """Whether each query's total and its number of distinct fillers are only lower bounds."""
     fillers_at_least: Array

@@ -1,48 +1,111 @@
 """Splitting a query's words as the index's text was split."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
+from headcount_service.errors import QueryError
 from headcount_service.query.patterns import Query, slots_of
 from headcount_service.query.results import Slots
-from headcount_service.spelling import MARKS
-from headcount_service.store.manifest import Conventions
+from headcount_service.query.work import Work
+from headcount_service.store.manifest import Conventions, Manifest
+from headcount_service.words import MAX_WORD_BYTES
 from headcount_text.characters import index_spelling
-from headcount_text.tokenizer import Token, split_sentences
+from headcount_text.errors import HeadcountError
+from headcount_text.languages import ENGLISH
+from headcount_text.tokenizer import Token, language_of, split_sentences, tokenize
 from headcount_text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
+from headcount_text.words import FUSED_SPELLINGS, split_words
+
+# What tokenizing costs, in rows that could be read in that time.
+_ROWS_A_QUERY, _ROWS_A_CHARACTER = 1_000, 100
+_REMEMBERED_WORDS, _LONGEST_REMEMBERED_WORD = 1 << 16, 40
 
 
-def tokenized(query: Query, conventions: Conventions) -> Slots:
-    """Wildcards, sentence marks and lists of alternatives stay as they are."""
-    slots: Slots = []
-    run: list[str] = []
-    for slot in [*slots_of(query), None]:
-        if isinstance(slot, str) and slot.upper() not in MARKS:
-            run.append(slot)
-            continue
-        # Neighbours go in together: a full stop splits off only at the end of a phrase.
-        slots += [*_words(" ".join(run), conventions), slot]
-        run = []
-    return slots[:-1]
+class QueryTokenizer:
+    def __init__(self, manifest: Manifest) -> None:
+        self._conventions = manifest.conventions
+        self._language = language_of(manifest.tokenizer)
+        self._is_raw = manifest.tokenizer is not None
+        self._remembered = lru_cache(_REMEMBERED_WORDS)(self._stays_whole)
 
+    def split(
+        self,
+        query: Query,
+        position: int,
+        work: Work,
+        is_kept: Callable[[str], bool] = lambda word: False,
+    ) -> Slots:
+        """Wildcards, lists of alternatives and the words that `is_kept` stay as they are."""
+        if isinstance(query, str) and self._is_raw:  # Its text had no token with a space in it.
+            query = " ".join(query.split())
+        given = slots_of(query)
+        characters = sum(len(slot) for slot in given if isinstance(slot, str))
+        if characters > MAX_WORD_BYTES:
+            cause = f"a pattern to be tokenized may have {MAX_WORD_BYTES:,} characters at most"
+            raise QueryError(position, cause)
+        work.charge(_ROWS_A_QUERY + _ROWS_A_CHARACTER * characters, position)
+        slots: Slots = []
+        run: list[str] = []
+        for slot in [*given, None]:
+            if isinstance(slot, str) and not is_kept(slot):
+                run.append(slot)
+                continue
+            # Neighbours go in together: a full stop splits off only at the end of a phrase.
+            slots += [*self._words(" ".join(run)), slot]
+            run = []
+        return slots[:-1]
 
-def _words(text: str, conventions: Conventions) -> list[str]:
-    words: list[str] = []
-    tokens = [token for sentence in split_sentences(text) for token in sentence]
-    for token in tokens:
-        first, *rest = _spelled(token, conventions)
-        if conventions.hyphens == "joined" and words and _at_inner_hyphen(text, token.start):
-            first = words.pop() + first
-        words += [first, *rest]
-    return words
+    def is_token(self, word: str) -> bool:
+        """Whether the word by itself is tokenized as it stands."""
+        if self._language == ENGLISH and word.isascii() and word.isalpha():
+            return word.lower() not in FUSED_SPELLINGS
+        if len(word) > MAX_WORD_BYTES:
+            return True  # No phrase is so long, and the index lacks it.
+        is_short = len(word) <= _LONGEST_REMEMBERED_WORD
+        return self._remembered(word) if is_short else self._stays_whole(word)
+
+    def has_clitic(self, word: str) -> bool:
+        """An older index may hold a few such as `women's`, where odd punctuation followed."""
+        return self._language == ENGLISH and "'" in word and len(split_words(word)) > 1
+
+    def _stays_whole(self, word: str) -> bool:
+        try:
+            return tokenize(word, self._language) == [word]
+        except HeadcountError:
+            return False  # spaCy is missing, which `split` reports.
+
+    def _words(self, text: str) -> list[str]:
+        try:
+            sentences = split_sentences(text, self._language)
+        except HeadcountError as error:
+            raise QueryError(None, f"on the server, {error}. Or ask with --literal") from None
+        tokens = [token for sentence in sentences for token in sentence]
+        if self._is_raw:
+            return [index_spelling(word) for token in tokens for word in token.words]
+        words: list[str] = []
+        for token in tokens:
+            first, *rest = _spelled(token, self._conventions)
+            joins_hyphens = self._conventions.hyphens == "joined"
+            if joins_hyphens and words and _at_inner_hyphen(text, token.start):
+                first = words.pop() + first
+            words += [first, *rest]
+        return words
 
 
 def _spelled(token: Token, conventions: Conventions) -> list[str]:
     words = [index_spelling(word) for word in token.words]
     if conventions.contractions == "joined":
         words = ["".join(words)]
-    elif conventions.contractions == "expanded" and words[-1] == "n't":
-        words = [NEGATION_IN_FULL.get(word, word) for word in words]
+    elif conventions.contractions != "treebank" and "n't" in words:
+        words = [NEGATION_IN_FULL.get(word, _capitalized(word)) for word in words]
     if conventions.brackets == "treebank":
         words = [BRACKET_NAMES.get(word, word) for word in words]
     return words
+
+
+def _capitalized(word: str) -> str:
+    """`Will` for the `Wo` of `Won't`."""
+    return NEGATION_IN_FULL.get(word.lower(), "").capitalize() or word
 
 
 def _at_inner_hyphen(text: str, position: int) -> bool:

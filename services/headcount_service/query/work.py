@@ -18,6 +18,10 @@ class Work:
         # Apart from the limit, so that the kernel's writes can't undo a cancellation.
         self.meter = np.array([0, rows], np.int64)
 
+    def charge(self, rows: int, position: int) -> None:
+        if not spend(self.meter, rows):
+            raise self.refusal(position)
+
     def cancel(self) -> None:
         self.meter[_LIMIT] = -1
 

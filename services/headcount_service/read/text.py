@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from headcount_service.memory import Array
+from headcount_service.read.copies import distinct_files
 from headcount_service.read.formats import Format
 from headcount_service.read.lines import NO_TOKENIZER, Lines
 from headcount_service.read.remarks import Remark
 from headcount_service.read.settings import ReadSettings
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
 from headcount_service.words import Words, add_spans, byte_array, line_end
+from headcount_text.archives import open_files
 from headcount_text.corpora import CorpusSettings, Extract, Piece, corpus_pieces
 from headcount_text.errors import InputError
 from headcount_text.kernels import kernel
@@ -35,13 +37,14 @@ _START_BYTES, _MARKS_BYTES = len(SENTENCE_START), len(_MARKS)
 def text_pieces(
     path: Path, settings: ReadSettings, longest_line: int
 ) -> Iterator[Callable[[], Lines]]:
-    for pieces in corpus_pieces(
-        path,
-        settings.corpus,
-        encoding=settings.encoding,
-        tokenized=settings.format is Format.TOKENIZED,
-        longest=longest_line,
-    ):
+    for file in distinct_files(path, open_files(path)):
+        pieces = corpus_pieces(
+            file,
+            settings.corpus,
+            encoding=settings.encoding,
+            tokenized=settings.format is Format.TOKENIZED,
+            longest=longest_line,
+        )
         for number, piece in enumerate(pieces):
             yield partial(_read_sentences, piece, settings.corpus, opens_file=not number)
 

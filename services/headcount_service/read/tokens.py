@@ -12,11 +12,16 @@ from headcount_service.memory import Array
 from headcount_service.read.count_rows import MAX_COUNT
 from headcount_service.read.formats import Format
 from headcount_service.read.lines import Lines
-from headcount_service.spelling import MARKS, SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, normalise
+from headcount_service.spelling import (
+    SENTENCE_END,
+    SENTENCE_START,
+    UNKNOWN_WORD,
+    normalise,
+    with_capital_marks,
+)
 from headcount_service.words import MAX_WORD_BYTES, Words, concatenate_words
 
-_MARKS_IN_TEXT = {mark.lower(): mark for mark in MARKS}
-_MARKS_IN_COUNTS = _MARKS_IN_TEXT | {"_START_": SENTENCE_START, "_END_": SENTENCE_END}
+_MARKS_OF_BOOKS = {"_START_": SENTENCE_START, "_END_": SENTENCE_END}
 _TAG = r"(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|\.)"
 # `money_NOUN`, `_NOUN_`, and the `_ROOT_` and `head=>modifier` of the dependency rows.
 _TAGGED = re.compile(rf"^(?:.+_{_TAG}|_{_TAG}_|_ROOT_|.+=>.+)$", re.MULTILINE)
@@ -43,7 +48,9 @@ def number_tokens(lines: Lines, format: Format, *, lowercase: bool) -> Tokens:
     elif too_long.any():
         text = re.sub(r"(?m)^(?=\n)", UNKNOWN_WORD, text)
     if format is not Format.INDEX:
-        for other, mark in (_MARKS_IN_TEXT if format.is_text else _MARKS_IN_COUNTS).items():
+        text = with_capital_marks(text)
+    if not format.is_text and format is not Format.INDEX:
+        for other, mark in _MARKS_OF_BOOKS.items():
             # The words are distinct, so two matches never share a line end.
             text = f"\n{text}".replace(f"\n{other}\n", f"\n{mark}\n")[1:]
     if (text := normalise(text, lowercase=lowercase)) != as_read:

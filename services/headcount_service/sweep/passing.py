@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ from headcount_service.read.lines import take_lines
 from headcount_service.read.remarks import Report, Tally, add_remarks, report_tally, unreported
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.tokens import Tokens, check_totals, number_tokens, order_totals
-from headcount_service.spelling import normalise
+from headcount_service.spelling import normalise, with_capital_marks
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep.fillers import Filler, Fillers
 from headcount_service.sweep.matching import match_rows
@@ -46,7 +45,9 @@ def sweep(
 ) -> Swept:
     """What the service would answer from an import of the files; with `k`, top fillers too."""
     inputs = find_inputs(files, settings.format)
-    patterns = parse_patterns(queries, partial(normalise, lowercase=settings.lowercase))
+    patterns = parse_patterns(
+        queries, lambda text: normalise(with_capital_marks(text), lowercase=settings.lowercase)
+    )
     check_lengths(patterns, range(1, MAX_ORDER + 1))
     trie = make_trie(patterns)
     by_node = np.zeros(len(trie.is_end), np.int64)

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from headcount_text import parquet
-from headcount_text.archives import open_files
 from headcount_text.corpora.conll import conll_pieces, is_conll
 from headcount_text.corpora.extracts import CorpusSettings, Extract, Piece
 from headcount_text.corpora.opening import Opening
@@ -20,45 +18,38 @@ from headcount_text.layout import STRETCH_CHARACTERS, Layout, Stretch, arrange, 
 
 
 def corpus_pieces(
-    path: Path,
+    file: OpenFile,
     settings: CorpusSettings,
     *,
     encoding: str = "utf-8",
     tokenized: bool = False,
     longest: int = MAX_LINE_CHARACTERS,
-) -> Iterator[Iterator[Piece]]:
-    """The pieces of the file, or of each file in an archive.
-
-    `longest` is the most characters in a line, a record's text, or a sentence of a word a line.
-    """
-    for file in open_files(path):
-        yield _pieces(file, Records(file.source, settings, tokenized, longest), encoding)
-
-
-def _pieces(file: OpenFile, records: Records, encoding: str) -> Iterator[Piece]:
+) -> Iterator[Piece]:
+    """`longest` is the most characters in a line, a record's text, or a sentence of columns."""
+    records = Records(file.source, settings, tokenized, longest)
     if file.opening().startswith(parquet.MAGIC + b"\x15"):
         return records.of_parquet(file)
     refuse_binary(file)
     rest = file.passages(encoding=encoding, size=STRETCH_CHARACTERS)
     if not (first := next((passage for passage in rest if passage.text.strip()), None)):
         return iter(())
-    opening, fields = Opening.of(first, file.suffix), records.settings.fields
-    passages = map(partial(_within, records.longest), chain([first], rest))
+    opening, fields = Opening.of(first, file.suffix), settings.fields
+    passages = map(partial(_within, longest), chain([first], rest))
     if is_json_lines(opening):
         return records.of_json_lines(passages)
     if is_conll(opening):
-        return conll_pieces(passages, opening, fields, records.longest)
+        return conll_pieces(passages, opening, fields, longest)
     if vertical := Vertical.of(opening, fields):
-        return vertical.pieces(passages, records.longest)
+        return vertical.pieces(passages, longest)
     if table := table_of(opening, fields):
         return records.of_table(table, passages)
-    if not records.settings.lines:
-        refuse_unless_prose(opening, tokenized=records.tokenized)
+    if not settings.lines:
+        refuse_unless_prose(opening, tokenized=tokenized)
     if fields:
         raise InputError(file.source, None, "this is plain text, with no field for --field to name")
-    if records.tokenized:
+    if tokenized:
         return (partial(Extract, *passage, frozenset()) for passage in passages)
-    return (partial(_arranged, stretch, records.settings.lines) for stretch in stretches(passages))
+    return (partial(_arranged, stretch, settings.lines) for stretch in stretches(passages))
 
 
 def _within(longest: int, passage: Passage) -> Passage:

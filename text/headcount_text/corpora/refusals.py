@@ -85,10 +85,7 @@ def _counts(lines: list[str]) -> str | None:
         if _are_spaced_counts([_COUNT_LAST.fullmatch(line) for line in rows]):
             return "a table of counts. Use `headcount import --format srilm`"
         if _are_spaced_counts([_COUNT_FIRST.fullmatch(line) for line in rows]):
-            return (
-                "the output of `uniq -c`. Put a tab after each count, and use "
-                "`headcount import --words 2 --count 1`"
-            )
+            return "the output of `uniq -c`. Use `headcount import --count 1`"
     return None
 
 

@@ -17,11 +17,11 @@ export function evidence({ form, label, chosen, rival, margin, changed }, linkTo
 }
 
 function candidate(role, found, linkTo) {
-  const queries = found.queries.map(({ pattern, count, expected }) => {
+  const queries = found.queries.map(({ pattern, count, at_least: atLeast, expected }) => {
     const href = linkTo(pattern);
     return html("tr", { class: count ? "found" : "absent" },
       html("th", { scope: "row", class: "words" }, href ? html("a", { href }, pattern) : pattern),
-      html("td", { class: "number" }, formatNumber(count)),
+      html("td", { class: "number" }, atLeast && html("span", { class: "faint" }, "at least "), formatNumber(count)),
       html("td", { class: "number faint" }, expected === null ? "" : byChance(expected)));
   });
   const features = found.features.map(({ name, weight }) =>

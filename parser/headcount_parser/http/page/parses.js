@@ -30,7 +30,7 @@ function parse() {
 function countPage({ counts_page: page, index }, pattern) {
   if (!page || !index) return null;
   const address = new URL(page, location);
-  address.search = new URLSearchParams({ ...(pattern && { q: pattern }), index: index.name, fingerprint: index.fingerprint });
+  address.search = new URLSearchParams({ ...(pattern && { q: pattern, literal: true }), index: index.name, fingerprint: index.fingerprint });
   return address.href;
 }
 

@@ -5,7 +5,7 @@ import { byId, download, formatNumber, html, readAddress, showOutcome, submitOnE
 import { comparison, figure, fillerCharts } from "./charts.js";
 import { asCurl, asPython, asSpreadsheet } from "./exports.js";
 
-const SWITCHES = ["ignore_case", "tokenize"];
+const SWITCHES = ["ignore_case", "tokenize", "literal"];
 const DEFAULT_K = "10";
 const PATTERNS_A_REQUEST = 1000;
 
@@ -103,7 +103,12 @@ function count() {
     const queries = readAddress().getAll("q");
     const request = { queries, k: Number(byId("k").value), index: index.name };
     if (!index.current) request.fingerprint = index.fingerprint;
-    for (const name of SWITCHES) if (byId(name).checked) request[name] = true;
+    if (byId("ignore_case").checked) request.ignore_case = true;
+    // Each index offers the one switch that departs from its default.
+    const [offered, other] = index.tokenizer ? ["literal", "tokenize"] : ["tokenize", "literal"];
+    byId(offered).parentElement.hidden = false;
+    byId(other).parentElement.hidden = true;
+    if (byId(offered).checked) request.tokenize = offered === "tokenize";
     shown = { request, rows: await ask(request, index, limits, signal) };
     show(shown.rows);
   });

@@ -35,7 +35,7 @@ export function asCurl(request, server, needsToken) {
 export function asPython({ queries, k, index, fingerprint, ...switches }, server, needsToken) {
   const text = JSON.stringify;
   const version = fingerprint ? `, fingerprint=${text(fingerprint)}` : "";
-  const options = Object.keys(switches).map((name) => `, ${name}=True`).join("");
+  const options = Object.entries(switches).map(([name, on]) => `, ${name}=${on ? "True" : "False"}`).join("");
   return `from headcount_client import Client
 
 patterns = [${queries.map((query) => text(query)).join(", ")}]

@@ -1,0 +1,47 @@
+"""Finding the strings of a batch that were typed as text, and not as tokens.
+
+A batch is first looked up as it stands, so that one of tokens alone costs nothing more.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_service.memory import Array
+from headcount_service.query.patterns import Patterns, Query
+from headcount_service.query.tokenizing import QueryTokenizer
+from headcount_service.words import Words
+
+
+class Typed(NamedTuple):
+    positions: list[int]
+    """The strings with a word that tokenizing would change."""
+    held: set[str]
+    """Those of the words that the index holds all the same, as it does the `No.` of `No. 5`."""
+
+
+def find_typed(
+    queries: Sequence[Query], patterns: Patterns, is_unknown: Array, tokenizer: QueryTokenizer
+) -> Typed:
+    doubtful = np.flatnonzero(is_unknown | _has_inner_mark(patterns.words))
+    owners = np.searchsorted(patterns.slots[patterns.queries], doubtful, "right") - 1
+    words = patterns.words.take(doubtful).strings()
+    loose = {word for word in set(words) if not tokenizer.is_token(word)}
+    positions, held = dict[int, None](), set[str]()
+    for place in [place for place, word in enumerate(words) if word in loose] if loose else ():
+        if isinstance(queries[owners[place]], str):
+            positions[int(owners[place])] = None
+            if not is_unknown[doubtful[place]] and not tokenizer.has_clitic(words[place]):
+                held.add(words[place])
+    return Typed(list(positions), held)
+
+
+def _has_inner_mark(words: Words) -> Array:
+    """A period or an apostrophe after the first byte. Other known words are surely tokens."""
+    starts, ends = words.spans[:, 0], words.spans[:, 1]
+    marks = np.flatnonzero((words.text == ord(".")) | (words.text == ord("'")))
+    owners = np.searchsorted(ends, marks, "right").clip(max=len(ends) - 1)
+    found = np.zeros(len(ends), np.bool_)
+    found[owners[starts[owners] < marks] if len(ends) else []] = True
+    return found
