@@ -19,6 +19,12 @@ def query(service):
     return run
 
 
+def test_raw_text_is_asked_as_typed_unless_literally(query, make_index):
+    index = make_index(["The women's team."], tokenized=False)
+    assert query("women's", "--counts", index).stdout == "women's\t1\n"
+    assert query("women's", "--counts", index, "--literal").stdout == "women's\t0\n"
+
+
 def test_rows_when_piped_from_a_folder(query, news):
     result = query("raising * from", "raising nope", "--top", 2, "--counts", news)
     assert result.stdout.splitlines() == [

@@ -76,6 +76,18 @@ def test_comparing_patterns_and_why_one_is_zero(opened):
     expect(opened.locator("#results")).to_be_hidden()
 
 
+def test_raw_text_is_asked_as_typed_unless_literally(page, make_index):
+    with served(make_index(["The women's team."], tokenized=False)) as (url, token):
+        page.goto(url + "/?q=women's")
+        sign_in(page, token)
+        expect(page.locator(".total")).to_have_text("1")
+        expect(page.get_by_label("Tokenize")).to_be_hidden()
+        page.get_by_label("Literal").check()
+        expect(page.locator(".total")).to_have_text("0")
+        page.get_by_role("button", name="Copy as Python").click()
+        expect(page.locator("#code")).to_contain_text("tokenize=False")
+
+
 def test_a_long_pasted_list_survives_a_reload_and_downloads_whole(opened):
     bigrams = [(one, other) for one in WORDS for other in WORDS]
     cells = "".join("\t".join(bigram) + " \r\n" for bigram in bigrams)

@@ -29,6 +29,17 @@ def test_conllu_is_what_the_command_prints(http):
     assert parse(http, text=TEXT, format="conllu").content == printed
 
 
+def test_lines_are_judged_as_the_command_judges_them(http):
+    text = "They met Mr.\r\nOkafor on the\r\nferry. We left."
+    command = [HEADCOUNT, "parse", "--text"]
+    printed = subprocess.run(command, input=text.encode(), capture_output=True, check=True)
+    assert b"--lines wrapped" in printed.stderr
+    assert parse(http, text=text, format="conllu").content == printed.stdout
+    for asked, lines, sentences in (None, "wrapped", 2), ("sentences", "sentences", 3):
+        reply = parse(http, text=text, lines=asked).json()
+        assert (reply["lines"], len(reply["sentences"])) == (lines, sentences)
+
+
 def test_text_tokens_json_and_conllu_agree(http):
     sentences = parse(http, text=TEXT).json()["sentences"]
     tokens = [[word["form"] for word in sentence["words"]] for sentence in sentences]
@@ -55,6 +66,7 @@ def test_explanations_show_the_count_services_counts(http):
     assert any(query["count"] for query in queries)
     counts = http.post("/counts/v1/counts", json={"queries": [q["slots"] for q in queries]}).json()
     assert counts["counts"] == [query["count"] for query in queries]
+    assert counts["at_least"] == [query["at_least"] for query in queries]
     assert counts["index"] == reply["index"]
 
 

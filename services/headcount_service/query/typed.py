@@ -24,17 +24,18 @@ class Typed(NamedTuple):
 def find_typed(
     queries: Sequence[Query], patterns: Patterns, is_unknown: Array, tokenizer: QueryTokenizer
 ) -> Typed:
-    doubtful = np.flatnonzero(is_unknown | _has_inner_mark(patterns.words))
-    owners = np.searchsorted(patterns.slots[patterns.queries], doubtful, "right") - 1
-    words = patterns.words.take(doubtful).strings()
-    loose = {word for word in set(words) if not tokenizer.is_token(word)}
-    positions, held = dict[int, None](), set[str]()
-    for place in [place for place, word in enumerate(words) if word in loose] if loose else ():
-        if isinstance(queries[owners[place]], str):
-            positions[int(owners[place])] = None
-            if not is_unknown[doubtful[place]] and not tokenizer.has_clitic(words[place]):
-                held.add(words[place])
-    return Typed(list(positions), held)
+    def loose_among(chosen: Array) -> dict[int, str]:
+        places = np.flatnonzero(chosen)
+        words = patterns.words.take(places).strings()
+        loose = {word for word in set(words) if not tokenizer.is_token(word)}
+        return {int(places[at]): word for at, word in enumerate(words) if word in loose}
+
+    if not (loose := loose_among(is_unknown | _has_inner_mark(patterns.words))):
+        return Typed([], set())
+    owners = np.repeat(np.arange(len(queries)), np.diff(patterns.slots[patterns.queries]))
+    positions = [at for at in np.unique(owners[[*loose]]).tolist() if isinstance(queries[at], str)]
+    held = loose_among(np.isin(owners, positions) & ~is_unknown).values()
+    return Typed(positions, {word for word in held if not tokenizer.has_clitic(word)})
 
 
 def _has_inner_mark(words: Words) -> Array:
