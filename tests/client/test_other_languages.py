@@ -49,7 +49,7 @@ def test_the_javascript_example(service):
 
 def test_the_python_example(service):
     output = run(service, sys.executable, "-c", manual_example("python", service[0]))
-    assert output.startswith("[0 8 0 0] the index has no word “door-handle”")
+    assert output.startswith("[0 8 0 0] the index has no word “recieve”")
 
 
 def test_the_curl_example(service):

@@ -97,7 +97,10 @@ RECORDS = {
     "a.tsv": FRAME.to_csv(sep="\t", index=False),
     "unquoted.txt": "id\tTEXT\n1\tA café. We left.\n2\t" + DOCUMENTS[1] + "\n3\tNA\n",
     "r.tsv": '"id"\t"text"\n"1"\t7\t"A café.\nWe left."\n'
-    '"2"\t8\t"She said \\"no, thanks\\"; he sat."\n"3"\t9\t"NA"\n',
+    '"2"\t8\t"She said \\"no, thanks\\"; he sat."\n"3"\t9\tNA\n"4"\t9\t"NA "\n',
+    "r.txt": '"id" "text"\n"1" 7 "A café. We left."\n'
+    '"2" 8 "She said \\"no, thanks\\"; he sat."\n"3" 9 "NA "\n',
+    "odd names": FRAME.rename(columns={"id": "Who (first and last name)?"}).to_csv(index=False),
     "a.zip": zipped({"1.csv": FRAME[:1].to_csv(), "2.parquet": parquet(FRAME[1:])}),
     "a.tgz": tarred_and_gzipped({"1.txt": DOCUMENTS[0].encode(), "2": parquet(FRAME[1:])}),
 }
@@ -142,12 +145,33 @@ def test_each_document_is_judged_by_itself(read):
         VERTICAL.replace("\tTAG", "").replace("\n", "\n\n"),
         "\n".join(BLOCKS),
         "".join(BLOCKS),
-        "\n".join(BLOCKS).replace("\tTAG", ""),
-        "-DOCSTART- O\n\n" + "\n".join(BLOCKS).replace(" ", "\xa0").replace("\t", " "),
+        "word\tpos\n" + "\n".join(BLOCKS),
+        "\n".join("\t".join(line.split("\t")[:4]) for line in CONLLU.split("\n")).replace(
+            "\t", " ", 5
+        ),
+        "<s>\n1\tWe\n2\tdo\n3\tn't\n4\tknow\n5\t.\n</s>\n"
+        "<s>\n1\tNew York\n2\t&\n3\t<unk>\n4\t!\n</s>",
+        "-DOCSTART- O\n\n" * 2 + "\n".join(BLOCKS).replace(" ", "\xa0").replace("\t", " "),
     ],
 )
 def test_a_word_a_line(read, content):
     assert read(content) == read(content, tokenized=True) == WORDS
+
+
+def test_a_bare_word_a_line_needs_sentences(read):
+    assert read("\n".join(BLOCKS).replace("\tTAG", "")) == WORDS
+    assert read("EU B-ORG\nsays O\nno O\n\nJo B-PER\nran O\n") == ["EU says no", "Jo ran"]
+    assert read("!\n.\n?\napple\nbean\ncorn\ndate\n")[-2:] == ["corn", "date"]
+    assert read("a\nb\n.\n", lines=Layout.SENTENCES) == ["a", "b", "."]
+    lines = ["the cat sat", "it ran off", ". he left", "on the mat", ". we went"]
+    assert read("\n".join(lines)) == read("\n".join(lines), tokenized=True) == lines
+    assert read("text\tlabel\nGreat\tpos\n\nBad\tneg\nFine\tpos\n") == ["Great", "Bad", "Fine"]
+
+
+def test_repeated_texts_are_read_from_parquet_a_few_at_a_time(saved):
+    path = saved(parquet(pd.DataFrame({"text": ["word " * 12_000] * 400})))
+    for file in open_files(path):
+        assert len(next(corpus_pieces(file, CorpusSettings()))().text) < 300_000
 
 
 def test_columns_join_into_one_token(read):
@@ -188,14 +212,21 @@ def test_no_sentence_is_cut_in_a_long_file(read, content, expected):
         ('{"text": "a"}\n{"text": "b\n', "line 2: expected a whole JSON object"),
         ('{"text": "a"}\n{"body": "b"}\n', "line 2: there is no field 'text', only 'body'"),
         ('{"text": 5}\n', "line 1: .* holds 5, not text"),
-        ('{"text": ' + "[" * 100_000, "line 1: expected a whole JSON object"),
+        ('{"text": ' + "[" * 100_000 + "}", "line 1: expected a whole JSON object"),
         ("id,text\n1,fine\n2,not, quoted\n", "line 3: the row has 3 cells"),
         ('id,text\n1,fine\n2,"cut\nshort', "line 3: the row's quotes"),
         (parquet(FRAME)[:-20], "damaged or cut short"),
         (CONLLU[:-9], "line 14: expected CoNLL-U's 10 columns"),
         (CONLLU.replace("\n\n", "\n"), "line 10: .*a blank line must end"),
+        ("id,text\n1,The cat, it sat.\n2,Fine.\n", "line 2: the row has 3 cells"),
+        ("id,type,body\n1,text,Hello there.\n2,image,A cat.\n", "'id', 'type', 'body'.*--field"),
+        ('1,"The cat, it sat."\n2,"The dog ran."\n', "a table.*--field"),
+        ("     12 !\n      3 It fell, and then it rose again for a very long time .\n", "uniq -c"),
+        ("! 12\n100 3\n1900 7\n", "counts"),
+        ("river 1900\nbridge 2000\n", "counts"),
+        ('{"text":' + "[" * 700 + "]" * 700 + "}", "line 1: .*not text"),
     ],
-    ids=range(26),
+    ids=range(33),
 )
 def test_what_is_not_text_is_refused_with_the_way_forward(read, content, message):
     with pytest.raises(InputError, match=f"corpus.*{message}"):
@@ -212,6 +243,12 @@ def test_what_is_not_text_is_refused_with_the_way_forward(read, content, message
         "text\nis a word\n",
         "apples\npears\nplums\n",
         "[1] See above.\n{so} it goes <br /> on\n",
+        "My notes.\nWe met twice.\ncall,text,email\nWe use all three, daily, here\n",
+        "see you at 5\nthe bus leaves at 7\n",
+        "10 ways to save money\n7 reasons to visit Rome\n",
+        "The price rose to 1,200\nThe price fell to 1,100\n",
+        "ANNA:\tHello there.\nBOB:\tHi.\n",
+        pytest.param("Title" + "\n" * 20_000 + "Some text.", id="blank lines"),
         "<s> a b </s>\n<s> c </s>\n",
         "\tAn indented line.\n\tAnd another.\n",
     ],
@@ -222,6 +259,7 @@ def test_text_that_only_resembles_something_else(read, text):
 
 def test_naming_the_lines_overrides_a_refusal(read):
     assert read("river 900\nbridge 40\n", lines=Layout.SENTENCES) == ["river 900", "bridge 40"]
+    assert read('{"a": 1} is JSON.\nIt is.\n', lines=Layout.PARAGRAPHS)[1] == "It is ."
 
 
 def test_an_index_of_a_wrapped_book_is_that_of_its_paragraphs(saved, tmp_path):

@@ -84,6 +84,21 @@ def test_items_stay_apart(lines):
     assert arrange(text) == (text, Layout.SENTENCES)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the cat sat on the mat\nthe dog sat on the log.", 2),
+        ("\n".join(HEADLINES) + ".", 3),
+        ("A Short History of the Northern Railway Company\nJohn Smith founded it.", 2),
+        ("The fair was opened on a rainy afternoon by Queen\nElizabeth, who stayed!", 1),
+        ("The company, which is based in the north of the U.S.\nand Canada, lost money.", 1),
+        (wrapped(PARAGRAPHS[1:2], 70) + "\n" + "\n".join(HEADLINES), 7),
+    ],
+)
+def test_short_texts(text, expected):
+    assert sentences(text).count("\n") == expected
+
+
 def test_paragraphs_under_titles_stay_apart():
     text = "".join(f"{title}\n{own}\n" for title, own in zip(HEADLINES, PARAGRAPHS, strict=False))
     assert arrange(text) == (text, Layout.PARAGRAPHS)

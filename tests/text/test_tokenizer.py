@@ -66,9 +66,9 @@ def test_words(text, words):
         ["It closed in 1931.[4]", "It reopened.[34][35]", "Nobody came.[citation needed]", "Sad."],
         ['They said "no."[2]:14', "Few in the U.S.[3] agreed.[a]", "Jo did."],
         ["It rose sharply.¹", "The firm fell.²,³", "Rivals gained.12", "They still do."],
-        ["See Fig. [2] for more.", "Or Eq. (3), Fig. S1 and vol. II."],
+        ["See Fig. [2] for more.", "Or Tab. [2], Eq. (3), Fig. S1 and vol. II."],
         ["Think on it (Phil. 4:8) and on Matt. 5:3 as well.", "4:9 Those things do."],
-        ["Mill Song (Prod. by Tom) [Feat. Jo Li] was a hit.", "(It fell.", "Jo left.)"],
+        ["Mill Song (Prod. by Tom) [Prod. By Jo] was a hit.", "(It fell.", "Jo left.)"],
     ],
 )
 def test_sentences(expected):
@@ -83,7 +83,10 @@ def test_sentences(expected):
         ["It rose in 2017.", "The firm fell."],
         ["It took (six weeks).", "The end came quickly.", "Analysts wept.[4]", "So did I."],
         ["She left the U.S.", "The rest stayed."],
-        ["Mr.Bush met St.Lukas at Mail.Ru after 3.Nxe5 in java.lang.String or ASP.Net today."],
+        [
+            "Mr.Bush met St.Lukas at Mail.Ru after 3.Nxe5 in java.lang.String today.",
+            "Use React.Component here.",
+        ],
         ["1.The first step"],
     ],
 )

@@ -27,6 +27,7 @@ CAPITALIZED_ABBREVIATIONS = _listed("Mon Wed Mar Ala Ark Ga Ill La Mass Mo Ore P
 # Abbreviations only when a number follows: `No. 5`, but `I said no.`
 NUMBER_ABBREVIATIONS = _listed("""
     no nos fig figs vol ch chap sec art para eq op ext est ca pt pg ref ver max min
+    tab tbl sect secs chs eqn eqs eqns thm
 """)
 
 # After an abbreviation, one of these shows that a new sentence has begun.

@@ -15,6 +15,8 @@ NOT_ENGLISH = "split as English, which it does not seem to be; name its language
 _LONG_RUN = re.compile(r"(?<!\S)\S{201,}")
 _RUN_PART = re.compile(r".{1,200}(?<=[。、，！？])|.{1,200}")
 _PIECE = re.compile(r"\S.{0,9999}(?= |$)")
+_MARK_OR_NOTES = re.compile(r"((?i:</?s>|<unk>)|(?<=[.?!])(?:\[[^][]{1,40}\])+)")
+_YEAR_AND_PERIOD = re.compile(r"\d{4}\.")
 _MOST_WORDS_KEPT = 200_000
 _CLOSERS = frozenset("\"')]}»›«‹」』）")
 _NEVER_OPENING = frozenset(",;:)]}」』）")
@@ -66,26 +68,35 @@ class SpacyTokenizer:
 
     def split(self, paragraph: str) -> str:
         """One sentence a line, with a space between words. The paragraph is single-spaced."""
+        if len(self._tokenizer.vocab) > _MOST_WORDS_KEPT:  # spaCy forgets no word that it meets.
+            self._tokenizer = self._new_tokenizer()
         parts, has_ended, is_cased = [], False, not paragraph.islower()
-        for word, is_spaced in self._words(paragraph):
-            # French puts a space before its closing quotation mark.
-            closes = word in _NEVER_OPENING or (word in _CLOSERS and is_spaced)
+        for word, closes in self._words(paragraph):
             is_stop = not word.strip(self._stops)
-            opens = has_ended and not (closes or is_stop or (is_cased and word[0].islower()))
-            parts += ["\n" if opens else " ", word]
-            has_ended = (is_stop and word != "...") or (has_ended and closes and word in _CLOSERS)
+            goes_on = (
+                closes or is_stop or word in _NEVER_OPENING or (is_cased and word[0].islower())
+            )
+            parts += ["\n" if has_ended and not goes_on else " ", word]
+            # German keeps a number's period, which after a year ends the sentence too.
+            ends = (is_stop and word != "...") or _YEAR_AND_PERIOD.fullmatch(word)
+            has_ended = bool(ends) or (has_ended and closes)
         return "".join(parts[1:])
 
     def _words(self, paragraph: str) -> Iterator[tuple[str, bool]]:
-        """Each word, and whether it ends a run of letters and marks."""
-        if len(self._tokenizer.vocab) > _MOST_WORDS_KEPT:  # spaCy forgets no word that it meets.
-            self._tokenizer = self._new_tokenizer()
+        """Each word, and whether it may close the sentence that a stop before it has ended."""
         paragraph = _LONG_RUN.sub(lambda run: " ".join(_RUN_PART.findall(run[0])), paragraph)
-        for piece in _PIECE.findall(paragraph):
-            for token in self._tokenizer(piece):
-                for word in token.text.split():
-                    end = token.idx + len(token)
-                    yield word, not piece[end : end + 1].isalnum()
+        for place, part in enumerate(_MARK_OR_NOTES.split(paragraph)):
+            if place % 2:
+                words = re.findall(r"[][]|[^][ ]+", part)
+                yield from ((word, part[0] == "[" or "/" in part) for word in words)
+                continue
+            for piece in _PIECE.findall(part):
+                for token in self._tokenizer(piece):
+                    start, end = token.idx, token.idx + len(token)
+                    # French puts a space before its closing quotation mark.
+                    is_attached = piece[start - 1 : start] != " " or token.text == "»"
+                    closes = is_attached and not piece[end : end + 1].isalnum()
+                    yield from ((word, closes and word in _CLOSERS) for word in token.text.split())
 
 
 spacy_tokenizer = cache(SpacyTokenizer)

@@ -1,6 +1,7 @@
 """Some columns of a Parquet file, a few rows at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from headcount_text.files import OpenFile
@@ -8,6 +9,7 @@ from headcount_text.files import OpenFile
 MAGIC = b"PAR1"
 _READ_BYTES = 1 << 20
 _BATCH_BYTES = 1 << 18
+_PROBED_ROWS = 32
 _MOST_ROWS = 1 << 13
 
 
@@ -27,8 +29,11 @@ def parquet_columns(file: OpenFile, choose: Callable[[Any], Sequence[str]]) -> I
         columns = list(choose(table.schema_arrow))
         for number in range(table.num_row_groups):
             group, read = table.metadata.row_group(number), 0
-            rows = _BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
-            size = min(max(rows, 1), _MOST_ROWS)
+            # A value that repeats is stored once, so the stored size alone may mislead.
+            first = islice(table.iter_batches(_PROBED_ROWS, [number], columns, False), 1)
+            probed = sum(batch.nbytes // max(len(batch), 1) for batch in first)
+            row_bytes = max(group.total_byte_size // max(group.num_rows, 1), probed, 1)
+            size = min(max(_BATCH_BYTES // row_bytes, 1), _MOST_ROWS)
             for batch in table.iter_batches(size, [number], columns, use_threads=False):
                 batch.validate(full=True)
                 read += len(batch)

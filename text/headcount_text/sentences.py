@@ -116,12 +116,16 @@ def resolve_marks(text: str, between_sentences: str = "\n") -> str:
     if _AFTER_NOTES in text:
         text = re.sub(f"{_AFTER_NOTES}.", "", _NOTES.sub(r"\2\1", text))
     for aside in _ASIDES:
-        text = aside.sub(lambda found: found[0].translate(_DOUBTED), text)
+        text = aside.sub(_with_doubted_marks, text)
     for sentence_break in _BREAKS:
         text = sentence_break.sub(between_sentences, text)
     for mark in (_ENDS, _ENDS_UNLESS_LOWER_CASE, _ENDS_BEFORE_OPENER):
         text = text.replace(mark, "")
     return text
+
+
+def _with_doubted_marks(aside: re.Match[str]) -> str:
+    return re.sub(rf"^(. \w+ \.)[{_SURE}]", r"\1", aside[0]).translate(_DOUBTED)
 
 
 def _may_precede_number(token: str) -> bool:
@@ -142,7 +146,7 @@ def _inner_mark(tokens: list[str], at: int) -> str:
     # Names in programs and on the web have periods in them too.
     is_dotted = "." in before[-3:-2] or (len(after) > 2 and after[1] in ".(")
     is_word = after[0].istitle() and after[0].isalpha() and len(after[0]) > 2
-    is_sure = mark == _ENDS and is_word and not is_dotted and not before[-2:][0].isupper()
+    is_sure = mark == _ENDS and is_word and not is_dotted and not before[-2:][0][0].isupper()
     return _ENDS if is_sure else _ENDS_BEFORE_OPENER
 
 

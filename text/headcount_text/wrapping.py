@@ -8,12 +8,12 @@ import math
 import re
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from headcount_text import english
 
-_WIDEST = 250
+_NARROWEST, _WIDEST = 30, 250
 _SAMPLED_BREAKS = 600
 _CHARACTERS_A_SENTENCE = 500
 """Text with fewer periods than one in so many characters is not punctuated as prose is."""
@@ -66,7 +66,9 @@ class _Break(NamedTuple):
 
     @property
     def is_finished(self) -> bool:
-        return self.line.rstrip(_CLOSERS).endswith(_STOPS) and not self.dangles
+        if not self.line.rstrip(_CLOSERS).endswith(_STOPS) or self.dangles:
+            return False
+        return not (_ABBREVIATION.fullmatch(self.last_word) and self.next_letters.islower())
 
     @property
     def dangles(self) -> bool:
@@ -106,7 +108,7 @@ def find_wrapping(lines: list[str]) -> Wrapping | None:
     if not (inner := _inner_breaks(unfinished, breaks, lines)):
         return None
     widths, reaches = sorted(len(at.line) for at in inner), sorted(at.reach for at in inner)
-    width = min(widths[len(widths) * 98 // 100], reaches[len(reaches) // 20] - 1)
+    width = min(widths[len(widths) * 98 // 100], reaches[len(reaches) // 100] - 1)
     unspaced = stride * sum(at.reach <= width and at.is_finished for at in breaks)
     return Wrapping(width, is_spaced=blanks > unspaced)
 
@@ -118,7 +120,7 @@ def _inner_breaks(unfinished: list[_Break], breaks: list[_Break], lines: list[st
     often_dangles = 10 * len(dangling) >= len(unfinished)
     is_closed = text.rstrip(_CLOSERS + "\n").endswith((*_STOPS, ":"))
     stops = len(_PERIOD.findall(text)) or is_closed
-    may_be_strays = text.islower() and stops < 3 and not is_closed
+    may_be_strays = text.islower() and stops < 3 and not (is_closed and len(lines[0]) >= _NARROWEST)
     if stops * _CHARACTERS_A_SENTENCE < len(text) or may_be_strays:
         # Without punctuation, a lower-case letter says nothing. Lists have no dangling words.
         is_even = often_dangles and _are_even(unfinished, lines, 0.8)
@@ -133,21 +135,26 @@ def _inner_breaks(unfinished: list[_Break], breaks: list[_Break], lines: list[st
     has_capitals = 2 * sum(map(str.islower, starts)) < len(starts)
     if 3 * len(inner) >= len(breaks) and (often_dangles or (in_lower_case and has_capitals)):
         return inner
-    # A few lines may all break before names, and some scripts have no capitals.
-    is_caseless = text.lower() == text.upper()
-    if is_caseless or (len(breaks) <= _FEW_BREAKS and _ends_in_period(text)):
-        inner = [at for at in unfinished if at.next_letters not in english.SENTENCE_OPENERS]
-        widest = max(map(len, lines))
-        fits = not is_caseless and any(at.reach <= widest for at in inner)
-        if inner and not fits and widest >= 30 and _are_even(inner, lines, 0.9):
-            return inner
-    return []
+    if text.lower() == text.upper():  # A script without capitals.
+        return unfinished * _are_even(unfinished, lines, 0.9)
+    return unfinished * (len(breaks) <= _FEW_BREAKS and _is_short_paragraph(unfinished, lines))
 
 
-def _ends_in_period(text: str) -> bool:
-    last_word = text.rsplit(None, 1)[-1].rstrip(_CLOSERS)
-    is_named = last_word[:-1].lower() in english.ABBREVIATIONS or "." in last_word[:-1]
-    return last_word.endswith(".") and not is_named
+def _is_short_paragraph(breaks: list[_Break], lines: list[str]) -> bool:
+    """A few full lines may all happen to break before names and numbers. So may headlines."""
+    widest, last = max(map(len, lines)), next(filter(None, reversed(lines)))
+    if not last.rstrip(_CLOSERS).endswith((".", "!", "?", ":")):
+        return False
+    if any(at.reach <= max(widest, _NARROWEST) for at in breaks):
+        return False
+    if any(_PERIOD.search(line[:-2]) for line in lines):
+        return True
+    return (last.rstrip(_CLOSERS)[-1] in ".!" and len(last) < 0.9 * widest) and all(
+        at.last_word[0].isupper()
+        and at.next_letters not in english.SENTENCE_OPENERS
+        and 3 * sum(map(str.islower, at.line.split())) > at.line.count(" ")
+        for at in breaks
+    )
 
 
 def _are_even(breaks: list[_Break], lines: list[str], share: float) -> bool:
@@ -162,14 +169,31 @@ def _are_even(breaks: list[_Break], lines: list[str], share: float) -> bool:
 def unwrapped(lines: list[str], wrapping: Wrapping) -> list[str]:
     """Each paragraph on its first line. Its other lines stay, blank, to keep the numbering."""
     joiner, paragraphs = _Joiner(lines), [[line] for line in lines]
-    first = 0
+    first, listed = 0, _in_lists(lines) if wrapping.width else set()
     for number, pair in enumerate(pairwise(lines), 1):
-        if all(pair) and _goes_on(at := _Break(*pair), lines[first], wrapping):
+        if (
+            all(pair)
+            and number not in listed
+            and _goes_on(at := _Break(*pair), lines[first], wrapping)
+        ):
             paragraphs[first][-1] = joiner.ending(paragraphs[first][-1], at)
             paragraphs[first].append(paragraphs[number].pop().lstrip())
         else:
             first = number
     return list(map("".join, paragraphs))
+
+
+def _in_lists(lines: list[str]) -> set[int]:
+    """The lines of blocks such as headlines, in which no sentence ends and none runs on."""
+    listed = set[int]()
+    for is_filled, group in groupby(range(len(lines)), lambda number: bool(lines[number])):
+        block = list(group)
+        if is_filled and len(block) > 2 and lines[block[-1]][-1].isalnum():
+            breaks = (_Break(lines[number - 1], lines[number]) for number in block[1:])
+            stand_alone = [at.next_letters[:1].isupper() and not at.seems_to_go_on for at in breaks]
+            if sum(stand_alone) >= 0.9 * len(stand_alone):
+                listed.update(block)
+    return listed
 
 
 def _goes_on(at: _Break, opening_line: str, wrapping: Wrapping) -> bool:

@@ -24,6 +24,7 @@ from headcount_serving.problems import Problem
 from headcount_serving.settings import Limits
 from headcount_text.errors import HeadcountError, InputError
 from headcount_text.languages import checked_language
+from headcount_text.layout import Layout
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,8 @@ class ParseAnswerer:
     def answer(self, job: None, body: bytes, cancellation: Cancellation) -> Answer:
         request = validate(ParseRequest, load_json(body, self.limits))
         try:
-            reader = TextReader(request.lines, checked_language(request.language))
+            asked = Layout(request.lines) if request.lines else None
+            reader = TextReader(asked, checked_language(request.language))
             sentences = self._within_limit(request, self._sentences(request, reader))
         except HeadcountError as error:
             raise Problem("bad_field", str(error)) from None

@@ -19,7 +19,9 @@ class ParseRequest(BaseModel):
     )
 
     text: str | None = Field(None, description="Raw text, to be split into sentences and words.")
-    lines: Layout | None = Field(None, description="What the text's lines are. Default: judged.")
+    lines: Literal["paragraphs", "wrapped", "sentences"] | None = Field(
+        None, description="What the text's lines are. Default: judged."
+    )
     language: str = Field("en", max_length=16, description="All but English need spaCy.")
     tokens: Sentences | None = Field(
         None,

@@ -19,8 +19,8 @@ _SENTENCES = re.compile(r"(?s).*\n[^\S\n]*\n")
 
 def is_conll(opening: Opening) -> bool:
     rows = [line for line in opening.lines if not line.startswith("#")]
-    if opening.suffix == ".conllu" or (opening.lines[0].startswith("# sent_id") and rows):
-        return not rows or rows[0][0].isdecimal() or opening.suffix == ".conllu"
+    if opening.suffix == ".conllu":
+        return True
     return any(map(_FIRST_ROW.fullmatch, rows[:3])) and any(map(_SECOND_ROW.fullmatch, rows))
 
 

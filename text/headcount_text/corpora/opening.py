@@ -31,5 +31,9 @@ class Opening(NamedTuple):
         """The share of the lines that pass the test."""
         return sum(map(bool, map(test, self.lines))) / len(self.lines)
 
+    @property
+    def first_line(self) -> int:
+        return self.passage.line_at(len(self.text) - len(self.text.lstrip()))
+
     def error(self, cause: str) -> InputError:
-        return self.passage.error(len(self.text) - len(self.text.lstrip()), cause)
+        return InputError(self.passage.source, self.first_line, cause)

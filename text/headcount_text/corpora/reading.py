@@ -39,7 +39,7 @@ def corpus_pieces(
         return records.of_json_lines(passages)
     if is_conll(opening):
         return conll_pieces(passages, opening, fields, longest)
-    if vertical := Vertical.of(opening, fields):
+    if vertical := Vertical.of(opening, fields, may_be_bare=not (settings.lines or tokenized)):
         return vertical.pieces(passages, longest)
     if table := table_of(opening, fields):
         return records.of_table(table, passages)

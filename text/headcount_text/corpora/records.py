@@ -2,6 +2,7 @@
 
 import json
 import re
+import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,8 +20,9 @@ from headcount_text.parquet import parquet_columns
 Record = tuple[int | None, Sequence[object]]
 """Its line, if the file has lines, and the value of each field that is read."""
 
-_JSON_OBJECT = re.compile(r"""\s*\{\s*["'][^"']*["']\s*:""")
+_JSON_OBJECT = re.compile(r"""\s*\{\s*["'][^"']*["']\s*:(?:.*[]}["\d,]|.{1000,})$""")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_DEEPEST_LIST = 3
 _JSON = json.JSONDecoder(strict=False)
 
 
@@ -118,16 +120,18 @@ class Records:
         taken = layouts - {Layout.SENTENCES} or {self.settings.lines or Layout.PARAGRAPHS}
         return Extract(self.source, first, text, frozenset(() if self.tokenized else taken), kind)
 
-    def _text(self, value: object, field: str, line: int | None) -> str:
+    def _text(self, value: object, field: str, line: int | None, depth: int = 0) -> str:
         if isinstance(value, str):
             return value
         if value is None or value != value:  # pandas has NaN for a missing text.
             return ""
-        if not isinstance(value, list):
-            cause = f"the field {field!r} holds {value!r:.60}, not text; name another with --field"
+        if not isinstance(value, list) or depth == _DEEPEST_LIST:
+            held = reprlib.repr(value)
+            cause = f"the field {field!r} holds {held}, not text; name another with --field"
             raise InputError(self.source, line, cause)
-        parts = [self._text(part, field, line) for part in value]
-        if len(parts) < 2 or 2 * sum(" " in part for part in parts) >= len(parts):
+        parts = [self._text(part, field, line, depth + 1) for part in value]
+        phrases = sum(" " in part for part in parts)
+        if len(parts) < 2 or (2 * phrases >= len(parts) if self.tokenized else phrases):
             return "\n\n".join(parts)
         if not self.tokenized:
             cause = f"the field {field!r} is a list of words; add --tokenized"

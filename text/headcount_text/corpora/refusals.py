@@ -21,7 +21,7 @@ _BINARY = {
     ),
 }
 _MARKED_UP = {
-    r"WEBVTT|\[Script Info\]|\{\d+\}\{\d+\}|(?:.*\n+){0,3}[\d:]{4,8}[,.]\d+ *(?:-->|,\d+:)": (
+    r"WEBVTT|\[Script Info\]|\{\d+\}\{\d+\}|(?:.++\n++){0,3}[\d:]{4,8}[,.]\d+ *(?:-->|,\d+:)": (
         "subtitles. Keep only the spoken lines, without their numbers and times"
     ),
     r"""\[\s*(?:\{\s*["']|\[\s*["']|"[^"\n]*"\s*[,\]])|\{\s*"[^"\n]*"\s*:""": (
@@ -42,10 +42,13 @@ _NGRAM = r"[^\t ]+(?: [^\t ]+){0,7}"
 _COUNT = r"\d[\d,]*(?:\.0+|(?:\.\d+)?e\+\d+)?"
 _COUNT_ROWS = {
     " --format books": _NGRAM + r"(?:\t[12]\d{3}(?:\t\d+){2,3}|(?:\t\d{1,4},\d+,\d+)+)",
-    " --format tsv": rf"{_NGRAM}(?: *\t *|[,;]){_COUNT}",
-    " --format coca": r"\d+(?:\t[^\t ]+){1,16}",
+    " --format tsv": rf"{_NGRAM}(?: *\t *|(?<!\d)[,;]){_COUNT}",
+    " --format coca": r"(?:[2-9]|\d\d+)(?:\t[^\t ]+){1,16}",
 }
-_COUNT_LAST = re.compile(r"\s*(?P<words>\S+(?: +\S+){0,4}) +(?P<count>\d+)")
+_ROWS_OF_PHRASES = 10
+_LABELLED = re.compile(r"(?:[^\t]*[.:)])?\t+[^\t]*")
+_PADDED_COUNT = re.compile(r"(?= )(?:[ \d]{6}|[ \d]{3})\d(?: |$)")
+_COUNT_LAST = re.compile(r"\s*(?P<words>\S+(?: +\S+){0,4}) +(?P<count>\d+)(?: +\d*\.\d+)?")
 _COUNT_FIRST = re.compile(r"\s*(?P<count>\d+) +(?P<words>\S+(?: +\S+){0,7})")
 
 
@@ -66,6 +69,8 @@ def _markup(opening: Opening) -> str | None:
     for pattern, found in _MARKED_UP.items():
         if re.match(pattern, text):
             return found
+    if opening.suffix == ".md":
+        return None
     first = _OPENING_TAG.match(text)
     is_enclosed = first and first[1].lower() != "s" and f"</{first[1]}>" in opening.passage.text
     is_named = opening.suffix in _MARKUP_SUFFIXES and _CLOSING_TAG.search(text)
@@ -84,36 +89,35 @@ def _counts(lines: list[str]) -> str | None:
                 return f"a table of counts. Use `headcount import{option}`"
         if _are_spaced_counts([_COUNT_LAST.fullmatch(line) for line in rows]):
             return "a table of counts. Use `headcount import --format srilm`"
-        if _are_spaced_counts([_COUNT_FIRST.fullmatch(line) for line in rows]):
+        is_padded = len(rows) > 1 and all(map(_PADDED_COUNT.match, rows))
+        if is_padded or _are_spaced_counts([_COUNT_FIRST.fullmatch(line) for line in rows]):
             return "the output of `uniq -c`. Use `headcount import --count 1`"
     return None
 
 
 def _are_spaced_counts(found: list[re.Match[str] | None]) -> bool:
-    """Prose lines can all have numbers too: years, or those of chapters and verses."""
+    """Prose lines can all have numbers too: years, times, or those of chapters and verses."""
     rows = [row for row in found if row]
-    if len(rows) < max(2, len(found)) or len({row["words"] for row in rows}) < len(rows):
+    keys = [row["words"] for row in rows]
+    if len(rows) < max(2, len(found)) or len(set(keys)) < len(keys):
+        return False
+    if all(key.replace(" ", "").isdecimal() for key in keys):
+        return False
+    spaces = sum(key.count(" ") for key in keys)
+    if spaces >= 2 * len(keys) and len(keys) < _ROWS_OF_PHRASES:
         return False
     counts = [int(row["count"][:18]) for row in rows]
-    is_indented = rows[0][0].startswith("  ")
-    are_numbered = counts == list(range(counts[0], counts[0] + len(rows))) and not is_indented
-    are_years = all(1500 <= count <= 2100 for count in counts)
-    has_letters = 2 * sum(any(map(str.isalpha, row["words"])) for row in rows) >= len(rows)
-    return has_letters and not are_numbered and not are_years
+    are_numbered = counts == list(range(counts[0], counts[0] + len(rows)))
+    return not spaces or not (are_numbered or all(1500 <= count <= 2100 for count in counts))
 
 
 def _table(opening: Opening, tokenized: bool) -> str | None:
-    delimiter, cells = tables.first_row(opening)
-    tabs = opening.lines[0].strip().count("\t")
-    is_even = opening.share(lambda line: line.strip().count("\t") == tabs) >= 0.9
-    is_tabbed = tabs and is_even and len(opening.lines) > 1 and not tokenized
-    has_names = tables.has_names(delimiter, cells, opening.lines[0]) and delimiter != "\t"
-    is_filled = opening.share(lambda line: line.count(delimiter) >= len(cells) - 1) > 0.9
-    is_quoted = re.search(f'(?m)(?:^|[{delimiter}])"', opening.text)
-    is_headed = has_names and (is_filled or is_quoted) and len(opening.lines) > 1
-    if opening.suffix in tables.SUFFIXES or is_tabbed or is_headed:
+    first = tables.first_row(opening)
+    # Tabs also part tokens, indent, and follow a speaker's name or an item's number.
+    is_plain = first.delimiter == "\t" and (tokenized or _LABELLED.fullmatch(opening.lines[0]))
+    if opening.suffix in tables.SUFFIXES or (not is_plain and tables.has_rows(opening, first, 1)):
         return (
-            f"a table, whose first row is {listed(cells)}. Name the column of text with --field, "
-            "or give its number if there is no header. For counts, use `headcount import`"
+            f"a table, whose first row is {listed(first.names)}. Name the column of text with "
+            "--field, or give its number if there is no header. For counts, use `headcount import`"
         )
     return None
