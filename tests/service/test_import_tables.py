@@ -97,6 +97,10 @@ def parquet(**columns):
         "ngram,2019,2020,total\nold mill,800,100,900\nriver,0,40,40\n",
         'note,ngram,count\n"seen\nthere, 3 times",old mill,900\n,river,40\n',
         "Ausdruck;Häufigkeit\nold mill;900\nriver;40\n",
+        'ngram count\n"old mill" 900\nriver 40\n',
+        ",word,n\nold mill,old mill,900\nriver,river,40\n",
+        "('old', 'mill')\t900\n('river',)\t40\n",
+        "ngram,count\n['old' 'mill'],900\n['river'],40\n",
         "Unnamed: 0,ngram,count\n7,old mill,900\n3,river,40\n",
         "ngram,count\n\"('old', 'mill')\",900\n\"('river',)\",40\n",
     ],
@@ -104,6 +108,39 @@ def parquet(**columns):
 def test_a_table_is_read_by_its_header(read, text):
     assert read(text) == TWO
     assert len(read.remarks) == 1
+
+
+def test_tuples_may_hold_either_kind_of_quote(read):
+    counts = {("do", "n't"): 5, ("'s", "a"): 4, ('"', "\\"): 3, ("'\"", ","): 2}
+    table = pd.DataFrame(counts.items(), columns=["ngram", "n"]).to_csv()
+    assert read(table) == {" ".join(words): count for words, count in counts.items()}
+
+
+def test_the_numbers_that_pandas_gives_two_columns_are_not_taken_for_a_row(read):
+    frame = pd.DataFrame(TWO.items())
+    for table in frame.to_csv(index=False), written(partial(frame.to_excel, index=False)):
+        with pytest.raises(InputError, match="--words 0 --count 1; for a row, --words 1 --count 2"):
+            read(table)
+        assert read(table, words=("0",), count="1") == TWO
+        assert read(table, words=("1",), count="2") == TWO | {"0": 1}
+    plain = frame.to_csv(index=False, sep="\t")
+    assert read(plain) == TWO | {"0": 1}
+    assert "--words 0 --count 1" in read.remarks[0]
+    assert read(plain, words=("0",), count="1") == TWO
+
+
+def test_a_row_of_totals_is_no_word(read):
+    long = "".join(f"w{number}\t2\n" for number in range(50_000))
+    for table in (
+        "word,n\nold mill,900\nriver,40\nTotal,940\n",
+        workbook(pivot=[["word", "n"], *TWO.items(), ["Grand Total", 940]]),
+        f"{long}TOTAL\t100000\n",
+    ):
+        with pytest.raises(InputError, match="totals the others"):
+            read(table)
+    assert read("old mill\t900\nriver\t40\nTotal\t2000\n") == TWO | {"Total": 2000}
+    assert read("Total\t940\nold mill\t900\nriver\t40\n") == TWO | {"Total": 940}
+    assert read(f"{long}Total\t2\n")["Total"] == 2
 
 
 def test_it_says_which_columns_it_took(read):
@@ -160,6 +197,11 @@ def test_ambiguous_columns_are_asked_for(read, text):
         ("ngram,n\na,NA\n", {}, "line 2: .*whole number"),
         ("ngram;n\na;1.000\n", {}, "line 2: .*thousands or decimals"),
         ("ngram,n\na,1.23457E+11\n", {}, "line 2: .*rounded"),
+        ("ngram,n\na,1.2346E+11\n", {}, "line 2: .*rounded"),
+        ("a\t2.14748e+09\n", {}, "line 1: .*rounded"),
+        ("1 the 900\n2 river 40\n", {}, "line 1: the first column numbers the rows.*--words"),
+        ("prefix,word,n\nof the,mill,5\n", {}, "which columns hold the words"),
+        ("word,,n\nold,mill,5\n", {}, "which columns hold the words"),
         ("ngram,n\na,1\n,2\n", {}, "line 3: column 'ngram' is empty"),
         ("w1,w2,n\na,b,1\nc,,2\n", {}, "line 3: column 'w2' is empty"),
         ("ngram,n\na,1,000\nb,2,000\n", {}, "line 2: .*3 cells"),

@@ -118,9 +118,9 @@ def _from_line(passage: Passage, line: int) -> Passage | None:
 def _are_quoted(text: str, header: Header) -> bool:
     lines = [line for line in text.split("\n") if line.strip()]
     on_every_line = len(lines) > 1 and all('"' in line for line in lines)
-    if header.delimiter == " ":
-        return on_every_line
     width = len(header.names)
+    if header.delimiter == " ":
+        return on_every_line or any('"' in line and len(line.split()) > width for line in lines)
     if any(
         line.count("\t") + 1 != width and len(re.split(r"\t[ \t]*", line.strip())) != width
         for line in lines

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from headcount_service.read.numbers import is_number
 from headcount_service.read.settings import NamedColumns
+from headcount_service.store.tables import MAX_ORDER
 from headcount_text.delimited import LINES_ABOVE_A_HEADER, Row
 from headcount_text.errors import InputError
 
 SAMPLE_ROWS = 100
+NUMBERED_HEADER = ["0", "1"]
+"""What pandas writes above two columns that have no names."""
 
 # These match a name in lower case, without its spaces and punctuation.
 _COUNT = re.compile(
@@ -78,6 +81,13 @@ def find_columns(source: str, opening: Sequence[Row], named: NamedColumns) -> Co
     """For a sheet or a text file, whose header may stand below a title, or be missing."""
     rows = [(line, _trimmed(cells)) for line, cells in opening]
     if (at := _header_position(source, rows, named)) is None:
+        if rows and rows[0][1] == NUMBERED_HEADER and not named:
+            raise InputError(
+                source,
+                rows[0][0],
+                "this may be the header that pandas writes, or the word 0 with a count of 1. "
+                "For a header, give --words 0 --count 1; for a row, --words 1 --count 2",
+            )
         width = max(len(cells) for _, cells in rows[:1])
         return choose_columns(source, (0, [""] * width), rows, named)._replace(least=width)
     header = rows[at][0], _aligned(rows[at][1], rows[at + 1 :])
@@ -122,6 +132,8 @@ def _is_header(names: list[str], next_row: list[str] | None, named: NamedColumns
         return False
     if not names[0] and names[1:] == [str(n) for n in range(len(names) - 1)]:
         return True  # As pandas numbers its columns, after that of the row numbers.
+    if names == [str(n) for n in range(len(names))] and "0" in (*named.words, named.count):
+        return True  # No column has the number 0.
     given = [_key(name) for name in (*named.words, named.count or "") if not name.isdigit()]
     keys = list(map(_key, names))
     counts = [
@@ -215,7 +227,8 @@ class _Table:
             choices = [(n,) for n in text or lone]
         elif not ngrams:
             # Beside `word`, a column such as `next` may hold more of the n-gram.
-            choices += [(n,) for n in text if n not in choices[0] and self._may_be_words(n)]
+            others = [n for n in text if all(self.cells[n] != self.cells[w] for w in choices[0])]
+            choices += [(n,) for n in others if self._may_be_words(n)]
         if len(choices) != 1:
             raise self.question("can't tell which columns hold the words")
         return choices[0]
@@ -242,12 +255,8 @@ class _Table:
         )
 
     def _may_be_words(self, column: int) -> bool:
-        key, cells = self.keys[column], self.cells[column]
-        return (
-            bool(key)
-            and not _ABOUT_WORDS.fullmatch(key)
-            and all(len(c.split()) == 1 for c in cells)
-        )
+        is_short = all(len(cell.split()) < MAX_ORDER for cell in self.cells[column])
+        return is_short and not _ABOUT_WORDS.fullmatch(self.keys[column])
 
 
 def _key(name: str) -> str:

@@ -18,7 +18,10 @@ from headcount_text.files import Passage
 _UNUSABLE = "\0"
 _BLANKS = " \t\n\r\f\v"
 _NOT_WORDS = re.compile("[\0\t\n]")
-_TUPLE = re.compile(r"""\((['"]).*\1,?\)|\[(['"]).*\2\]""")
+_STRING = re.compile(r"""'(?>[^'\\]|\\.)+'|"(?>[^"\\]|\\.)+\"""")
+# A NumPy array has no commas between its items.
+_STRINGS = rf"(?:{_STRING.pattern})(?:(?:, ?|\s+)(?:{_STRING.pattern}))*"
+_TUPLE = re.compile(rf"\({_STRINGS},?\)|\[{_STRINGS}\]")
 
 
 def unusable(description: str) -> str:
@@ -82,10 +85,9 @@ def read_count_cells(
 
 
 def _from_tuple(cell: str) -> str:
-    with suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+    with suppress(SyntaxError, ValueError):
         if _TUPLE.fullmatch(cell):
-            words = ast.literal_eval(cell)
-            return words if isinstance(words, str) else " ".join(words)
+            return " ".join(map(ast.literal_eval, _STRING.findall(cell)))
     raise ValueError(f"expected a tuple of words, as in the first rows, but found {cell[:80]!r}")
 
 

@@ -13,6 +13,7 @@ from headcount_service.read.layouts import published_layout
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.text_tables import text_table_pieces
+from headcount_service.read.totals import refusing_totals
 from headcount_service.read.typed_tables import parquet_pieces, workbook_pieces
 from headcount_text import parquet
 from headcount_text.errors import InputError
@@ -59,13 +60,13 @@ def _file_pieces(file: OpenFile, settings: ReadSettings, longest_line: int) -> I
             if settings.format not in (Format.TSV, Format.COCA):
                 cause = f"this table is read by its columns; leave out --format {settings.format}"
                 raise InputError(file.source, None, cause)
-            yield from table_pieces(file, settings)
+            yield from refusing_totals(file.source, table_pieces(file, settings))
             return
     passages = _passages(file, settings.encoding, longest_line)
     if not (opening := next((each for each in passages if not each.text.isspace()), None)):
         return
     if settings.format is Format.TSV or settings.columns:
-        yield from text_table_pieces(opening, passages, settings)
+        yield from refusing_totals(file.source, text_table_pieces(opening, passages, settings))
         return
     opening, layout, remark = published_layout(opening, settings)
     if remark:

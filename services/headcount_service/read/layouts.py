@@ -61,15 +61,15 @@ def published_layout(opening: Passage, settings: ReadSettings) -> tuple[Passage,
         is_yearly = "," not in lines[0][1].rpartition("\t")[2]
         layout = Layout(count_rows.YEARS, order, fields if is_yearly else 3, *settings.years or ())
         return opening, layout, remark
-    _refuse_row_numbers(opening.source, lines)
+    refuse_row_numbers(opening.source, lines)
     if settings.format is Format.SRILM:
         refuse_books(opening)
         return opening, Layout(count_rows.BLANK_COUNT, order), remark
     return opening, *_coca_layout(opening, order or len(numbered_words(names)))
 
 
-def _refuse_row_numbers(source: str, lines: list[tuple[int, str]]) -> None:
-    rows = [line.strip().split("\t") for _, line in lines]
+def refuse_row_numbers(source: str, lines: list[tuple[int, str]]) -> None:
+    rows = [line.strip().split("\t") if "\t" in line else line.split() for _, line in lines]
     if are_row_numbers([row[0] for row in rows]) and all(
         len(row) > 2 and is_number(row[-1]) for row in rows
     ):

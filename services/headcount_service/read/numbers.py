@@ -12,8 +12,9 @@ _SEPARATORS = " '’\u00a0\u202f"
 _LIKE_A_NUMBER = re.compile(rf"[-+]?[0-9][0-9.,{_SEPARATORS}]*(?:[eE][-+]?[0-9]+)?")
 _DECIMAL = re.compile(r"[0-9]+(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]{1,3})?")
 _GROUPED = re.compile(rf"[1-9][0-9]{{0,2}}([.,{_SEPARATORS}])[0-9]{{3}}(?:\1[0-9]{{3}})*")
-# What Excel shows, and so saves to CSV, for any number of 12 digits or more.
-_ROUNDED = re.compile(r"[1-9][.,][0-9]{5}E\+1[1-9]")
+# Excel shows a number of 12 digits or more, and so saves it to CSV, with six of them at most.
+# awk and C's %g keep six of any number.
+_ROUNDED = re.compile(r"[1-9][.,](?:[0-9]{1,5}E\+1[1-9]|[0-9]{4}[1-9][eE]\+(?:0[6-9]|1[0-9]))")
 
 
 def is_number(cell: str) -> bool:
@@ -31,7 +32,7 @@ def whole_number(cell: str, delimiter: str = "") -> int:
             )
         cell = cell.replace(mark, "")
     if _ROUNDED.fullmatch(cell):
-        raise ValueError("a spreadsheet has rounded the count; save the table as xlsx")
+        raise ValueError("a program has rounded the count; save the table as xlsx, or in full")
     if not _DECIMAL.fullmatch(cell):
         raise ValueError(NOT_WHOLE)
     if (number := Decimal(cell.replace(",", "."))) > MAX_COUNT:

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from headcount_service.read import count_rows
 from headcount_service.read.columns import (
+    NUMBERED_HEADER,
     SAMPLE_ROWS,
     Columns,
     find_columns,
@@ -17,7 +18,7 @@ from headcount_service.read.count_cells import has_tuples, read_count_cells
 from headcount_service.read.count_lines import read_count_lines
 from headcount_service.read.count_rows import Layout
 from headcount_service.read.formats import Format
-from headcount_service.read.layouts import opening_lines, refuse_books
+from headcount_service.read.layouts import opening_lines, refuse_books, refuse_row_numbers
 from headcount_service.read.numbers import is_number
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import NamedColumns, ReadSettings
@@ -34,13 +35,17 @@ def text_table_pieces(
 ) -> Iterator[Piece]:
     source, named, order = opening.source, settings.columns, settings.order
     lines = dict(islice(opening_lines(opening), SAMPLE_ROWS))
-    if not named and _is_plain(next(iter(lines.values()))):
+    first = next(iter(lines.values()))
+    if not named and _is_plain(first) and not _opens_with_tuples(lines):
         delimiter, columns, tuples = "\t", _PLAIN_COLUMNS, False
+        if first.split() == NUMBERED_HEADER:
+            remark = "took `0 1` for a row; if it is pandas' header, add --words 0 --count 1"
+            yield remark_piece(source, remark)
     else:
         if not named:
             refuse_books(opening)
         delimiter, rows = _cut_into_cells(lines, named)
-        if delimiter == " " and _is_from_uniq(next(iter(lines.values())), named):
+        if delimiter == " " and _is_from_uniq(first, named):
             yield remark_piece(source, "counts from column 1, words from the rest of each line")
             layout = Layout(count_rows.COUNT_FIRST, order or 0)
             yield from (partial(read_count_lines, each, layout) for each in chain([opening], rest))
@@ -66,6 +71,10 @@ def text_table_pieces(
 def _is_plain(line: str) -> bool:
     found = _PLAIN_ROW.fullmatch(line)
     return bool(found and is_number(found[2]))
+
+
+def _opens_with_tuples(lines: dict[int, str]) -> bool:
+    return has_tuples(((n, line_cells(line, "\t")) for n, line in lines.items()), _PLAIN_COLUMNS)
 
 
 def _is_from_uniq(line: str, named: NamedColumns) -> bool:
@@ -107,6 +116,7 @@ def _find_columns(
         rows and not is_data(rows[0][1]) and names_a_count(rows[0][1])
     )
     if not has_table or (delimiter == " " and not named and not is_headed):
+        refuse_row_numbers(source, list(lines.items()))
         raise InputError(
             source,
             first_line,
