@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 
 from headcount_client import Explained, Filler, Query, Top
-from headcount_service.build.pruning import published_exactness
+from headcount_service.build.pruning import Rows, swept_exactness
 from headcount_service.query.bounds import lower_bounds
 from headcount_service.query.patterns import parse_patterns
 from headcount_service.read.settings import ReadSettings
-from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep import Swept
 
 
 def swept_answers(
     queries: Sequence[Query], swept: Swept, reading: ReadSettings
 ) -> tuple[list[Explained], list[Top]]:
-    exact = published_exactness(reading.format, folded=reading.lowercase)
-    by_order = dict.fromkeys(range(1, MAX_ORDER + 1), exact)
+    by_order = {
+        order: swept_exactness(reading.format, Rows(*rows), folded=reading.lowercase)
+        for order, rows in swept.rows.items()
+    }
     bounds = lower_bounds(parse_patterns(queries, str), swept.counts, by_order)
     answers = [
         Explained(count, None, None).marked(at_least)

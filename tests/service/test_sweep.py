@@ -71,3 +71,12 @@ def test_a_sweep_reads_tables_as_import_does(tmp_path):
     swept = run("sweep", *files, "--words", "first,second", "--count", "n")
     assert swept.stdout == "old *\t1000\n"
     assert "words from columns 'first', 'second', counts from column 'n'" in swept.stderr
+
+
+def test_a_sweep_of_a_pruned_table_gives_lower_bounds(tmp_path):
+    (tmp_path / "queries.txt").write_text("old *\nold\n")
+    pairs = "".join(f"old {number}\t5\n" for number in range(1000))
+    (tmp_path / "table.tsv").write_text(f"old\t6000\nmill\t1\n{pairs}")
+    swept = run("sweep", tmp_path / "queries.txt", tmp_path / "table.tsv")
+    assert swept.stdout == "old *\t5000\nold\t6000\n"
+    assert swept.stderr.endswith("old *: at least 5,000\n")

@@ -19,6 +19,10 @@ class Rows(NamedTuple):
     least: int
     """Their lowest count."""
 
+    @property
+    def show_a_cut_off(self) -> bool:
+        return self.least > 1 and self.number >= _ROWS_THAT_SHOW_A_CUT_OFF
+
 
 class Pruning(NamedTuple):
     min_count: int = 1
@@ -43,13 +47,11 @@ def merged(parts: Sequence[Pruning]) -> Pruning:
     return Pruning(min(part.min_count for part in parts), Exact.ALL if whole else Exact.NONE)
 
 
-def published_exactness(format: Format, *, folded: bool) -> Exact:
-    """What the format alone says about files that are in it."""
-    if format is Format.COCA:
-        # Its lists are cut for each sequence of tags, and we sum over the tags.
-        return Exact.NONE
-    exact = Exact.FOUND if format in _PUBLISHED_CUT_OFFS else Exact.ALL
-    return exact.summed() if folded else exact
+def swept_exactness(format: Format, read: Rows, *, folded: bool) -> Exact:
+    """A sweep keeps no rows, so it can't tell whether a pruned table repeats an n-gram."""
+    if format in _PUBLISHED_CUT_OFFS:
+        return Exact.NONE if folded else Exact.FOUND
+    return Exact.NONE if format is Format.COCA or read.show_a_cut_off else Exact.ALL
 
 
 def pruning_of_files(
@@ -64,7 +66,8 @@ def pruning_of_files(
         return pruning.summed() if editions else pruning
     least = min(rows.least for rows in read)
     if format is Format.COCA:
-        return Pruning(least, published_exactness(format, folded=False))
-    if any(rows.least > 1 and rows.number >= _ROWS_THAT_SHOW_A_CUT_OFF for rows in read):
+        # Its lists are cut for each sequence of tags, and we sum over the tags.
+        return Pruning(least, Exact.NONE)
+    if any(rows.show_a_cut_off for rows in read):
         return Pruning(least, Exact.NONE if may_overlap else Exact.FOUND)
     return Pruning()

@@ -29,6 +29,8 @@ _BYTES_AT_A_TIME = 32 << 20
 @dataclass(frozen=True)
 class Swept:
     counts: Array
+    rows: dict[int, tuple[int, int]]
+    """For each order, the number of rows that were read, and their lowest count."""
     distinct: list[int]
     top: list[list[Filler]]
     """This and `distinct` are empty when k is 0."""
@@ -52,7 +54,7 @@ def sweep(
     trie = make_trie(patterns)
     by_node = np.zeros(len(trie.is_end), np.int64)
     fillers = Fillers(most_wildcards(patterns.queries, patterns.slots))
-    totals, rows = Counter[int](), 0
+    totals, rows, least = Counter[int](), Counter[int](), dict[int, int]()
     for tokens in _read(inputs, settings, report):
         totals.update(order_totals(tokens))
         check_totals(totals)
@@ -60,11 +62,16 @@ def sweep(
         np.add.at(by_node, matches.node, tokens.counts[matches.row])
         if k:
             fillers.add(matches, tokens)
-        progress("Sweeping rows", rows := rows + len(tokens.lengths), 0)
+        for order in np.unique(tokens.lengths).tolist():
+            own = tokens.counts[tokens.lengths == order]
+            rows[order] += len(own)
+            least[order] = int(own.min(initial=least.get(order, own[0])))
+        progress("Sweeping rows", rows.total(), 0)
     check_lengths(patterns, totals.keys())
     counts = np.zeros(len(queries), np.int64)
     np.add.at(counts, trie.ends[:, 1], by_node[trie.ends[:, 0]])
-    return Swept(counts, *(fillers.best(trie.ends, len(queries), k) if k else ([], [])))
+    read = {order: (rows[order], least[order]) for order in rows}
+    return Swept(counts, read, *(fillers.best(trie.ends, len(queries), k) if k else ([], [])))
 
 
 def _read(inputs: Sequence[InputFile], settings: ReadSettings, report: Report) -> Iterator[Tokens]:
