@@ -67,7 +67,7 @@ export class Client {
   /** One {count, atLeast} a query. */
   countsWithBounds(queries, options = {}) {
     return this.#askQueries("/v1/counts", queries, {}, options, (reply) =>
-      reply.counts.map((count, i) => ({ count, atLeast: isBound(reply, "at_least", i) })),
+      reply.counts.map((count, i) => ({ count, atLeast: reply.at_least[i] })),
     );
   }
 
@@ -215,9 +215,7 @@ function withoutRepeats(items) {
   return { distinct, answerOf };
 }
 
-/** An older server does not say which counts are exact. */
-const isBound = (reply, flags, i) => reply[flags]?.[i] ?? Object.values(reply.min_count).some((least) => least > 1);
-const mark = (reply, flags, i) => isBound(reply, flags, i) && { atLeast: true };
+const mark = (reply, flags, i) => reply[flags][i] && { atLeast: true };
 
 function topRows(reply) {
   return reply.results.map((result, i) => ({
@@ -228,8 +226,7 @@ function topRows(reply) {
 }
 
 function pairRows(reply) {
-  const exact = (length) => reply.exact?.[length] ?? (reply.min_count[length] > 1 ? "none" : "all");
-  const isShort = (length, found) => exact(length) === "none" || (exact(length) === "found" && !found);
+  const isShort = (length, found) => reply.exact[length] === "none" || (reply.exact[length] === "found" && !found);
   const bounds = (gaps, i) => {
     const atLeast = {
       gaps: gaps.map((count, gap) => isShort(gap + 2, gap === 0 && count > 0)),

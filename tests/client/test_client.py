@@ -1,9 +1,12 @@
 import asyncio
+import json
 import pickle
 import random
 import socket
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -13,12 +16,13 @@ from headcount_client import (
     AccessError,
     AsyncClient,
     Client,
+    ClientError,
     IndexNotServedError,
     LimitError,
     QueryError,
     UnavailableError,
 )
-from tests.http.corpus import NGRAMS, WORDS, count, fillers, served
+from tests.http.corpus import NGRAMS, WORDS, count, fillers, plain_http, served
 
 PATTERNS = ["raising * from", "w1 * * w2", "nope *", "* w3", "w1 * * w2", "w4 w5 *", "* w3"] * 2
 
@@ -159,6 +163,27 @@ def test_a_service_that_is_down_is_a_clear_error():
         url = f"http://127.0.0.1:{reserved.getsockname()[1]}"
         with Client(url) as client, pytest.raises(UnavailableError, match=url):
             client.counts(["a"])
+
+
+def test_a_server_that_does_not_say_what_is_exact_is_a_clear_error(service):
+    with plain_http(*service) as http:
+        reply = http.get("/v1/indexes").json()
+    del reply["indexes"][0]["orders"]["1"]["exact"]
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("content-type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with (
+            Client(f"http://127.0.0.1:{server.server_port}") as client,
+            pytest.raises(ClientError, match="without 'exact'; upgrade the server"),
+        ):
+            client.info()
 
 
 def test_the_client_needs_nothing_else_of_headcount():

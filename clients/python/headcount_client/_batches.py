@@ -87,10 +87,6 @@ def join_column(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[
 
 
 def join_bounds(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[np.bool_]:
-    if not all(name in reply for reply in replies):
-        # An older server does not say which counts are exact.
-        pruned = max(replies[0]["min_count"].values()) > 1
-        return distinct.spread(np.full(distinct.size, pruned))
     return distinct.spread(np.concatenate([reply[name] for reply in replies]) > 0)
 
 

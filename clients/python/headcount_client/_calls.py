@@ -38,8 +38,15 @@ class Calls:
             if not {"indexes", "limits"} <= reply.keys():
                 raise ClientError(f"{self.server.url} does not answer like a count service")
             self._limits = reply["limits"]
+            try:
+                info = IndexInfo.from_reply(self._choose(reply["indexes"]))
+            except KeyError as missing:
+                raise ClientError(
+                    f"{self.server.url} describes its index without {missing}; "
+                    "upgrade the server to this client's release"
+                ) from None
             # Of threads that race to be first, the first to append decides for all.
-            self._pinned.append(IndexInfo.from_reply(self._choose(reply["indexes"])))
+            self._pinned.append(info)
         return self._pinned[0]
 
     def _choose(self, served: list[Reply]) -> Reply:

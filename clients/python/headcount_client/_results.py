@@ -18,7 +18,7 @@ class Order:
     total: int
     distinct: int
     min_count: int
-    exact: str = "none"
+    exact: str
     """Which answers are exact: "all", only the counts of single n-grams "found", or "none"."""
 
 
@@ -52,7 +52,7 @@ class IndexInfo:
 
 def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
     """A newer server may send fields that this client has not heard of."""
-    return {field.name: reply[field.name] for field in fields(record) if field.name in reply}
+    return {field.name: reply[field.name] for field in fields(record)}
 
 
 class Counts(NamedTuple):
