@@ -162,6 +162,7 @@ def test_a_failed_parse_is_a_tree_of_no_words(text):
     [
         ("<s> It closed . </s>", ["It closed ."]),
         ("<S> It closed . </S> \r\n<s> </s>", ["It closed ."]),
+        ("<s> <s> It closed . </s> </s>", ["It closed ."]),
         ("<s>It closed .</s>", ["It closed ."]),
         ("<s wsj.12> It closed . </s>", ["It closed ."]),
         ("<s>\nIt closed .\n</s>", ["It closed ."]),

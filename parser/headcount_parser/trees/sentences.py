@@ -13,7 +13,7 @@ MAX_WORDS = 100_000
 _WORD = re.compile(r"\S+", re.ASCII)
 _TREE = re.compile(r"\([^\s()]{1,20} \([^\s()]{1,20} [^\s()]{1,200}\)", re.ASCII)
 # As language model tools and BLLIP's parser mark sentences. BLLIP's may carry a name: `<s 12>`.
-_OPENING = re.compile(r"\A\s*<s(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+_OPENING = re.compile(r"\A(?:\s*<s(?:\s[^<>]{0,200})?>)+", re.IGNORECASE)
 _CLOSING = re.compile("</s>", re.IGNORECASE)
 _LAST_CLOSING = re.compile(r"</s>(?=\s*(?:<s[\s>]|\Z))", re.IGNORECASE)
 
