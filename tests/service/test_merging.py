@@ -253,3 +253,11 @@ def test_the_release_merged_orders_that_a_part_lacked(make_index, shorter):
         for n, order in index.manifest.orders.items()
     }
     assert inferred(index, orders=orders) == ["all"] * shorter + ["none"] * (5 - shorter)
+
+
+def test_a_folder_of_tables_that_end_at_different_orders(tmp_path):
+    (tables := tmp_path / "tables").mkdir()
+    (tables / "short.tsv").write_text("a\t3\na b\t3\n")
+    (tables / "long.tsv").write_text("a\t1\na b\t1\na b c\t1\n")
+    manifest = import_counts([tables], tmp_path / "index", BuildSettings(workers=1))
+    assert [order.exact for order in manifest.orders.values()] == ["all", "all", "none"]

@@ -109,10 +109,12 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
     parts, pieces_read, room = list[Tokens](), 0, task.task_bytes * 2 // 3
     remarks: Tally = {}
     tokenizers: dict[str, str] = {}
+    file_orders: set[tuple[str, int]] = set()
     while room > 0 and (taken := take_lines(pieces, min(task.task_bytes // 50, _BATCH_BYTES))):
         parts.append(number_tokens(taken[0], file.format, lowercase=settings.lowercase))
         add_remarks(remarks, taken[0].remarks)
         tokenizers.update(taken[0].tokenizers)
+        file_orders.update(taken[0].orders)
         pieces_read, room = pieces_read + taken[1], room - _working_bytes(parts[-1])
     if not parts:
         return None
@@ -133,6 +135,7 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
         "from_index": file.format is Format.INDEX,
         "remarks": remarks,
         "tokenizers": tokenizers,
+        "file_orders": sorted(file_orders),
         "rows": {str(order): size for order, size in rows.items()},
         "least": {str(order): count for order, count in least.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},

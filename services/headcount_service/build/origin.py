@@ -133,9 +133,10 @@ class Origin:
         tables = _rows_by_path(chunks)
         read = {path: table[order] for path, table in tables.items() if order in table}
         pruning = pruning_of_files(self.format, order, [*read.values()], stored, years=years)
-        # Files that each run from words up to longer n-grams are corpora, not shards of one.
-        if len(read) < len(tables) and all({1, 2} <= table.keys() for table in tables.values()):
-            return pruning._replace(exact=Exact.NONE)
+        # Parts that each run from words up to longer n-grams are corpora, not shards of one.
+        for parts in list(map(set, tables.values())), _orders_by_file(chunks):
+            if all({1, 2} <= own for own in parts) and any(order not in own for own in parts):
+                return pruning._replace(exact=Exact.NONE)
         # So are several folders of a publisher's, each of which was cut on its own.
         folders = sum(self.paths[path].is_dir() for path in read)
         return pruning.summed() if folders > 1 else pruning
@@ -197,6 +198,14 @@ def _rows_by_path(chunks: Sequence[Done]) -> dict[int, dict[int, Rows]]:
             before = table.get(int(order), Rows(0, least))
             table[int(order)] = Rows(before.number + notes["rows"][order], min(before.least, least))
     return tables
+
+
+def _orders_by_file(chunks: Sequence[Done]) -> list[set[int]]:
+    orders: dict[str, set[int]] = {}
+    for chunk in chunks:
+        for file, order in chunk.notes["file_orders"]:
+            orders.setdefault(file, set()).add(order)
+    return list(orders.values())
 
 
 def _listed(orders: set[int]) -> str:

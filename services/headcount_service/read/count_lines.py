@@ -36,7 +36,8 @@ def read_count_lines(passage: Passage, layout: Layout, numbers: Sequence[int] = 
             (_FIRST_FIELD if leads else _LAST_FIELD).sub(_in_digits, passage.text), layout
         )
     if isinstance(found, Lines):
-        return found
+        orders = np.flatnonzero(np.bincount(found.lengths)).tolist()
+        return found._replace(orders=tuple((passage.source, order) for order in orders))
     fault, line = found
     row = passage.text.split("\n", line + 1)[line]
     cause = _LIMITS.get(fault) or f"{_expected(row, fault, layout, leads)}, but found {row[:80]!r}"

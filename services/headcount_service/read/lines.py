@@ -22,6 +22,8 @@ class Lines(NamedTuple):
     remarks: tuple[Remark, ...] = ()
     tokenizers: tuple[tuple[str, str], ...] = ()
     """Of text: each tokenizer that split some, or NO_TOKENIZER, with a file that it split."""
+    orders: tuple[tuple[str, int], ...] = ()
+    """Of count files: each file, with each length that its rows have."""
 
     @property
     def nbytes(self) -> int:
@@ -43,5 +45,6 @@ def take_lines(pieces: Iterator[Callable[[], Lines]], size: int) -> tuple[Lines,
         np.concatenate([part.counts for part in parts]),
         tuple(remark for part in parts for remark in part.remarks),
         tuple(dict(pair for part in parts for pair in part.tokenizers).items()),
+        tuple({pair for part in parts for pair in part.orders}),
     )
     return lines, len(parts)
