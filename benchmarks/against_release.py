@@ -9,12 +9,13 @@ import time
 from pathlib import Path
 from typing import Annotated
 
+import httpx
 import typer
 
 from benchmarks.measure import run_measured
 from benchmarks.servers import HEADCOUNT, ServerProcess
+from benchmarks.treebanks import treebank
 from benchmarks.workloads import Workloads, as_strings
-from headcount_client import Client
 
 
 def main(
@@ -36,13 +37,16 @@ def main(
     print("| What | Today | Release | Ratio |\n| --- | --: | --: | --: |")
     times = [[build(command, data / "text") for command in commands] for _ in range(builds)]
     report("Building the text, s", times)
+    compare_queries(data, release, index, batches)
 
-    queries = Workloads(next((data / "treebanks").glob("ewt-train.conllu*")))
+
+def compare_queries(data: Path, release: Path, index: Path, batches: int) -> None:
+    queries = Workloads(treebank(data, "ewt-train"))
     with (
         ServerProcess(HEADCOUNT, "serve", "--port", 0, index) as ours,
         ServerProcess(release, "serve", "--port", 0, index) as theirs,
-        Client(ours.url) as one,
-        Client(theirs.url) as other,
+        httpx.Client(base_url=ours.url, trust_env=False) as one,
+        httpx.Client(base_url=theirs.url, trust_env=False) as other,
     ):
         times = []
         for _ in range(batches):
@@ -53,10 +57,10 @@ def main(
         report("50,000 tokenized bigrams, ms", times)
 
 
-def timed(client: Client, strings: list[str]) -> tuple[float, list[int]]:
+def timed(http: httpx.Client, strings: list[str]) -> tuple[float, list[int]]:
     start = time.perf_counter()
-    counts = client.counts(strings)
-    return time.perf_counter() - start, counts.tolist()
+    reply = http.post("/v1/counts", json={"queries": strings}).json()
+    return time.perf_counter() - start, reply["counts"]
 
 
 def report(name: str, times: list[list[float]]) -> None:
