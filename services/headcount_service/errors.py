@@ -20,6 +20,10 @@ class DamagedIndexError(UnusableIndexError):
     """Stored bytes differ from their checksum."""
 
 
+class ChangedIndexError(UnusableIndexError):
+    """Its data file was written to while it was being read."""
+
+
 class QueryError(HeadcountError):
     """A query that can't be answered. `position` counts from 0, and is None for a whole batch."""
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.settings import BuildSettings
 from headcount_service.errors import DamagedScratchError, NothingToResumeError
+from headcount_service.store.files import DATA_FILE, INDEX_FILES
 from headcount_service.store.manifest import MANIFEST_FILE
-from headcount_service.store.writer import CHECKSUMS_FILE, DATA_FILE, flush_to_disk
+from headcount_service.store.writer import flush_to_disk
 from headcount_text.errors import HeadcountError, InputError
 
-_INDEX_FILES = {MANIFEST_FILE, DATA_FILE, CHECKSUMS_FILE}
 _CURRENT_FOLDER, _RENAME_EXCHANGE = -100, 2
 
 
@@ -98,7 +98,7 @@ def _check_destination(out: Path, overwrite: bool) -> bool:
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return False
     names = {path.name for path in out.iterdir()} if out.is_dir() else set()
-    if DATA_FILE not in names or MANIFEST_FILE not in names or names - _INDEX_FILES:
+    if DATA_FILE not in names or MANIFEST_FILE not in names or names - {*INDEX_FILES}:
         raise HeadcountError(
             f"{out} exists, and holds something other than an index; choose another --out"
         )

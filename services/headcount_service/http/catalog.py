@@ -14,8 +14,8 @@ from headcount_service.errors import UnusableIndexError
 from headcount_service.http.library import Place, index_name, places
 from headcount_service.http.preloading import preload_in_background
 from headcount_service.query import Index
+from headcount_service.store.files import CHECKSUMS_FILE, DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
-from headcount_service.store.writer import CHECKSUMS_FILE, DATA_FILE
 from headcount_text.errors import HeadcountError
 
 log = logging.getLogger(__name__)

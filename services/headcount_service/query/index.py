@@ -22,6 +22,7 @@ from headcount_service.query.patterns import (
 )
 from headcount_service.query.results import Contexts, Counts, Pairs, Tops
 from headcount_service.query.work import Work
+from headcount_service.store.files import IndexFiles
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import READER, Reader
 from headcount_service.store.vocabulary import UNKNOWN, spell
@@ -31,9 +32,9 @@ from headcount_service.words import decode_lines
 class Index:
     """Safe to share between threads; the kernels release the GIL."""
 
-    def __init__(self, folder: Path) -> None:
-        self._store = Store(folder)
-        self.folder = folder
+    def __init__(self, source: Path | IndexFiles) -> None:
+        self._store = Store(source)
+        self.folder = self._store.folder
         self.manifest = self._store.manifest
         self.asking = Asking(self._store)
         self.exact = {length: order.exact for length, order in self.manifest.orders.items()}

@@ -18,8 +18,8 @@ from headcount_service.read.indexes import index_pieces
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.text import text_pieces
+from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE
-from headcount_service.store.writer import DATA_FILE
 from headcount_text.errors import HeadcountError
 from headcount_text.files import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
 

@@ -17,8 +17,9 @@ from headcount_service.errors import DamagedIndexError, UnusableIndexError
 from headcount_service.hashing import PAGE_BYTES
 from headcount_service.memory import Array
 from headcount_service.store import segment
+from headcount_service.store.files import IndexFiles
 from headcount_service.store.folding import folding_table
-from headcount_service.store.manifest import MANIFEST_FILE, Contents, read_manifest
+from headcount_service.store.manifest import MANIFEST_FILE, Contents
 from headcount_service.store.reader import READER, Reader, verify_page
 from headcount_service.store.tables import TABLES
 from headcount_service.store.writer import CHECKSUMS_FILE, DATA_FILE, page_checksums
@@ -35,12 +36,12 @@ _OPENING = threading.Lock()
 class Store:
     """Holds the files open, so it keeps working after its folder is replaced or removed."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.manifest = read_manifest(folder)
+    def __init__(self, source: Path | IndexFiles) -> None:
+        self._files = files = IndexFiles.open(source) if isinstance(source, Path) else source
+        self.folder, self.manifest = files.folder, files.manifest
         self._pages = self.manifest.data_bytes // PAGE_BYTES
-        self._data = _MappedFile(folder / DATA_FILE)
-        self._checksums = _MappedFile(folder / CHECKSUMS_FILE)
+        self._data = _MappedFile(Path(f"/dev/fd/{files.descriptors[0]}"))
+        self._checksums = _MappedFile(Path(f"/dev/fd/{files.descriptors[1]}"))
         self._trust: tuple[object, Array] = (None, np.zeros(0, np.uint8))
         self._template = np.zeros(1, READER)
         self._template["data"] = self._data.bytes.ctypes.data
@@ -110,7 +111,9 @@ class Store:
     def _read_directory(self) -> None:
         with (
             _OPENING,
-            lmdb.open(str(self.folder), readonly=True, lock=False, readahead=False) as environment,
+            lmdb.open(
+                f"/dev/fd/{self._data.descriptor}", subdir=False, readonly=True, lock=False
+            ) as environment,
             environment.begin() as transaction,
         ):
             contents = Contents.model_validate_json(transaction.get(b"contents", b"{}"))

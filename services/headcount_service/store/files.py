@@ -1,0 +1,37 @@
+"""An index's files, held open but not yet mapped. Another process can be handed them."""
+
+import os
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from headcount_service.errors import UnusableIndexError
+from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
+
+DATA_FILE = "data.mdb"
+CHECKSUMS_FILE = "checksums"
+"""Only format 1 has it."""
+INDEX_FILES = (DATA_FILE, CHECKSUMS_FILE, MANIFEST_FILE)
+
+
+class IndexFiles:
+    """They stay readable after their folder is replaced or removed."""
+
+    def __init__(self, folder: Path, manifest: Manifest, descriptors: Sequence[int]) -> None:
+        """The data file's descriptor comes first. All are closed when this object goes."""
+        self.folder, self.manifest, self.descriptors = folder, manifest, tuple(descriptors)
+        for descriptor in descriptors:
+            weakref.finalize(self, os.close, descriptor)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        manifest, descriptors = read_manifest(folder), list[int]()
+        try:
+            for name in (DATA_FILE, CHECKSUMS_FILE)[: 2 if manifest.format_version == 1 else 1]:
+                descriptors.append(os.open(folder / name, os.O_RDONLY))
+        except FileNotFoundError as error:
+            raise UnusableIndexError(f"{error.filename} is missing") from None
+        finally:
+            files = cls(folder, manifest, descriptors)
+        return files
