@@ -4,13 +4,14 @@ import asyncio
 import ssl
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 import httpx
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount_client._calls import Calls, Progress, Words
+from headcount_client._errors import ClientError
 from headcount_client._exchange import Outcome, Result, Server, Steps
 from headcount_client._results import Counts, Explained, IndexInfo, Pairs, Query, Tops
 
@@ -42,11 +43,21 @@ class _Connection(Generic[Http]):
 
     def __setstate__(self, calls: Calls) -> None:
         self._calls, server = calls, calls.server
-        options: dict[str, Any] = {}
-        if server.is_local and server.url.scheme == "http":
-            # Loopback traffic must not go to a proxy, and needs no certificates loaded.
-            options = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
-        self._http: Http = self._http_type(**options)
+        # Loading certificates is slow, and plain HTTP needs none.
+        secure = server.url.scheme == "https"
+        verify = httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        try:
+            self._http: Http = self._http_type(proxy=server.proxy, trust_env=False, verify=verify)
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            remedy = (
+                "it needs `pip install 'httpx[socks]'`"
+                if isinstance(error, ImportError)
+                else "expected a URL that starts with http://, https:// or socks5://"
+            )
+            raise ClientError(
+                f"the proxy in {server.url.scheme.upper()}_PROXY or ALL_PROXY can't be used: "
+                f"{remedy}; or connect directly, with NO_PROXY={server.url.host}"
+            ) from None
 
 
 class Client(_Connection[httpx.Client]):

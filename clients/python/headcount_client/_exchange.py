@@ -7,6 +7,7 @@ the error that came in its place.
 import ipaddress
 import os
 import random
+import urllib.request
 from collections.abc import Generator
 from typing import Any, TypeVar
 
@@ -59,6 +60,15 @@ class Server:
             return ipaddress.ip_address(self.url.host).is_loopback
         except ValueError:
             return self.url.host == "localhost"
+
+    @property
+    def proxy(self) -> str | None:
+        """The environment's proxy for this server. Settings for other addresses do not matter."""
+        if self.is_local or urllib.request.proxy_bypass(f"{self.url.host}:{self.url.port or ''}"):
+            return None
+        proxies = urllib.request.getproxies()
+        proxy = proxies.get(self.url.scheme) or proxies.get("all")
+        return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
     def ask(
         self, path: str, body: bytes | None = None, media_type: str = "application/json"
