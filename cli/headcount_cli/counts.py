@@ -31,7 +31,7 @@ def connect(where: str | None, *, fingerprint: str | None = None) -> Iterator["C
             f"{where} is neither an index folder nor a URL, such as http://127.0.0.1:8470"
         )
     from headcount_service.http import private_service
-    from headcount_service.http.library import index_name
+    from headcount_service.library.places import index_name
 
     folder = Path(where) if where else starter_folder()
     with (

@@ -26,10 +26,11 @@ def install(
 
     Example: headcount indexes install wiki-2026 --library /srv/counts --name wiki
     """
-    from headcount_service.http.library import index_name, install
+    from headcount_service.library.places import index_name
+    from headcount_service.library.versions import install
 
     with show_progress() as progress:
-        version = install(index, library, name or index_name(index), progress)
+        version = install(index, library, name or index_name(index).partition("@")[0], progress)
     print(version.name, version.fingerprint, sep="\t")
 
 
@@ -44,7 +45,7 @@ def retire(
 
     Example: headcount indexes retire wiki 3f9c0a17d2e4b865 --library /srv/counts
     """
-    from headcount_service.http.library import retire
+    from headcount_service.library.versions import retire
 
     retire(library, name, fingerprint, even_current=current)
 
@@ -57,7 +58,7 @@ def list_versions(
 
     Example: headcount indexes list --library /srv/counts
     """
-    from headcount_service.http.library import installed
+    from headcount_service.library.places import installed
 
     versions = installed(library)
     if as_json:

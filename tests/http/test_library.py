@@ -11,7 +11,8 @@ from benchmarks.servers import wait_until
 from headcount_client import Client, IndexNotServedError
 from headcount_service.errors import UnusableIndexError
 from headcount_service.http import private_service
-from headcount_service.http.library import install, installed, retire
+from headcount_service.library.places import installed
+from headcount_service.library.versions import install, retire
 from headcount_service.store.manifest import read_manifest
 from headcount_service.store.writer import DATA_FILE
 from headcount_text.errors import HeadcountError

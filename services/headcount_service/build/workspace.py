@@ -1,9 +1,7 @@
 """The folders of a build in progress, and publishing the finished index by one rename."""
 
-import ctypes
 import fcntl
 import hashlib
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,12 +11,13 @@ from pathlib import Path
 from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.settings import BuildSettings
 from headcount_service.errors import DamagedScratchError, NothingToResumeError
+from headcount_service.library.places import is_current_link, is_version
+from headcount_service.library.swapping import exchange
+from headcount_service.library.versions import adopt
 from headcount_service.store.files import DATA_FILE, INDEX_FILES
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.writer import flush_to_disk
 from headcount_text.errors import HeadcountError, InputError
-
-_CURRENT_FOLDER, _RENAME_EXCHANGE = -100, 2
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,12 @@ class Workspace:
         shutil.rmtree(staged, ignore_errors=True)
         try:
             yield staged
-            if _check_destination(self.out, self.overwrite):
-                _exchange(staged, self.out)
-            else:
+            if not _check_destination(self.out, self.overwrite):
                 staged.rename(self.out)
+            elif is_current_link(self.out):
+                adopt(staged, self.out)
+            else:
+                exchange(staged, self.out)
             flush_to_disk(self.out.parent)
         finally:
             shutil.rmtree(staged, ignore_errors=True)
@@ -64,7 +65,7 @@ class Workspace:
 @contextmanager
 def open_workspace(out: Path, settings: BuildSettings) -> Iterator[Workspace]:
     """Scratch is kept for resuming after any stop but success or a fault in the data."""
-    out = out.resolve()
+    out = out.parent.resolve() / out.name if is_current_link(out) else out.resolve()
     _check_destination(out, settings.overwrite)
     beside = out.with_name(f".{out.name}.building")
     scratch = beside / "scratch"
@@ -95,25 +96,20 @@ def open_workspace(out: Path, settings: BuildSettings) -> Iterator[Workspace]:
 
 def _check_destination(out: Path, overwrite: bool) -> bool:
     """Whether an index stands there, to be replaced."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return False
-    names = {path.name for path in out.iterdir()} if out.is_dir() else set()
-    if DATA_FILE not in names or MANIFEST_FILE not in names or names - {*INDEX_FILES}:
+    if is_version(out):
+        link = out.with_name(out.name.partition("@")[0])
         raise HeadcountError(
-            f"{out} exists, and holds something other than an index; choose another --out"
+            f"{out} is an installed version, which never changes; "
+            f"to install a new one, give --out {link} --overwrite"
         )
+    if not is_current_link(out):
+        if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+            return False
+        names = {path.name for path in out.iterdir()} if out.is_dir() else set()
+        if DATA_FILE not in names or MANIFEST_FILE not in names or names - {*INDEX_FILES}:
+            raise HeadcountError(
+                f"{out} exists, and holds something other than an index; choose another --out"
+            )
     if not overwrite:
         raise HeadcountError(f"the index {out} already exists; pass --overwrite to replace it")
     return True
-
-
-def _exchange(new: Path, old: Path) -> None:
-    swap = getattr(ctypes.CDLL(None), "renameat2", None)
-    paths = _CURRENT_FOLDER, os.fsencode(new), _CURRENT_FOLDER, os.fsencode(old)
-    if swap and swap(*paths, _RENAME_EXCHANGE) == 0:
-        return
-    # Only Linux can swap two folders at once, and not on every file system.
-    aside = new.with_name("replaced")
-    old.rename(aside)
-    new.rename(old)
-    shutil.rmtree(aside)

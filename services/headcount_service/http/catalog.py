@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from headcount_service.errors import UnusableIndexError
-from headcount_service.http.library import Place, index_name, places
 from headcount_service.http.preloading import preload_in_background
+from headcount_service.library.places import Place, index_name, places
 from headcount_service.query import Index
 from headcount_service.store.files import CHECKSUMS_FILE, DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest

@@ -1,0 +1,8 @@
+"""A library: a folder of named indexes, with their older versions.
+
+    wiki -> wiki@3f9c...    the current version: a link, or an index folder itself
+    wiki@3f9c...            each version, under its fingerprint
+    wiki@77b0...
+
+It is only folders, so replicas agree on it and a restart loses nothing.
+"""

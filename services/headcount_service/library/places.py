@@ -1,0 +1,65 @@
+"""What a library holds."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from headcount_service.errors import UnusableIndexError
+from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
+
+
+class Place(NamedTuple):
+    name: str
+    current: bool
+    folder: str
+
+
+class Installed(NamedTuple):
+    name: str
+    fingerprint: str
+    current: bool
+
+
+def index_name(folder: Path) -> str:
+    return folder.resolve().name if folder.name in ("", "..") else folder.name
+
+
+def places(library: Path) -> list[Place]:
+    """Hidden folders and those with no manifest are somebody's work in progress."""
+    with os.scandir(library) as entries:
+        return sorted(
+            Place(entry.name.partition("@")[0], "@" not in entry.name, entry.path)
+            for entry in entries
+            if entry.name[0] != "." and os.access(f"{entry.path}/{MANIFEST_FILE}", os.F_OK)
+        )
+
+
+def fingerprint_at(folder: Path) -> str:
+    """A version whose manifest is damaged is still known by its folder's name."""
+    try:
+        return read_manifest(folder).fingerprint
+    except UnusableIndexError:
+        return folder.resolve().name.partition("@")[2] or "unreadable"
+
+
+def installed(library: Path) -> list[Installed]:
+    # The current version is there twice, and its link sorts last.
+    current = {
+        (place.name, fingerprint_at(Path(place.folder))): place.current for place in places(library)
+    }
+    return [Installed(*version, is_current) for version, is_current in current.items()]
+
+
+def is_version(folder: Path) -> bool:
+    """Whether this is a NAME@FINGERPRINT, which no other index may take the place of."""
+    fingerprint = folder.name.partition("@")[2]
+    return bool(fingerprint) and folder.is_dir() and fingerprint == fingerprint_at(folder)
+
+
+def is_current_link(path: Path) -> bool:
+    target = path.resolve()
+    return (
+        path.is_symlink()
+        and target.parent == path.parent.resolve()
+        and target.name.startswith(f"{path.name}@")
+    )
