@@ -17,7 +17,7 @@ lint: $(VENV)/.with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: $(VENV)/.installed $(VENV)/.kernels
+install: $(VENV)/.installed
 
 benchmark-tools: $(VENV)/.with-benchmarks
 
@@ -30,8 +30,3 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 $(VENV)/.with-%: $(VENV)/.installed
 	$(INSTALL) '.[$*]'
 	touch $@
-
-# numba's cache misses a change in a kernel's callee in another file, so any change empties it.
-$(VENV)/.kernels: $(shell grep -rlE 'kernel|intrinsic' --include='*.py' parser services text) | $(VENV)/.installed
-	@find parser services text -name '*.nb[ic]' -delete
-	@touch $@

@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from headcount_text.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -21,9 +23,9 @@ def fast_math_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(
-        cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-    )(function)
+    jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = jit(function)
+    dispatcher._cache = KernelCache(function)
     # Left alone, numba compiles a kernel again for each constant that another kernel passes to it.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda arguments, keywords: template(

@@ -3,9 +3,13 @@
 import fcntl
 import hashlib
 import os
+import shutil
 from pathlib import Path
 
+from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import FORMAT_VERSION, MANIFEST_FILE
+from headcount_text.cache_folders import cache_folders
+from headcount_text.errors import HeadcountError
 from headcount_text.progress import Progress, silent
 
 COUNTS_FILE = Path(__file__).with_name("counts.tsv.xz")
@@ -16,16 +20,29 @@ CUT_OFFS = (6, 6, 10, 12, 12)
 def starter_index(progress: Progress = silent) -> Path:
     """The starter's index folder, in the user's cache."""
     edition = hashlib.sha256(COUNTS_FILE.read_bytes()).hexdigest()[:12]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / "headcount" / f"{edition}-{FORMAT_VERSION}" / "starter"
-    if not (folder / MANIFEST_FILE).exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with (folder.parent / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not (folder / MANIFEST_FILE).exists():
-                progress("Unpacking the starter's counts (first run only)", 0, 0)
-                _unpack(folder)
+    folders = [cache / "starter" for cache in cache_folders(f"{edition}-{FORMAT_VERSION}")]
+    if whole := next(filter(_is_whole, folders), None):
+        return whole
+    folder = folders[-1]
+    try:
+        lock = (folder.parent / "lock").open("w")
+    except OSError as error:
+        raise HeadcountError(
+            f"can't unpack the starter's counts in {folder.parent} ({error.strerror}); "
+            "set XDG_CACHE_HOME to a folder that you can write in"
+        ) from None
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not _is_whole(folder):
+            progress("Unpacking the starter's counts (first run only)", 0, 0)
+            shutil.rmtree(folder, ignore_errors=True)
+            _unpack(folder)
     return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    """Cleaners of caches delete single files."""
+    return all(os.access(folder / name, os.R_OK) for name in (MANIFEST_FILE, DATA_FILE))
 
 
 def _unpack(folder: Path) -> None:
