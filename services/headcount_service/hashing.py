@@ -27,10 +27,11 @@ def hash_bytes(address: int, size: int) -> int:
 
 
 @kernel
-def hash_page(address: int) -> int:
+def hash_page(address: int, size: int) -> int:
+    """`size` is a multiple of 32."""
     # Four independent chains keep the multiplier busy.
     a, b, c, d = 1, 2, 3, 4
-    for position in range(address, address + PAGE_BYTES, 32):
+    for position in range(address, address + size, 32):
         a = mix(a, load64(position))
         b = mix(b, load64(position + 8))
         c = mix(c, load64(position + 16))

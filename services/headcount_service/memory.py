@@ -79,3 +79,15 @@ wrapping_add, wrapping_multiply = map(_wrapping, ("add", "mul"))
 load8, load16, load32, load64 = map(_loader, (8, 16, 32, 64))
 store8, store16, store32, store64 = map(_storer, (8, 16, 32, 64))
 leading_zeros, trailing_zeros = map(_zero_counter, ("ctlz", "cttz"))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call(typing_context: Any, function: Any, one: Any, other: Any) -> Any:
+    """Call the C function at an address with two numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [_INT64, _INT64])
+        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.int64, types.int64), generate

@@ -1,5 +1,6 @@
 """Removing a batch's repeats before it is sent, and joining its chunks' answers in its order."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
@@ -9,9 +10,13 @@ from numpy.typing import NDArray
 
 from headcount_client._errors import QueryError
 from headcount_client._results import Contexts, Pairs, Query, Tops
+from headcount_client.columns import dump_json
 
 Integers = NDArray[np.integer[Any]]
 Reply = dict[str, Any]
+
+# If a third of a batch's queries are repeats, its sample shows one 99 times in 100.
+_SAMPLING_FACTOR = 4
 
 
 class Distinct(NamedTuple):
@@ -31,16 +36,25 @@ class Distinct(NamedTuple):
 def distinct_queries(queries: Iterable[Query]) -> tuple[list[Query], Distinct]:
     if isinstance(queries, str):
         raise QueryError(None, f"expected a list of queries, such as [{queries!r}]")
-    given = list(queries)
+    given = queries if type(queries) is list else list(queries)
+    if not _seems_to_repeat(given):
+        return given, Distinct(len(given))
     try:
-        if len(set(given)) == len(given):
-            return given, Distinct(len(given))
         kept, answer_of = _first_occurrences(given, len(given))
     except TypeError:
-        kept, answer_of = _first_occurrences(map(repr, given), len(given))
-    if len(kept) == len(given):
-        return given, Distinct(len(given))
+        kept, answer_of = _first_occurrences(map(dump_json, given), len(given))
     return list(map(given.__getitem__, kept.tolist())), Distinct(len(kept), answer_of)
+
+
+def _seems_to_repeat(queries: list[Query]) -> bool:
+    """Finding all repeats takes as long as answering them, so a large batch is only sampled."""
+    if (size := _SAMPLING_FACTOR * math.isqrt(len(queries))) < len(queries):
+        places = np.random.default_rng(0).choice(len(queries), size, replace=False)
+        queries = list(map(queries.__getitem__, places.tolist()))
+    try:
+        return len(set(queries)) < len(queries)
+    except TypeError:
+        return len(set(map(dump_json, queries))) < len(queries)
 
 
 def _first_occurrences(keys: Iterable[Hashable], size: int) -> tuple[Integers, Integers]:

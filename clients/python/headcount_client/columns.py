@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import orjson
 
 MEDIA_TYPE = "application/vnd.headcount.columns"
 _TYPES: dict[str, np.dtype[Any]] = {"int32": np.dtype("<i4"), "int64": np.dtype("<i8")}
@@ -20,7 +21,11 @@ _ALIGNMENT = 8
 
 
 def dump_json(document: object) -> bytes:
-    return json.dumps(document, separators=(",", ":"), check_circular=False).encode()
+    try:
+        return orjson.dumps(document)
+    except TypeError:
+        # Such as a lone surrogate or a huge number, of which the server says what is wrong.
+        return json.dumps(document).encode()
 
 
 def encode(document: Mapping[str, Any], dumps: Callable[[Any], bytes] = dump_json) -> bytes:
@@ -39,7 +44,7 @@ def encode(document: Mapping[str, Any], dumps: Callable[[Any], bytes] = dump_jso
     return b"".join([len(header).to_bytes(4, "little"), header, *parts])
 
 
-def decode(data: bytes, loads: Callable[[bytes], Any] = json.loads) -> dict[str, Any]:
+def decode(data: bytes, loads: Callable[[bytes], Any] = orjson.loads) -> dict[str, Any]:
     """Fields and columns by name; columns are views of `data`. Raises ValueError if malformed."""
     offset = 4 + int.from_bytes(data[:4], "little")
     try:

@@ -1,7 +1,9 @@
 """From a request's bytes to its fields."""
 
+import re
+from contextlib import suppress
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from headcount_client import columns
 from headcount_service.http.models import CountsRequest, PairsRequest, TopRequest
 from headcount_service.http.replies import JSON
 from headcount_service.memory import Array
+from headcount_service.query.patterns import Queries
 from headcount_serving.bodies import load_json, validate
 from headcount_serving.problems import Problem
 from headcount_serving.settings import Limits
@@ -18,6 +21,10 @@ REQUESTS: dict[str, type[CountsRequest | PairsRequest]] = {
     "top": TopRequest,
     "pairs": PairsRequest,
 }
+_LONGEST_OPENING = 1000
+_UP_TO_QUERIES = re.compile(
+    rb'\s*\{(?:\s*"(?!queries)\w+"\s*:\s*(?:"[^"\\]*"|\w+)\s*,)*\s*"queries"\s*:\s*(?=\[)'
+)
 
 
 class Request(NamedTuple):
@@ -36,7 +43,9 @@ def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Req
     if route != "pairs" and len(body) > limits.max_query_bytes:
         cause = f"the body has over {limits.max_query_bytes:,} bytes (max_query_bytes)"
         raise Problem("too_large", cause)
+    queries = None
     if body_type == JSON:
+        queries, body = (None, body) if route == "pairs" else _take_queries(body)
         document = load_json(body, limits)
     else:
         try:
@@ -45,20 +54,32 @@ def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Req
             raise Problem("bad_request", f"the body is not {columns.MEDIA_TYPE}: {error}") from None
     arrays = {}
     if isinstance(document, dict):
-        _check_length(document.get("queries"), limits.max_queries, "queries")
+        _check_length(queries or document.get("queries"), limits.max_queries, "queries")
         for side in ("first", "second"):
             _check_length(document.get(side), limits.max_pairs, "pairs")
             if isinstance(document.get(side), np.ndarray):
                 arrays[side], document[side] = document[side], []
     request = validate(REQUESTS[route], document)
+    if queries is not None and isinstance(request, CountsRequest):
+        request.queries = cast(list[Any], queries)
     if getattr(request, "k", 0) > limits.max_k:
         raise Problem("bad_field", f"k may be {limits.max_k:,} at most (max_k)")
     sides = _sides(request, arrays) if isinstance(request, PairsRequest) else []
     return Request(request, sides, body_type != JSON)
 
 
+def _take_queries(body: bytes) -> tuple[Queries | None, bytes]:
+    """The queries, and the body without them. A body with any fault in them is left whole."""
+    if opening := _UP_TO_QUERIES.match(body, 0, _LONGEST_OPENING):
+        with suppress(ValueError):
+            queries = Queries(body, opening.end())
+            if b'"queries"' not in (rest := body[queries.end :]):
+                return queries, b"%b[]%b" % (opening[0], rest)
+    return None, body
+
+
 def _check_length(batch: object, most: int, items: str) -> None:
-    if isinstance(batch, list | np.ndarray):
+    if isinstance(batch, list | Queries | np.ndarray):
         size = batch.size if isinstance(batch, np.ndarray) else len(batch)
         if size > most:
             cause = f"{size:,} {items} came, and a request may have {most:,} (max_{items})"

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from headcount_service.errors import QueryError
 from headcount_service.memory import Array
 from headcount_service.query.counting import count_all
-from headcount_service.query.lookup import Batch, find_words, look_up, unknown_words
+from headcount_service.query.lookup import Batch, find_ids, look_up, unknown_words
 from headcount_service.query.patterns import (
     Patterns,
+    Queries,
     Query,
     check_lengths,
     parse_patterns,
@@ -55,27 +56,28 @@ class Asking:
     def _marks_in_capitals(self) -> list[str]:
         """An older index of tokenized text may hold `<unk>` as a word of its own."""
         with self._store.reader() as reader:
-            _, ids = find_words(reader, parse_words(MARKS, str.lower), False)
+            _, ids = find_ids(reader, parse_words(MARKS, str.lower), False, Work())
         return [mark for mark, found in zip(MARKS, ids, strict=True) if found == UNKNOWN]
 
     def look_up(
         self, queries: Sequence[Query], tokenize: bool | None, any_case: bool, work: Work
     ) -> Asked:
         """If `tokenize` is None, the strings that need it are, against an index of raw text."""
+        queries = Queries.of(queries)
         if tokenize:
             split = [self.tokenizer.split(query, at, work) for at, query in enumerate(queries)]
-            return self._literally(split, queries, any_case)._replace(tokens=[*split])
-        asked = self._literally(queries, queries, any_case)
+            return self._literally(split, queries, any_case, work)._replace(tokens=[*split])
+        asked = self._literally(queries, queries, any_case, work)
         if tokenize is not None or not self._manifest.tokenizer:
             return asked
         typed = find_typed(queries, asked.patterns, asked.is_unknown, self.tokenizer)
         if not (changed := self._meant(queries, typed, any_case, work)):
             return asked
-        meant = list(queries)
+        meant = queries.replaced({position: written(slots) for position, slots in changed.items()})
         tokens: list[Slots | None] = [None] * len(queries)
         for position, slots in changed.items():
-            meant[position], tokens[position] = written(slots), slots
-        return self._literally(meant, queries, any_case)._replace(tokens=tokens)
+            tokens[position] = slots
+        return self._literally(meant, queries, any_case, work)._replace(tokens=tokens)
 
     def _meant(
         self, queries: Sequence[Query], typed: Typed, any_case: bool, work: Work
@@ -94,10 +96,9 @@ class Asking:
             elif len(meant[at]) not in orders:
                 break  # The batch will be refused.
         if whole:
-            batch = self._literally([*whole.values()], [*whole.values()], any_case).batch
+            batch = self._literally([*whole.values()], [*whole.values()], any_case, work).batch
             try:
-                with self._store.reader() as reader:
-                    counts = count_all(reader, batch, work)
+                counts = count_all(self._store, batch, work)
             except QueryError as error:
                 raise type(error)([*whole][error.position or 0], error.cause) from None
             for (at, slots), count in zip(whole.items(), counts, strict=True):
@@ -105,7 +106,9 @@ class Asking:
                     meant[at] = slots
         return {at: slots for at, slots in meant.items() if slots != slots_of(queries[at])}
 
-    def _literally(self, meant: Sequence[Query], given: Sequence[Query], any_case: bool) -> Asked:
+    def _literally(
+        self, meant: Sequence[Query], given: Sequence[Query], any_case: bool, work: Work
+    ) -> Asked:
         patterns = parse_patterns(meant, self.normalised)
         try:
             check_lengths(patterns, self._manifest.orders)
@@ -117,4 +120,4 @@ class Asking:
                 cause += f"; it is tokenized as “{written(slots)[:200]}”"
             raise QueryError(at, cause) from None
         with self._store.reader() as reader:
-            return Asked(patterns, *look_up(reader, patterns, any_case=any_case))
+            return Asked(patterns, *look_up(reader, patterns, any_case, work))

@@ -5,7 +5,7 @@ A row is a count, the first bytes of the first word, and the words' ids.
 """
 
 from headcount_service.memory import Array, load8
-from headcount_service.store.reader import Reader
+from headcount_service.store.reader import OTHER_WORD_SPARE, WORD_SPARE, Reader
 from headcount_service.store.vocabulary import word_text
 from headcount_service.words import compare_bytes
 from headcount_text.kernels import kernel
@@ -25,7 +25,7 @@ def offer(reader: Reader, heap: Array, size: int, width: int) -> int:
     """Keep the candidate if it is among the best. Returns the heap's new size."""
     opening = 0
     if width:
-        address, length = word_text(reader, heap[0, IDS])
+        address, length = word_text(reader, heap[0, IDS], WORD_SPARE)
         for position in range(_OPENING_BYTES):
             opening = opening << 8 | (load8(address + position) if position < length else 0)
     heap[0, _OPENING] = opening
@@ -81,8 +81,8 @@ def _better(reader: Reader, heap: Array, one: int, other: int, width: int) -> bo
 
 @kernel
 def _compare_words(reader: Reader, one: int, other: int) -> int:
-    one_address, one_size = word_text(reader, one)
-    other_address, other_size = word_text(reader, other)
+    one_address, one_size = word_text(reader, one, WORD_SPARE)
+    other_address, other_size = word_text(reader, other, OTHER_WORD_SPARE)
     return compare_bytes(one_address, one_size, other_address, other_size)
 
 

@@ -2,50 +2,89 @@
 
 import numpy as np
 
+from headcount_service.errors import WorkLimitError
 from headcount_service.memory import Array
 from headcount_service.query.lookup import Batch
+from headcount_service.query.parts import run_in_parts
 from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
 from headcount_service.query.work import SEEK_COST, Work, spend
 from headcount_service.store.cursor import advance, compare, measure_range, seek
-from headcount_service.store.lookahead import GROUP, announce, fetch, new_group
+from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
-from headcount_service.store.tables import GAP_TABLE, GAP_WIDTH
+from headcount_service.store.searches import GROUP, SEARCH, count_of, enter, locate
+from headcount_service.store.tables import GAP_TABLE, GAP_WIDTH, MAX_ORDER, rotation_table
 from headcount_text.kernels import kernel
 
 
 @kernel
-def count_batch(reader: Reader, batch: Batch, meter: Array, counts: Array) -> int:
-    plans, group = np.empty(GROUP, PLAN), new_group()
-    for first in range(0, len(counts), GROUP):
-        size = min(GROUP, len(counts) - first)
-        for place in range(size):
-            plan = plans[place]
-            make_plan(plan, batch, first + place)
-            reader.target[0] = reader.target[1] = 0
-            aim(reader, plan, 0)
-            table = GAP_TABLE if _only_ends(plan) else plan.table
-            announce(group, place, table, reader.target[0], reader.target[1])
-        fetch(reader, group, size)
-        for place in range(size):
-            counts[first + place] = _count(reader, plans[place], meter)
-            if counts[first + place] < 0:
-                return first + place
+def count_batch(
+    reader: Reader,
+    queries: Array,
+    slots: Array,
+    ids: Array,
+    counts: Array,
+    first: int,
+    last: int,
+    meter: Array,
+) -> int:
+    """Queries that one stored row answers, which are most, are searched for in groups."""
+    batch = Batch(queries, slots, ids)
+    plan, group, size = np.empty(1, PLAN)[0], np.zeros(GROUP, SEARCH), 0
+    for query in range(first, last):
+        start, order = queries[query], queries[query + 1] - queries[query]
+        search, words = group[size], slots[start + order] - slots[start]
+        lowest = filled = 0
+        for column in range(MAX_ORDER):
+            search.key[column] = 0
+        for column in range(min(words, order)):
+            search.key[column] = ids[slots[start] + column]
+            lowest = min(lowest, search.key[column])
+        for slot in range(start, start + order):
+            filled |= (slots[slot + 1] - slots[slot] == 1) << (slot - start)
+        is_exact = words == order and filled == (1 << order) - 1
+        is_gap = words == 2 and order > 2 and filled == 1 | 1 << (order - 1)
+        if not (is_exact or is_gap):
+            make_plan(plan, batch, query)
+            counts[query] = _count(reader, plan, meter)
+        elif spend(meter, SEEK_COST):
+            counts[query], search.owner, search.table = 0, query, rotation_table(order, 0)
+            if is_gap:
+                search.key[0], search.key[1], search.key[2] = search.key[1], search.key[0], order
+                search.table = GAP_TABLE
+            size += lowest >= 0
+        else:
+            counts[query] = -1
+        if size == GROUP or query == last - 1 or counts[query] < 0:
+            locate(reader, group, size)
+            for place in range(size):
+                counts[group[place].owner] = count_of(reader, group[place])
+            size = 0
+        if counts[query] < 0:
+            return query
     return -1
 
 
 @kernel
-def count_gaps(reader: Reader, pairs: Array, order: Array, meter: Array, gaps: Array) -> int:
-    """Fill `gaps` for pairs of ids, visiting them in the given order."""
-    for pair in order:
-        if pairs[0, pair] < 0 or pairs[1, pair] < 0:
-            continue
-        if not spend(meter, SEEK_COST):
-            return int(pair)
-        reader.target[0], reader.target[1] = pairs[1, pair], pairs[0, pair]
-        seek(reader, GAP_TABLE, 2, 0)
-        while compare(reader, 2) == 0 and reader.key[2] - 2 < gaps.shape[1]:
-            gaps[pair, reader.key[2] - 2] = reader.count
-            advance(reader)
+def count_gaps(
+    reader: Reader, pairs: Array, order: Array, gaps: Array, first: int, last: int, meter: Array
+) -> int:
+    """Fill `gaps` for pairs of known ids, visiting them in the given order."""
+    group = np.zeros(GROUP, SEARCH)
+    for start in range(first, last, GROUP):
+        size = min(GROUP, last - start)
+        if not spend(meter, size * SEEK_COST):
+            return start
+        for place in range(size):
+            search, pair = group[place], order[start + place]
+            search.table, search.key[0], search.key[1] = GAP_TABLE, pairs[1, pair], pairs[0, pair]
+        locate(reader, group, size)
+        for place in range(size):
+            if enter(reader, group[place]):
+                while compare(reader, 2) < 0:
+                    advance(reader)
+                while compare(reader, 2) == 0 and reader.key[2] - 2 < gaps.shape[1]:
+                    gaps[order[start + place], reader.key[2] - 2] = reader.count
+                    advance(reader)
     return -1
 
 
@@ -94,8 +133,25 @@ def _count_filtered(reader: Reader, plan: Plan, rows: int) -> int:
     return total
 
 
-def count_all(reader: Reader, batch: Batch, work: Work) -> Array:
+def count_all(store: Store, batch: Batch, work: Work) -> Array:
     counts = np.empty(len(batch.queries) - 1, np.int64)
-    if (stopped := count_batch(reader, batch, work.meter, counts)) >= 0:
-        raise work.refusal(stopped)
+    run_in_parts(
+        store, lambda reader, *part: count_batch(reader, *batch, counts, *part), len(counts), work
+    )
     return counts
+
+
+def count_all_gaps(store: Store, pairs: Array, max_gap: int, work: Work) -> Array:
+    gaps = np.zeros((pairs.shape[1], max_gap + 1), np.int64)
+    known = np.flatnonzero((pairs[0] | pairs[1]) >= 0)
+    order = known[np.argsort((pairs[1] << 32 | pairs[0])[known])]
+    try:
+        run_in_parts(
+            store,
+            lambda reader, *part: count_gaps(reader, pairs, order, gaps, *part),
+            len(order),
+            work,
+        )
+    except WorkLimitError as error:
+        raise WorkLimitError(int(order[error.position]), error.cause) from None
+    return gaps

@@ -7,10 +7,13 @@ import numpy as np
 from headcount_service.memory import Array
 from headcount_service.query.best import COUNT, IDS, drain, offer, threshold
 from headcount_service.query.lookup import Batch
+from headcount_service.query.parts import run_in_parts
+from headcount_service.query.patterns import most_wildcards
 from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
-from headcount_service.query.work import SEEK_COST, spend
+from headcount_service.query.work import SEEK_COST, Work, spend
 from headcount_service.rows import COUNT_COLUMNS, get_count, set_count, sort_rows, sum_repeats
 from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
+from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_text.kernels import kernel
 
@@ -18,6 +21,7 @@ _OFFER_COST = 8
 # Rows that must be summed by filler are held in memory, which this price also bounds.
 _GATHER_COST = 100
 _OUT_OF_WORK = (-1, 0, 0)
+_TOTAL, _DISTINCT, _LISTED = range(3)
 
 
 class Search(NamedTuple):
@@ -32,29 +36,65 @@ class Found(NamedTuple):
     distinct: Array
     offsets: Array
     fillers: Array
-    """Rows of a count and ids. Its length is the most that the batch may return."""
+    """Rows of a count and ids."""
+
+
+def find_fillers(store: Store, batch: Batch, k: int, among: Array, work: Work, room: int) -> Found:
+    """`room` is the most fillers that the batch may have."""
+    size, width = len(batch.queries) - 1, most_wildcards(batch.queries, batch.slots)
+    sums = np.zeros((3, size), np.int64)
+    pieces = {-1: np.empty((0, 1 + width), np.int64)}
+
+    def run(reader: Reader, first: int, last: int, meter: Array) -> int:
+        left = max(0, room - sum(map(len, list(pieces.values()))))
+        # One more than there is room for is enough to know that the reply is too large.
+        heap = np.empty((min(k, left + 1) + 1, IDS + width), np.int64)
+        fillers = np.empty((min(k * (last - first), left), 1 + width), np.int64)
+        stopped, used = top_batch(reader, *batch, heap, among, sums, fillers, first, last, meter)
+        pieces[first] = fillers[:used]
+        return stopped
+
+    run_in_parts(store, run, size, work, least=64)
+    offsets = np.concatenate([[0], sums[_LISTED].cumsum()])
+    if offsets[-1] > room:
+        raise work.refusal(int(np.argmax(offsets[1:] > room)))
+    fillers = np.concatenate([pieces[first] for first in sorted(pieces)])
+    return Found(sums[_TOTAL], sums[_DISTINCT], offsets, fillers)
 
 
 @kernel
-def top_batch(reader: Reader, batch: Batch, search: Search, found: Found) -> int:
-    """Returns the position at which the work or the room for fillers ran out, or -1."""
-    plans = np.empty(1, PLAN)
-    for query in range(len(found.total)):
-        plan, size, used = plans[0], 0, found.offsets[query]
+def top_batch(
+    reader: Reader,
+    queries: Array,
+    slots: Array,
+    ids: Array,
+    heap: Array,
+    among: Array,
+    sums: Array,
+    fillers: Array,
+    first: int,
+    last: int,
+    meter: Array,
+) -> tuple[int, int]:
+    """Returns where the work or the room ran out, or -1; and the number of fillers written."""
+    batch, search = Batch(queries, slots, ids), Search(heap, among, meter)
+    plan, used = np.empty(1, PLAN)[0], 0
+    for query in range(first, last):
         make_plan(plan, batch, query)
-        if plan.ranges:
-            if not spend(search.meter, 2 * SEEK_COST * plan.ranges):
-                return query
-            if plan.choices or plan.filters:
-                size, total, distinct = _top_of_matches(reader, plan, search)
-            else:
-                size, total, distinct = _top_of_range(reader, plan, search)
-            if size < 0 or used + size > len(found.fillers):
-                return query
-            found.total[query], found.distinct[query] = total, distinct
-            drain(reader, search.heap, size, plan.wildcards, found.fillers[used:])
-        found.offsets[query + 1] = used + size
-    return -1
+        if not plan.ranges:
+            continue
+        if not spend(meter, 2 * SEEK_COST * plan.ranges):
+            return query, used
+        if plan.choices or plan.filters:
+            size, total, distinct = _top_of_matches(reader, plan, search)
+        else:
+            size, total, distinct = _top_of_range(reader, plan, search)
+        if size < 0 or used + size > len(fillers):
+            return query, used
+        sums[_TOTAL, query], sums[_DISTINCT, query], sums[_LISTED, query] = total, distinct, size
+        drain(reader, heap, size, plan.wildcards, fillers[used:])
+        used += size
+    return -1, used
 
 
 @kernel

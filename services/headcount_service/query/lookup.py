@@ -6,10 +6,14 @@ import numpy as np
 
 from headcount_service.memory import Array, signed
 from headcount_service.query.patterns import Patterns
+from headcount_service.query.work import Work, spend
 from headcount_service.store.reader import Reader
 from headcount_service.store.vocabulary import UNKNOWN, find_word
 from headcount_service.words import Words
 from headcount_text.kernels import kernel
+
+# A further spelling is held in memory, which its price also bounds.
+_PROBE_COST, _SPELLING_COST = 64, 100
 
 
 class Batch(NamedTuple):
@@ -20,19 +24,29 @@ class Batch(NamedTuple):
     ids: Array
 
 
-def look_up(reader: Reader, patterns: Patterns, *, any_case: bool) -> tuple[Batch, Array]:
+def look_up(reader: Reader, patterns: Patterns, any_case: bool, work: Work) -> tuple[Batch, Array]:
     """The batch, and whether each of its words is unknown."""
-    starts, ids = find_words(reader, patterns.words, any_case)
-    is_unknown = ids[starts[:-1]] == UNKNOWN
-    slots = starts[patterns.slots]
-    sizes = np.diff(slots)
+    starts, ids = find_ids(reader, patterns.words, any_case, work)
+    numbers, slots, is_unknown = patterns.numbers, patterns.slots, ids.take(starts[:-1]) == UNKNOWN
+    if len(ids) > len(is_unknown):  # Some word has several spellings.
+        sizes = np.diff(starts).take(numbers)
+        ends = np.cumsum(sizes)
+        work.charge(_SPELLING_COST * int(ends[-1] - len(ends)), 0)
+        slots = np.r_[0, ends].take(slots)
+        numbers = np.repeat(starts.take(numbers) - ends + sizes, sizes) + np.arange(ends[-1])
+    ids, sizes = ids.take(numbers), slots[1:] - slots[:-1]
     if sizes.max(initial=0) > 1:
         keys = np.unique(np.repeat(np.arange(len(sizes)), sizes) << 32 | ids - UNKNOWN)
-        slots, ids = (
-            np.searchsorted(keys >> 32, np.arange(len(slots))),
-            (keys & 0xFFFFFFFF) + UNKNOWN,
-        )
+        slots = np.searchsorted(keys >> 32, np.arange(len(slots)))
+        ids = (keys & 0xFFFFFFFF) + UNKNOWN
     return Batch(patterns.queries, slots, ids), is_unknown
+
+
+def find_ids(reader: Reader, words: Words, any_case: bool, work: Work) -> tuple[Array, Array]:
+    """Word w has the ids starts[w] to starts[w + 1]: one for each spelling, or UNKNOWN alone."""
+    starts, ids = _find_ids(reader, *words, any_case, work.meter)
+    work.charge(0, 0)
+    return starts, ids
 
 
 def unknown_words(words: Words, is_unknown: Array) -> list[str]:
@@ -40,9 +54,11 @@ def unknown_words(words: Words, is_unknown: Array) -> list[str]:
 
 
 @kernel
-def find_words(reader: Reader, words: Words, any_case: bool) -> tuple[Array, Array]:
-    """Word w has the ids starts[w] to starts[w + 1]: one for each spelling, or UNKNOWN alone."""
-    spans, base = words.spans, signed(words.text.ctypes.data)
+def _find_ids(
+    reader: Reader, text: Array, spans: Array, any_case: bool, meter: Array
+) -> tuple[Array, Array]:
+    """Stops early when the work runs out."""
+    base = signed(text.ctypes.data)
     starts, ids, used = np.zeros(len(spans) + 1, np.int64), np.empty(len(spans) + 1, np.int64), 0
     for word in range(len(spans)):
         address, size, skip = base + spans[word, 0], spans[word, 1] - spans[word, 0], 0
@@ -56,6 +72,9 @@ def find_words(reader: Reader, words: Words, any_case: bool) -> tuple[Array, Arr
             if found == UNKNOWN or not any_case:
                 break
         starts[word + 1] = used
+        # All spellings of a word lie in one run of the table, which a few words make long.
+        if not spend(meter, _PROBE_COST * (skip >> 3) + _SPELLING_COST * (used - starts[word] - 1)):
+            break
     return starts, ids[:used]
 
 

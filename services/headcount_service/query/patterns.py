@@ -1,21 +1,23 @@
 """From queries as users write them to slots of words."""
 
+import json
 import re
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
 from headcount_service.errors import QueryError
+from headcount_service.interning import intern
 from headcount_service.memory import Array
 from headcount_service.query.results import Slots
-from headcount_service.words import Words, add_spans, line_end
-from headcount_text.kernels import kernel
+from headcount_service.query.scanning import PADDING, scan_queries
+from headcount_service.words import Words, byte_array
 
 Query = str | Sequence[str | Sequence[str] | None]
 Spelling = Callable[[str], str]
 
-_STAR, _BACKSLASH = b"*\\"
 _WORD = re.compile(r"[^ \t-\r]+")
 _ESCAPED_STAR = re.compile(r"\\+\*")
 
@@ -25,19 +27,62 @@ class Patterns(NamedTuple):
 
     queries: Array
     slots: Array
-    """Slot s has the words slots[s] to slots[s + 1]."""
+    """Slot s has the entries slots[s] to slots[s + 1] of `numbers`."""
+    numbers: Array
     words: Words
+    """What the numbers stand for. Each word of the batch is here once, as it was written."""
+
+
+class Queries(Sequence[Query]):
+    """A batch, kept as the JSON that it came in. Only a query that is asked for is decoded."""
+
+    def __init__(self, source: bytes, start: int = 0) -> None:
+        """The list opens at `start`. Raises ValueError unless it is a list of queries."""
+        text, most = byte_array(source + bytes(PADDING)), len(source) // 2 + 2
+        places, queries, slots = np.empty((3, most), np.int64)
+        spans = np.empty((most, 2), np.int64)
+        size, self.end = scan_queries(text, start, places, queries, slots, spans)
+        if size < 0:
+            raise ValueError("not a list of queries")
+        self._json, self._places, self._queries = source, places[: size + 1], queries[: size + 1]
+        self._slots = slots[: queries[size] + 1]
+        words, self._numbers = intern(Words(text, spans[: self._slots[-1]]))
+        self._words = words.lines().tobytes().decode()
+
+    @classmethod
+    def of(cls, queries: Sequence[Query]) -> "Queries":
+        if isinstance(queries, Queries):
+            return queries
+        try:
+            return cls(orjson.dumps(list(queries), list))
+        except (TypeError, ValueError):
+            for position, query in enumerate(queries):
+                if cause := _fault(query):
+                    raise QueryError(position, cause) from None
+            raise
+
+    def patterns(self, spell: Spelling) -> Patterns:
+        words = Words.from_lines(spell(self._words).encode())
+        return Patterns(self._queries, self._slots, self._numbers, words)
+
+    def replaced(self, changes: Mapping[int, Query]) -> "Queries":
+        pieces, start = [b"["], int(self._places[0])
+        for position, query in sorted(changes.items()):
+            pieces += [self._json[start : self._places[position]], orjson.dumps(query)]
+            pieces.append(b"," if position + 1 < len(self) else b"]")
+            start = self._places[position + 1]
+        return Queries(b"".join([*pieces, self._json[start : self.end]]))
+
+    def __len__(self) -> int:
+        return len(self._places) - 1
+
+    def __getitem__(self, position: Any) -> Any:
+        start, end = self._places[position], self._places[position + 1]
+        return orjson.loads(self._json[start:end].rstrip()[:-1])
 
 
 def parse_patterns(queries: Sequence[Query], spell: Spelling) -> Patterns:
-    try:
-        try:
-            return _from_strings(cast(Sequence[str], queries), spell)
-        except TypeError:
-            return _from_lists([slots_of(query) for query in queries], spell)
-    except UnicodeEncodeError:
-        position = next(i for i, query in enumerate(queries) if not _is_unicode(query))
-        raise QueryError(position, "it holds a lone surrogate, which is not text") from None
+    return Queries.of(queries).patterns(spell)
 
 
 def parse_words(words: Sequence[str], spell: Spelling) -> Words:
@@ -88,48 +133,9 @@ def written(slots: Slots) -> str:
     return " ".join(map(word, slots))
 
 
-def _is_unicode(value: Query | None) -> bool:
-    if isinstance(value, str):
-        return not re.search("[\ud800-\udfff]", value)
-    return value is None or all(map(_is_unicode, value))
-
-
-def _from_lists(queries: list[Slots], spell: Spelling) -> Patterns:
-    words: list[str] = []
-    slots, starts = [0], [0]
-    for position, query in enumerate(queries):
-        for slot in query:
-            if slot == []:
-                raise QueryError(position, "a list of alternatives is empty; null is the wildcard")
-            words += [slot] if isinstance(slot, str) else slot or []
-            slots.append(len(words))
-        starts.append(len(slots) - 1)
-    return Patterns(np.array(starts), np.array(slots), parse_words(words, spell))
-
-
-def _from_strings(queries: Sequence[str], spell: Spelling) -> Patterns:
-    text = parse_words(queries, spell).text
-    spans = np.empty((len(text) // 2 + 1, 2), np.int64)
-    starts, slots = _split(text, len(queries), spans)
-    return Patterns(starts, slots, Words(text, spans[: slots[-1]]))
-
-
-@kernel
-def _split(text: Array, queries: int, spans: Array) -> tuple[Array, Array]:
-    starts, start = np.zeros(queries + 1, np.int64), 0
-    for query in range(queries):
-        end = line_end(text, start)
-        starts[query + 1] = add_spans(text, start, end, spans, starts[query])
-        start = end + 1
-    slots, words = np.zeros(starts[-1] + 1, np.int64), 0
-    for slot in range(starts[-1]):
-        start, end = spans[slot, 0], spans[slot, 1]
-        last = start
-        while last < end - 1 and text[last] == _BACKSLASH:
-            last += 1
-        is_star = last == end - 1 and text[last] == _STAR
-        if not (is_star and last == start):
-            spans[words, 0], spans[words, 1] = start + is_star, end
-            words += 1
-        slots[slot + 1] = words
-    return starts, slots
+def _fault(query: Query) -> str | None:
+    if not isinstance(query, str) and [] in slots_of(query):
+        return "a list of alternatives is empty; null is the wildcard"
+    if re.search("[\ud800-\udfff]", json.dumps(slots_of(query), ensure_ascii=False)):
+        return "it holds a lone surrogate, which is not text"
+    return None

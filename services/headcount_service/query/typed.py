@@ -27,14 +27,18 @@ def find_typed(
     def loose_among(chosen: Array) -> dict[int, str]:
         places = np.flatnonzero(chosen)
         words = patterns.words.take(places).strings()
-        loose = {word for word in set(words) if not tokenizer.is_token(word)}
-        return {int(places[at]): word for at, word in enumerate(words) if word in loose}
+        found = zip(places.tolist(), words, strict=True)
+        return {place: word for place, word in found if not tokenizer.is_token(word)}
 
     if not (loose := loose_among(is_unknown | _has_inner_mark(patterns.words))):
         return Typed([], set())
     owners = np.repeat(np.arange(len(queries)), np.diff(patterns.slots[patterns.queries]))
-    positions = [at for at in np.unique(owners[[*loose]]).tolist() if isinstance(queries[at], str)]
-    held = loose_among(np.isin(owners, positions) & ~is_unknown).values()
+    is_loose, is_typed = np.zeros((2, len(is_unknown)), np.bool_)
+    is_loose[[*loose]] = True
+    having = np.unique(owners[is_loose.take(patterns.numbers)]).tolist()
+    positions = [at for at in having if isinstance(queries[at], str)]
+    is_typed[patterns.numbers[np.isin(owners, positions, kind="table")]] = True
+    held = loose_among(is_typed & ~is_unknown).values()
     return Typed(positions, {word for word in held if not tokenizer.has_clitic(word)})
 
 

@@ -1,5 +1,8 @@
 """A request's budget. A batch that exceeds it is refused whole, never answered in part."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from headcount_service.errors import WorkLimitError
@@ -12,18 +15,34 @@ _SPENT, _LIMIT = 0, 1
 
 
 class Work:
-    def __init__(self, rows: int = 500_000_000, fillers: int = 20_000_000) -> None:
+    def __init__(
+        self, rows: int = 500_000_000, fillers: int = 20_000_000, threads: int = 1
+    ) -> None:
         self.rows = rows
         self.fillers = fillers
-        # Apart from the limit, so that the kernel's writes can't undo a cancellation.
-        self.meter = np.array([0, rows], np.int64)
+        self.threads = threads
+        # One for each thread, and on cache lines of their own. What is spent is kept apart from the
+        # limit, so that a kernel's writes can't undo a cancellation.
+        self._meters = np.zeros((threads + 1, 16), np.int64)
+        self.meter = self._meters[0]
+        self.meter[_LIMIT] = rows
+
+    @contextmanager
+    def shared(self, parts: int) -> Iterator[Array]:
+        """Meters that each have an equal share of what is left."""
+        meters = self._meters[1 : parts + 1]
+        meters[:, _SPENT], meters[:, _LIMIT] = 0, (self.rows - self.meter[_SPENT]) // parts
+        if self.meter[_LIMIT] < 0:
+            self.cancel()
+        yield meters
+        self.meter[_SPENT] += np.minimum(meters[:, _SPENT], meters[:, _LIMIT]).sum()
 
     def charge(self, rows: int, position: int) -> None:
         if not spend(self.meter, rows):
             raise self.refusal(position)
 
     def cancel(self) -> None:
-        self.meter[_LIMIT] = -1
+        self._meters[:, _LIMIT] = -1
 
     def refusal(self, position: int) -> WorkLimitError:
         if self.meter[_LIMIT] < 0:

@@ -7,7 +7,7 @@ number and the total of the rows before it. Searches compare keys with `reader.t
 from headcount_service.memory import load8, load32, load64, trailing_zeros
 from headcount_service.store import segment as fields
 from headcount_service.store.codes import peek, read_count, read_number
-from headcount_service.store.reader import Reader, checked
+from headcount_service.store.reader import BLOCK_SPARE, Reader, at, whole
 from headcount_service.store.segment import GROUP_BLOCKS, block_shift, peak_code
 from headcount_service.store.tables import table_width
 from headcount_text.kernels import kernel
@@ -31,15 +31,15 @@ def seek(reader: Reader, table: int, length: int, past: int) -> None:
             low = middle
         else:
             high = middle
-    _enter_segment(reader, low)
+    enter_segment(reader, low)
     low, high = 0, reader.blocks
     while high - low > 1:
         middle = (low + high) >> 1
-        if _compare_block(reader, middle, length) < past:
+        if compare_block(reader, middle, length) < past:
             low = middle
         else:
             high = middle
-    _enter_block(reader, low)
+    enter_block(reader, low)
     while reader.key[0] != END and compare(reader, length) < past:
         advance(reader)
 
@@ -49,8 +49,8 @@ def seek_row(reader: Reader, segment: int, row: int) -> None:
     """Go to a segment's row, which must be the first of a block."""
     table = entry_field(reader, segment, fields.TABLE)
     reader.width, reader.end_segment = table_width(table), load64(reader.tables + 8 * table + 8)
-    _enter_segment(reader, segment)
-    _enter_block(reader, row >> block_shift(reader.width))
+    enter_segment(reader, segment)
+    enter_block(reader, row >> block_shift(reader.width))
 
 
 @kernel
@@ -100,17 +100,17 @@ def skip_blocks_below(reader: Reader, count: int, end_rank: int) -> bool:
         if block >= reader.blocks or entry_field(reader, reader.segment, fields.PEAK) < wanted:
             if reader.segment + 1 == reader.end_segment:
                 return False
-            _enter_segment(reader, reader.segment + 1)
+            enter_segment(reader, reader.segment + 1)
             block = 0
         if entry_field(reader, reader.segment, fields.ROWS_BEFORE) + (block << shift) >= end_rank:
             return False
         peaks = reader.start + 12 * reader.blocks + 4
-        if load8(checked(reader, peaks + reader.blocks + block // GROUP_BLOCKS, 1)) < wanted:
+        if load8(at(reader, peaks + reader.blocks + block // GROUP_BLOCKS)) < wanted:
             block = (block // GROUP_BLOCKS + 1) * GROUP_BLOCKS
-        elif load8(checked(reader, peaks + block, 1)) < wanted:
+        elif load8(at(reader, peaks + block)) < wanted:
             block += 1
         else:
-            _enter_block(reader, block)
+            enter_block(reader, block)
             return True
 
 
@@ -132,10 +132,10 @@ def _compare_segment(reader: Reader, segment: int, length: int) -> int:
 
 
 @kernel
-def _compare_block(reader: Reader, block: int, length: int) -> int:
+def compare_block(reader: Reader, block: int, length: int) -> int:
     if length == 0:
         return 0
-    fence = load64(checked(reader, reader.start + 8 * block, 8))
+    fence = load64(at(reader, reader.start + 8 * block))
     difference: int = (fence >> 32) - reader.target[0]
     if not difference and length > 1:
         difference = (fence & 0xFFFFFFFF) - reader.target[1]
@@ -149,13 +149,13 @@ def _compare_block(reader: Reader, block: int, length: int) -> int:
 
 @kernel
 def _block_position(reader: Reader, block: int) -> int:
-    offsets = checked(reader, reader.start + 8 * reader.blocks + 4 * block, 8)
-    start = load32(offsets)
-    return checked(reader, reader.start + start, load32(offsets + 4) - start) << 3
+    offsets = reader.start + 8 * reader.blocks + 4 * block
+    start, end = load32(at(reader, offsets)), load32(at(reader, offsets + 4))
+    return whole(reader, reader.start + start, end - start, BLOCK_SPARE) << 3
 
 
 @kernel
-def _enter_segment(reader: Reader, segment: int) -> None:
+def enter_segment(reader: Reader, segment: int) -> None:
     reader.segment = segment
     reader.start = entry_field(reader, segment, fields.OFFSET)
     reader.blocks = (
@@ -164,7 +164,7 @@ def _enter_segment(reader: Reader, segment: int) -> None:
 
 
 @kernel
-def _enter_block(reader: Reader, block: int) -> None:
+def enter_block(reader: Reader, block: int) -> None:
     shift, segment = block_shift(reader.width), reader.segment
     rows_before = entry_field(reader, segment, fields.ROWS_BEFORE)
     reader.block = block
@@ -172,7 +172,7 @@ def _enter_block(reader: Reader, block: int) -> None:
     reader.block_end = rows_before + min(
         (block + 1) << shift, entry_field(reader, segment, fields.ROWS)
     )
-    fence = load64(checked(reader, reader.start + 8 * block, 8))
+    fence = load64(at(reader, reader.start + 8 * block))
     reader.key[0], reader.key[1] = fence >> 32, fence & 0xFFFFFFFF
     position = _block_position(reader, block)
     for column in range(2, reader.width):
@@ -189,6 +189,6 @@ def _next_block(reader: Reader) -> None:
         if reader.segment + 1 == reader.end_segment:
             reader.key[0] = END
             return
-        _enter_segment(reader, reader.segment + 1)
+        enter_segment(reader, reader.segment + 1)
         block = 0
-    _enter_block(reader, block)
+    enter_block(reader, block)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from headcount_service.errors import UnusableIndexError
 from headcount_service.store.exactness import Exact
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "manifest.json"
 
 
@@ -71,7 +71,9 @@ class Contents(BaseModel):
 
 class Manifest(Contents):
     data_bytes: int
-    checksums_sha256: str
+    """As it was written. A compacted copy may be smaller."""
+    checksums_sha256: str | None = None
+    """Of format 1's file of checksums."""
 
 
 def _inferred_exactness(contents: Contents, length: int) -> Exact:
@@ -109,10 +111,10 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     try:
         fields = orjson.loads(path.read_bytes())
-        if isinstance(fields, dict) and fields.get("format_version") != FORMAT_VERSION:
+        if isinstance(fields, dict) and fields.get("format_version") not in (1, FORMAT_VERSION):
             raise UnusableIndexError(
                 f"{folder} has index format version {fields.get('format_version')}, and this "
-                f"Headcount reads version {FORMAT_VERSION}; upgrade Headcount"
+                f"Headcount reads those up to version {FORMAT_VERSION}; upgrade Headcount"
             )
         return Manifest.model_validate(fields)
     except (FileNotFoundError, NotADirectoryError):

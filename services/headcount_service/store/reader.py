@@ -1,7 +1,7 @@
-"""What a kernel holds while it reads an index, and its checked access to the mapped file.
+"""What a kernel holds while it reads an index, and its checked access to the index's bytes.
 
 A reader is one numpy record, which numba passes as a bare pointer. No stored byte is used before
-its page has matched its checksum, so damage can neither change a count nor lead a read astray.
+its value has matched its checksum, so damage can neither change a count nor lead a read astray.
 """
 
 from typing import Any
@@ -10,32 +10,90 @@ import numpy as np
 
 from headcount_service.errors import DamagedIndexError
 from headcount_service.hashing import PAGE_BYTES, hash_page
-from headcount_service.memory import load8, load64, store8
+from headcount_service.memory import call, load8, load64, signed, store8, store64
 from headcount_service.store.tables import MAX_ORDER
+from headcount_service.store.values import VALUE_BYTES, value_checksum
 from headcount_text.kernels import kernel
 
 Reader = Any
+MISSING = -1
 
-_ADDRESSES = "data checksums verified segments tables shards locations folding"
+SPARE_BYTES = 4224
+"""Room for the longest word's entry, or the largest block."""
+BLOCK_SPARE, WORD_SPARE, OTHER_WORD_SPARE = SPARES = range(3)
+
+# `addresses` has each value's address once LMDB has given it, and `trusted` once it is checked.
+_VALUES = "trusted addresses finder seed spare"
+_FORMAT_1 = "file file_pages page_checksums"
+_DIRECTORY = "segments tables shards shard_count locations folding"
 _PLACE = "width segment end_segment start blocks block rank block_end position count total_before"
 READER = np.dtype(
-    [(name, np.int64) for name in [*_ADDRESSES.split(), "shard_count", *_PLACE.split()]]
+    [(name, np.int64) for name in f"{_VALUES} {_FORMAT_1} {_DIRECTORY} {_PLACE}".split()]
     + [("key", np.int64, (MAX_ORDER,)), ("target", np.int64, (MAX_ORDER,))]
 )
 
 
 @kernel
-def checked(reader: Reader, offset: int, size: int) -> int:
-    """The address of `size` bytes of the file, once their pages are known to be sound."""
-    for page in range(offset // PAGE_BYTES, (offset + size - 1) // PAGE_BYTES + 1):
-        if not load8(reader.verified + page):
-            verify_page(reader, page)
-    address: int = reader.data + offset
+def at(reader: Reader, offset: int) -> int:
+    """The address of a byte, or of an aligned number, which never spans two values."""
+    number = signed(np.uint64(offset) // np.uint64(VALUE_BYTES))
+    address: int = load64(reader.trusted + 8 * number)
+    if not address:
+        address = trust(reader, number)
+    return address + offset - number * VALUE_BYTES
+
+
+@kernel
+def whole(reader: Reader, offset: int, size: int, spare: int) -> int:
+    """The address of some bytes. Those that span two values are copied to a spare buffer."""
+    if signed(np.uint64(offset) % np.uint64(VALUE_BYTES)) + size <= VALUE_BYTES:
+        return at(reader, offset)
+    return _copied(reader, offset, size, reader.spare + spare * SPARE_BYTES)
+
+
+@kernel
+def _copied(reader: Reader, offset: int, size: int, target: int) -> int:
+    for position in range(size):
+        store8(target + position, load8(at(reader, offset + position)))
+    return target
+
+
+@kernel
+def trust(reader: Reader, number: int) -> int:
+    """Find a value, check it, and return its address."""
+    address = _in_file(reader, number) if reader.file else _in_lmdb(reader, number)
+    store64(reader.trusted + 8 * number, address)
     return address
 
 
 @kernel
-def verify_page(reader: Reader, page: int) -> None:
-    if hash_page(reader.data + page * PAGE_BYTES) != load64(reader.checksums + 8 * page):
-        raise DamagedIndexError("a page of the index differs from its checksum")
-    store8(reader.verified + page, 1)
+def _in_lmdb(reader: Reader, number: int) -> int:
+    known = reader.addresses + 8 * number
+    if load64(known) <= 0:
+        call(reader.finder, number, known)
+    address: int = load64(known)
+    if not address:  # ctypes swallows what interrupts a call back to Python.
+        raise InterruptedError
+    if address == MISSING:
+        raise DamagedIndexError("LMDB can't find one of its values")
+    if value_checksum(address, reader.seed, number) != load64(address + VALUE_BYTES):
+        raise DamagedIndexError("a value differs from its checksum")
+    return address
+
+
+@kernel
+def _in_file(reader: Reader, number: int) -> int:
+    """Format 1 has offsets into the file itself, and a checksum for each page of that."""
+    start = number * VALUE_BYTES
+    last = min((start + VALUE_BYTES - 1) // PAGE_BYTES, reader.file_pages - 1)
+    for page in range(start // PAGE_BYTES, last + 1):
+        check_page(reader, page)
+    address: int = reader.file + start
+    return address
+
+
+@kernel
+def check_page(reader: Reader, page: int) -> None:
+    found = hash_page(reader.file + page * PAGE_BYTES, PAGE_BYTES)
+    if found != load64(reader.page_checksums + 8 * page):
+        raise DamagedIndexError("a page differs from its checksum")

@@ -1,4 +1,4 @@
-"""A segment: a stretch of one table's sorted rows, packed into one LMDB value.
+"""A segment: a stretch of one table's sorted rows, packed.
 
     fences   int64  a block   the first two ids of the block's first row
     offsets  uint32 a block   where the block starts, and one more for the end

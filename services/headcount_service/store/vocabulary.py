@@ -19,7 +19,7 @@ from headcount_service.memory import (
     store64,
 )
 from headcount_service.store.folding import equal_folded, folded_hash
-from headcount_service.store.reader import Reader, checked
+from headcount_service.store.reader import WORD_SPARE, Reader, at, whole
 from headcount_service.words import LINE_FEED, Words, compare_bytes
 from headcount_text.kernels import kernel
 
@@ -69,13 +69,13 @@ def find_word(
     """A word's id, or UNKNOWN; and the `skip` with which to look for another spelling of it."""
     word_hash = folded_hash(reader.folding, address, size)
     shard = load64(reader.shards + 8 * shard_of(word_hash, reader.shard_count))
-    mask = load64(checked(reader, shard, 8)) - 1
+    mask = load64(at(reader, shard)) - 1
     while True:
-        offset = load32(checked(reader, shard + 8 + 4 * (((word_hash & mask) + skip) & mask), 4))
+        offset = load32(at(reader, shard + 8 + 4 * (((word_hash & mask) + skip) & mask)))
         skip += 1
         if not offset:
             return UNKNOWN, skip
-        stored, stored_size = _entry_text(reader, shard + offset)
+        stored, stored_size = _entry_text(reader, shard + offset, WORD_SPARE)
         if (
             equal_folded(reader.folding, address, size, stored, stored_size)
             if any_case
@@ -85,12 +85,12 @@ def find_word(
 
 
 @kernel
-def word_text(reader: Reader, word: int) -> tuple[int, int]:
-    """The address and size of the word with this id."""
+def word_text(reader: Reader, word: int, spare: int) -> tuple[int, int]:
+    """The address and size of the word with this id, until the spare buffer is used again."""
     value = load64(reader.locations + 8 * (word // LOCATIONS_PER_VALUE))
-    location = load64(checked(reader, value + 8 * (word % LOCATIONS_PER_VALUE), 8))
+    location = load64(at(reader, value + 8 * (word % LOCATIONS_PER_VALUE)))
     shard = load64(reader.shards + 8 * (location >> 32))
-    return _entry_text(reader, shard + (location & 0xFFFFFFFF))
+    return _entry_text(reader, shard + (location & 0xFFFFFFFF), spare)
 
 
 @kernel
@@ -98,10 +98,10 @@ def spell(reader: Reader, ids: Array) -> Array:
     """The words with these ids, one a line."""
     total = 0
     for word in ids:
-        total += word_text(reader, word)[1] + 1
+        total += word_text(reader, word, WORD_SPARE)[1] + 1
     lines, used = np.empty(total, np.uint8), 0
     for word in ids:
-        address, size = word_text(reader, word)
+        address, size = word_text(reader, word, WORD_SPARE)
         for position in range(size):
             lines[used + position] = load8(address + position)
         lines[used + size] = LINE_FEED
@@ -110,6 +110,6 @@ def spell(reader: Reader, ids: Array) -> Array:
 
 
 @kernel
-def _entry_text(reader: Reader, entry: int) -> tuple[int, int]:
-    size = load16(checked(reader, entry, _ENTRY_HEADER) + 4)
-    return checked(reader, entry + _ENTRY_HEADER, size), size
+def _entry_text(reader: Reader, entry: int, spare: int) -> tuple[int, int]:
+    size = load16(whole(reader, entry, _ENTRY_HEADER, spare) + 4)
+    return whole(reader, entry, _ENTRY_HEADER + size, spare) + _ENTRY_HEADER, size

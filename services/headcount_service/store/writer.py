@@ -1,13 +1,7 @@
-"""Writing an index folder: values into LMDB, then the checksums, then the manifest.
+"""Writing an index folder: values into LMDB, then the header, then the manifest."""
 
-py-lmdb's `get` faults in every page of a value, which for a segment is a megabyte. So the writer
-notes where LMDB put each value, and kernels read just the bytes they need from the mapped file.
-"""
-
-import ctypes
 import hashlib
 import os
-import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,19 +9,21 @@ from pathlib import Path
 import lmdb
 import numpy as np
 
-from headcount_service.hashing import PAGE_BYTES, hash_page
-from headcount_service.memory import Array
+from headcount_service.memory import Array, signed
 from headcount_service.store import segment
+from headcount_service.store.files import DATA_FILE
 from headcount_service.store.folding import folding_pairs
 from headcount_service.store.manifest import MANIFEST_FILE, Contents, Manifest
+from headcount_service.store.values import (
+    HEADER_KEY,
+    VALUE_BYTES,
+    Header,
+    value_checksum,
+    value_key,
+)
 from headcount_text.kernels import kernel
 
-DATA_FILE = "data.mdb"
-CHECKSUMS_FILE = "checksums"
-"""An int64 for each 4,096 bytes of data, then the numbers of the pages that LMDB itself reads."""
-
-_BATCH_BYTES = 16 << 20
-_LMDB_PAGE_HEADER = 16
+_BATCH_BYTES = 4096 * VALUE_BYTES
 
 
 def write_index(
@@ -41,21 +37,22 @@ def write_index(
 ) -> Manifest:
     """`entries` and `segments` come in order of table, then of key."""
     folder.mkdir()
-    values = _Values(folder)
-    shard_offsets = values.append(b"1 words ", shards)
-    location_offsets = values.append(b"2 locations ", locations)
-    entries[:, segment.OFFSET] = values.append(b"3 segments ", segments)
-    with _transaction(folder, entries.nbytes) as transaction:
-        transaction.put(b"contents", contents.model_dump_json().encode())
-        transaction.put(b"folding", folding_pairs().tobytes())
-        transaction.put(b"locations", location_offsets.tobytes())
-        transaction.put(b"segments", _with_running_totals(entries).tobytes())
-        transaction.put(b"shards", shard_offsets.tobytes())
-    checksums = _write_checksums(folder, values.extents)
-    manifest = Manifest(
-        **dict(contents), data_bytes=(folder / DATA_FILE).stat().st_size, checksums_sha256=checksums
-    )
-    (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2) + "\n", "utf-8")
+    digest = hashlib.sha256(contents.model_dump_json().encode() + entries.tobytes()).digest()
+    run = _Run(folder, seed=int.from_bytes(digest[:6]))
+    directory = {
+        "folding": folding_pairs(),
+        "shards": np.array([*map(run.append, shards)], np.int64),
+        "locations": np.array([*map(run.append, locations)], np.int64),
+    }
+    entries[:, segment.OFFSET] = [*map(run.append, segments)]
+    directory["segments"] = _with_running_totals(entries)
+    parts = {name: (run.append(array), array.nbytes) for name, array in directory.items()}
+    header = Header(contents=contents, values=run.finish(), seed=run.seed, parts=parts)
+    with _transaction(folder) as transaction:
+        transaction.put(HEADER_KEY, header.packed())
+    manifest = Manifest(**dict(contents), data_bytes=(folder / DATA_FILE).stat().st_size)
+    fields = manifest.model_dump_json(indent=2, exclude={"checksums_sha256"})
+    (folder / MANIFEST_FILE).write_text(fields + "\n", "utf-8")
     for path in [*folder.iterdir(), folder]:
         flush_to_disk(path)
     return manifest
@@ -69,62 +66,55 @@ def flush_to_disk(path: Path) -> None:
         os.close(descriptor)
 
 
-def page_checksums(data: Path) -> Iterator[Array]:
-    with data.open("rb") as file:
-        while len(pages := np.fromfile(file, np.uint8, _BATCH_BYTES)):
-            yield _hash_pages(pages.ctypes.data, len(pages) // PAGE_BYTES)
+class _Run:
+    """The index's bytes, which go into LMDB a batch of values at a time."""
 
+    def __init__(self, folder: Path, seed: int) -> None:
+        self._folder, self.seed = folder, seed
+        self._values, self._waiting = 0, bytearray()
 
-class _Values:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.extents: list[tuple[int, int]] = []
+    def append(self, array: Array) -> int:
+        """Returns its offset, which is a multiple of 8."""
+        offset = self._values * VALUE_BYTES + len(self._waiting)
+        self._waiting += array.tobytes() + bytes(-array.nbytes % 8)
+        while len(self._waiting) >= _BATCH_BYTES:
+            self._store(_BATCH_BYTES)
+        return offset
 
-    def append(self, prefix: bytes, values: Iterable[Array]) -> Array:
-        """Store the values under numbered keys, and return their offsets in the data file."""
-        first = len(self.extents)
-        batch: dict[bytes, bytes] = {}
-        for number, value in enumerate(values):
-            # A value that fills a page gets pages of its own, which LMDB never moves.
-            batch[prefix + b"%010d" % number] = value.tobytes().ljust(os.sysconf("SC_PAGE_SIZE"))
-            if sum(map(len, batch.values())) >= _BATCH_BYTES:
-                self._store(batch)
-                batch = {}
-        self._store(batch)
-        return np.array([offset for offset, _ in self.extents[first:]], np.int64)
+    def finish(self) -> int:
+        """Returns the number of values."""
+        self._waiting += bytes(-len(self._waiting) % VALUE_BYTES)
+        self._store(len(self._waiting))
+        return self._values
 
-    def _store(self, batch: dict[bytes, bytes]) -> None:
-        with _transaction(self._folder, sum(map(len, batch.values()))) as transaction:
-            for key, value in batch.items():
-                transaction.put(key, value)
-        with (
-            lmdb.open(str(self._folder), readonly=True, lock=False) as environment,
-            environment.begin(buffers=True) as reading,
-            (self._folder / DATA_FILE).open("rb") as file,
-        ):
-            for key, value in batch.items():
-                # An overflow page starts with its own number, and the value follows the header.
-                address = np.frombuffer(reading.get(key, b""), np.uint8).ctypes.data
-                (page,) = struct.unpack("Q", ctypes.string_at(address - _LMDB_PAGE_HEADER, 8))
-                offset = page * environment.stat()["psize"] + _LMDB_PAGE_HEADER
-                if os.pread(file.fileno(), PAGE_BYTES, offset) != value[:PAGE_BYTES]:
-                    raise OSError(f"LMDB did not store {key!r} where its page header says")
-                self.extents.append((offset, len(value)))
+    def _store(self, size: int) -> None:
+        values = np.zeros((size // VALUE_BYTES, VALUE_BYTES // 8 + 1), np.int64)
+        values[:, :-1] = np.frombuffer(self._waiting, np.int64, size // 8).reshape(
+            -1, VALUE_BYTES // 8
+        )
+        del self._waiting[:size]
+        _add_checksums(values, self.seed, self._values)
+        with _transaction(self._folder) as transaction:
+            for number, value in enumerate(values, self._values):
+                if not transaction.put(value_key(number), value.data.cast("B"), append=True):
+                    raise OSError(f"LMDB did not take value {number}")
+        self._values += len(values)
 
 
 @contextmanager
-def _transaction(folder: Path, size: int) -> Iterator[lmdb.Transaction]:
+def _transaction(folder: Path) -> Iterator[lmdb.Transaction]:
     """Opened anew each time, so that mapped pages never add up in this process."""
     data = folder / DATA_FILE
-    room = (data.stat().st_size if data.exists() else 0) + 2 * size + (256 << 20)
+    room = (data.stat().st_size if data.exists() else 0) + (256 << 20)
     try:
-        with (
-            lmdb.open(
-                str(folder), map_size=room, lock=False, sync=False, mode=0o777, lib_version=0
-            ) as environment,
-            environment.begin(write=True) as transaction,
-        ):
-            yield transaction
+        with lmdb.open(
+            str(folder), map_size=room, lock=False, sync=False, mode=0o777, lib_version=0
+        ) as environment:
+            with environment.begin(write=True) as transaction:
+                yield transaction
+            # LMDB leaves free pages at the end unwritten, and a reader takes that for truncation.
+            size = (environment.info()["last_pgno"] + 1) * environment.stat()["psize"]
+            os.truncate(data, max(size, data.stat().st_size))
     except lmdb.Error as error:
         raise OSError(f"can't write {data}: {error}") from None
 
@@ -140,21 +130,8 @@ def _with_running_totals(entries: Array) -> Array:
     return entries
 
 
-def _write_checksums(folder: Path, extents: list[tuple[int, int]]) -> str:
-    read_by_lmdb = np.ones((folder / DATA_FILE).stat().st_size // PAGE_BYTES, np.bool_)
-    for offset, size in extents:
-        read_by_lmdb[offset // PAGE_BYTES : (offset + size - 1) // PAGE_BYTES + 1] = False
-    with (folder / CHECKSUMS_FILE).open("w+b") as file:
-        for checksums in page_checksums(folder / DATA_FILE):
-            file.write(checksums.tobytes())
-        file.write(np.flatnonzero(read_by_lmdb).tobytes())
-        file.seek(0)
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 @kernel
-def _hash_pages(address: int, pages: int) -> Array:
-    checksums = np.empty(pages, np.int64)
-    for page in range(pages):
-        checksums[page] = hash_page(address + page * PAGE_BYTES)
-    return checksums
+def _add_checksums(values: Array, seed: int, first: int) -> None:
+    for place in range(len(values)):
+        address = values.ctypes.data + place * values.strides[0]
+        values[place, -1] = value_checksum(signed(address), seed, first + place)

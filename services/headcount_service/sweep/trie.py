@@ -27,7 +27,8 @@ class Trie(NamedTuple):
 
 
 def make_trie(patterns: Patterns) -> Trie:
-    words, numbers = intern(patterns.words)
+    words, renumbered = intern(patterns.words)
+    numbers = renumbered[patterns.numbers]
     choices = np.diff(patterns.slots).clip(1).astype(np.float64)
     paths = np.multiply.reduceat(choices, patterns.queries[:-1]) if len(choices) else choices
     if (paths > _MAX_PATHS_A_QUERY).any():

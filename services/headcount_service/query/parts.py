@@ -1,0 +1,53 @@
+"""Running one batch on several cores."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import count, pairwise
+
+from headcount_service.memory import Array
+from headcount_service.query.work import Work
+from headcount_service.store.opening import Store
+from headcount_service.store.reader import Reader
+
+Kernel = Callable[[Reader, int, int, Array], int]
+"""Answers the queries from one position up to another. Returns where the meter ran out, or -1."""
+
+_PARTS_A_THREAD = 6
+_helpers = ThreadPoolExecutor(thread_name_prefix="part")
+
+
+def run_in_parts(store: Store, run: Kernel, size: int, work: Work, least: int = 2048) -> None:
+    """Threads take parts in turn. What their shares of the work left undone is finished alone.
+
+    A part of fewer than `least` queries would take longer to hand over than to answer.
+    """
+    part_size = max(least, size // (_PARTS_A_THREAD * work.threads))
+    parts = list(pairwise([*range(0, size, part_size), size]))
+    if (threads := min(work.threads, len(parts))) > 1:
+        turns = count()
+
+        def take_parts(meter: Array) -> None:
+            with store.reader() as reader:
+                while (turn := next(turns)) < len(parts):
+                    first, last = parts[turn]
+                    stopped = run(reader, first, last, meter)
+                    parts[turn] = last if stopped < 0 else stopped, last
+                    if stopped >= 0:
+                        return
+
+        with work.shared(threads) as meters:
+            helping = [_helpers.submit(take_parts, meter) for meter in meters[1:]]
+            try:
+                take_parts(meters[0])
+            finally:
+                helping = [helper for helper in helping if not helper.cancel()]
+                wait(helping)
+            for helper in helping:
+                helper.result()
+    else:
+        parts = [(0, size)]
+    for first, last in parts:
+        if first < last:
+            with store.reader() as reader:
+                if (stopped := run(reader, first, last, work.meter)) >= 0:
+                    raise work.refusal(stopped)

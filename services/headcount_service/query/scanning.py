@@ -1,0 +1,209 @@
+"""The kernel that reads a JSON list of queries, so that no query becomes a Python object.
+
+It takes only what is right. Whatever it turns down is left to a JSON parser, to name the fault.
+"""
+
+import numpy as np
+
+from headcount_service.memory import (
+    Array,
+    load8,
+    load64,
+    signed,
+    store8,
+    trailing_zeros,
+    wrapping_add,
+)
+from headcount_service.words import LINE_FEED, is_blank
+from headcount_text.kernels import kernel
+
+PADDING = 16
+"""So many zero bytes must follow the text."""
+_QUOTE, _BACKSLASH, _STAR, _COMMA, _OPEN, _CLOSE, _SPACE, _U = b'"\\*,[] u'
+_NULL = int.from_bytes(b"null", "little")
+_ONES, _HIGH_BITS = 0x0101010101010101, -0x7F7F7F7F7F7F7F80
+_ESCAPED = np.zeros(256, np.int64)
+_ESCAPED[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
+_DIGITS = np.full(256, -1 << 20, np.int64)
+_DIGITS[list(b"0123456789abcdefABCDEF")] = [*range(16), *range(10, 16)]
+_FAULT = -1
+
+
+@kernel
+def scan_queries(
+    text: Array, start: int, places: Array, queries: Array, slots: Array, spans: Array
+) -> tuple[int, int]:
+    """Returns the number of queries and where their list ends, or -1 for both.
+
+    Query q stands at `places[q]`, and has the slots from `queries[q]` on; slot s has the words
+    from `slots[s]` on. Escapes in the text are undone in place.
+    """
+    base = signed(text.ctypes.data)
+    at, size, slot, word = _after_space(base + start + 1), 0, 0, 0
+    queries[0] = slots[0] = 0
+    while load8(at) != _CLOSE:
+        if size:
+            if load8(at) != _COMMA:
+                return _FAULT, _FAULT
+            at = _after_space(at + 1)
+        places[size] = at - base
+        if load8(at) == _QUOTE:
+            at, end, is_plain = at + 1, 0, True
+            while not end or at < end:
+                stop = _next_special(at) if is_plain else _next_blank(at, end)
+                if is_plain and load8(stop) == _QUOTE:
+                    end = after = stop
+                elif is_plain and load8(stop) != _SPACE:
+                    end, after = _unescape(stop)
+                    if end < 0:
+                        return _FAULT, _FAULT
+                    is_plain = False
+                    continue
+                if stop > at:
+                    is_star = load8(stop - 1) == _STAR and _are_backslashes(at, stop - 1)
+                    spans[word, 0], spans[word, 1] = at - base + is_star, stop - base
+                    word += not is_star or stop - at > 1
+                    slot += 1
+                    slots[slot] = word
+                at = stop + 1
+            at = after + 1
+        elif load8(at) == _OPEN:
+            at, first_slot = _after_space(at + 1), slot
+            while load8(at) != _CLOSE:
+                if slot > first_slot:
+                    if load8(at) != _COMMA:
+                        return _FAULT, _FAULT
+                    at = _after_space(at + 1)
+                is_list = load8(at) == _OPEN
+                if load64(at) & 0xFFFFFFFF == _NULL:
+                    at += 4
+                else:
+                    at = _after_space(at + is_list)
+                    while True:
+                        end, after = _literal(at)
+                        if end < 0:
+                            return _FAULT, _FAULT
+                        spans[word, 0], spans[word, 1] = at + 1 - base, end - base
+                        word, at = word + 1, _after_space(after + 1)
+                        if not is_list or load8(at) != _COMMA:
+                            break
+                        at = _after_space(at + 1)
+                    if is_list and load8(at) != _CLOSE:
+                        return _FAULT, _FAULT
+                    at += is_list
+                slot, at = slot + 1, _after_space(at)
+                slots[slot] = word
+            at += 1
+        else:
+            return _FAULT, _FAULT
+        size, at = size + 1, _after_space(at)
+        queries[size] = slot
+    places[size] = at + 1 - base
+    return size, at + 1 - base
+
+
+@kernel
+def _after_space(at: int) -> int:
+    while load8(at) <= _SPACE and load8(at) in (_SPACE, 9, 10, 13):
+        at += 1
+    return at
+
+
+@kernel
+def _next_special(at: int) -> int:
+    """The next quote, backslash, space or control byte, looking at eight bytes at a time."""
+    while True:
+        eight = load64(at)
+        quotes, backslashes = eight ^ _QUOTE * _ONES, eight ^ _BACKSLASH * _ONES
+        found = _HIGH_BITS & (
+            wrapping_add(eight, -(_SPACE + 1) * _ONES) & ~eight
+            | wrapping_add(quotes, -_ONES) & ~quotes
+            | wrapping_add(backslashes, -_ONES) & ~backslashes
+        )
+        if found:
+            place: int = at + (trailing_zeros(found) >> 3)
+            return place
+        at += 8
+
+
+@kernel
+def _next_blank(at: int, end: int) -> int:
+    while at < end and not is_blank(load8(at)):
+        at += 1
+    return at
+
+
+@kernel
+def _are_backslashes(at: int, end: int) -> bool:
+    while at < end and load8(at) == _BACKSLASH:
+        at += 1
+    return at == end
+
+
+@kernel
+def _literal(at: int) -> tuple[int, int]:
+    """Where the word of the string that opens here ends, and where the string's quote does."""
+    if load8(at) != _QUOTE:
+        return _FAULT, _FAULT
+    stop = _next_special(at + 1)
+    if load8(stop) == _QUOTE:
+        return stop, stop
+    end, after = _unescape(stop)
+    for place in range(stop, end):
+        # Words travel one a line. No stored word holds white space, so this one stays unknown.
+        if load8(place) == LINE_FEED:
+            store8(place, _SPACE)
+    return end, after
+
+
+@kernel
+def _unescape(at: int) -> tuple[int, int]:
+    """Decode the rest of a string in place. Returns its new end, and its closing quote's place."""
+    end = at
+    while load8(at) != _QUOTE:
+        code, size = load8(at), 1
+        if code < _SPACE:
+            return _FAULT, _FAULT
+        if code == _BACKSLASH and load8(at + 1) == _U:
+            code, size = _code_point(at)
+            if code < 0:
+                return _FAULT, _FAULT
+            end = _write_utf8(end, code)
+        else:
+            if code == _BACKSLASH:
+                code, size = _ESCAPED[load8(at + 1)], 2
+                if not code:
+                    return _FAULT, _FAULT
+            store8(end, code)
+            end += 1
+        at += size
+    return end, at
+
+
+@kernel
+def _code_point(at: int) -> tuple[int, int]:
+    code = _hexadecimal(at + 2)
+    if code >> 11 != 0x1B:
+        return code, 6
+    low = _hexadecimal(at + 8) if load8(at + 6) == _BACKSLASH and load8(at + 7) == _U else 0
+    if code >> 10 != 0x36 or low >> 10 != 0x37:
+        return _FAULT, 0
+    return 0x10000 + ((code & 0x3FF) << 10 | low & 0x3FF), 12
+
+
+@kernel
+def _hexadecimal(at: int) -> int:
+    """Negative unless four digits stand there."""
+    code = 0
+    for place in range(at, at + 4):
+        code = 16 * code + _DIGITS[load8(place)]
+    return code
+
+
+@kernel
+def _write_utf8(at: int, code: int) -> int:
+    more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    store8(at, (0xFF80 >> more if more else 0) | code >> 6 * more)
+    for place in range(1, more + 1):
+        store8(at + place, 0x80 | code >> 6 * (more - place) & 0x3F)
+    return at + more + 1

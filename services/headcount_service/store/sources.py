@@ -1,0 +1,145 @@
+"""Where a store's bytes come from, in each format."""
+
+import hashlib
+import mmap
+import os
+import threading
+from typing import Protocol
+
+import numpy as np
+
+from headcount_service.errors import DamagedIndexError
+from headcount_service.hashing import PAGE_BYTES
+from headcount_service.memory import Array, load64
+from headcount_service.store.environments import Environment, Stamp, open_lmdb, stamp_of
+from headcount_service.store.files import CHECKSUMS_FILE, DATA_FILE, IndexFiles
+from headcount_service.store.manifest import Contents
+from headcount_service.store.reader import READER, Reader, at, check_page
+from headcount_service.store.values import HEADER_KEY, VALUE_BYTES, Header
+from headcount_text.kernels import kernel
+
+DIRECTORY = ("folding", "locations", "segments", "shards")
+"""The parts that are read on opening. The others are read where they lie."""
+_OPENING = threading.Lock()
+
+
+class Source(Protocol):
+    contents: Contents
+    values: int
+
+    def enter(self, stamp: Stamp, reader: Array) -> int:
+        """Make the bytes safe to read until `leave`, and tell the reader where they are.
+
+        Returns a number that changes whenever they have moved.
+        """
+
+    def leave(self) -> None: ...
+
+    def part(self, reader: Reader, name: str) -> Array: ...
+
+    def release_pages(self) -> None: ...
+
+
+class Values:
+    """Format 2: all comes through LMDB's `get`."""
+
+    def __init__(self, files: IndexFiles) -> None:
+        self._environment = Environment.held_by(self, files.descriptors[0])
+        self._environment.enter(stamp_of(files.descriptors[0]))
+        try:
+            self._header = Header.unpack(bytes(self._environment.get(HEADER_KEY)))
+        finally:
+            self.leave()
+        self.contents, self.values = self._header.contents, self._header.values
+        self._addresses, self._opening = np.zeros(0, np.int64), 0
+        self._lock = threading.Lock()
+
+    def enter(self, stamp: Stamp, reader: Array) -> int:
+        self._environment.enter(stamp)
+        with self._lock:
+            if self._opening != self._environment.opening:
+                self._addresses = np.zeros(self.values, np.int64)
+                self._opening = self._environment.opening
+        reader["addresses"] = self._addresses.ctypes.data
+        reader["finder"], reader["seed"] = self._environment.finder, self._header.seed
+        return self._opening
+
+    def leave(self) -> None:
+        self._environment.leave()
+
+    def part(self, reader: Reader, name: str) -> Array:
+        offset, size = self._header.parts[name]
+        return read_numbers(reader, offset, size // 8)
+
+    def release_pages(self) -> None:
+        self._environment.close_if_idle()
+
+
+class MappedFile:
+    """Format 1: values of a megabyte, which `get` would fault in whole, read at noted offsets."""
+
+    def __init__(self, files: IndexFiles) -> None:
+        self._files, self._pages = files, files.manifest.data_bytes // PAGE_BYTES
+        self._checksums_bytes = 8 * self._pages + 16
+        self._check_sizes(stamp := stamp_of(files.descriptors[0]))
+        self._data, self._checksums = (
+            mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) for descriptor in files.descriptors
+        )
+        self._checksums_bytes = len(self._checksums)
+        # Look-ups are scattered: reading ahead would fetch dozens of pages for each one used.
+        self._data.madvise(mmap.MADV_RANDOM)
+        self.values = -(-files.manifest.data_bytes // VALUE_BYTES)
+        self.enter(stamp, reader := np.zeros(1, READER))
+        # After the checksums come the numbers of the pages that LMDB itself reads.
+        numbers = np.frombuffer(self._checksums, np.int64, len(self._checksums) // 8)
+        check_pages(reader[0], numbers[self._pages :].clip(0, self._pages - 1))
+        with _OPENING, open_lmdb(files.descriptors[0], stamp[0]) as lmdb, lmdb.begin() as reading:
+            self.contents = Contents.model_validate_json(reading.get(b"contents", b"{}"))
+            self._parts = {name: reading.get(name.encode(), b"") for name in DIRECTORY}
+
+    def enter(self, stamp: Stamp, reader: Array) -> int:
+        self._check_sizes(stamp)
+        reader["file"], reader["file_pages"] = _address(self._data), self._pages
+        reader["page_checksums"] = _address(self._checksums)
+        return 0
+
+    def leave(self) -> None:
+        pass
+
+    def part(self, reader: Reader, name: str) -> Array:
+        return np.frombuffer(self._parts.pop(name), np.int64)
+
+    def release_pages(self) -> None:
+        self._data.madvise(mmap.MADV_DONTNEED)
+
+    def verify_checksums(self) -> None:
+        if hashlib.sha256(self._checksums).hexdigest() != self._files.manifest.checksums_sha256:
+            raise DamagedIndexError(f"the file {CHECKSUMS_FILE} differs from its checksum")
+
+    def _check_sizes(self, stamp: Stamp) -> None:
+        """Reading past the end of a mapped file would kill the process."""
+        if stamp[0] != self._files.manifest.data_bytes:
+            raise DamagedIndexError(
+                f"{DATA_FILE} is truncated or overgrown, with {stamp[0]:,} bytes where the "
+                f"manifest says {self._files.manifest.data_bytes:,}"
+            )
+        if os.fstat(self._files.descriptors[1]).st_size < self._checksums_bytes:
+            raise DamagedIndexError(f"the file {CHECKSUMS_FILE} is truncated")
+
+
+def _address(mapped: mmap.mmap) -> int:
+    return np.frombuffer(mapped, np.uint8, 1).ctypes.data
+
+
+@kernel
+def check_pages(reader: Reader, pages: Array) -> None:
+    for page in pages:
+        check_page(reader, page)
+
+
+@kernel
+def read_numbers(reader: Reader, offset: int, size: int) -> Array:
+    numbers = np.empty(size, np.int64)
+    for place in range(size):
+        numbers[place] = load64(at(reader, offset + 8 * place))
+    return numbers
