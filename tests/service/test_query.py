@@ -1,5 +1,6 @@
 import itertools
 import random
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -205,3 +206,44 @@ def test_queries_are_tokenized_by_the_source_s_conventions(imported, rows, forma
     )
     index = imported(rows + longer, format=format)
     assert index.counts(["<S> can’t (well-known"], tokenize=True).tokens == [tokens.split()]
+
+
+@pytest.fixture(scope="module")
+def large_batch(corpus):
+    generator = random.Random(2)
+    ngrams = generator.choices(sorted(corpus[1]), k=9000)
+    return [[None if generator.random() < 0.3 else word for word in own] for own in ngrams]
+
+
+def test_threads_change_no_answer(corpus, large_batch):
+    index, _ = corpus
+    alone, shared = (index.top(large_batch, 3, work=Work(threads=n)) for n in (1, 3))
+    assert index.counts(large_batch, work=Work(threads=3)).counts.tolist() == alone.total.tolist()
+    for column in ("total", "distinct", "offsets", "counts", "fill"):
+        assert getattr(alone, column).tolist() == getattr(shared, column).tolist()
+
+
+def test_threads_share_one_work_limit(corpus, large_batch):
+    index, _ = corpus
+    expected = index.counts(large_batch, work=(work := Work())).counts.tolist()
+    needed = int(work.meter[0])
+    enough = Work(rows=needed + needed // 10, threads=8)
+    assert index.counts(large_batch, work=enough).counts.tolist() == expected
+    with pytest.raises(WorkLimitError, match="work limit"):
+        index.counts(large_batch, work=Work(rows=needed * 9 // 10, threads=3))
+    with pytest.raises(WorkLimitError, match="limit of 5,000 fillers"):
+        index.top(large_batch, 3, work=Work(fillers=5000, threads=3))
+
+
+def test_a_word_with_many_spellings_is_charged_before_they_are_listed(imported):
+    spellings = list(map("".join, itertools.product(*zip("abcdefghij", "ABCDEFGHIJ", strict=True))))
+    index = imported("".join(f"{word}\t1\n" for word in spellings))
+    assert index.counts(spellings[:1], ignore_case=True).counts.tolist() == [1024]
+    tracemalloc.start()
+    with pytest.raises(WorkLimitError):
+        index.counts(spellings[:1] * 30_000, ignore_case=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
+    with pytest.raises(WorkLimitError):
+        index.top(["*"], 1, among=spellings * 30, ignore_case=True)

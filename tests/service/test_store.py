@@ -1,15 +1,17 @@
 import json
 import os
 import shutil
+import subprocess
 
 import lmdb
 import numpy as np
+import psutil
 import pytest
 
-from headcount_service.errors import DamagedIndexError, UnusableIndexError
+from headcount_service.errors import ChangedIndexError, DamagedIndexError, UnusableIndexError
 from headcount_service.query import Index
-from headcount_service.store import segment
 from headcount_service.store.opening import Store
+from headcount_service.store.values import value_key
 from tests.service.brute_force import zipfian_sentences
 
 QUERIES = ["the *", "* * of", "w1 * * w2", "* the * of *", "w3", "* * w4 *", "* * * * w5"]
@@ -35,29 +37,71 @@ def flip(path, offset):
         os.pwrite(file.fileno(), bytes([os.pread(file.fileno(), 1, offset)[0] ^ 0x10]), offset)
 
 
-def test_the_kernels_read_the_values_that_lmdb_holds(original):
-    store, data = Store(original), (original / "data.mdb").read_bytes()
-    with lmdb.open(str(original), readonly=True, lock=False) as env, env.begin() as transaction:
-        values = [value for key, value in transaction.cursor() if key.startswith(b"3 segments")]
-    assert len(values) == len(store.segments) == 16
-    for value, offset in zip(values, store.segments[:, segment.OFFSET], strict=True):
-        assert data[offset : offset + len(value)] == value
+def values_of(folder):
+    with lmdb.open(str(folder), readonly=True, lock=False) as env, env.begin() as transaction:
+        return dict(transaction.cursor())
 
 
-def test_damage_on_any_page_gives_an_error_or_the_right_answer(folder):
+def rewrite(folder, values):
+    """Store the values anew, backwards, so that each lies elsewhere in the file."""
+    (folder / "data.mdb").unlink()
+    with lmdb.open(str(folder), map_size=1 << 26, lock=False) as env:
+        for key in sorted(values, reverse=True):
+            with env.begin(write=True) as transaction:
+                transaction.put(key, values[key])
+
+
+def test_a_compacted_copy_answers_the_same(folder, tmp_path):
+    expected, copy = answers(Index(folder)), tmp_path / "compact"
+    rewrite(folder, values_of(folder))
+    copy.mkdir()
+    with lmdb.open(str(folder), readonly=True, lock=False) as env:
+        env.copy(str(copy), compact=True)
+    shutil.copy(folder / "manifest.json", copy)
+    assert (copy / "data.mdb").stat().st_size < (folder / "data.mdb").stat().st_size
+    for each in folder, copy:
+        assert answers(Index(each)) == expected
+        Store(each).verify()
+
+
+@pytest.mark.skipif(not shutil.which("mdb_copy"), reason="needs mdb_copy, from lmdb-utils")
+def test_lmdbs_own_command_copies_an_index(folder, tmp_path):
+    (copy := tmp_path / "compact").mkdir()
+    subprocess.run(["mdb_copy", "-c", folder, copy], check=True)
+    shutil.copy(folder / "manifest.json", copy)
+    assert answers(Index(copy)) == answers(Index(folder))
+
+
+@pytest.mark.parametrize("fault", ["swapped", "missing", "short", "foreign"])
+def test_a_value_out_of_its_place_is_noticed(folder, make_index, fault):
+    values, (one, other) = values_of(folder), map(value_key, (1, 2))
+    if fault == "swapped":
+        values[one], values[other] = values[other], values[one]
+    elif fault == "missing":
+        del values[one]
+    elif fault == "short":
+        values[one] = values[one][:-1]
+    else:
+        values[one] = values_of(make_index(zipfian_sentences(2000, seed=1)))[one]
+    rewrite(folder, values)
+    with pytest.raises(DamagedIndexError, match="copy is damaged"):
+        Store(folder).verify()
+
+
+def test_damage_anywhere_gives_an_error_or_the_right_answer(folder):
+    """Also in LMDB's own pages and headers, which no checksum of ours can cover."""
     expected, data, refused = answers(Index(folder)), folder / "data.mdb", 0
     generator = np.random.default_rng(0)
     for page in range(0, data.stat().st_size, 4096):
-        offset = page + int(generator.integers(4096))
-        flip(data, offset)
-        try:
-            assert answers(Index(folder)) == expected
-        except DamagedIndexError:
-            refused += 1
-        for read_everything in Store.verify, Store.preload:
-            with pytest.raises(DamagedIndexError):
-                read_everything(Store(folder))
-        flip(data, offset)
+        for offset in page + generator.integers([16, 64, 4096]):
+            flip(data, int(offset))
+            try:
+                assert answers(Index(folder)) == expected
+            except DamagedIndexError:
+                refused += 1
+                with pytest.raises(DamagedIndexError):
+                    Store(folder).verify()
+            flip(data, int(offset))
     assert refused > 10
     Store(folder).verify()
 
@@ -65,8 +109,8 @@ def test_damage_on_any_page_gives_an_error_or_the_right_answer(folder):
 def test_damage_to_an_open_index_is_noticed(folder):
     index, data = Index(folder), folder / "data.mdb"
     answers(index)
-    for offset in Store(folder).segments[:, segment.OFFSET]:
-        flip(data, int(offset))
+    for offset in range(2 * 4096 + 100, data.stat().st_size // 2, 4096):
+        flip(data, offset)
     with pytest.raises(DamagedIndexError, match="checksum"):
         answers(index)
     os.truncate(data, 8192)
@@ -74,7 +118,26 @@ def test_damage_to_an_open_index_is_noticed(folder):
         answers(index)
 
 
-@pytest.mark.parametrize("name", ["data.mdb", "checksums", "manifest.json"])
+def test_an_index_that_is_overwritten_in_place(folder, make_index):
+    index, store = Index(folder), Store(folder)
+    other = make_index(zipfian_sentences(3000, seed=1))
+    answers(index)
+    with pytest.raises(ChangedIndexError), store.reader():
+        shutil.copytree(other, folder, dirs_exist_ok=True)
+    with pytest.raises(DamagedIndexError):
+        answers(index)
+    assert answers(Index(folder)) == answers(Index(other))
+
+
+def test_words_and_blocks_that_span_two_values(make_index):
+    words = [f"{number}{'x' * (number * 37 % 4090)}" for number in range(300)]
+    index = Index(make_index([f"a {word}" for word in words], order=2))
+    assert index.counts([["a", word] for word in words]).counts.tolist() == [1] * 300
+    tops = index.top(["a *"], 300)
+    assert [tops.words[number] for number in tops.fill[:, 0]] == sorted(words)
+
+
+@pytest.mark.parametrize("name", ["data.mdb", "manifest.json"])
 @pytest.mark.parametrize("share", [0, 0.5, None])
 def test_a_truncated_or_missing_file_is_refused(folder, name, share):
     path = folder / name
@@ -85,13 +148,25 @@ def test_a_truncated_or_missing_file_is_refused(folder, name, share):
 
 @pytest.mark.parametrize(
     ("edit", "message"),
-    [({"format_version": 99}, r"version 99.*version 1"), ({"lowercase": True}, "edited")],
+    [({"format_version": 99}, r"version 99.*version 2"), ({"lowercase": True}, "edited")],
 )
 def test_a_changed_manifest_is_refused(folder, edit, message):
     path = folder / "manifest.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | edit))
     with pytest.raises(UnusableIndexError, match=message):
         Index(folder)
+
+
+def test_the_file_is_let_go_with_its_last_store(folder):
+    def is_mapped():
+        return any(str(folder) in mapped.path for mapped in psutil.Process().memory_maps())
+
+    one, other = Index(folder), Index(folder)
+    expected = answers(one)
+    del one
+    assert answers(other) == expected and is_mapped()
+    del other
+    assert not is_mapped()
 
 
 def test_an_open_index_outlives_its_folder(folder):

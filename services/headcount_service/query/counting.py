@@ -29,7 +29,7 @@ def count_batch(
 ) -> int:
     """Queries that one stored row answers, which are most, are searched for in groups."""
     batch = Batch(queries, slots, ids)
-    plan, group, size = np.empty(1, PLAN)[0], np.zeros(GROUP, SEARCH), 0
+    plans, group, size = np.empty(1, PLAN), np.zeros(GROUP, SEARCH), 0
     for query in range(first, last):
         start, order = queries[query], queries[query + 1] - queries[query]
         search, words = group[size], slots[start + order] - slots[start]
@@ -44,8 +44,8 @@ def count_batch(
         is_exact = words == order and filled == (1 << order) - 1
         is_gap = words == 2 and order > 2 and filled == 1 | 1 << (order - 1)
         if not (is_exact or is_gap):
-            make_plan(plan, batch, query)
-            counts[query] = _count(reader, plan, meter)
+            make_plan(plans[0], batch, query)
+            counts[query] = _count(reader, plans[0], meter)
         elif spend(meter, SEEK_COST):
             counts[query], search.owner, search.table = 0, query, rotation_table(order, 0)
             if is_gap:

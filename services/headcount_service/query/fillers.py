@@ -78,8 +78,9 @@ def top_batch(
 ) -> tuple[int, int]:
     """Returns where the work or the room ran out, or -1; and the number of fillers written."""
     batch, search = Batch(queries, slots, ids), Search(heap, among, meter)
-    plan, used = np.empty(1, PLAN)[0], 0
+    plans, used = np.empty(1, PLAN), 0
     for query in range(first, last):
+        plan = plans[0]
         make_plan(plan, batch, query)
         if not plan.ranges:
             continue

@@ -1,0 +1,77 @@
+"""The kernel that reads queries, against a JSON parser."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from headcount_service.query.patterns import Queries, slots_of
+
+texts = st.text(st.sampled_from('ab *\\"/\t\n\r\x0b\0é\xa0中👍[],')) | st.text()
+slots = st.none() | texts | st.lists(texts, min_size=1, max_size=3)
+batches = st.lists(texts | st.lists(slots, max_size=4), max_size=5)
+
+
+def scanned(queries):
+    starts, slots, numbers, words = queries.patterns(str)
+    spelled = words.strings()
+    entries = [
+        [spelled[number] for number in numbers[slots[slot] : slots[slot + 1]]]
+        for slot in range(starts[-1])
+    ]
+    return [entries[starts[query] : starts[query + 1]] for query in range(len(queries))]
+
+
+def expected(batch):
+    def words(slot):
+        listed = [slot] if isinstance(slot, str) else slot or []
+        return [word.replace("\n", " ") for word in listed]
+
+    return [list(map(words, slots_of(query))) for query in batch]
+
+
+@given(batches, st.booleans(), st.sampled_from([None, 1]))
+@settings(max_examples=500)
+def test_any_batch_is_read_as_json_has_it(batch, ensure_ascii, indent):
+    queries = Queries(json.dumps(batch, ensure_ascii=ensure_ascii, indent=indent).encode())
+    assert scanned(queries) == expected(batch)
+    assert list(queries) == batch
+
+
+@given(batches.filter(bool), st.data())
+def test_some_queries_can_be_replaced(batch, data):
+    changes = data.draw(st.dictionaries(st.integers(0, len(batch) - 1), texts))
+    changed = [changes.get(position, query) for position, query in enumerate(batch)]
+    assert scanned(Queries.of(batch).replaced(changes)) == expected(changed)
+
+
+@given(
+    st.lists(st.sampled_from([*'[[]],,""" \\a1\n', "null", "\\u00", "\\ud83d", "\\udc4d", "e9"]))
+)
+@settings(max_examples=1500)
+def test_nothing_is_taken_that_json_would_refuse(pieces):
+    source = ("[" + "".join(pieces)).encode()
+    try:
+        queries = Queries(source)
+    except ValueError:
+        return
+    assert scanned(queries) == expected(json.loads(source[: queries.end]))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        b'["a",]',
+        b'[["a",]]',
+        b"[[[]]]",
+        b'[[["a",null]]]',
+        b"[1]",
+        b'["\xff"]',
+        b'["\\ud800"]',
+        b'["a',
+    ],
+)
+def test_faults(source):
+    with pytest.raises(ValueError):
+        Queries(source)
