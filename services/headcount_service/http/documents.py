@@ -23,7 +23,8 @@ def reply_to(
     document["min_count"] = {str(n): o.min_count for n, o in index.manifest.orders.items()}
     document["exact"] = {str(n): level.value for n, level in index.exact.items()}
     document["index"] = {"name": name, "fingerprint": index.manifest.fingerprint}
-    return replies.encode(document, reply_type, limits.max_reply_bytes)
+    queries = getattr(request.fields, "queries", None)
+    return replies.encode(document, queries, reply_type, limits.max_reply_bytes)
 
 
 def _pairs(

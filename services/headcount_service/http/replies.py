@@ -1,5 +1,6 @@
 """From the engine's arrays to a reply's bytes, as JSON or as binary columns."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -7,17 +8,25 @@ import numpy as np
 import orjson
 
 from headcount_client import columns
-from headcount_service.query import Pairs, Tops
+from headcount_service.query import Pairs, Query, Tops
 from headcount_serving.bodies import check_reply_size
 
 Document = dict[str, Any]
 JSON = "application/json"
+ARROW = "application/vnd.apache.arrow.stream"
+MEDIA_TYPES = (columns.MEDIA_TYPE, ARROW, JSON)
 _BYTES_AROUND_A_FILLER = 25
 
 
-def encode(document: Document, media_type: str, max_bytes: int) -> bytes:
+def encode(
+    document: Document, queries: Sequence[Query] | None, media_type: str, max_bytes: int
+) -> bytes:
     if media_type == JSON:
         body = orjson.dumps(document, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY)
+    elif media_type == ARROW:
+        from headcount_service.http import arrow  # pyarrow takes long to load.
+
+        body = arrow.stream(document, queries, max_bytes)
     else:
         body = columns.encode(document, orjson.dumps)
     check_reply_size(len(body), max_bytes)

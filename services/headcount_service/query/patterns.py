@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,6 +75,9 @@ class Queries(Sequence[Query]):
 
     def __len__(self) -> int:
         return len(self._places) - 1
+
+    def __iter__(self) -> Iterator[Query]:
+        return iter(orjson.loads(b"[" + self._json[self._places[0] : self.end]) if self else ())
 
     def __getitem__(self, position: Any) -> Any:
         start, end = self._places[position], self._places[position + 1]

@@ -37,7 +37,7 @@ def find_typed(
     is_loose[[*loose]] = True
     having = np.unique(owners[is_loose.take(patterns.numbers)]).tolist()
     positions = [at for at in having if isinstance(queries[at], str)]
-    is_typed[patterns.numbers[np.isin(owners, positions, kind="table")]] = True
+    is_typed[patterns.numbers[np.isin(owners, positions)]] = True
     held = loose_among(is_typed & ~is_unknown).values()
     return Typed(positions, {word for word in held if not tokenizer.has_clitic(word)})
 
