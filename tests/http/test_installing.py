@@ -37,7 +37,7 @@ def test_building_onto_a_librarys_link_installs_a_version(library, news):
         build(library / "main", "Otters swim.\n")
     for _ in range(2):
         new = build(library / "main", "Otters swim.\n", overwrite=True)
-        assert sorted(os.listdir(library)) == sorted(["main", f"main@{new}", old.name])
+        assert {path.name for path in library.iterdir()} == {"main", f"main@{new}", old.name}
     assert files_in(old) == files_in(news)
     assert Index(library / "main").counts(["Otters swim"]).counts.tolist() == [1]
 
