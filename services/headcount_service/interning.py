@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from headcount_service.hashing import hash_bytes, mix
-from headcount_service.memory import Array, load8, prefetch, signed
+from headcount_service.hashing import mix
+from headcount_service.memory import Array, load8, load64, prefetch, signed
 from headcount_service.words import Words, compare_bytes
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
 
 # A slot is a key and its word's number plus 1. The key of a short word is the word itself, so
 # most look-ups never touch the text. That of a long word is a negative hash.
@@ -32,9 +32,9 @@ def _number(
     words: Words, start: int, end: int, slots: Array, distinct: int, numbers: Array, firsts: Array
 ) -> int:
     base, spans, mask = signed(words.text.ctypes.data), words.spans, len(slots) - 1
-    keys = np.zeros(end - start + _LOOK_AHEAD, np.int64)
+    keys, limit = np.zeros(end - start + _LOOK_AHEAD, np.int64), base + len(words.text)
     for word in range(start, end):
-        keys[word - start] = _key(base + spans[word, 0], spans[word, 1] - spans[word, 0])
+        keys[word - start] = _key(base + spans[word, 0], spans[word, 1] - spans[word, 0], limit)
     for word in range(start, end):
         prefetch(signed(slots.ctypes.data) + 16 * _home(keys[word - start + _LOOK_AHEAD], mask))
         key = keys[word - start]
@@ -58,17 +58,23 @@ def _number(
     return distinct
 
 
-@kernel
-def _key(address: int, size: int) -> int:
+@inline_kernel
+def _key(address: int, size: int, limit: int) -> int:
     if size > _SHORT_BYTES:
-        return hash_bytes(address, size) | -1 << 63
-    key = size
-    for position in range(address, address + size):
-        key = key << 8 | load8(position)
-    return key
+        key = size
+        for position in range(address, address + size - 8, 8):
+            key = mix(key, load64(position))
+        return mix(key, load64(address + size - 8)) | -1 << 63
+    if address + 8 <= limit:
+        key = load64(address) & (1 << 8 * size) - 1
+    else:
+        key = 0
+        for position in range(size):
+            key |= load8(address + position) << 8 * position
+    return key | size << 56
 
 
-@kernel
+@inline_kernel
 def _home(key: int, mask: int) -> int:
     return mix(mix(1, key), 1) & mask
 

@@ -17,6 +17,11 @@ def kernel(function: Function) -> Function:
     return _compiled(function)
 
 
+def inline_kernel(function: Function) -> Function:
+    """A kernel that is copied into its callers, where a call would cost as much as its work."""
+    return _compiled(function, forceinline=True)
+
+
 def fast_math_kernel(function: Function) -> Function:
     """A kernel that may reorder floating-point sums, so that they vectorize."""
     return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})

@@ -8,13 +8,13 @@ from headcount_service.memory import Array, load8
 from headcount_service.store.reader import OTHER_WORD_SPARE, WORD_SPARE, Reader
 from headcount_service.store.vocabulary import word_text
 from headcount_service.words import compare_bytes
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
 
 COUNT, _OPENING, IDS = range(3)
 _OPENING_BYTES = 7
 
 
-@kernel
+@inline_kernel
 def threshold(heap: Array, size: int) -> int:
     """The least count that a candidate needs."""
     return heap[1, COUNT] if size == len(heap) - 1 else 0
@@ -66,7 +66,7 @@ def _replace_worst(reader: Reader, heap: Array, size: int, width: int) -> None:
     _copy(heap, 0, hole, width)
 
 
-@kernel
+@inline_kernel
 def _better(reader: Reader, heap: Array, one: int, other: int, width: int) -> bool:
     difference: int = heap[other, COUNT] - heap[one, COUNT]
     if not difference:
@@ -86,7 +86,7 @@ def _compare_words(reader: Reader, one: int, other: int) -> int:
     return compare_bytes(one_address, one_size, other_address, other_size)
 
 
-@kernel
+@inline_kernel
 def _copy(heap: Array, source: int, target: int, width: int) -> None:
     for column in range(IDS + width):
         heap[target, column] = heap[source, column]

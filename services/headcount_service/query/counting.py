@@ -11,9 +11,11 @@ from headcount_service.query.work import SEEK_COST, Work, spend
 from headcount_service.store.cursor import advance, compare, measure_range, seek
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
-from headcount_service.store.searches import GROUP, SEARCH, count_of, enter, locate
+from headcount_service.store.searches import GROUP, SEARCH, Search, enter, locate, read_counts
 from headcount_service.store.tables import GAP_TABLE, GAP_WIDTH, MAX_ORDER, rotation_table
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
+
+_NO_TABLE = -1
 
 
 @kernel
@@ -29,39 +31,54 @@ def count_batch(
 ) -> int:
     """Queries that one stored row answers, which are most, are searched for in groups."""
     batch = Batch(queries, slots, ids)
-    plans, group, size = np.empty(1, PLAN), np.zeros(GROUP, SEARCH), 0
-    for query in range(first, last):
-        start, order = queries[query], queries[query + 1] - queries[query]
-        search, words = group[size], slots[start + order] - slots[start]
-        lowest = filled = 0
-        for column in range(MAX_ORDER):
-            search.key[column] = 0
-        for column in range(min(words, order)):
-            search.key[column] = ids[slots[start] + column]
-            lowest = min(lowest, search.key[column])
-        for slot in range(start, start + order):
-            filled |= (slots[slot + 1] - slots[slot] == 1) << (slot - start)
-        is_exact = words == order and filled == (1 << order) - 1
-        is_gap = words == 2 and order > 2 and filled == 1 | 1 << (order - 1)
-        if not (is_exact or is_gap):
-            make_plan(plans[0], batch, query)
-            counts[query] = _count(reader, plans[0], meter)
-        elif spend(meter, SEEK_COST):
-            counts[query], search.owner, search.table = 0, query, rotation_table(order, 0)
-            if is_gap:
-                search.key[0], search.key[1], search.key[2] = search.key[1], search.key[0], order
-                search.table = GAP_TABLE
-            size += lowest >= 0
-        else:
-            counts[query] = -1
-        if size == GROUP or query == last - 1 or counts[query] < 0:
-            locate(reader, group, size)
-            for place in range(size):
-                counts[group[place].owner] = count_of(reader, group[place])
-            size = 0
-        if counts[query] < 0:
-            return query
+    plans, group = np.empty(1, PLAN), np.zeros(GROUP, SEARCH)
+    for start in range(first, last, GROUP):
+        size = 0
+        for query in range(start, min(start + GROUP, last)):
+            search = group[size]
+            if _ask_for_one_row(search, queries, slots, ids, query):
+                counts[query], search.owner = 0 if spend(meter, SEEK_COST) else -1, query
+                size += search.table != _NO_TABLE
+            else:
+                make_plan(plans[0], batch, query)
+                counts[query] = _count(reader, plans[0], meter)
+            if counts[query] < 0:
+                _finish(reader, group, size, counts)
+                return query
+        _finish(reader, group, size, counts)
     return -1
+
+
+@inline_kernel
+def _ask_for_one_row(search: Search, queries: Array, slots: Array, ids: Array, query: int) -> bool:
+    """False unless the query is one n-gram, or two words around a gap."""
+    start, length = queries[query], queries[query + 1] - queries[query]
+    words, lowest, filled = slots[start + length] - slots[start], 0, 0
+    for column in range(MAX_ORDER):
+        search.key[column] = 0
+    for column in range(min(words, length)):
+        search.key[column] = ids[slots[start] + column]
+        lowest = min(lowest, search.key[column])
+    for slot in range(start, start + length):
+        filled |= (slots[slot + 1] - slots[slot] == 1) << (slot - start)
+    if words == length and filled == (1 << length) - 1:
+        search.table = rotation_table(length, 0)
+    elif words == 2 and length > 2 and filled == 1 | 1 << (length - 1):
+        search.key[0], search.key[1], search.key[2] = search.key[1], search.key[0], length
+        search.table = GAP_TABLE
+    else:
+        return False
+    if lowest < 0:
+        search.table = _NO_TABLE
+    return True
+
+
+@kernel
+def _finish(reader: Reader, group: Array, size: int, counts: Array) -> None:
+    locate(reader, group, size)
+    read_counts(reader, group, size)
+    for place in range(size):
+        counts[group[place].owner] = group[place].count
 
 
 @kernel

@@ -15,7 +15,7 @@ from headcount_service.rows import COUNT_COLUMNS, get_count, set_count, sort_row
 from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
 
 _OFFER_COST = 8
 # Rows that must be summed by filler are held in memory, which this price also bounds.
@@ -167,7 +167,7 @@ def _gather(reader: Reader, plan: Plan, meter: Array) -> Array:
     return matches[:used]
 
 
-@kernel
+@inline_kernel
 def _propose_row(reader: Reader, plan: Plan, heap: Array, among: Array) -> bool:
     heap[0, COUNT] = reader.count
     for wildcard in range(plan.wildcards):
@@ -175,7 +175,7 @@ def _propose_row(reader: Reader, plan: Plan, heap: Array, among: Array) -> bool:
     return _allowed(heap, among, plan.wildcards)
 
 
-@kernel
+@inline_kernel
 def _allowed(heap: Array, among: Array, width: int) -> bool:
     for column in range(IDS, IDS + (width if len(among) else 0)):
         if heap[0, column] >= len(among) or not among[heap[0, column]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from headcount_service.errors import WorkLimitError
 from headcount_service.memory import Array
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel
 
 SEEK_COST = 32
 """A search for one key range takes about as long as reading this many rows."""
@@ -60,7 +60,7 @@ class Work:
         )
 
 
-@kernel
+@inline_kernel
 def spend(meter: Array, rows: int) -> bool:
     """Charge for work before doing it. False if it may not be done."""
     meter[_SPENT] += rows

@@ -12,6 +12,8 @@ from headcount_text.kernels import kernel
 # log-uniform, since frequent words have small ids.
 _WIDTHS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, 18, 22, 31], np.int64)
 _BASES = np.cumsum(1 << _WIDTHS) - (1 << _WIDTHS)
+_COUNT_BITS = np.array([1 if b & 1 else 6 + _WIDTHS[b >> 2] if b & 2 else 65 for b in range(64)])
+"""A count's length, by its first six bits."""
 
 
 @kernel
@@ -60,3 +62,9 @@ def read_count(position: int) -> tuple[int, int]:
         number, position = read_number(position + 2)
         return number + 2, position
     return bits >> 2 & 0xFFFFFFFF | (peek(position + 34) & 0x7FFFFFFF) << 32, position + 65
+
+
+@kernel
+def skip_count(position: int) -> int:
+    after: int = position + _COUNT_BITS[peek(position) & 63]
+    return after

@@ -10,7 +10,7 @@ from headcount_service.store.codes import peek, read_count, read_number
 from headcount_service.store.reader import BLOCK_SPARE, Reader, at, whole
 from headcount_service.store.segment import GROUP_BLOCKS, block_shift, peak_code
 from headcount_service.store.tables import table_width
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
 
 END = 1 << 32
 """The first id of the key past a table's last row."""
@@ -66,7 +66,7 @@ def measure_range(reader: Reader, table: int, length: int) -> tuple[int, int]:
     return reader.rank - rank, reader.total_before - total
 
 
-@kernel
+@inline_kernel
 def compare(reader: Reader, length: int) -> int:
     """Negative, zero or positive, as the current key lies before, within or past the target."""
     for column in range(length):
@@ -131,7 +131,7 @@ def _compare_segment(reader: Reader, segment: int, length: int) -> int:
     return 0
 
 
-@kernel
+@inline_kernel
 def compare_block(reader: Reader, block: int, length: int) -> int:
     if length == 0:
         return 0
@@ -147,14 +147,14 @@ def compare_block(reader: Reader, block: int, length: int) -> int:
     return difference
 
 
-@kernel
+@inline_kernel
 def _block_position(reader: Reader, block: int) -> int:
     offsets = reader.start + 8 * reader.blocks + 4 * block
     start, end = load32(at(reader, offsets)), load32(at(reader, offsets + 4))
     return whole(reader, reader.start + start, end - start, BLOCK_SPARE) << 3
 
 
-@kernel
+@inline_kernel
 def enter_segment(reader: Reader, segment: int) -> None:
     reader.segment = segment
     reader.start = entry_field(reader, segment, fields.OFFSET)
@@ -163,7 +163,7 @@ def enter_segment(reader: Reader, segment: int) -> None:
     ) + 1
 
 
-@kernel
+@inline_kernel
 def enter_block(reader: Reader, block: int) -> None:
     shift, segment = block_shift(reader.width), reader.segment
     rows_before = entry_field(reader, segment, fields.ROWS_BEFORE)

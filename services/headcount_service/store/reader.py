@@ -13,14 +13,14 @@ from headcount_service.hashing import PAGE_BYTES, hash_page
 from headcount_service.memory import call, load8, load64, signed, store8, store64
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.store.values import VALUE_BYTES, value_checksum
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
 
 Reader = Any
 MISSING = -1
 
 SPARE_BYTES = 4224
 """Room for the longest word's entry, or the largest block."""
-BLOCK_SPARE, WORD_SPARE, OTHER_WORD_SPARE = SPARES = range(3)
+BLOCK_SPARE, WORD_SPARE, OTHER_WORD_SPARE = SPARES = (0, 1, 2)
 
 # `addresses` has each value's address once LMDB has given it, and `trusted` once it is checked.
 _VALUES = "trusted addresses finder seed spare"
@@ -33,7 +33,7 @@ READER = np.dtype(
 )
 
 
-@kernel
+@inline_kernel
 def at(reader: Reader, offset: int) -> int:
     """The address of a byte, or of an aligned number, which never spans two values."""
     number = signed(np.uint64(offset) // np.uint64(VALUE_BYTES))
@@ -43,12 +43,19 @@ def at(reader: Reader, offset: int) -> int:
     return address + offset - number * VALUE_BYTES
 
 
-@kernel
+@inline_kernel
 def whole(reader: Reader, offset: int, size: int, spare: int) -> int:
     """The address of some bytes. Those that span two values are copied to a spare buffer."""
     if signed(np.uint64(offset) % np.uint64(VALUE_BYTES)) + size <= VALUE_BYTES:
         return at(reader, offset)
     return _copied(reader, offset, size, reader.spare + spare * SPARE_BYTES)
+
+
+@kernel
+def is_in_spare(reader: Reader, address: int) -> bool:
+    """Such bytes last only until that spare buffer is used again."""
+    inside: bool = 0 <= address - reader.spare < len(SPARES) * SPARE_BYTES
+    return inside
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from headcount_service.memory import Array, load32, load64, prefetch, trailing_zeros
 from headcount_service.store import segment as fields
-from headcount_service.store.codes import peek, read_count, read_number
+from headcount_service.store.codes import peek, read_count, read_number, skip_count
 from headcount_service.store.cursor import (
     advance,
     compare,
@@ -19,18 +19,23 @@ from headcount_service.store.cursor import (
     enter_segment,
     entry_field,
 )
-from headcount_service.store.reader import Reader, at
+from headcount_service.store.reader import Reader, at, is_in_spare
 from headcount_service.store.segment import block_shift
 from headcount_service.store.tables import MAX_ORDER, table_width
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
 
 GROUP = 32
 Search = Any
 SEARCH = np.dtype(
     [(name, np.int64) for name in ("table", "segment", "start", "blocks", "fence", "low", "high")]
-    + [("key", np.int64, (MAX_ORDER,)), ("owner", np.int64)]
+    + [(name, np.int64) for name in ("position", "count_position", "rows_left", "last_id")]
+    + [(name, np.int64) for name in ("opening_gap", "last_gap", "count", "owner")]
+    + [("key", np.int64, (MAX_ORDER,))]
 )
-"""`owner` is for the caller's use. Unused columns of `key` are 0."""
+"""Unused columns of `key` are 0, and `owner` is for the caller's use.
+
+The gaps are a scanned row less the key: in the last id, and in the ids before it, taken as one.
+"""
 _NO_SEGMENT = -1
 
 
@@ -63,7 +68,7 @@ def locate(reader: Reader, group: Array, size: int) -> None:
             prefetch(block + 128)
 
 
-@kernel
+@inline_kernel
 def enter(reader: Reader, search: Search) -> bool:
     """Go to the start of the block that would hold a located key, which becomes the target."""
     if search.segment == _NO_SEGMENT:
@@ -74,18 +79,35 @@ def enter(reader: Reader, search: Search) -> bool:
 
 
 @kernel
-def count_of(reader: Reader, search: Search) -> int:
-    """The count of a located key."""
-    if not enter(reader, search):
-        return 0
-    if reader.width == 2 or reader.width == 3:
-        return _scan_short(reader)
-    while compare(reader, reader.width) < 0 and reader.rank + 1 < reader.block_end:
-        advance(reader)
-    return reader.count if compare(reader, reader.width) == 0 else 0
+def read_counts(reader: Reader, group: Array, size: int) -> None:
+    """Set `count` for the first `size` searches, which have been located."""
+    scanning, active = np.empty(GROUP, np.int64), 0
+    for place in range(size):
+        search = group[place]
+        search.count, search.count_position = 0, 0
+        if not enter(reader, search):
+            continue
+        if reader.width in (2, 3) and not is_in_spare(reader, reader.position >> 3):
+            scanning[active] = place
+            active += _start_scan(reader, search)
+        else:
+            while compare(reader, reader.width) < 0 and reader.rank + 1 < reader.block_end:
+                advance(reader)
+            search.count = reader.count if compare(reader, reader.width) == 0 else 0
+    # Decoding a row waits for the row before it, so the scans take turns, a row at a time.
+    while active:
+        remaining = 0
+        for turn in range(active):
+            scanning[remaining] = scanning[turn]
+            remaining += _scan_row(group[scanning[turn]])
+        active = remaining
+    for place in range(size):
+        search = group[place]
+        if search.count_position and not search.opening_gap | search.last_gap:
+            search.count = read_count(search.count_position)[0]
 
 
-@kernel
+@inline_kernel
 def _find_segment(reader: Reader, search: Search) -> None:
     """The last segment that starts at or before the key."""
     low = load64(reader.tables + 8 * search.table)
@@ -109,7 +131,7 @@ def _find_segment(reader: Reader, search: Search) -> None:
     search.blocks = search.high = ((rows - 1) >> block_shift(table_width(search.table))) + 1
 
 
-@kernel
+@inline_kernel
 def _block_of(reader: Reader, search: Search) -> int:
     """Fences have two ids, so later blocks may begin as the key does. Gallop over those."""
     width = reader.width = table_width(search.table)
@@ -130,27 +152,39 @@ def _block_of(reader: Reader, search: Search) -> int:
     return low
 
 
-@kernel
-def _scan_short(reader: Reader) -> int:
-    """What `advance` and `compare` would find for two or three ids, all kept in registers."""
-    has_third = reader.width == 3
-    pair, wanted = reader.key[0] << 32 | reader.key[1], reader.target[0] << 32 | reader.target[1]
-    third, wanted_third = reader.key[2] * has_third, reader.target[2] * has_third
-    count, position = reader.count, reader.position
-    for _ in range(reader.block_end - reader.rank - 1):
-        if pair > wanted or (pair == wanted and third >= wanted_third):
-            break
-        fresh = trailing_zeros(peek(position))
-        step, position = read_number(position + fresh + 1)
-        if fresh < has_third:
-            third += step + 1
-        else:
-            if fresh == has_third:
-                pair += step + 1
-            else:
-                second, position = read_number(position)
-                pair = ((pair >> 32) + step + 1) << 32 | second
-            if has_third:
-                third, position = read_number(position)
-        count, position = read_count(position)
-    return count if pair == wanted and third == wanted_third else 0
+@inline_kernel
+def _start_scan(reader: Reader, search: Search) -> bool:
+    """Whether the key may lie after the block's first row."""
+    last = reader.width - 1
+    search.opening_gap = reader.key[last - 1] - reader.target[last - 1]
+    search.opening_gap += (reader.key[0] - reader.target[0] << 32) * (last - 1)
+    search.last_gap = reader.key[last] - reader.target[last]
+    search.position, search.rows_left = reader.position, reader.block_end - reader.rank - 1
+    search.last_id = reader.target[last]
+    search.count = 0 if search.opening_gap | search.last_gap else reader.count
+    return _goes_on(search)
+
+
+@inline_kernel
+def _scan_row(search: Search) -> bool:
+    """As `advance`, for two or three ids, with masks in place of unpredictable branches."""
+    fresh = trailing_zeros(peek(search.position))
+    step, position = read_number(search.position + fresh + 1)
+    if fresh == 2:
+        second, position = read_number(position)
+        first_gap = (search.opening_gap + search.key[1] >> 32) + step + 1
+        search.opening_gap, step = (first_gap << 32) + second - search.key[1], -1
+    last_id, after = read_number(position)
+    is_fresh = -fresh >> 63
+    search.opening_gap += is_fresh & step + 1
+    search.last_gap = is_fresh & last_id - search.last_id | ~is_fresh & search.last_gap + step + 1
+    search.count_position = position + (is_fresh & after - position)
+    search.position = skip_count(search.count_position)
+    search.rows_left -= 1
+    return _goes_on(search)
+
+
+@inline_kernel
+def _goes_on(search: Search) -> bool:
+    is_before: bool = search.opening_gap + (search.last_gap >> 63) < 0
+    return is_before & (search.rows_left > 0)
