@@ -4,6 +4,7 @@ If one of these fails, people's saved indexes or models have changed meaning. Me
 answers are only ever written by the release, through `make.py`.
 """
 
+import shutil
 import zipfile
 from itertools import combinations
 
@@ -13,9 +14,13 @@ from headcount_parser.dependency.model import DependencyModel
 from headcount_parser.errors import ModelError
 from headcount_parser.grammar.model import Grammar
 from headcount_parser.rerank.model import Reranker
+from headcount_service.errors import DamagedIndexError
 from headcount_service.starter import starter_index
+from headcount_service.store.manifest import read_manifest
+from headcount_service.store.opening import Store
 from tests.parser.test_store import swapped
 from tests.released import questions
+from tests.service.test_store import flip
 
 
 def assert_same_parses(found, released):
@@ -40,6 +45,24 @@ def test_an_index_has_its_fingerprint_and_counts(stored, answers, name):
     found = questions.counts(stored / name, list(answers[name]["lists"]))
     for question, released in answers[name].items():
         assert found[question] == released, question
+
+
+@pytest.mark.parametrize("name", questions.INDEXES)
+def test_importing_an_index_keeps_all_of_it_in_the_new_format(run, stored, answers, name, tmp_path):
+    run("import", stored / name, "--out", tmp_path / name)
+    assert read_manifest(tmp_path / name).format_version == 2
+    assert questions.counts(tmp_path / name, list(answers[name]["lists"])) == answers[name]
+
+
+@pytest.mark.parametrize("file", ["data.mdb", "checksums"])
+def test_damage_to_any_page_of_an_index_is_noticed(stored, tmp_path, file):
+    folder = shutil.copytree(stored / "pruned", tmp_path / "pruned")
+    for offset in range(100, (folder / file).stat().st_size, 4096):
+        flip(folder / file, offset)
+        with pytest.raises(DamagedIndexError):
+            Store(folder).verify()
+        flip(folder / file, offset)
+    Store(folder).verify()
 
 
 def test_a_parser_gives_its_parses(stored, answers):
