@@ -18,10 +18,11 @@ def verify(
     index: Annotated[Path, Argument(help="An index folder.")], as_json: AsManifest = False
 ) -> None:
     """Check every stored byte of an index against its checksum."""
-    from headcount_service.store.opening import Store
+    from headcount_service.store.manifest import read_manifest
+    from headcount_service.store.verifying import verify_index
 
-    store = Store(index)
+    manifest = read_manifest(index)
     with show_progress() as progress:
-        store.verify(progress)
+        verify_index(index, progress)
     note("Every checksum matches.")
-    show_manifest(index, store.manifest, as_json)
+    show_manifest(index, manifest, as_json)

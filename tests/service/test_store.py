@@ -12,6 +12,7 @@ from headcount_service.errors import ChangedIndexError, DamagedIndexError, Unusa
 from headcount_service.query import Index
 from headcount_service.store.opening import Store
 from headcount_service.store.values import value_key
+from headcount_service.store.verifying import verify_index
 from tests.service.brute_force import zipfian_sentences
 
 QUERIES = ["the *", "* * of", "w1 * * w2", "* the * of *", "w3", "* * w4 *", "* * * * w5"]
@@ -104,6 +105,18 @@ def test_damage_anywhere_gives_an_error_or_the_right_answer(folder):
             flip(data, int(offset))
     assert refused > 10
     Store(folder).verify()
+
+
+def test_verifying_outlives_a_crash_of_lmdb(folder):
+    steps = []
+    verify_index(folder, lambda *step: steps.append(step))
+    assert steps[-1][1] == steps[-1][2] == len(values_of(folder)) - 1
+    data = (folder / "data.mdb").read_bytes()
+    # A value's size stands in LMDB's tree, four bytes before its flags, key size and key.
+    node = b"\1\0\4\0" + value_key(3)
+    (folder / "data.mdb").write_bytes(data.replace(b"\0\0" + node, b"\0\x40" + node))
+    with pytest.raises(DamagedIndexError, match="copy is damaged"):
+        verify_index(folder)
 
 
 def test_damage_to_an_open_index_is_noticed(folder):
