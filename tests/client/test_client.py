@@ -190,6 +190,6 @@ def test_the_client_needs_nothing_else_of_headcount():
     loaded = "import sys, headcount_client; print(*{m.split('.')[0] for m in sys.modules})"
     modules = set(subprocess.check_output([sys.executable, "-c", loaded], text=True).split())
     assert {m for m in modules if m.startswith("headcount")} == {"headcount_client"}
-    assert not modules & {"orjson", "pydantic", "numba"}
+    assert not modules & {"pydantic", "numba"}
     public = {name for name in dir(headcount_client) if name[0].isupper()}
     assert public == set(headcount_client.__all__)

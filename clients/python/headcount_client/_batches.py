@@ -1,7 +1,9 @@
 """Removing a batch's repeats before it is sent, and joining its chunks' answers in its order."""
 
 import math
+import random
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -48,13 +50,16 @@ def distinct_queries(queries: Iterable[Query]) -> tuple[list[Query], Distinct]:
 
 def _seems_to_repeat(queries: list[Query]) -> bool:
     """Finding all repeats takes as long as answering them, so a large batch is only sampled."""
-    if (size := _SAMPLING_FACTOR * math.isqrt(len(queries))) < len(queries):
-        places = np.random.default_rng(0).choice(len(queries), size, replace=False)
-        queries = list(map(queries.__getitem__, places.tolist()))
+    queries = list(map(queries.__getitem__, _sample_of(len(queries))))
     try:
         return len(set(queries)) < len(queries)
     except TypeError:
         return len(set(map(dump_json, queries))) < len(queries)
+
+
+@lru_cache(16)
+def _sample_of(size: int) -> list[int]:
+    return random.Random(0).sample(range(size), min(size, _SAMPLING_FACTOR * math.isqrt(size)))
 
 
 def _first_occurrences(keys: Iterable[Hashable], size: int) -> tuple[Integers, Integers]:

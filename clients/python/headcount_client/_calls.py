@@ -137,7 +137,8 @@ class Calls:
         settings = yield from self._settings(options)
 
         def ask(chunk: slice) -> Steps[Reply]:
-            return self.server.ask(path, columns.dump_json({"queries": sent[chunk]} | settings))
+            part = sent if chunk == slice(0, len(sent)) else sent[chunk]
+            return self.server.ask(path, columns.dump_json({"queries": part} | settings))
 
         size = self._chunk_size(self._limits["max_queries"], options.get("k", 0))
         return (yield from self._in_chunks(ask, distinct, size, progress)), distinct

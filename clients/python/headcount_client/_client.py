@@ -15,7 +15,8 @@ from headcount_client._errors import ClientError
 from headcount_client._exchange import Outcome, Result, Server, Steps
 from headcount_client._results import Counts, Explained, IndexInfo, Pairs, Query, Tops
 
-Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
+# httpx's clients add cookies, redirects and hooks, which double the time of a small call.
+Http = TypeVar("Http", httpx.HTTPTransport, httpx.AsyncHTTPTransport)
 
 
 class _Connection(Generic[Http]):
@@ -60,10 +61,10 @@ class _Connection(Generic[Http]):
             ) from None
 
 
-class Client(_Connection[httpx.Client]):
+class Client(_Connection[httpx.HTTPTransport]):
     """Keeps to the fingerprint that it first meets. Threads may share one."""
 
-    _http_type = httpx.Client
+    _http_type = httpx.HTTPTransport
 
     def info(self) -> IndexInfo:
         """The index that this client keeps to."""
@@ -171,17 +172,18 @@ class Client(_Connection[httpx.Client]):
                 return result
             if isinstance(step, httpx.Request):
                 try:
-                    outcome = self._http.send(step)
+                    outcome = self._http.handle_request(step)
+                    outcome.read()
                 except httpx.RequestError as error:
                     outcome = error
             else:
                 time.sleep(step)
 
 
-class AsyncClient(_Connection[httpx.AsyncClient]):
+class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
     """`Client` for asyncio, with the same calls."""
 
-    _http_type = httpx.AsyncClient
+    _http_type = httpx.AsyncHTTPTransport
 
     async def info(self) -> IndexInfo:
         return await self._run(self._calls.info())
@@ -279,7 +281,8 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
                 return result
             if isinstance(step, httpx.Request):
                 try:
-                    outcome = await self._http.send(step)
+                    outcome = await self._http.handle_async_request(step)
+                    await outcome.aread()
                 except httpx.RequestError as error:
                     outcome = error
             else:

@@ -88,7 +88,7 @@ class Server:
             outcome = yield request
             pause = min(FIRST_PAUSE * 2**failures, LONGEST_PAUSE)
             if isinstance(outcome, httpx.Response):
-                self._answered = True
+                self._answered, outcome.request = True, request
                 if outcome.status_code not in _PASSING:
                     return self._read(outcome)
                 cause = _problem(outcome)["message"]
