@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def connect(where: str | None, *, fingerprint: str | None = None) -> Iterator["Client"]:
+def connect(
+    where: str | None, *, fingerprint: str | None = None, processes: int = 0
+) -> Iterator["Client"]:
     """WHERE is a URL or an index folder. None means HEADCOUNT_URL, or else the starter.
 
     With a model's `fingerprint`, a server that has moved on still answers from that version.
+    With `processes`, a folder is read by workers, so that no change to its files can end this one.
     """
     from headcount_client import Client
 
@@ -35,7 +38,7 @@ def connect(where: str | None, *, fingerprint: str | None = None) -> Iterator["C
 
     folder = Path(where) if where else starter_folder()
     with (
-        private_service(folder) as (url, token),
+        private_service(folder, processes) as (url, token),
         Client(url, index=index_name(folder), fingerprint=fingerprint, token=token) as client,
     ):
         yield client

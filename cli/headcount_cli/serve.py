@@ -90,7 +90,8 @@ def serve_parser(
     if counts and not web:
         note(f"{model} was trained without counts, and does not use {counts}")
 
-    with connect(where, fingerprint=web.fingerprint) if web else nullcontext() as client:
+    counting = connect(where, fingerprint=web.fingerprint, processes=1) if web else nullcontext()
+    with counting as client:
         parser = Parser(loaded, client)
 
         def make_app() -> "ASGIApp":
@@ -101,7 +102,7 @@ def serve_parser(
             # The parser's private service is closed to browsers, so the page links to this one.
             from headcount_service.http.app import count_app
 
-            return beside(app, "/counts", count_app([Path(where)], access, settings, 0))
+            return beside(app, "/counts", count_app([Path(where)], access, settings, 1))
 
         server.serve(make_app, host, port, settings)
 

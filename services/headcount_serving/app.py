@@ -1,5 +1,6 @@
 """The frame of both services: middleware, error replies, health, metrics and the page."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
@@ -16,7 +17,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from headcount_serving.gate import GUARDED, Access, Gate
 from headcount_serving.problems import Problem, documented
@@ -106,7 +107,7 @@ def finish(
         return PlainTextResponse(generate_latest(registry))
 
     _complete_schema(api, access)
-    app = _answering_errors(Gate(api, access, settings))
+    app = _answering_errors(Gate(_posting_directly(api), access, settings))
     if settings.cors_origins:
         app = CORSMiddleware(
             app,
@@ -120,14 +121,42 @@ def finish(
 
 
 def beside(app: ASGIApp, prefix: str, guest: ASGIApp) -> ASGIApp:
-    """Serve a second service under a prefix, as a proxy would. It gets no lifespan events."""
+    """Serve a second service under a prefix, as a proxy would."""
+
+    async def live_together(scope: Scope, receive: Receive, send: Send) -> None:
+        events: asyncio.Queue[Message] = asyncio.Queue()
+
+        async def receive_for_both() -> Message:
+            events.put_nowait(event := await receive())
+            if event["type"] == "lifespan.shutdown":
+                await living
+            return event
+
+        living = asyncio.ensure_future(guest(dict(scope), events.get, asyncio.Queue[Message]().put))
+        await app(scope, receive_for_both, send)
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path", "").startswith(f"{prefix}/"):
+        if scope["type"] == "lifespan":
+            return await live_together(scope, receive, send)
+        if scope["path"].startswith(f"{prefix}/"):
             return await guest({**scope, "path": scope["path"].removeprefix(prefix)}, receive, send)
         return await app(scope, receive, send)
 
     return dispatch
+
+
+def _posting_directly(api: FastAPI) -> ASGIApp:
+    """A POST route takes only the request, so FastAPI's routing would add nothing but time."""
+    routes = [route for route in api.routes if isinstance(route, Route)]
+    endpoints = {route.path: route.endpoint for route in routes if route.methods == {"POST"}}
+
+    async def posting(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST" or scope["path"] not in endpoints:
+            return await api(scope, receive, send)
+        response: Response = await endpoints[scope["path"]](Request(scope, receive))
+        return await response(scope, receive, send)
+
+    return posting
 
 
 def _complete_schema(api: FastAPI, access: Access) -> None:

@@ -14,7 +14,6 @@ from headcount_serving.problems import Problem
 from headcount_serving.settings import Limits, Settings
 
 Model = TypeVar("Model", bound=BaseModel)
-PIECE_BYTES = 1 << 18
 
 
 class Answer(NamedTuple):
@@ -25,15 +24,14 @@ class Answer(NamedTuple):
 
 async def read_body(request: Request, settings: Settings) -> list[bytes]:
     limit = settings.max_body_bytes
-    too_large = Problem("too_large", f"the body has over {limit:,} bytes (max_body_bytes)")
     if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
+        raise _too_large(limit)
     pieces, size = [], 0
     try:
         async with asyncio.timeout(settings.stall_seconds):
             async for piece in request.stream():
                 if (size := size + len(piece)) > limit:
-                    raise too_large
+                    raise _too_large(limit)
                 pieces.append(piece)
     except TimeoutError:
         cause = f"the body took over {settings.stall_seconds:g} seconds to come (stall_seconds)"
@@ -41,6 +39,10 @@ async def read_body(request: Request, settings: Settings) -> list[bytes]:
     except ClientDisconnect:
         raise Problem("gone", "the client left") from None
     return pieces
+
+
+def _too_large(limit: int) -> Problem:
+    return Problem("too_large", f"the body has over {limit:,} bytes (max_body_bytes)")
 
 
 def load_json(text: bytes, limits: Limits) -> Any:

@@ -1,13 +1,21 @@
-"""A unit of heavy work, and how it travels between the front process and a worker."""
+"""A unit of work, and how it travels between the front process and a worker.
+
+Pickle is safe here: both ends are ours, on socket pairs that have no address.
+"""
 
 import pickle
+import struct
 import threading
-from collections.abc import Callable
-from typing import Any, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, Protocol
 
 from headcount_serving.bodies import Answer
 
-LENGTH_BYTES = 8
+SIZES = struct.Struct("QQ")
+"""A message opens with the sizes of its pickled head and of what follows that."""
+
+Order = Literal["take", "attend", "cancel"]
+"""What the front says on a worker's control socket. Each byte after it carries a descriptor."""
 
 
 class Cancellation:
@@ -15,20 +23,20 @@ class Cancellation:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._callbacks: list[Callable[[], None]] = []
+        self._callback: Callable[[], None] = lambda: None
         self.cancelled = False
 
     def on_cancel(self, callback: Callable[[], None]) -> None:
+        """This replaces the callback before it."""
         with self._lock:
-            self._callbacks.append(callback)
+            self._callback = callback
             if self.cancelled:
                 callback()
 
     def cancel(self) -> None:
         with self._lock:
             self.cancelled = True
-            for callback in self._callbacks:
-                callback()
+            self._callback()
 
 
 class Answerer(Protocol):
@@ -36,11 +44,14 @@ class Answerer(Protocol):
 
     def warm_up(self) -> None: ...
 
+    def take(self, shared: Any, descriptors: Sequence[int]) -> None:
+        """Receive what `Workers.share` was given. The descriptors are the answerer's to close."""
+        assert not descriptors
+
     def answer(self, job: Any, body: bytes, cancellation: Cancellation) -> Answer:
         """Raises Problem to refuse."""
 
 
-def frame(head: object) -> bytes:
-    """Pickle is safe here: both ends are ours, on a socket pair that has no address."""
+def frame(head: object, following: int = 0) -> bytes:
     pickled = pickle.dumps(head)
-    return len(pickled).to_bytes(LENGTH_BYTES) + pickled
+    return SIZES.pack(len(pickled), following) + pickled

@@ -20,6 +20,7 @@ Code = Literal[
     "index_needed",
     "work_limit",
     "busy",
+    "headers_too_large",
     "gone",
     "damaged_index",
     "internal",
@@ -40,6 +41,7 @@ STATUS: dict[Code, int] = {
     "index_needed": 422,
     "work_limit": 422,
     "busy": 429,
+    "headers_too_large": 431,
     "gone": 499,  # nginx's number for a client that left; it is only ever seen in the log.
     "damaged_index": 500,
     "internal": 500,

@@ -2,16 +2,17 @@
 
 import logging
 import socket
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from headcount_serving.connections import Connection
 from headcount_serving.gate import Access, is_loopback
 from headcount_serving.logs import log_as_json
 from headcount_serving.settings import Settings
@@ -22,8 +23,6 @@ log = logging.getLogger(__name__)
 
 # Longer than a proxy's or a client's, so that they close an idle connection and we do not.
 KEEP_ALIVE_SECONDS = 75
-# The event loop waits this long for the GIL while a thread runs Python. The default is 5 ms.
-SWITCH_SECONDS = 0.0003
 
 
 def choose_access(host: str, tokens: Path | None, is_open: bool) -> Access:
@@ -42,21 +41,22 @@ def serve(make_app: Callable[[], ASGIApp], host: str, port: int, settings: Setti
     """Answer until SIGINT or SIGTERM, then finish the requests in flight."""
     log_as_json()
     app = make_app()
-    sys.setswitchinterval(SWITCH_SECONDS)
     with _listen(host, port) as listener:
         url = _url(listener)
         log.info("listening at %s", url, extra={"fields": {"url": url}})
-        server = _server(app, timeout_graceful_shutdown=settings.shutdown_seconds)
+        server = _server(app, settings, settings.shutdown_seconds)
         server.run([listener])
 
 
 @contextmanager
-def serve_privately(make_app: Callable[[Access], ASGIApp]) -> Iterator[tuple[str, str]]:
+def serve_privately(
+    make_app: Callable[[Access], ASGIApp], settings: Settings
+) -> Iterator[tuple[str, str]]:
     """Yield a URL on loopback, and the token that keeps the machine's other users out."""
     token = new_token()
     owner = {digest(token): Person("owner")}
     app = make_app(Access(True, lambda offered: owner.get(digest(offered))))
-    server = _server(app, timeout_graceful_shutdown=1)
+    server = _server(app, settings, shutdown_seconds=1)
     with _listen("127.0.0.1", 0) as listener:
         url = _url(listener)
         thread = threading.Thread(target=server.run, args=([listener.dup()],), daemon=True)
@@ -68,9 +68,10 @@ def serve_privately(make_app: Callable[[Access], ASGIApp]) -> Iterator[tuple[str
             thread.join()
 
 
-def _server(app: ASGIApp, **options: Any) -> uvicorn.Server:
+def _server(app: ASGIApp, settings: Settings, shutdown_seconds: int) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
+        http=cast(Any, partial(Connection, settings)),
         lifespan="on",
         ws="none",
         log_config=None,
@@ -78,7 +79,7 @@ def _server(app: ASGIApp, **options: Any) -> uvicorn.Server:
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
-        **options,
+        timeout_graceful_shutdown=shutdown_seconds,
     )
     return uvicorn.Server(config)
 

@@ -15,6 +15,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from headcount_text.errors import HeadcountError
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
 
 def _split_at_commas(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -44,6 +46,8 @@ class Settings(BaseSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="HEADCOUNT_", env_ignore_empty=True)
 
     max_requests: PositiveInt = 256
+    max_header_bytes: PositiveInt = 128 << 10
+    threads: PositiveInt = CORES
     stall_seconds: PositiveFloat = 60
     shutdown_seconds: PositiveInt = 60
     preload_bytes: NonNegativeInt = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 4

@@ -1,30 +1,34 @@
-"""Runs heavy jobs in worker processes, and replaces a worker that dies.
+"""Runs jobs in worker processes, and replaces a worker that dies.
 
-Threads would not do: parsing a large body holds the GIL, and every small request would wait.
+Threads would not do: parsing a large body holds the GIL, and a mapped file that is cut short kills
+the process that reads it.
 """
 
 import asyncio
 import logging
-import pickle
+import os
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from prometheus_client import Counter
 from starlette.requests import Request
 
-from headcount_serving.bodies import PIECE_BYTES, Answer
-from headcount_serving.jobs import LENGTH_BYTES, Answerer, Cancellation, frame
+from headcount_serving.bodies import Answer
+from headcount_serving.channels import Worker
+from headcount_serving.jobs import Answerer, Cancellation, frame
 from headcount_serving.problems import Problem
 
 log = logging.getLogger(__name__)
 
+Result = TypeVar("Result")
 SECONDS_BEFORE_RESTART = 0.5
 SECONDS_TO_AWAIT_A_WORKER = 120
+SMALL_JOBS_EACH = 4
 
 
 class Turns:
@@ -40,44 +44,65 @@ class Turns:
 
 
 class Workers:
-    """With no processes, jobs run in threads of this one, which suits a single user."""
+    """With no processes, jobs run in threads of this one, which suits a single user.
 
-    def __init__(self, answerer: Answerer, processes: int) -> None:
+    With `express`, there is one process more, and the oldest is kept free for small jobs.
+    """
+
+    def __init__(self, answerer: Answerer, processes: int, *, express: bool = False) -> None:
         self._answerer = answerer
         self._fresh_answerer = frame(answerer) if processes else b""
-        self._processes = processes
-        self._jobs_of: dict[socket.socket, int] = {}
+        self._reserved = int(express)
+        self._processes = processes + self._reserved
+        self._alive: list[Worker] = []
+        self._shared: tuple[object, Sequence[int]] | None = None
         self._started = asyncio.Event()
-        self._turns = Turns(processes or 1)
+        self._turns, self._small_turns = Turns(processes or 1), Turns(SMALL_JOBS_EACH)
         self.restarts = Counter("headcount_worker_restarts", "Workers lost", registry=None)
 
     @property
     def alive(self) -> int:
-        return len(self._jobs_of)
+        return len(self._alive)
 
     @property
     def ready(self) -> bool:
         return self.alive > 0 or not self._processes
 
-    @asynccontextmanager
-    async def running(self, *, warm_up_here: bool) -> AsyncIterator[None]:
-        keeper = asyncio.create_task(self._keep_all(warm_up_here))
-        try:
-            yield
-        finally:
-            keeper.cancel()
-            await asyncio.wait([keeper])
+    @property
+    def jobs(self) -> int:
+        return sum(worker.jobs for worker in self._alive)
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return in_background(self._keep_all())
+
+    def share(self, shared: object, descriptors: Sequence[int]) -> None:
+        """For every answerer's `take`, before any later job. Keep them open until the next."""
+        self._shared = shared, descriptors
+        if not self._processes:
+            self._answerer.take(shared, [*map(os.dup, descriptors)])
+        for worker in self._alive:
+            worker.share(shared, descriptors)
 
     async def answer(self, request: Request, job: object, body: list[bytes]) -> Answer:
         async def in_turn() -> Answer:
             async with self._turns.of(request):
-                run = self._in_process if self._processes else self._in_thread
-                return await run(job, body)
+                return await self.run(job, body, is_small=False)
 
         return await _unless_gone(request, in_turn())
 
-    async def answer_here(self, request: Request, job: object, body: list[bytes]) -> Answer:
-        return await _unless_gone(request, self._in_thread(job, body))
+    async def answer_small(self, request: Request, job: object, body: list[bytes]) -> Answer:
+        """For a job whose limits end it within milliseconds, too soon to be worth stopping."""
+        async with self._small_turns.of(request):
+            return await self.run(job, body, is_small=True)
+
+    async def run(self, job: object, body: list[bytes], *, is_small: bool) -> Answer:
+        if not self._processes:
+            return await self._in_thread(job, body)
+        if not self._alive:
+            await self._await_a_worker()
+        others = self._alive[self._reserved :]
+        worker = self._alive[0] if is_small or not others else min(others, key=lambda w: w.jobs)
+        return await worker.run(job, body, is_small)
 
     async def _in_thread(self, job: object, body: list[bytes]) -> Answer:
         cancellation = Cancellation()
@@ -86,31 +111,18 @@ class Workers:
         finally:
             cancellation.cancel()
 
-    async def _in_process(self, job: object, body: list[bytes]) -> Answer:
+    async def _await_a_worker(self) -> None:
         try:
             async with asyncio.timeout(SECONDS_TO_AWAIT_A_WORKER):
-                while not self._jobs_of:
+                while not self._alive:
                     self._started.clear()
                     await self._started.wait()
-            control = min(self._jobs_of, key=self._jobs_of.__getitem__)
-            self._jobs_of[control] += 1
-            try:
-                return await _exchange(control, job, body)
-            finally:
-                if control in self._jobs_of:
-                    self._jobs_of[control] -= 1
-        except (OSError, EOFError):
-            raise Problem("unavailable", "a worker stopped; send the request again") from None
+        except TimeoutError:
+            raise Problem("unavailable", "no worker has started; the log says why") from None
 
-    async def _keep_all(self, warm_up_here: bool) -> None:
+    async def _keep_all(self) -> None:
         if not self._processes:
             return
-        if warm_up_here:
-            try:
-                await asyncio.to_thread(self._answerer.warm_up)
-            except Exception:
-                log.exception("the kernels failed to load, so the server will never be ready")
-                return
         async with asyncio.TaskGroup() as keepers:
             keepers.create_task(self._keep_one())
             # The first worker compiles the kernels; the others then find them in the cache.
@@ -136,51 +148,55 @@ class Workers:
             try:
                 theirs.close()
                 control.setblocking(False)
-                await loop.sock_sendall(control, self._fresh_answerer)
-                if await loop.sock_recv(control, 1):
-                    self._jobs_of[control] = 0
-                    self._started.set()
-                    await loop.sock_recv(control, 1)
+                with suppress(ConnectionError):
+                    await loop.sock_sendall(control, self._fresh_answerer)
+                    if await loop.sock_recv(control, 1):
+                        await self._employ(control)
             finally:
-                self._jobs_of.pop(control, None)
                 process.kill()
         log.error("worker %d ended with status %d", process.pid, process.returncode)
 
+    async def _employ(self, control: socket.socket) -> None:
+        """Give a worker jobs until it is lost."""
+        worker = Worker(control)
+        if self._shared:
+            worker.share(*self._shared)
+        self._alive.append(worker)
+        self._started.set()
+        try:
+            await _first_of(asyncio.get_running_loop().sock_recv(control, 1), worker.send_orders())
+        finally:
+            self._alive.remove(worker)
+            worker.close()
 
-async def _exchange(control: socket.socket, job: object, body: list[bytes]) -> Answer:
-    ours, theirs = socket.socketpair()
-    with theirs:
-        socket.send_fds(control, [b"!"], [theirs.fileno()])
-    reader, writer = await asyncio.open_unix_connection(sock=ours, limit=PIECE_BYTES)
+
+@asynccontextmanager
+async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
     try:
-        for piece in (frame((job, sum(map(len, body)))), *body):
-            writer.write(piece)
-            await writer.drain()
-        length = int.from_bytes(await reader.readexactly(LENGTH_BYTES))
-        head: tuple[Answer | Problem, int] = pickle.loads(await reader.readexactly(length))
-        outcome, size = head
-        if isinstance(outcome, Problem):
-            raise Problem(*outcome.args)
-        for start in range(0, size, PIECE_BYTES):
-            outcome.body.append(await reader.readexactly(min(PIECE_BYTES, size - start)))
-        return outcome
+        yield
     finally:
-        writer.transport.abort()
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def _first_of(*works: Coroutine[Any, Any, Result]) -> Result:
+    """The outcome of the first to end. The others are cancelled."""
+    tasks = [asyncio.create_task(work) for work in works]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return next(task for task in tasks if task.done()).result()
+    finally:
+        for task in tasks:
+            task.cancel()
 
 
 async def _unless_gone(request: Request, work: Coroutine[Any, Any, Answer]) -> Answer:
     """Stop the work if the client hangs up."""
 
-    async def hang_up() -> None:
+    async def hang_up() -> Answer:
         while (await request.receive())["type"] != "http.disconnect":
             pass
+        raise Problem("gone", "the client left")
 
-    working, leaving = asyncio.create_task(work), asyncio.create_task(hang_up())
-    try:
-        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise Problem("gone", "the client left")
-        return working.result()
-    finally:
-        working.cancel()
-        leaving.cancel()
+    return await _first_of(work, hang_up())

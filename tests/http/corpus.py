@@ -47,7 +47,8 @@ def count(pattern):
 
 def served(*folders, **settings):
     """A server in a thread, with these settings; yields its URL and token."""
-    return serve_privately(lambda access: count_app(folders, access, Settings(**settings), 0))
+    chosen = Settings(**settings)
+    return serve_privately(lambda access: count_app(folders, access, chosen, 0), chosen)
 
 
 def plain_http(url, token=None):

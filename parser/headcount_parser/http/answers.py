@@ -19,7 +19,7 @@ from headcount_parser.raw_text import TextReader
 from headcount_parser.rerank.model import Reranker
 from headcount_parser.tokens import as_tag, in_batches
 from headcount_serving.bodies import Answer, check_reply_size, load_json, validate
-from headcount_serving.jobs import Cancellation
+from headcount_serving.jobs import Answerer, Cancellation
 from headcount_serving.problems import Problem
 from headcount_serving.settings import Limits
 from headcount_text.errors import HeadcountError, InputError
@@ -39,7 +39,7 @@ class PhraseModels(NamedTuple):
 
 
 @dataclass
-class ParseAnswerer:
+class ParseAnswerer(Answerer):
     parser: Parser
     phrase_models: PhraseModels
     limits: Limits

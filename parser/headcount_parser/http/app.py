@@ -42,7 +42,7 @@ def parse_app(
     api = frame.new_api(
         "Headcount parser",
         "Dependency and phrase trees, with the counts behind them.",
-        lambda api: workers.running(warm_up_here=False),
+        lambda api: workers.running(),
     )
 
     def check_person(request: Request) -> None:

@@ -1,7 +1,7 @@
 """The count service's routes."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager, closing
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,13 +13,18 @@ from starlette.types import ASGIApp
 from headcount_client import columns
 from headcount_service.http import models
 from headcount_service.http.catalog import Catalog
-from headcount_service.http.lanes import Lanes
+from headcount_service.http.dispatch import Dispatcher
+from headcount_service.http.folders import Folders
+from headcount_service.http.holdings import being_replaced
+from headcount_service.http.offers import is_intact
+from headcount_service.http.replies import ARROW
 from headcount_serving import app as frame
 from headcount_serving import server
 from headcount_serving.bodies import AnswerResponse, read_body
 from headcount_serving.gate import Access
 from headcount_serving.problems import Code, Problem, documented
 from headcount_serving.settings import Settings, read_settings
+from headcount_serving.workers import in_background
 
 _GATE: tuple[Code, ...] = ("bad_token", "busy", "unavailable")
 _QUERY: tuple[Code, ...] = (
@@ -34,7 +39,11 @@ _QUERY: tuple[Code, ...] = (
     "damaged_index",
     "index_moved",
 )
-_BINARY = {columns.MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"}}}
+_BINARY = {
+    media_type: {"schema": {"type": "string", "format": "binary"}}
+    for media_type in (columns.MEDIA_TYPE, ARROW)
+}
+_Answering = Callable[[Request, str, list[bytes]], Awaitable[Response]]
 
 
 def serve(
@@ -48,61 +57,79 @@ def serve(
 ) -> None:
     """Serve index folders and libraries until the process is told to stop."""
     access, settings = server.choose_access(host, tokens, is_open), read_settings()
-    server.serve(lambda: count_app(folders, access, settings, workers), host, port, settings)
-
-
-def private_service(folder: Path) -> AbstractContextManager[tuple[str, str]]:
-    """A server for this process alone, in a thread; yields its URL and its token."""
-    return server.serve_privately(lambda access: count_app([folder], access, read_settings(), 0))
-
-
-def count_app(
-    folders: Sequence[Path], access: Access, settings: Settings, processes: int
-) -> ASGIApp:
-    catalog = Catalog(folders, settings.preload_bytes if processes else 0)
-    lanes = Lanes(catalog, settings, processes)
-
-    @asynccontextmanager
-    async def lifespan(api: FastAPI) -> AsyncIterator[None]:
-        with closing(lanes):
-            async with lanes.workers.running(warm_up_here=True):
-                yield
-
-    async def check_ready() -> None:
-        if not catalog.look():
-            raise Problem("unavailable", "no index can be served; the log says why")
-
-    api = frame.new_api("Headcount", "Exact wildcard n-gram counts, in batches.", lifespan)
-    _add_query_routes(api, lanes, settings)
-
-    @api.get("/v1/indexes", responses=documented(*_GATE))
-    async def indexes(request: Request) -> models.IndexesReply:
-        """The indexes that the caller may use, their older versions, and the server's limits."""
-        described = [
-            models.IndexDescription(name=version.name, current=version.current, **dict(i.manifest))
-            for version, i in catalog.look().items()
-            if request.scope["person"].may_use(version.name)
-        ]
-        return models.IndexesReply(indexes=described, limits=lanes.limits)
-
-    frame.add_page(api, Path(__file__).with_name("page"))
-    return frame.finish(
-        api, workers=lanes.workers, check_ready=check_ready, access=access, settings=settings
+    server.serve(
+        lambda: count_app(folders, access, settings, workers, express=True), host, port, settings
     )
 
 
-def _add_query_routes(api: FastAPI, lanes: Lanes, settings: Settings) -> None:
+def private_service(folder: Path, processes: int = 0) -> AbstractContextManager[tuple[str, str]]:
+    """A server for this process alone, in a thread; yields its URL and its token."""
+    settings = read_settings()
+    return server.serve_privately(
+        lambda access: count_app([folder], access, settings, processes), settings
+    )
+
+
+def count_app(
+    folders: Sequence[Path],
+    access: Access,
+    settings: Settings,
+    processes: int,
+    *,
+    express: bool = False,
+) -> ASGIApp:
+    dispatcher = Dispatcher(settings, processes, express=express)
+    workers = dispatcher.workers
+    catalog = Catalog(Folders(folders), workers, settings.preload_bytes if processes else 0)
+
+    @asynccontextmanager
+    async def lifespan(api: FastAPI) -> AsyncIterator[None]:
+        async with workers.running(), in_background(catalog.keep_looking()):
+            yield
+
+    async def check_ready() -> None:
+        await catalog.look()
+        if not any(is_intact(s.files.descriptors, v.stamp) for v, s in catalog.versions.items()):
+            raise Problem("unavailable", "no index can be served; the log says why")
+
+    async def answer(request: Request, route: str, body: list[bytes]) -> Response:
+        await catalog.look()
+        return AnswerResponse(await dispatcher.answer(request, route, body), settings)
+
+    api = frame.new_api("Headcount", "Exact wildcard n-gram counts, in batches.", lifespan)
+    _add_query_routes(api, answer, settings)
+
+    @api.get("/v1/indexes", responses=documented(*_GATE, "index_moved"))
+    async def indexes(request: Request) -> models.IndexesReply:
+        """The indexes that the caller may use, their older versions, and the server's limits."""
+        await catalog.look()
+        may_use = request.scope["person"].may_use
+        described = [
+            models.IndexDescription(name=v.name, current=v.current, **dict(served.files.manifest))
+            for v, served in catalog.versions.items()
+            if may_use(v.name)
+        ]
+        if not described and (awaited := [*filter(may_use, catalog.unsettled)]):
+            raise being_replaced(awaited[0])
+        return models.IndexesReply(indexes=described, limits=settings.limits)
+
+    frame.add_page(api, Path(__file__).with_name("page"))
+    return frame.finish(
+        api, workers=workers, check_ready=check_ready, access=access, settings=settings
+    )
+
+
+def _add_query_routes(api: FastAPI, answer: _Answering, settings: Settings) -> None:
     def described(reply: type[BaseModel], body: type[BaseModel] | None = None) -> dict[str, Any]:
         responses = documented(*_QUERY) | {200: {"model": reply, "content": dict(_BINARY)}}
         return {"responses": responses, "openapi_extra": body and frame.json_body(body)}
 
     async def post(request: Request, route: str) -> Response:
-        body = await read_body(request, settings)
-        return AnswerResponse(await lanes.answer(request, route, body), settings)
+        return await answer(request, route, await read_body(request, settings))
 
     async def get(request: Request, route: str, parameters: models.CountsParameters) -> Response:
         body = orjson.dumps(parameters.model_dump(exclude={"q"}) | {"queries": parameters.q})
-        return AnswerResponse(await lanes.answer(request, route, [body]), settings)
+        return await answer(request, route, [body])
 
     @api.post("/v1/counts", **described(models.CountsReply, models.CountsRequest))
     async def counts(request: Request) -> Response:

@@ -1,176 +1,204 @@
-"""The indexes that a server holds open, kept in step with its folders."""
+"""The versions that a server offers, kept in step with its folders.
 
+The front process holds their files open and never reads them. Workers are handed the descriptors,
+so they answer even for a version that has left its folder.
+"""
+
+import asyncio
 import logging
-import os
-import threading
 import time
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from headcount_service.errors import UnusableIndexError
-from headcount_service.http.preloading import preload_in_background
-from headcount_service.library.places import Place, index_name, places
-from headcount_service.query import Index
-from headcount_service.store.files import CHECKSUMS_FILE, DATA_FILE
-from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
-from headcount_text.errors import HeadcountError
+from headcount_service.http.folders import Folders
+from headcount_service.http.offers import (
+    Offer,
+    OfferedFiles,
+    Stamp,
+    Trial,
+    Version,
+    is_intact,
+    stamp_of,
+    was_written,
+)
+from headcount_service.library.places import Place
+from headcount_service.store.files import IndexFiles
+from headcount_serving.channels import WorkerLost
+from headcount_serving.problems import Problem
+from headcount_serving.workers import Workers
 
 log = logging.getLogger(__name__)
 
+SECONDS_BETWEEN_LOOKS = 0.25
 # A folder that is replaced by two renames is missing for a moment between them.
 SECONDS_OF_GRACE = 2.0
-LOOKS_TO_SETTLE = 5
-
-Stamp = tuple[tuple[int, int, int, int] | None, ...]
-"""Device, inode, size and time of each file of an index, the data file first."""
-
-
-class Version(NamedTuple):
-    name: str
-    fingerprint: str
-    current: bool
-    folder: str
-    stamp: Stamp
+# After the last write to an index's files, it is tried again, and later a fault counts as damage.
+SECONDS_TO_TRY, SECONDS_TO_SETTLE = 0.25, 10.0
+WORKERS_A_TRIAL = 3
+_NEVER = float("-inf")
 
 
-def stamp_of(folder: str) -> Stamp:
-    def one(file: str) -> tuple[int, int, int, int] | None:
-        try:
-            status = os.stat(f"{folder}/{file}")  # noqa: PTH116 - pathlib would treble the time
-        except OSError:
-            return None
-        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
-
-    return tuple(map(one, (DATA_FILE, CHECKSUMS_FILE, MANIFEST_FILE)))
-
-
-def open_stamped(folder: str, stamp: Stamp) -> Index:
-    """Open the very files that were stamped, and not half of their replacement."""
-    index = Index(Path(folder).resolve())
-    if stamp_of(str(index.folder)) != stamp:
-        raise UnusableIndexError(f"{folder} changed while it was being opened")
-    return index
+class Served(NamedTuple):
+    place: Place
+    files: IndexFiles
 
 
 class Catalog:
-    """Looks at the folders on every request, which costs microseconds and needs no signal."""
-
-    def __init__(self, folders: Iterable[Path], preload_bytes: int) -> None:
-        self._preload_bytes = preload_bytes
-        self._lock = threading.Lock()
-        self._libraries: list[Path] = []
-        self._fixed: list[Place] = []
-        self._seen: dict[Place, Stamp] = {}
-        self._open: dict[Version, Index] = {}
-        self._missing_since: dict[str, float] = {}
+    def __init__(self, folders: Folders, workers: Workers, preload_bytes: int) -> None:
+        self._folders, self._workers, self._preload_bytes = folders, workers, preload_bytes
+        self._updating = asyncio.Lock()
+        self._stamps: dict[Place, Stamp] | None = None
+        self._seen_at: dict[Place, float] = {}
+        self._written_at: dict[Place, float] = {}
+        self._failed_trials: dict[Stamp, str] = {}
         self._refused: dict[Place, str] = {}
-        for folder in folders:
-            if folder.is_dir() and not (folder / MANIFEST_FILE).exists() and places(folder):
-                self._libraries.append(folder.absolute())
-            else:
-                read_manifest(folder)
-                self._fixed.append(Place(index_name(folder), True, str(folder.absolute())))
-        names = Counter(place.name for place in self._places() if place.current)
-        if twice := [name for name, times in names.items() if times > 1]:
-            raise HeadcountError(f"two indexes are named {twice[0]}; rename one's folder")
-        self.look()
-        for place, cause in self._refused.items():
-            # One bad index in a library must not keep the lab from the others.
-            if place in self._fixed or not self._open:
-                raise UnusableIndexError(cause)
+        # The workers that start later need these to stay open.
+        self._offered: dict[Stamp, IndexFiles] = {}
+        self._offer: Offer | None = None
+        self.versions: dict[Version, Served] = {}
 
-    def look(self) -> dict[Version, Index]:
-        with self._lock:
-            seen = self._stamps()
-            if seen != self._seen or self._missing_since:
-                # A folder swapped in mid-look gives a stamp of two halves, so look twice.
-                for _ in range(LOOKS_TO_SETTLE):
-                    if seen == (seen := self._stamps()):
-                        self._update(seen)
-                        break
-            return self._open
+    @property
+    def unsettled(self) -> frozenset[str]:
+        lately = (p for p in self._written_at if self._was_written_within(SECONDS_TO_SETTLE, p))
+        return frozenset(place.name for place in lately)
 
-    def refused(self) -> frozenset[str]:
-        """The names whose folders could not be opened at the last look."""
-        with self._lock:
-            return frozenset(place.name for place in self._refused)
+    async def look(self) -> None:
+        """Before every request. It costs microseconds, and needs no signal."""
+        if self._updating.locked() or self._folders.stamps() != self._stamps:
+            await self._update()
 
-    def _stamps(self) -> dict[Place, Stamp]:
-        return {place: stamp_of(place.folder) for place in self._places()}
+    async def keep_looking(self) -> None:
+        """So that an idle server too lets go of a retired version."""
+        while True:
+            with suppress(Problem, OSError):
+                await self._update()
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
 
-    def _places(self) -> list[Place]:
-        found = list(self._fixed)
-        for library in self._libraries:
-            with suppress(OSError):
-                found += places(library)
-        return found
+    async def _update(self) -> None:
+        async with self._updating:
+            stamps = self._note(self._folders.stamps())
+            opened = {version.stamp: served.files for version, served in self.versions.items()}
+            found: dict[tuple[str, str], tuple[Version, Served]] = {}
+            for place, stamp in sorted(stamps.items(), key=lambda item: not item[0].current):
+                try:
+                    files = opened.get(stamp) or await self._admit(place, stamp, opened)
+                except (UnusableIndexError, OSError) as error:
+                    self._refuse(place, str(error))
+                else:
+                    self._refused.pop(place, None)
+                    version = Version(place.name, files.manifest.fingerprint, place.current, stamp)
+                    found.setdefault(version[:2], (version, Served(place, files)))
+            named = {version.name for version, _ in found.values() if version.current}
+            for version, served in self.versions.items():
+                stamp_now = stamps.get(served.place)
+                if self._outlives_its_folder(version, served, stamp_now, stamp_now in opened):
+                    if version.current and version.name not in named:
+                        found[version[:2]] = version, served
+                    found.setdefault(version[:2], (version._replace(current=False), served))
+            before, self.versions = self.versions, dict(found.values())
+            _log_changes(before, self.versions)
+            self._share({version.stamp: served.files for version, served in self.versions.items()})
 
-    def _update(self, seen: dict[Place, Stamp]) -> None:
-        by_stamp = {version.stamp: index for version, index in self._open.items()}
-        opened: dict[tuple[str, str], tuple[Version, Index]] = {}
-        self._seen = dict(seen)
-        self._refused = {place: cause for place, cause in self._refused.items() if place in seen}
-        for place, stamp in sorted(seen.items(), key=lambda item: not item[0].current):
-            if index := by_stamp.get(stamp) or self._try_to_open(place, stamp):
-                by_stamp[stamp] = index
-                name, fingerprint = place.name, index.manifest.fingerprint
-                version = Version(name, fingerprint, place.current, place.folder, stamp)
-                opened.setdefault((name, fingerprint), (version, index))
-        named = {version.name for version, _ in opened.values() if version.current}
-        self._missing_since = {
-            version.folder: self._missing_since.get(version.folder, time.monotonic())
-            for version in self._open
-            if Place(version.name, True, version.folder) not in seen and version.current
+    def _note(self, stamps: dict[Place, Stamp]) -> dict[Place, Stamp]:
+        now, before, self._stamps = time.monotonic(), self._stamps or {}, stamps
+        self._seen_at = {s.place: self._seen_at[s.place] for s in self.versions.values()}
+        self._seen_at |= dict.fromkeys(stamps, now)
+        self._written_at = {
+            place: now
+            if was_written(before.get(place, stamp), stamp)
+            else self._written_at.get(place, _NEVER)
+            for place, stamp in stamps.items()
         }
-        for version, index in self._open.items():
-            key = version.name, version.fingerprint
-            if self._outlives_its_folder(version, seen):
-                if version.current and version.name not in named:
-                    opened[key] = version, index
-                opened.setdefault(key, (version._replace(current=False), index))
-        before, self._open = self._open, dict(opened.values())
-        self._log_changes(before, self._open)
-        self._preload(before)
+        self._refused = {place: why for place, why in self._refused.items() if place in stamps}
+        self._failed_trials = {
+            stamp: why for stamp, why in self._failed_trials.items() if stamp in stamps.values()
+        }
+        return stamps
 
-    def _preload(self, before: dict[Version, Index]) -> None:
-        """Each newly current version, while the current ones fit the allowance together."""
-        room = self._preload_bytes
-        for version, index in self._open.items():
-            if version.current and index.manifest.data_bytes <= room:
-                room -= index.manifest.data_bytes
-                if version not in before:
-                    preload_in_background(version.name, index)
+    def _was_written_within(self, seconds: float, place: Place) -> bool:
+        return time.monotonic() - self._written_at.get(place, _NEVER) < seconds
 
-    def _try_to_open(self, place: Place, stamp: Stamp) -> Index | None:
-        try:
-            index = open_stamped(place.folder, stamp)
-        except (UnusableIndexError, OSError) as error:
-            if self._refused.get(place) != str(error):
-                log.warning("refused the index %s: %s", place.name, error)
-            self._refused[place] = str(error)
-            if isinstance(error, OSError):
-                del self._seen[place]  # Such a fault can pass with no change to the files.
-            return None
-        self._refused.pop(place, None)
-        return index
+    async def _admit(
+        self, place: Place, stamp: Stamp, opened: dict[Stamp, IndexFiles]
+    ) -> IndexFiles:
+        """Add a place's files to the opened ones, if a worker finds them whole."""
+        if self._was_written_within(SECONDS_TO_TRY, place):
+            raise UnusableIndexError("its files are being written")
+        if stamp not in self._failed_trials:
+            files = IndexFiles.open(Path(place.folder).resolve())
+            if stamp_of(str(files.folder)) != stamp:
+                raise UnusableIndexError("it changed while it was being opened")
+            self._share(opened | {stamp: files})
+            if not (cause := await self._fault_in(stamp)):
+                return opened.setdefault(stamp, files)
+            self._failed_trials[stamp] = cause
+        raise UnusableIndexError(self._failed_trials[stamp])
 
-    def _outlives_its_folder(self, version: Version, seen: dict[Place, Stamp]) -> bool:
-        """A version that was replaced where it lay is still whole in our open files."""
-        if version.folder in self._missing_since:
-            return time.monotonic() - self._missing_since[version.folder] < SECONDS_OF_GRACE
-        stamp = seen.get(Place(version.name, True, version.folder))
-        if stamp is None:
-            return False
-        new, old = stamp[0], version.stamp[0]
-        return new is None or old is None or new[:2] != old[:2]
+    async def _fault_in(self, stamp: Stamp) -> str | None:
+        for _ in range(WORKERS_A_TRIAL):
+            try:
+                await self._workers.run(Trial(stamp), [], is_small=True)
+            except WorkerLost:
+                await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+            except Problem as problem:
+                if problem.code == "unavailable":
+                    self._stamps = None
+                    raise
+                return problem.message
+            else:
+                return None
+        return "each worker that opened it died"
 
-    def _log_changes(self, before: Iterable[Version], after: Iterable[Version]) -> None:
-        old, new = ({v[:2]: v.current for v in versions} for versions in (before, after))
-        for key in sorted(old | new):
-            if old.get(key) != new.get(key):
-                state = {True: "current", False: "kept", None: "retired"}[new.get(key)]
-                fields = {"index": key[0], "fingerprint": key[1], "state": state}
-                log.info("index", extra={"fields": fields})
+    def _refuse(self, place: Place, cause: str) -> None:
+        if self._refused.get(place) != cause:
+            log.warning("refused the index %s: %s", place.name, cause)
+        self._refused[place] = cause
+
+    def _outlives_its_folder(
+        self, version: Version, served: Served, stamp_now: Stamp | None, is_replaced: bool
+    ) -> bool:
+        place, files = served
+        if stamp_now is None:
+            is_recent = time.monotonic() - self._seen_at[place] < SECONDS_OF_GRACE
+            return version.current and is_recent
+        if not is_intact(files.descriptors, version.stamp):
+            # It stays listed, so that its clients wait: the copy may be of this very version.
+            return not is_replaced and self._was_written_within(SECONDS_TO_SETTLE, place)
+        # A library keeps its own old versions, so one that it lacks was retired.
+        return not (is_replaced and self._folders.has_moved_on(place, files.folder))
+
+    def _share(self, files: dict[Stamp, IndexFiles]) -> None:
+        preloaded = self._preloaded()
+        offer = Offer(
+            tuple(self.versions),
+            {
+                stamp: OfferedFiles(f.folder, f.manifest, len(f.descriptors), stamp in preloaded)
+                for stamp, f in files.items()
+            },
+            frozenset(place.name for place in self._refused),
+            self.unsettled,
+        )
+        if offer != self._offer:
+            self._workers.share(offer, [number for f in files.values() for number in f.descriptors])
+            self._offer, self._offered = offer, files
+
+    def _preloaded(self) -> set[Stamp]:
+        """The current versions, while they fit the allowance together."""
+        room, stamps = self._preload_bytes, set()
+        for version, (_, files) in self.versions.items():
+            if version.current and files.manifest.data_bytes <= room:
+                room -= files.manifest.data_bytes
+                stamps.add(version.stamp)
+        return stamps
+
+
+def _log_changes(before: Iterable[Version], after: Iterable[Version]) -> None:
+    old, new = ({v[:2]: v.current for v in versions} for versions in (before, after))
+    for key in sorted(old | new):
+        if old.get(key) != new.get(key):
+            state = {True: "current", False: "kept", None: "retired"}[new.get(key)]
+            fields = {"index": key[0], "fingerprint": key[1], "state": state}
+            log.info("index", extra={"fields": fields})

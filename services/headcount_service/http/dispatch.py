@@ -1,0 +1,51 @@
+"""From a request to a job. A small one goes to the express worker, and any other takes its turn."""
+
+from starlette.requests import Request
+
+from headcount_client import columns
+from headcount_service.http.answers import CountAnswerer, Job
+from headcount_service.http.replies import ARROW, JSON, MEDIA_TYPES
+from headcount_serving.bodies import Answer
+from headcount_serving.problems import Problem
+from headcount_serving.settings import CORES, Settings
+from headcount_serving.workers import Workers
+
+# These keep the GIL for about a millisecond. A request that outgrows them starts again as large.
+SMALL_BODY_BYTES = 48_000
+SMALL_ROWS = 1_000_000
+SMALL_FILLERS = {JSON: 1_000, ARROW: 1_000, columns.MEDIA_TYPE: 25_000}
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings, processes: int, *, express: bool) -> None:
+        self._settings, self._express = settings, express
+        self.workers = Workers(CountAnswerer(settings.limits), processes, express=express)
+
+    async def answer(self, request: Request, route: str, body: list[bytes]) -> Answer:
+        settings, headers = self._settings, request.headers
+        # Any other body is taken for JSON, since curl and others call it a form unless told.
+        is_binary = request.method == "POST" and columns.MEDIA_TYPE in headers.get(
+            "content-type", ""
+        )
+        job = Job(
+            route,
+            body_type=columns.MEDIA_TYPE if is_binary else JSON,
+            reply_type=_reply_type(headers.get("accept", "")),
+            person=request.scope["person"],
+            rows=settings.max_rows,
+            fillers=settings.max_fillers,
+            threads=max(1, min(settings.threads, CORES - self.workers.jobs)),
+        )
+        if self._express and sum(map(len, body)) <= SMALL_BODY_BYTES:
+            rows, fillers = SMALL_ROWS, SMALL_FILLERS[job.reply_type]
+            small = job._replace(rows=min(rows, job.rows), fillers=min(fillers, job.fillers))
+            try:
+                return await self.workers.answer_small(request, small, body)
+            except Problem as problem:
+                if problem.code != "work_limit":
+                    raise
+        return await self.workers.answer(request, job, body)
+
+
+def _reply_type(accept: str) -> str:
+    return next((media_type for media_type in MEDIA_TYPES if media_type in accept), JSON)

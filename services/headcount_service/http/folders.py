@@ -1,0 +1,39 @@
+"""The index folders and libraries that a server was given."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from headcount_service.http.offers import Stamp, stamp_of
+from headcount_service.library.places import Place, index_name, places
+from headcount_service.store.manifest import MANIFEST_FILE
+from headcount_service.store.opening import Store
+from headcount_text.errors import HeadcountError
+
+
+class Folders:
+    def __init__(self, folders: Iterable[Path]) -> None:
+        self._libraries: list[Path] = []
+        self._fixed: list[Place] = []
+        for folder in folders:
+            if folder.is_dir() and not (folder / MANIFEST_FILE).exists() and places(folder):
+                self._libraries.append(folder.absolute())
+            else:
+                # A bad index that was named stops the start. One in a library must not.
+                Store(folder)
+                self._fixed.append(Place(index_name(folder), True, str(folder.absolute())))
+        names = Counter(place.name for place in self.stamps() if place.current)
+        if twice := [name for name, times in names.items() if times > 1]:
+            raise HeadcountError(f"two indexes are named {twice[0]}; rename one's folder")
+
+    def stamps(self) -> dict[Place, Stamp]:
+        found = list(self._fixed)
+        for library in self._libraries:
+            with suppress(OSError):
+                found += places(library)
+        return {place: stamp_of(place.folder) for place in found}
+
+    def has_moved_on(self, place: Place, folder: Path) -> bool:
+        """Whether a library's link no longer leads to this folder."""
+        return place not in self._fixed and Path(place.folder).resolve() != folder

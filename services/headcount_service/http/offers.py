@@ -1,0 +1,68 @@
+"""What the front process tells its workers about the indexes."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from headcount_service.store.files import INDEX_FILES
+from headcount_service.store.manifest import Manifest
+
+FileStamp = tuple[int, int, int, int]
+"""A file's device, inode, size and time."""
+Stamp = tuple[FileStamp | None, ...]
+"""One for each of INDEX_FILES."""
+
+
+class Version(NamedTuple):
+    name: str
+    fingerprint: str
+    current: bool
+    stamp: Stamp
+
+
+class OfferedFiles(NamedTuple):
+    folder: Path
+    manifest: Manifest
+    descriptors: int
+    """How many of the offer's descriptors are these files'."""
+    preload: bool
+
+
+class Offer(NamedTuple):
+    versions: tuple[Version, ...]
+    files: dict[Stamp, OfferedFiles]
+    """Those of the versions, and any that are on trial."""
+    refused: frozenset[str]
+    """The names whose folders could not be opened."""
+    unsettled: frozenset[str]
+    """The names whose files were lately written to, and may be half copied."""
+
+
+class Trial(NamedTuple):
+    """The job of opening offered files, to see whether they are a whole index."""
+
+    stamp: Stamp
+
+
+def stamp_of(folder: str) -> Stamp:
+    return tuple(_file_stamp(f"{folder}/{file}") for file in INDEX_FILES)
+
+
+def is_intact(descriptors: Sequence[int], stamp: Stamp) -> bool:
+    """Whether open files are those that were stamped, and have not been written to since."""
+    return tuple(map(_file_stamp, descriptors)) == stamp[: len(descriptors)]
+
+
+def was_written(before: Stamp, after: Stamp) -> bool:
+    """Whether a file changed where it lies, as under `cp`. A manifest is only ever read whole."""
+    files = zip(before[:-1], after[:-1], strict=True)
+    return any(old and new and old != new and old[:2] == new[:2] for old, new in files)
+
+
+def _file_stamp(file: str | int) -> FileStamp | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116 - pathlib would treble the time
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
