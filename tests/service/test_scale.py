@@ -1,17 +1,20 @@
 """Builds that are split into many tasks, killed, and spread over a cluster."""
 
+import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from benchmarks.servers import wait_until
-from headcount_service.build import BuildSettings, build_index, partitions, workers
-from headcount_service.build.bundle import Bundle
+from benchmarks.stack import free_ports
+from headcount_service.build import BuildSettings, build_index, import_counts, partitions, workers
 from headcount_service.query import Index
 from headcount_text.errors import HeadcountError
 from tests.service import brute_force
@@ -91,30 +94,78 @@ def interrupt_at(wanted):
     return progress
 
 
-def test_changed_input_is_not_resumed(tmp_path):
+def stop_early(text, out, settings, stage, make=build_index):
+    with pytest.raises(KeyboardInterrupt):
+        make([text], out, settings, interrupt_at(stage))
+
+
+def overwrite_keeping_time(path, data):
+    before = path.stat()
+    path.write_bytes(data)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+
+
+def test_changed_input_is_not_resumed_though_its_size_and_time_are_kept(tmp_path):
     text = tmp_path / "text"
     text.write_text("a b\n")
-    with pytest.raises(KeyboardInterrupt):
-        build_index([text], tmp_path / "index", BuildSettings(), interrupt_at("Counting 3"))
-    text.write_text("c d\n")
+    stop_early(text, tmp_path / "index", BuildSettings(), "Counting 3")
+    overwrite_keeping_time(text, b"c d\n")
     build_index([text], tmp_path / "index", BuildSettings())
     assert brute_force.stored(tmp_path / "index") == brute_force.count_ngrams(["c d"])
 
 
-def test_harmed_scratch_gives_an_error_and_a_fresh_start(corpus, tmp_path):
+def test_a_changed_index_is_not_resumed_either(tmp_path, make_index):
+    old, new = make_index(["a b"]), make_index(["c d"])
+    stop_early(old, tmp_path / "index", BuildSettings(), "Counting 3", import_counts)
+    for path in new.iterdir():
+        shutil.copystat(old / path.name, path)
+        shutil.copy2(path, old)
+    import_counts([old], tmp_path / "index", BuildSettings())
+    assert brute_force.stored(tmp_path / "index") == brute_force.count_ngrams(["c d"])
+
+
+def flip_a_bit(path, generator):
+    data = bytearray(path.read_bytes())
+    data[generator.randrange(len(data))] ^= 1
+    path.write_bytes(data)
+
+
+HARMS = {
+    "flipped": flip_a_bit,
+    "cut": lambda path, generator: os.truncate(path, generator.randrange(path.stat().st_size)),
+    "purged": lambda path, generator: path.unlink(),
+    "mixed up": lambda path, generator: path.write_bytes(
+        generator.choice(sorted(path.parents[1].glob("*/0.*")) or [path]).read_bytes()
+    ),
+}
+
+
+@pytest.mark.parametrize("harm", HARMS)
+def test_harm_to_any_scratch_file_still_gives_the_right_index(tmp_path, harm):
+    sentences = ["the mill closed", "the old mill opened", "the mill opened"]
+    text, out, generator = tmp_path / "text", tmp_path / "index", random.Random(0)
+    text.write_text("\n".join(sentences))
+    settings = BuildSettings(tokenized=True, order=2)
+    stop_early(text, out, settings, "Packing 2-grams, ordering 2")
+    stopped = (tmp_path / ".index.building").rename(tmp_path / "stopped")
+    names = sorted(p.relative_to(stopped) for p in stopped.glob("scratch/**/*") if p.is_file())
+    assert {".done", ".run", ".segments", ".shard"} <= {name.suffix for name in names}
+    for name in names:
+        HARMS[harm](shutil.copytree(stopped, tmp_path / ".index.building") / name, generator)
+        build_index([text], out, settings)
+        assert brute_force.stored(out) == brute_force.count_ngrams(sentences, 2), name
+        shutil.rmtree(out)
+
+
+def test_a_pool_that_finds_a_file_purged_starts_afresh_and_says_so(corpus, tmp_path):
     text, _, fingerprint = corpus
-    settings = BuildSettings(workers=1, **OPTIONS)
-    with pytest.raises(KeyboardInterrupt):
-        build_index(
-            [text], tmp_path / "index", settings, interrupt_at("Packing 3-grams, ordering 1")
-        )
-    run = next(tmp_path.glob(".*/scratch/counting-3*/0.run"))
-    assert Bundle(run).size("rows")
-    with run.open("r+b") as file:
-        file.truncate(4096)
-    with pytest.raises(HeadcountError, match="scratch files were damaged"):
-        build_index([text], tmp_path / "index", settings)
-    assert build_index([text], tmp_path / "index", settings).fingerprint == fingerprint
+    stop_early(text, tmp_path / "index", BuildSettings(workers=1, **OPTIONS), "Counting 2")
+    next(tmp_path.glob(".*/scratch/numbering-words/0.shard")).unlink()
+    settings, said = BuildSettings(workers=2, **OPTIONS), []
+    manifest = build_index([text], tmp_path / "index", settings, report=said.append)
+    assert manifest.fingerprint == fingerprint
+    assert sum("starting afresh" in line and "0.shard is gone" in line for line in said) == 1
 
 
 def test_a_killed_pool_leaves_no_worker_and_resumes(corpus, tmp_path):
@@ -137,36 +188,68 @@ def test_a_killed_pool_leaves_no_worker_and_resumes(corpus, tmp_path):
 
 @pytest.fixture
 def cluster(tmp_path):
+    """A scheduler's address, and the processes: the scheduler's, then two workers'."""
     distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
-    with distributed.LocalCluster(n_workers=0, processes=False, protocol="tcp", **options) as local:
-        worker = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
-        worker += ["--host=127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads=1"]
-        worker += [f"--local-directory={tmp_path}"]
-        processes = [subprocess.Popen(worker, stderr=subprocess.DEVNULL) for _ in range(2)]
-        try:
-            local.wait_for_workers(2, timeout=120)
-            yield local, processes
-        finally:
-            for process in processes:
-                process.kill()
-                process.wait()
+    [port] = free_ports(1)
+    address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m"]
+    local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    scheduler = [*dask, "distributed.cli.dask_scheduler", f"--port={port}", *local]
+    worker = [*dask, "distributed.cli.dask_worker", address, *local, "--no-nanny", "--nthreads=1"]
+    worker += [f"--local-directory={tmp_path}"]
+    processes = [
+        subprocess.Popen(c, stderr=subprocess.DEVNULL) for c in (scheduler, worker, worker)
+    ]
+    try:
+        with distributed.Client(address, timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
 
 
 def test_a_cluster_survives_a_killed_worker(corpus, tmp_path, cluster, tiny_tasks):
     text, truth, fingerprint = corpus
-    local, processes = cluster
+    address, (_, worker, _) = cluster
 
     def kill_a_busy_worker(stage, done, total):
-        if stage == "Counting 2-grams" and done and processes[0].poll() is None:
-            processes[0].kill()
+        if stage == "Counting 2-grams" and done and worker.poll() is None:
+            worker.kill()
             time.sleep(0.1)
 
-    settings = BuildSettings(
-        **vars(tight(2 << 20))
-        | {"scheduler": local.scheduler_address, "scratch": tmp_path / "shared"}
-    )
+    settings = replace(tight(2 << 20), scheduler=address, scratch=tmp_path / "shared")
     manifest = build_index([text], tmp_path / "index", settings, kill_a_busy_worker)
-    assert processes[0].poll() == -signal.SIGKILL
+    assert worker.poll() == -signal.SIGKILL
     assert manifest.fingerprint == fingerprint
     assert brute_force.stored(tmp_path / "index") == truth
+
+
+@pytest.mark.parametrize("between_tasks", [False, True])
+def test_a_killed_scheduler_gives_an_error_and_the_build_resumes(
+    corpus, tmp_path, cluster, between_tasks
+):
+    text, _, fingerprint = corpus
+    address, (scheduler, *dask_workers) = cluster
+    arguments = command(text, tmp_path / "index", "--scheduler", address)
+    patience = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, env=patience) as build:
+        assert any("Counting 2" in line for line in build.stderr)
+        if between_tasks:
+            build.send_signal(signal.SIGSTOP)
+        else:
+            for worker in dask_workers:
+                worker.send_signal(signal.SIGSTOP)
+            time.sleep(0.5)
+        scheduler.kill()
+        scheduler.wait()
+        build.send_signal(signal.SIGCONT)
+        try:
+            said = build.communicate(timeout=60)[1]
+        finally:
+            build.kill()
+    assert build.returncode == 1
+    assert "lost the Dask scheduler" in said and "Traceback" not in said
+    again = subprocess.run(arguments[:-2], capture_output=True, text=True, check=True)
+    assert "Resuming" in again.stderr and "Counting 1" not in again.stderr
+    assert fingerprint in again.stdout

@@ -47,7 +47,7 @@ def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettin
         stages.progress("Reading tokens", sum(tokens.values()), 0)
 
     # A pipe is open in this process alone.
-    piped = any(file.modified is None for file in inputs)
+    piped = any(file.is_pipe for file in inputs)
     workers = stages.workers._replace(executor=None, number=1) if piped else stages.workers
     done = replace(stages, workers=workers, progress=report).run(
         _TITLE, _read, lambda: _plan(inputs, settings, workers.task_bytes, workers.number)

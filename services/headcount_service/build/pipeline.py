@@ -1,11 +1,9 @@
 """The build from end to end: read, number words, count, sort and pack, write, publish."""
 
-import hashlib
-import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib.metadata import version
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +11,17 @@ import numpy as np
 from headcount_service.build.bundle import Bundle
 from headcount_service.build.chunks import read_input
 from headcount_service.build.counting import count_order
-from headcount_service.build.disk import check_disk, estimate_disk
 from headcount_service.build.fingerprint import fingerprint
 from headcount_service.build.origin import Origin
 from headcount_service.build.pruning import Rows
-from headcount_service.build.settings import BuildSettings, format_size
+from headcount_service.build.resuming import begin_or_resume
+from headcount_service.build.settings import BuildSettings
 from headcount_service.build.sorting import sort_gaps, sort_rotations
 from headcount_service.build.stages import Done, Stages, discard, outputs
 from headcount_service.build.vocabulary import Vocabulary, number_words
-from headcount_service.build.workers import Workers, start_workers
-from headcount_service.build.workspace import Workspace, open_workspace
-from headcount_service.errors import NothingToResumeError
+from headcount_service.build.workers import start_workers
+from headcount_service.build.workspace import open_workspace
+from headcount_service.errors import DamagedScratchError, NothingToResumeError
 from headcount_service.memory import Array
 from headcount_service.read.formats import Format
 from headcount_service.read.remarks import Report, Tally, add_tally, report_tally, unreported
@@ -68,14 +66,28 @@ def _make(
     origin: Origin, out: Path, settings: BuildSettings, progress: Progress, report: Report
 ) -> Manifest:
     settings = replace(settings, lowercase=origin.lowercase(settings.lowercase))
-    reading = origin.reading(settings)
     origin.tokenizer()  # A merge that can't be made is refused before any work.
     origin.report_repeats(report)
+    # A second attempt does not repeat the first one's remarks.
+    attempt = partial(_attempt, origin, out, settings, progress, cache(report))
+    try:
+        return attempt()
+    except DamagedScratchError as error:
+        if any(file.is_pipe for file in origin.inputs):
+            raise
+        report(f"starting afresh, since a scratch file is damaged: {error.args[0]}")
+    return attempt()
+
+
+def _attempt(
+    origin: Origin, out: Path, settings: BuildSettings, progress: Progress, report: Report
+) -> Manifest:
+    reading = origin.reading(settings)
     with (
         open_workspace(out, settings) as workspace,
         start_workers(settings, sum(file.bytes for file in origin.inputs)) as workers,
     ):
-        workers = _begin_or_resume(workspace, origin, settings, workers, progress)
+        workers = begin_or_resume(workspace, origin, settings, workers, progress)
         stages = Stages(workspace.scratch, workers, progress)
         chunks = read_input(stages, origin.inputs, reading)
         report_tally(_remarks(chunks), report)
@@ -90,31 +102,6 @@ def _make(
         tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
         with workspace.publishing() as folder:
             return _write(folder, contents, vocabulary, outputs(tasks, ".segments"), progress)
-
-
-def _begin_or_resume(
-    workspace: Workspace,
-    origin: Origin,
-    settings: BuildSettings,
-    workers: Workers,
-    progress: Progress,
-) -> Workers:
-    """A resumed build keeps its first division into tasks, whoever runs them now."""
-    reading = origin.reading(settings)
-    piped = uuid.uuid4() if any(file.modified is None for file in origin.inputs) else None
-    job = version("headcount"), origin.inputs, reading, settings.cut_offs, settings.memory, piped
-    name = hashlib.sha256(ascii(job).encode()).hexdigest()
-    if (earlier := workspace.resume(name)) and earlier["task_bytes"] <= workers.task_bytes:
-        progress("Resuming an earlier build", 0, 0)
-        return workers._replace(number=earlier["number"], task_bytes=earlier["task_bytes"])
-    workspace.begin(name, {"number": workers.number, "task_bytes": workers.task_bytes})
-    index, scratch = estimate_disk(origin.inputs, reading)
-    if settings.check_disk:
-        check_disk([(workspace.beside, index), (workspace.scratch, scratch)])
-    progress(
-        f"Expecting up to {format_size(index)} of index, {format_size(scratch)} of scratch", 0, 0
-    )
-    return workers
 
 
 def _remarks(chunks: Sequence[Done]) -> Tally:

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from headcount_service.build.bundle import Bundle, Notes, write_bundle
 from headcount_service.build.workers import Workers
+from headcount_service.errors import DamagedScratchError
 from headcount_text.errors import HeadcountError
 from headcount_text.progress import Progress
 
@@ -63,6 +64,10 @@ class Stages:
                 for future in finished:
                     future.result()
                 self.progress(title, len(tasks) - len(running), len(tasks))
+        except DamagedScratchError:
+            # A cluster can't stop its tasks, and they must not write into the next attempt.
+            wait(running)
+            raise
         except BrokenExecutor:
             raise HeadcountError(
                 "a worker was killed, perhaps for lack of memory; the same command resumes"

@@ -1,11 +1,12 @@
 """Who runs the tasks: this process, a pool on this machine, or a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import NamedTuple
@@ -78,15 +79,31 @@ def _end_with_parent(pipe: Connection) -> None:
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise HeadcountError(
             "--scheduler needs Dask: install headcount's extra `cluster`"
         ) from None
+    # They would log a traceback for each attempt to reach a lost scheduler.
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise HeadcountError(f"can't reach a Dask scheduler at {address}: {error}") from None
     with client:
-        # Workers that wait in a batch queue may join later.
-        yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))
+        try:
+            # Workers that wait in a batch queue may join later.
+            yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))
+        except (CancelledError, ClosedClientError, CommClosedError):
+            raise HeadcountError(
+                f"lost the Dask scheduler at {address}. Finished tasks are kept: the same command "
+                "resumes, with this scheduler or another"
+            ) from None
+        except KilledWorker:
+            raise HeadcountError(
+                "several Dask workers died on one task, perhaps for lack of memory; "
+                "the same command resumes"
+            ) from None

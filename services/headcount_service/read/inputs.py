@@ -39,6 +39,17 @@ class InputFile:
     copies: tuple[Path, ...] = ()
     """Compressed files and archives that were left out, since they repeat it."""
 
+    @property
+    def is_pipe(self) -> bool:
+        return self.modified is None
+
+    @property
+    def parts(self) -> list[Path]:
+        """The files that hold its contents."""
+        if self.format is Format.INDEX:
+            return [self.path / MANIFEST_FILE, self.path / DATA_FILE]
+        return [self.path]
+
 
 def find_inputs(
     paths: Sequence[Path], format: Format, *, skip: Path | None = None
@@ -110,7 +121,7 @@ def _described(path: Path, format: Format, source: int) -> InputFile:
 def _on_disk(inputs: dict[Path, InputFile]) -> list[Path]:
     """The plain files, which can be read more than once."""
     files = (file for file in inputs.values() if file.format is not Format.INDEX)
-    return [file.path for file in files if file.modified is not None]
+    return [file.path for file in files if not file.is_pipe]
 
 
 def _names(paths: Sequence[Path], format: Format) -> Iterator[PurePath]:
