@@ -2,118 +2,148 @@
 
 python -m benchmarks.query_speed --data FOLDER --index INDEX --work FOLDER
 
-INDEX is all of FOLDER/text, lower-cased, with no cut-off. The peers' tables are kept in --work.
+INDEX is all of --text, lower-cased, with no cut-off. The peers' tables are kept in --work, which
+serves one text.
 """
 
 import os
-import statistics
 import time
 from collections.abc import Callable
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
-import psutil
 import typer
 
-from benchmarks.peers import Corpus, DuckDbPeer, LmdbPeer, Timer, TokengramsPeer
+from benchmarks.peers.entrants import Peers, comparable_tops
+from benchmarks.peers.stored_tops import K
+from benchmarks.race import Entrant, Timing, race
 from benchmarks.servers import ServerProcess, wait_until
 from benchmarks.treebanks import treebank
-from benchmarks.workloads import Pattern, Workloads, as_strings
-from headcount_client import Client
+from benchmarks.workloads import Workloads, as_columns, as_lists, as_strings
+from headcount_client import Client, Tops
 from headcount_service.store.manifest import read_manifest
 
 PAPER_PAIRS = 1_125_000
-Trial = Callable[[Timer, Timer], None]
+HEADER = """
+| Batch | Peer | Its best form | Our threads | Its threads | Ours, ms | Its, ms | Times as fast |
+| --- | --- | --- | --: | --: | --: | --: | --: |"""
+
+
+class Part(StrEnum):
+    BIGRAMS = "bigrams"
+    MIXED = "mixed"
+    MIXED_1000 = "mixed-1000"
+    EXACT = "exact"
+    LISTS = "lists"
+    TOP = "top"
+    PAIRS = "pairs"
+    LATENCY = "latency"
+    COLD = "cold"
+    SIZE = "size"
+
+
+class Contest(NamedTuple):
+    title: str
+    draw: Callable[[], object]
+    rounds: int
+    ours: Entrant
+    peers: Callable[[], list[Entrant]]
 
 
 def main(
-    data: Annotated[Path, typer.Option(help="A folder with text/ and treebanks/.")],
-    index: Annotated[Path, typer.Option()],
-    work: Annotated[Path, typer.Option(help="Keeps the peers' tables, about 2 GB.")],
+    data: Annotated[Path, typer.Option(exists=True, help="A folder with text/ and treebanks/.")],
+    index: Annotated[Path, typer.Option(exists=True)],
+    work: Annotated[Path, typer.Option(help="Keeps the peers' tables: 200 bytes a word.")],
+    text: Annotated[Path | None, typer.Option(exists=True, help="Default: DATA/text.")] = None,
+    only: Annotated[list[Part] | None, typer.Option(help="Repeatable. Default: all.")] = None,
+    threads: Annotated[
+        list[int] | None,
+        typer.Option(min=1, max=os.cpu_count(), help="Repeatable. Default: one a core, then 1."),
+    ] = None,
 ) -> None:
-    work.mkdir(parents=True, exist_ok=True)
-    queries, corpus = Workloads(treebank(data, "ewt-train")), Corpus(data / "text", work)
-    duck, bare, suffixes = (
-        DuckDbPeer(corpus, work),
-        LmdbPeer(index, work),
-        TokengramsPeer(corpus, work),
-    )
+    parts = only or list(Part)
+    queries, peers = Workloads(treebank(data, "ewt-train")), Peers(text or data / "text", work)
     serve = partial(ServerProcess.counts, index, "--workers", 1)
-    with serve(env={"HEADCOUNT_PRELOAD_BYTES": "0"}) as server, Client(server.url) as client:
-        report_cold(client, server, index, queries)
-    start = time.perf_counter()
-    with serve() as server, Client(server.url) as client:
-        print(f"Ready in {time.perf_counter() - start:.1f} s", end="")
-        wait_until(lambda: any(event["message"] == "preloaded" for event in server.events()), 600)
-        print(f", and preloaded in {time.perf_counter() - start:.1f} s")
-        print("\n| Workload | Peer | Ours, ms | Peer, ms | Ratio | Target |\n|" + " --- |" * 6)
-        for name, peer, target, rounds, trial in [
-            ("1,000 mixed", "DuckDB", 100, 9, counts(client, duck, queries.mixed, 1000)),
-            ("50,000 mixed", "DuckDB", 10, 5, counts(client, duck, queries.mixed, 50_000)),
-            ("4.5 million gap queries", "DuckDB", 3, 3, pairs(client, duck, queries)),
-            ("1,000 top, k = 20", "DuckDB", 20, 9, tops(client, duck, queries)),
-            ("50,000 bigrams", "LMDB get", "", 9, counts(client, bare, queries.bigrams, 50_000)),
-            ("50,000 exact", "tokengrams", "", 9, counts(client, suffixes, queries.exact, 50_000)),
-        ]:
-            ours, theirs = medians(trial, rounds)
-            times = f"{1000 * ours:,.1f} | {1000 * theirs:,.1f}"
-            print(f"| {name} | {peer} | {times} | {theirs / ours:.1f} | {target} |", flush=True)
-        report_latency(client, queries)
-    size = sum(path.stat().st_size for path in index.iterdir())
-    distinct = sum(order.distinct for order in read_manifest(index).orders.values())
-    print(f"Size: {size / distinct:.1f} bytes for each of {distinct:,} n-grams (target: 22)")
+    if Part.COLD in parts:
+        with serve(env={"HEADCOUNT_PRELOAD_BYTES": "0"}) as server, Client(server.url) as client:
+            report_cold(client, server, index, queries)
+    for count in threads or dict.fromkeys([os.cpu_count(), 1]):
+        start = time.perf_counter()
+        with serve(env={"HEADCOUNT_THREADS": str(count)}) as server, Client(server.url) as client:
+            report_start(server, start)
+            known = contests(client, peers, queries, count)
+            report_contests([known[part] for part in parts if part in known])
+            if Part.LATENCY in parts:
+                report_latency(client, queries)
+    if Part.SIZE in parts:
+        report_size(index)
 
 
-def medians(trial: Trial, rounds: int) -> tuple[float, float]:
-    """After one round that is not timed."""
-    timers = [(Timer(), Timer()) for _ in range(rounds + 1)]
-    for ours, theirs in timers:
-        trial(ours, theirs)
-    return tuple(
-        statistics.median(t.seconds for t in side) for side in zip(*timers[1:], strict=True)
-    )
+def contests(client: Client, peers: Peers, queries: Workloads, threads: int) -> dict[Part, Contest]:
+    def comparable(tops: Tops) -> np.ndarray:
+        return comparable_tops([(own.total, [(w, n) for (w,), n in own.top]) for own in tops])
+
+    strings = Entrant("Headcount", "strings", threads, client.counts)
+    lists = strings._replace(form="lists", prepare=as_lists)
+    top = strings._replace(answer=partial(client.top, k=K), comparable=comparable)
+    pairs = strings._replace(answer=lambda words: client.pairs(*words).gaps, prepare=as_columns)
+    mixed, mixed_peers = partial(queries.mixed, 50_000), partial(peers.mixed, threads)
+    return {
+        Part.BIGRAMS: Contest(
+            "50,000 bigrams", partial(queries.bigrams, 50_000), 12, strings, peers.bigrams
+        ),
+        Part.MIXED: Contest("50,000 mixed", mixed, 10, strings, mixed_peers),
+        Part.MIXED_1000: Contest(
+            "1,000 mixed", partial(queries.mixed, 1000), 60, strings, mixed_peers
+        ),
+        Part.EXACT: Contest(
+            "50,000 exact",
+            partial(queries.exact, 50_000),
+            6,
+            strings,
+            partial(peers.exact, threads),
+        ),
+        Part.LISTS: Contest("50,000 mixed, as lists", mixed, 16, lists, lambda: [strings]),
+        Part.TOP: Contest(
+            f"1,000 `top`, k = {K}",
+            partial(queries.contexts, 1000),
+            10,
+            top,
+            partial(peers.tops, threads),
+        ),
+        Part.PAIRS: Contest(
+            "4.5 million gap queries, as pairs",
+            partial(queries.pairs, PAPER_PAIRS),
+            4,
+            pairs,
+            partial(peers.pairs, threads),
+        ),
+    }
 
 
-def counts(client: Client, peer, draw: Callable[[int], list[Pattern]], size: int) -> Trial:
-    def trial(ours: Timer, theirs: Timer) -> None:
-        patterns = draw(size)
-        strings = as_strings(patterns)
-        with ours.running():
-            found = client.counts(strings)
-        np.testing.assert_array_equal(found, peer.counts(patterns, theirs))
-
-    return trial
-
-
-def pairs(client: Client, peer: DuckDbPeer, queries: Workloads) -> Trial:
-    def trial(ours: Timer, theirs: Timer) -> None:
-        asked = queries.pairs(PAPER_PAIRS)
-        assert len(asked) == PAPER_PAIRS
-        first, second = map(list, zip(*asked, strict=True))
-        with ours.running():
-            found = client.pairs(first, second).gaps
-        patterns = [(h, *[None] * gap, a) for h, a in asked for gap in range(4)]
-        np.testing.assert_array_equal(found.ravel(), peer.counts(patterns, theirs))
-
-    return trial
+def report_contests(chosen: list[Contest]) -> None:
+    if chosen:
+        print(HEADER)
+    for contest in chosen:
+        ours, *theirs = race([contest.ours, *contest.peers()], contest.draw, contest.rounds)
+        quickest: dict[str, Timing] = {}
+        for timing in sorted(theirs, key=lambda timing: timing.seconds):
+            quickest.setdefault(timing.entrant.name, timing)
+        for place, (peer, seconds) in enumerate(quickest.values()):
+            name = f"{peer.name} (fastest)" if place == 0 and len(quickest) > 1 else peer.name
+            cells = [contest.title, name, peer.form, ours.entrant.threads, peer.threads]
+            times = f"{1000 * ours.seconds:,.2f} | {1000 * seconds:,.2f}"
+            ratio = f"{seconds / ours.seconds:.2f}"
+            print(f"| {' | '.join(map(str, cells))} | {times} | {ratio} |", flush=True)
 
 
-def tops(client: Client, peer: DuckDbPeer, queries: Workloads) -> Trial:
-    def trial(ours: Timer, theirs: Timer) -> None:
-        patterns = queries.contexts(1000)
-        strings = as_strings(patterns)
-        with ours.running():
-            found = client.top(strings, 20)
-        for query, (total, best) in enumerate(peer.top(patterns, 20, theirs)):
-            listed = [(fill[0], count) for fill, count in found[query].top]
-            assert found[query].total == total
-            assert [count for _, count in listed] == [count for _, count in best]
-            # Fillers that tie with the last may differ.
-            assert {row for row in listed if row[1] > best[-1][1]} <= set(best)
-
-    return trial
+def report_start(server: ServerProcess, start: float) -> None:
+    ready = time.perf_counter() - start
+    wait_until(lambda: any(event["message"] == "preloaded" for event in server.events()), 600)
+    print(f"\nReady in {ready:.1f} s, and preloaded in {time.perf_counter() - start:.1f} s")
 
 
 def report_cold(client: Client, server: ServerProcess, index: Path, queries: Workloads) -> None:
@@ -123,17 +153,16 @@ def report_cold(client: Client, server: ServerProcess, index: Path, queries: Wor
         with path.open("rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
-    processes = [psutil.Process(server.process.pid), *server.workers()]
-
     def bytes_read() -> int:
-        return sum(process.io_counters().read_bytes for process in processes)
+        return sum(process.io_counters().read_bytes for process in server.processes())
 
     for name, size in ("first", 1000), ("next", 50_000):
-        strings, before, timer = as_strings(queries.mixed(size)), bytes_read(), Timer()
-        with timer.running():
-            client.counts(strings)
+        strings, before = as_strings(queries.mixed(size)), bytes_read()
+        start = time.perf_counter()
+        client.counts(strings)
+        seconds = time.perf_counter() - start
         print(
-            f"Cold cache, {name} {size:,} queries: {size / timer.seconds:,.0f} a second, "
+            f"Cold cache, {name} {size:,} queries: {size / seconds:,.0f} a second, "
             f"{(bytes_read() - before) / 4096 / size:.2f} pages read for each"
         )
 
@@ -146,6 +175,12 @@ def report_latency(client: Client, queries: Workloads) -> None:
         seconds.append(time.perf_counter() - start)
     median, tail = 1000 * np.percentile(seconds, [50, 99])
     print(f"\nOne query: median {median:.2f} ms, 99th percentile {tail:.2f} ms")
+
+
+def report_size(index: Path) -> None:
+    size = sum(path.stat().st_size for path in index.iterdir())
+    distinct = sum(order.distinct for order in read_manifest(index).orders.values())
+    print(f"\nSize: {size / distinct:.1f} bytes for each of {distinct:,} n-grams")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 
 from headcount_parser import read_conllu
@@ -14,9 +15,9 @@ Pattern = tuple[str | None, ...]
 
 class Workloads:
     def __init__(self, treebank: Path) -> None:
-        spelled = ([index_spelling(f).lower() for f in own.forms] for own in read_conllu(treebank))
+        forms = ([index_spelling(f).lower() for f in own.forms] for own in read_conllu(treebank))
         # The few words that Headcount would split further have no count in a peer to compare with.
-        self._sentences = [[word for word in own if tokenize(word) == [word]] for own in spelled]
+        self._sentences = [[word for word in own if tokenize(word) == [word]] for own in forms]
         self._places = [
             (words, first, second)
             for words in self._sentences
@@ -26,8 +27,9 @@ class Workloads:
 
     def pairs(self, size: int) -> list[tuple[str, str]]:
         """Distinct pairs in the treebank's order, then the other way round if there are too few."""
-        pairs = [(words[first], words[second]) for words, first, second in self._places]
-        return list(dict.fromkeys([*pairs, *(pair[::-1] for pair in pairs)]))[:size]
+        if len(self._distinct_pairs) < size:
+            raise ValueError(f"the treebank has {len(self._distinct_pairs):,} pairs, not {size:,}")
+        return self._distinct_pairs[:size]
 
     def mixed(self, size: int) -> list[Pattern]:
         """Equal shares of `h a`, `h c a`, `h * a`, `h * * a` and `h * * * a`."""
@@ -44,6 +46,11 @@ class Workloads:
     def exact(self, size: int) -> list[Pattern]:
         return self._draw(size, lambda h, c, a: [(h, a), (h, c, a)])
 
+    @cached_property
+    def _distinct_pairs(self) -> list[tuple[str, str]]:
+        pairs = [(words[first], words[second]) for words, first, second in self._places]
+        return list(dict.fromkeys([*pairs, *(pair[::-1] for pair in pairs)]))
+
     def _draw(self, size: int, shapes: Callable[[str, str, str], list[Pattern]]) -> list[Pattern]:
         """Pairs come as often as they occur, but none twice: de-duplicating would flatter us."""
         drawn: dict[Pattern, None] = {}
@@ -55,8 +62,23 @@ class Workloads:
         return list(drawn)
 
 
-def as_strings(patterns: list[Pattern]) -> list[str]:
-    def slots(pattern: Pattern) -> Iterator[str]:
-        return ("*" if word is None else "\\*" if word == "*" else word for word in pattern)
+def spelled(slot: str | None) -> str:
+    return "*" if slot is None else "\\*" if slot == "*" else slot
 
-    return [" ".join(slots(pattern)) for pattern in patterns]
+
+def as_strings(patterns: list[Pattern]) -> list[str]:
+    """New objects at each call, so that no side finds a hash or an encoding cached by another."""
+    return [" ".join(map(spelled, pattern)) for pattern in patterns]
+
+
+def as_lists(patterns: list[Pattern]) -> list[list[str | None]]:
+    return [as_words(pattern) for pattern in patterns]
+
+
+def as_columns(pairs: list[tuple[str, str]]) -> list[list[str]]:
+    return [as_words(column) for column in zip(*pairs, strict=True)]
+
+
+def as_words(slots: Iterable[str | None]) -> list[str | None]:
+    """New objects too, as if just read from a file."""
+    return [word and word.encode().decode() for word in slots]
