@@ -50,7 +50,8 @@ services:
 
   counts:
     <<: *server
-    command: headcount serve /state/indexes --host 0.0.0.0 --port 8470 --tokens /state/tokens.json
+    command: >-
+      headcount-stack counts /state/indexes --host 0.0.0.0 --port 8470 --tokens /state/tokens.json
     deploy:
       replicas: ${REPLICAS:-2}
     volumes:
@@ -59,7 +60,7 @@ services:
       index: { condition: service_completed_successfully }
     healthcheck:
       <<: *patience
-      test: [CMD, headcount-stack, ready, "8470"]
+      test: [CMD, headcount-stack, ready, "127.0.0.1:8470"]
 
   parser:
     <<: *server
@@ -77,29 +78,26 @@ services:
       train: { condition: service_completed_successfully }
     healthcheck:
       <<: *patience
-      test: [CMD, headcount-stack, ready, "8471"]
+      test: [CMD, headcount-stack, ready, "127.0.0.1:8471"]
 
   proxy:
     <<: *confined
-    image: nginx:1.28-alpine
-    user: "101"
+    build: { context: ., target: proxy }
     command: nginx -e stderr -c /etc/headcount/nginx.conf
     restart: unless-stopped
     stop_grace_period: 70s
     read_only: true
     tmpfs: ["/tmp:mode=1777,size=2g"]
-    volumes:
-      - ./deploy/nginx.conf:/etc/headcount/nginx.conf:ro
     ports:
       - ${PUBLISH:-127.0.0.1}:8470:8470
       - ${PUBLISH:-127.0.0.1}:8471:8471
-    # nginx looks its upstreams up once, so it restarts when they are made anew.
     depends_on:
-      counts: { condition: service_healthy, restart: true }
-      parser: { condition: service_started, restart: true }
+      counts: { condition: service_healthy }
+      parser: { condition: service_started }
     healthcheck:
       <<: *patience
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8470/readyz"]
+      # BusyBox's wget knows http_proxy but not no_proxy.
+      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:8470/readyz"]
 
 volumes:
   state:

@@ -1,9 +1,15 @@
 """docker-compose.yml: what it declares, and its commands and nginx run as local processes."""
 
+import lzma
+import re
+import socket
+
 import pytest
 
-from benchmarks.stack import ROOT, Stack, compose_services, missing_programs
+from benchmarks.servers import wait_until
+from benchmarks.stack import Stack, compose_services, missing_programs
 from headcount_client import Client
+from headcount_service.starter import COUNTS_FILE
 from tests.http.corpus import LINES, plain_http
 
 pytestmark = pytest.mark.skipif(bool(missing_programs()), reason=f"needs {missing_programs()}")
@@ -17,14 +23,34 @@ def test_the_file_is_safe_by_default():
     assert compose_services(PUBLISH="192.0.2.1")["proxy"]["ports"][0]["host_ip"] == "192.0.2.1"
     for name in ("counts", "parser", "proxy"):
         assert services[name]["healthcheck"]["test"]
-        assert all(volume["read_only"] for volume in services[name]["volumes"])
-    assert services["proxy"]["user"] == "101"
-    assert "USER 10001" in (ROOT / "Dockerfile").read_text()
+        assert all(volume["read_only"] for volume in services[name].get("volumes", []))
+    # The clone's files may be closed to the containers' users.
+    volumes = [volume for service in services.values() for volume in service.get("volumes", [])]
+    assert {volume["target"] for volume in volumes if volume["type"] == "bind"} == {"/data"}
 
 
-def test_the_stack_from_no_data_to_a_labs_own_model(tmp_path):
-    with Stack(tmp_path, BUILD_OPTIONS="--tokenized", TRAIN_OPTIONS="--passes 1") as stack:
-        token = stack.token
+@pytest.fixture
+def dockers_proxy():
+    """The variables that Docker sets behind a proxy. This one refuses every connection."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        given = {"http_proxy": url, "https_proxy": url, "all_proxy": url, "no_proxy": "lab.invalid"}
+        yield given | {name.upper(): value for name, value in given.items()}
+
+
+def count_in_the_starters_table(pattern):
+    rows = re.findall(
+        f"(?m)^{pattern}\t(\\d+)$", lzma.decompress(COUNTS_FILE.read_bytes()).decode()
+    )
+    return sum(map(int, rows))
+
+
+def test_the_stack_from_no_data_to_a_labs_own_model(tmp_path, dockers_proxy):
+    environment = dockers_proxy | {"HEADCOUNT_ALLOWED_HOSTS": "lab.invalid"}
+    options = {"BUILD_OPTIONS": "--tokenized", "TRAIN_OPTIONS": "--passes 1"}
+    with Stack(tmp_path, environment, **options) as stack:
+        token, access_log = stack.token, tmp_path / "access.log"
         with (
             plain_http(stack.counts_url, token) as counts,
             plain_http(stack.parse_url, token) as parser,
@@ -32,9 +58,14 @@ def test_the_stack_from_no_data_to_a_labs_own_model(tmp_path):
         ):
             starter = job.info().fingerprint
             [in_starter] = job.counts(["protect * from"])
-            assert in_starter > 0
+            assert in_starter == count_in_the_starters_table(r"protect \S+ from") > 0
+            for host, status in {"lab.invalid": 200, "other.invalid": 400}.items():
+                assert counts.get("/v1/indexes", headers={"host": host}).status_code == status
             assert counts.get("/v1/indexes", headers={"authorization": ""}).status_code == 401
-            assert parser.get("/counts/v1/counts?q=confidential").json()["counts"]
+            asked = parser.get(
+                "/counts/v1/counts", params={"q": ["protect * from", "confidential x"]}
+            )
+            assert asked.json()["counts"] == [in_starter, 0]
             assert (
                 counts.post("/v1/top", content=bytes(65 << 20)).json()["error"]["code"]
                 == "too_large"
@@ -58,6 +89,11 @@ def test_the_stack_from_no_data_to_a_labs_own_model(tmp_path):
             stack.running["counts", 1].process.kill()
             assert [job.counts(["protect * from"])[0] for _ in range(6)] == [in_starter] * 6
 
+            stack.start("counts", 1)
+            stack.wait_until_healthy("counts", 1)
+            moved = stack.addresses["counts", 1]
+            wait_until(lambda: counts.get("/v1/indexes") and f"{moved}:" in access_log.read_text())
+
             stack.run("train")
             logs = stack.running["parser", 0].log
             stack.running["parser", 0].stop()
@@ -65,10 +101,11 @@ def test_the_stack_from_no_data_to_a_labs_own_model(tmp_path):
             assert (down.status_code, down.headers["retry-after"]) == (503, "1")
             stack.start("parser")
             stack.wait_until_healthy("parser")
+            wait_until(lambda: parser.get("/v1/model").is_success)
             assert parser.post("/v1/parse", json={"text": "Hi."}).json()["index"] == reply["index"]
 
         logs += "".join(server.log for server in stack.running.values())
-        logs += (tmp_path / "access.log").read_text()
+        logs += access_log.read_text()
         assert logs.count(trees.headers["x-request-id"]) == 2  # In nginx's log, and the parser's.
         assert token not in logs
         assert "confidential" not in logs
