@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint install benchmark-tools
+.PHONY: demo test test-install lint install benchmark-tools
 
 demo: install
 	$(BIN)/headcount demo
 
 test: install $(VENV)/.with-test
 	$(BIN)/python -m pytest
+
+test-install: $(VENV)/.with-test
+	$(BIN)/python -m pytest tests/install
 
 lint: $(VENV)/.with-lint
 	$(BIN)/ruff check .
