@@ -56,7 +56,7 @@ class Contest(NamedTuple):
 def main(
     data: Annotated[Path, typer.Option(exists=True, help="A folder with text/ and treebanks/.")],
     index: Annotated[Path, typer.Option(exists=True)],
-    work: Annotated[Path, typer.Option(help="Keeps the peers' tables: 200 bytes a word.")],
+    work: Annotated[Path, typer.Option(help="Keeps the peers' tables: up to 400 bytes a word.")],
     text: Annotated[Path | None, typer.Option(exists=True, help="Default: DATA/text.")] = None,
     only: Annotated[list[Part] | None, typer.Option(help="Repeatable. Default: all.")] = None,
     threads: Annotated[

@@ -1,7 +1,9 @@
 """Several ways to answer the same batches, timed in turn, with every answer compared."""
 
 import gc
+import resource
 import statistics
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -31,7 +33,7 @@ def race(entrants: Sequence[Entrant], draw: Callable[[], object], rounds: int) -
     """Medians, after a round that is not timed. Every other round runs in the reverse order."""
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in entrants}
     for number in range(rounds + 1):
-        batch, answers = draw(), {}
+        batch, answers, faults = draw(), {}, _disk_faults()
         for entrant in entrants[:: -1 if number % 2 else 1]:
             asked = entrant.prepare(batch)
             # No entrant should pay for the collector's walk over what others made.
@@ -40,8 +42,14 @@ def race(entrants: Sequence[Entrant], draw: Callable[[], object], rounds: int) -
             answers[entrant] = entrant.answer(asked)
             seconds[entrant].append(time.perf_counter() - start)
         gc.unfreeze()
+        if number and (waits := _disk_faults() - faults):
+            print(f"A peer was not warm: {waits:,} pages came from the disk", file=sys.stderr)
         _compare([(entrant, entrant.comparable(answers[entrant])) for entrant in entrants])
     return [Timing(entrant, statistics.median(own[1:])) for entrant, own in seconds.items()]
+
+
+def _disk_faults() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_majflt
 
 
 def _compare(answers: list[tuple[Entrant, np.ndarray]]) -> None:
