@@ -1,6 +1,6 @@
 """One server under a lab's load, on loopback, with every answer checked against brute force.
 
-python -m benchmarks.lab --data FOLDER [--trial soak|fairness|bad] [--minutes 5]
+python -m benchmarks.lab --data FOLDER [--trial soak|fairness|bad] [--minutes 10]
 """
 
 import argparse
@@ -68,18 +68,19 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--data", type=Path, required=True, help="holds text/wikinews*")
     options.add_argument("--trial", choices=["soak", "fairness", "bad"], action="append")
-    options.add_argument("--minutes", type=float, default=5, help="of the soak")
+    options.add_argument("--minutes", type=float, default=10, help="of the soak")
     arguments = options.parse_args()
     trials, met = arguments.trial or ["soak", "fairness", "bad"], []
     old, new = two_texts(next((arguments.data / "text").glob("wikinews*")))
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        versions = {folder / "news": old, folder / "newer": new}
+        for index, truth in versions.items():
+            (folder / "news.txt").write_text(truth.text, "utf-8")
+            build_index([folder / "news.txt"], index, BuildSettings(tokenized=True))
         if "soak" in trials:
-            met.append(soak(folder, old, new, arguments.minutes * 60))
-        if {"fairness", "bad"} & {*trials}:
-            (folder / "news.txt").write_text(old.text, "utf-8")
-            build_index([folder / "news.txt"], folder / "news", BuildSettings(tokenized=True))
+            met.append(soak(folder, versions, arguments.minutes * 60))
         if "fairness" in trials:
             met.append(fairness(folder, folder / "news", old))
         if "bad" in trials:

@@ -1,9 +1,10 @@
-"""One person's single queries, alone and while another sends the largest batches allowed."""
+"""One person's single queries, alone and while another sends all the batches allowed."""
 
 import multiprocessing
 import os
 import time
-from itertools import cycle
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 from pathlib import Path
 
 import httpx
@@ -18,6 +19,7 @@ from headcount_serving.tokens import add_token
 
 ROUNDS, SECONDS_A_PHASE = 3, 7
 MEAN_PAUSE_SECONDS = 0.01
+IN_FLIGHT = Limits().max_requests_each
 TARGET = 10
 
 
@@ -48,7 +50,8 @@ def fairness(folder: Path, index: Path, truth: Truth) -> bool:
     (idle_median, idle_tail), (median, tail) = (np.percentile(t, [50, 99]) for t in (idle, busy))
     print(f"Fairness: single queries in ms, at a load of {os.getloadavg()[0]:.1f}")
     print(f"  alone: median {idle_median:.1f}, 99th percentile {idle_tail:.1f} ({len(idle):,})")
-    print(f"  beside {batches} largest batches: {median:.1f} and {tail:.1f} ({len(busy):,})")
+    print(f"  beside {batches} largest batches, {IN_FLIGHT} at a time: ", end="")
+    print(f"{median:.1f} and {tail:.1f} ({len(busy):,})")
     print(f"  ratio {tail / idle_tail:.1f}, target {TARGET} or less")
     return tail <= TARGET * idle_tail
 
@@ -105,17 +108,21 @@ def _send_largest(url: str, token: str, truth: Truth, orders) -> None:
             response = http.post(path, content=body, headers={"content-type": kind, "accept": kind})
             return response.raise_for_status().content
 
-        checked, sent = [], 0
+        checked = []
         for *request, is_right in _largest_batches(truth):
             reply = post(*request)
             assert is_right((orjson.loads if "json" in request[2] else columns.decode)(reply))
             checked.append((request, reply))
-        orders.send(sent)
-        batches = cycle(checked)
-        while orders.recv() == "start":
-            while not orders.poll():
-                request, reply = next(batches)
+
+        def keep_one_in_flight(first: int) -> int:
+            for sent, (request, reply) in enumerate(islice(cycle(checked), first, None)):
+                if orders.poll():
+                    return sent
                 assert post(*request) == reply
-                sent += 1
-            orders.recv()
-            orders.send(sent)
+
+        orders.send(sent := 0)
+        with ThreadPoolExecutor(IN_FLIGHT) as pool:
+            while orders.recv() == "start":
+                sent += sum(pool.map(keep_one_in_flight, range(IN_FLIGHT)))
+                orders.recv()
+                orders.send(sent)

@@ -104,7 +104,7 @@ class Stack:
             raise RuntimeError(f"{name} failed:\n{result.stderr}")
         return result
 
-    def start(self, name: str, copy: int = 0) -> None:
+    def start(self, name: str, copy: int = 0, instead: dict[str, str] | None = None) -> None:
         """Any container but the proxy gets a new address, as it may under Docker."""
         if name == "proxy":
             (self.folder / "nginx.conf").write_text(self._nginx_configuration())
@@ -113,6 +113,7 @@ class Stack:
             self._write_hosts()
             self._name_server.process.send_signal(signal.SIGHUP)
         command = self._local(name, copy, self.services[name]["command"])
+        command = [(instead or {}).get(word, word) for word in command]
         self.running[name, copy] = ServerProcess(*command, env=self._environment(name))
         self._stopping.callback(self.running[name, copy].stop)
 

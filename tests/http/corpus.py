@@ -28,6 +28,9 @@ NGRAMS = {
     )
     for order in range(1, 6)
 }
+# Distinct from one another, and too many for a small request.
+MANY = [f"{a} {b} {c}" for a in WORDS for b in WORDS for c in WORDS[:10]]
+MANY_COUNTS = [NGRAMS[3][tuple(query.split())] for query in MANY]
 
 
 def fillers(pattern):

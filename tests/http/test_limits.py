@@ -1,5 +1,8 @@
+import itertools
 import re
 import socket
+import tracemalloc
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -60,8 +63,59 @@ def test_a_chunked_body_is_limited_too(limited):
     assert limited.post("/v1/counts", content=iter([b" " * 500] * 5)).status_code == 413
 
 
+def connect(url):
+    return socket.create_connection(("127.0.0.1", httpx.URL(url).port), timeout=30)
+
+
+def test_endless_headers_are_refused_before_they_are_read(service):
+    with connect(service[0]) as connection:
+        connection.sendall(b"GET /v1/indexes HTTP/1.1\r\nHost: localhost\r\n")
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"X-Filler: " + b"a" * 50_000_000)
+    with plain_http(*service) as http:
+        assert http.get("/v1/indexes", headers={"x-filler": "a" * 100_000}).status_code == 200
+
+
+def test_headers_just_past_the_limit_get_an_error_that_names_it(news):
+    with served(news, max_header_bytes=1000) as service, plain_http(*service) as http:
+        response = http.get("/v1/indexes", headers={"x-filler": "a" * 1000})
+    assert response.status_code == 431
+    assert "max_header_bytes" in response.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET /healthz HTTP/1.1\r\nHost: loc"])
+def test_a_stall_before_the_end_of_the_headers_is_closed(news, sent):
+    with served(news, stall_seconds=0.3) as (url, _), connect(url) as connection:
+        connection.sendall(sent)
+        with suppress(ConnectionResetError):
+            assert connection.recv(100) == b""
+
+
+def test_an_endless_string_is_refused_before_it_is_tokenized(http):
+    response = http.post("/v1/counts", json={"queries": ["a-" * 10**6], "tokenize": True})
+    assert "to be tokenized may have" in response.json()["error"]["message"]
+
+
+def test_tokenizing_is_charged_as_work(limited):
+    response = limited.post("/v1/counts", json={"queries": ["a" * 99], "tokenize": True})
+    assert response.json()["error"]["code"] == "work_limit"
+
+
+def test_the_spellings_of_a_word_are_charged_before_they_are_listed(make_index):
+    spellings = map("".join, itertools.product(*zip("abcdefghij", "ABCDEFGHIJ", strict=True)))
+    with served(make_index(spellings)) as service, plain_http(*service) as http:
+        one = {"queries": ["abcdefghij"], "ignore_case": True}
+        assert http.post("/v1/counts", json=one).json()["counts"] == [1024]
+        tracemalloc.start()
+        response = http.post("/v1/counts", json=one | {"queries": ["abcdefghij"] * 30_000})
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert response.json()["error"]["code"] == "work_limit"
+    assert peak < 50 << 20
+
+
 def half_a_request(url, token):
-    connection = socket.create_connection(("127.0.0.1", httpx.URL(url).port), timeout=30)
+    connection = connect(url)
     head = f"Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: 99\r\n\r\n"
     connection.sendall(f"POST /v1/counts HTTP/1.1\r\n{head}{{".encode())
     return connection
@@ -98,7 +152,9 @@ def test_every_setting_route_and_error_is_documented(http):
     manual = (DOCS / "server.md").read_text() + (DOCS / "queries.md").read_text()
     for name, field in Settings.model_fields.items():
         default = "none" if field.default == [] else f"{field.default:,}"
-        default = "a quarter of memory" if name == "preload_bytes" else default
+        default = {"preload_bytes": "a quarter of memory", "threads": "the cores"}.get(
+            name, default
+        )
         assert f"| `{name.upper()}` | {default} |" in manual
     for name in [*http.get("/openapi.json").json()["paths"], *STATUS]:
         assert f"{name}`" in manual

@@ -20,11 +20,7 @@ from headcount_serving.gate import Access
 from headcount_serving.server import choose_access
 from headcount_serving.tokens import add_token, read_grants
 from headcount_text.errors import HeadcountError
-from tests.http.corpus import NGRAMS, WORDS, count, plain_http
-
-# Distinct from one another, and too many for the lane of small requests.
-MANY = [f"{a} {b} {c}" for a in WORDS for b in WORDS for c in WORDS[:10]]
-MANY_COUNTS = [NGRAMS[3][tuple(query.split())] for query in MANY]
+from tests.http.corpus import MANY, MANY_COUNTS, WORDS, count, plain_http
 
 
 def long_job(queries):

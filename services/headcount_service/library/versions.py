@@ -14,6 +14,7 @@ from headcount_service.library.places import Installed, fingerprint_at, places
 from headcount_service.library.swapping import exchange
 from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
 from headcount_service.store.opening import Store
+from headcount_service.store.verifying import verify_index
 from headcount_service.store.writer import flush_to_disk
 from headcount_text.errors import HeadcountError
 from headcount_text.progress import Progress, silent
@@ -34,7 +35,7 @@ def install(index: Path, library: Path, name: str, progress: Progress = silent) 
         if not _is_sound_copy(version, manifest, progress):
             progress("Copying", 0, 0)
             copy = shutil.copytree(index, scratch / "copy")
-            Store(copy).verify(progress)
+            verify_index(copy, progress)
             for path in (*copy.iterdir(), copy):
                 flush_to_disk(path)
             _put(copy, version)
@@ -90,7 +91,7 @@ def _is_sound_copy(folder: Path, manifest: Manifest, progress: Progress) -> bool
     try:
         if read_manifest(folder) != manifest:
             return False
-        Store(folder).verify(progress)
+        verify_index(folder, progress)
     except (UnusableIndexError, OSError):
         return False
     return True
