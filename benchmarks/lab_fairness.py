@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle, islice
 from pathlib import Path
 
 import httpx
@@ -115,10 +114,12 @@ def _send_largest(url: str, token: str, truth: Truth, orders) -> None:
             checked.append((request, reply))
 
         def keep_one_in_flight(first: int) -> int:
-            for sent, (request, reply) in enumerate(islice(cycle(checked), first, None)):
-                if orders.poll():
-                    return sent
+            turn = first
+            while not orders.poll():
+                request, reply = checked[turn % len(checked)]
                 assert post(*request) == reply
+                turn += 1
+            return turn - first
 
         orders.send(sent := 0)
         with ThreadPoolExecutor(IN_FLIGHT) as pool:

@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -61,14 +60,6 @@ class ServerProcess:
 
     def processes(self) -> list[psutil.Process]:
         return [psutil.Process(self.process.pid), *self.workers()]
-
-    def private_megabytes(self) -> float:
-        """Without mapped files, which the system can take back."""
-        total = 0
-        for process in self.processes():
-            with suppress(psutil.NoSuchProcess):
-                total += (memory := process.memory_info()).rss - memory.shared
-        return total / 2**20
 
     def check_alive(self) -> None:
         if self.process.poll() is not None:

@@ -3,7 +3,6 @@
 import logging
 import os
 import pickle
-import signal
 import socket
 import sys
 import threading
@@ -78,8 +77,6 @@ class Attendant:
 
 
 def main() -> None:
-    # Ctrl-C reaches the whole process group; the front ends us once its requests are answered.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     log_as_json()
     sys.setswitchinterval(SWITCH_SECONDS)
     control = socket.socket(fileno=sys.stdin.fileno())

@@ -144,7 +144,8 @@ class Workers:
         loop = asyncio.get_running_loop()
         control, theirs = socket.socketpair()
         command = [sys.executable, "-P", "-m", "headcount_serving.worker"]
-        with control, subprocess.Popen(command, stdin=theirs.fileno()) as process:
+        # Ctrl-C reaches a whole process group, and a worker must first finish its requests.
+        with control, subprocess.Popen(command, stdin=theirs.fileno(), process_group=0) as process:
             try:
                 theirs.close()
                 control.setblocking(False)

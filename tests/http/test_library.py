@@ -10,11 +10,11 @@ import pytest
 from benchmarks.servers import wait_until
 from headcount_client import Client, IndexNotServedError
 from headcount_service.errors import UnusableIndexError
-from headcount_service.http import private_service
+from headcount_service.http import catalog, private_service
 from headcount_service.library.places import installed
 from headcount_service.library.versions import install, retire
+from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import read_manifest
-from headcount_service.store.writer import DATA_FILE
 from headcount_text.errors import HeadcountError
 from tests.http.corpus import plain_http, served
 
@@ -99,21 +99,30 @@ def test_a_truncated_index_is_refused(news, pruned, tmp_path):
     with pytest.raises(UnusableIndexError, match="truncated"):
         install(cut, tmp_path / "library", "main")
     with served(folder) as service, plain_http(*service) as http:
+        assert http.get("/readyz").status_code == 200
         shutil.rmtree(folder)
         cut.rename(folder)
         assert http.get("/v1/counts", params=QUERY).json()["counts"] == [8]
 
 
-def test_an_index_that_is_cut_while_served_gives_errors(news, tmp_path):
+def test_an_index_that_is_cut_while_served_gives_errors(news, tmp_path, monkeypatch):
     folder = shutil.copytree(news, tmp_path / "main")
     with served(folder) as service, plain_http(*service) as http:
         assert http.get("/readyz").status_code == 200
         os.truncate(folder / DATA_FILE, 8192)
-        assert http.get("/v1/counts", params=QUERY).json()["error"]["code"] == "damaged_index"
+
+        def code():
+            return http.get("/v1/counts", params=QUERY).json()["error"]["code"]
+
+        assert code() == "index_moved"  # A copy begins like this.
+        monkeypatch.setattr(catalog, "SECONDS_TO_SETTLE", 0)
+        wait_until(lambda: code() == "damaged_index")
         assert (http.get("/readyz").status_code, http.get("/healthz").status_code) == (503, 200)
 
 
-def test_a_damaged_block_gives_an_error_and_never_a_wrong_count(news, tmp_path):
+def test_a_damaged_block_gives_an_error_and_never_a_wrong_count(news, tmp_path, monkeypatch):
+    monkeypatch.setattr(catalog, "SECONDS_TO_TRY", 0)
+    monkeypatch.setattr(catalog, "SECONDS_TO_SETTLE", 0)
     folder = shutil.copytree(news, tmp_path / "main")
     body = {"queries": ["* * * * *", "* * * *", "* * *", "w1 * * * *"], "k": 10_000}
     sound, codes = (folder / DATA_FILE).read_bytes(), set()

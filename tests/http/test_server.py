@@ -16,6 +16,7 @@ import pytest
 from benchmarks.bad_requests import bad_requests
 from benchmarks.servers import HEADCOUNT, ServerProcess, wait_until
 from headcount_client import AccessError, Client
+from headcount_service.store.manifest import read_manifest
 from headcount_serving.gate import Access
 from headcount_serving.server import choose_access
 from headcount_serving.tokens import add_token, read_grants
@@ -46,7 +47,7 @@ def lab(news, pruned, tmp_path_factory):
 @pytest.fixture
 def ada(lab):
     with plain_http(lab.url, lab.token) as http:
-        wait_until(lambda: "headcount_workers 2.0" in http.get("/metrics").text, 120)
+        wait_until(lambda: "headcount_workers 3.0" in http.get("/metrics").text, 60)
         yield http
 
 
@@ -146,11 +147,12 @@ def test_logs_have_request_ids_and_neither_tokens_nor_queries(lab, ada):
     assert 'headcount_requests_total{route="/v1/top",status="422"}' in ada.get("/metrics").text
 
 
-def test_current_indexes_are_preloaded(lab):
+def test_current_indexes_are_preloaded(lab, news, pruned):
     def preloaded():
-        return {event["index"] for event in lab.events() if event["message"] == "preloaded"}
+        return {event["fingerprint"] for event in lab.events() if event["message"] == "preloaded"}
 
-    assert wait_until(lambda: preloaded() == {"news", "pruned"})
+    both = {read_manifest(index).fingerprint for index in (news, pruned)}
+    assert wait_until(lambda: preloaded() == both)
 
 
 def test_a_small_request_that_needs_much_work_is_answered(ada):
@@ -218,9 +220,10 @@ def test_shutdown_finishes_requests_in_flight(news, stop):
         workers = server.workers()
         job = pool.submit(http.post, "/v1/top", json=long_job(500))
         wait_for_work(server)
-        # A terminal sends Ctrl-C to the workers too.
-        for process in [server.process, *(workers if stop == signal.SIGINT else [])]:
-            os.kill(process.pid, stop)
+        # A terminal sends Ctrl-C to the whole process group.
+        for process in server.processes():
+            if os.getpgid(process.pid) == os.getpgid(server.process.pid):
+                process.send_signal(stop)
         assert len(job.result().json()["results"]) == 500
         server.process.wait(30)
         assert not psutil.wait_procs(workers, 10)[1]
