@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from headcount_parser.arrays import Ints, numbered, offsets_of, spread
+from headcount_parser.arrays import Floats, Ints, numbered, offsets_of, spread
 from headcount_parser.features import Column, Group, Templates, symbol, symbols
 from headcount_parser.leads import find_leads
 from headcount_text.characters import index_spelling
@@ -67,7 +67,7 @@ class Tokens:
             self.set(name, values[self.type_of[self.words]])
         self._columns["first", 0] = self.place == 1
         self.tags: list[Tag] = []
-        self.vectors = np.zeros((len(self.types), 0), np.float32)
+        self.vectors: Floats = np.zeros((len(self.types), 0), np.float32)
         """Each type's vector from the counts, where word classes are in use."""
         if tags:
             self.set_tags([tag for sentence in tags for tag in sentence])

@@ -18,7 +18,8 @@ def intern(words: Words) -> tuple[Words, Array]:
     """The distinct words in order of first appearance, and each word's number among them."""
     size = len(words.spans)
     numbers, firsts = np.empty(size, np.int32), np.empty(size, np.int32)
-    slots, distinct = np.zeros((0, 2), np.int64), 0
+    slots: Array = np.zeros((0, 2), np.int64)
+    distinct = 0
     for start in range(0, size, _WORDS_A_STEP):
         end = min(start + _WORDS_A_STEP, size)
         if (needed := 3 * (distinct + end - start) // 2) >= len(slots):

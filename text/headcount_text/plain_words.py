@@ -66,7 +66,7 @@ def _hashes(
     data: NDArray[np.uint8], starts: NDArray[np.intp], lengths: NDArray[np.intp]
 ) -> NDArray[np.intp]:
     """Hash each word's first letters, in lower case. A collision costs only a look-up."""
-    windows = np.ndarray(len(data) - _KEY_BYTES, "<u8", data, strides=(1,))
+    windows: NDArray[np.uint64] = np.ndarray(len(data) - _KEY_BYTES, "<u8", data, strides=(1,))
     keys = (windows[starts] | _LOWER_CASE_BITS) & _KEY_MASKS[np.minimum(lengths, _KEY_BYTES)]
     return np.asarray((keys * _HASH_MULTIPLIER) >> (64 - _HASH_BITS), np.intp)
 

@@ -139,8 +139,8 @@ def join_pairs(
 
     def contexts(place: str) -> Contexts:
         if f"{place}_offsets" not in replies[0]:
-            offsets = np.zeros(len(gaps) + 1, np.int64)
-            return Contexts(offsets, np.empty(0, np.int32), np.empty(0, np.int64))
+            zeros = np.zeros(len(gaps) + 1, np.int64)
+            return Contexts(zeros, np.empty(0, np.int32), np.empty(0, np.int64))
         offsets, rows = _join_ranges(replies, f"{place}_offsets", distinct)
         word = [new[r[f"{place}_word"]] for r, new in zip(replies, renumberings, strict=True)]
         counts = join_column(replies, f"{place}_count", rows)

@@ -13,7 +13,7 @@ _MOST_COUNTED = 3
 
 def add_context(tokens: Tokens) -> None:
     """Add the attributes that depend on the tags of a word's whole sentence."""
-    verbs = np.cumsum(tokens["verb"])
+    verbs = np.cumsum(tokens["verb"], dtype=np.int64)
     first = tokens.roots[tokens.sentence[tokens.words]]
     last = tokens.roots[tokens.sentence[tokens.words] + 1] - 1
     tokens.set("verbs_before", np.minimum(verbs[tokens.words - 1] - verbs[first], 2))

@@ -62,7 +62,7 @@ class Counts:
         def doubled(counts: Floats, symbol: Ints, copies: Ints) -> Floats:
             shares = (columns < substates[symbol, None]) / (ways[symbol] * copies)[:, None]
             noisy = 1 + noise * random.uniform(-1, 1, shares.shape)
-            return (counts[:, columns // 2] * shares * noisy).astype(np.float32, order="C")
+            return np.ascontiguousarray(counts[:, columns // 2] * shares * noisy, np.float32)
 
         rules = doubled(self.rules[row], parent[row], (ways[left] * ways[right])[row])
         words = doubled(self.words, self.word_symbol, np.ones_like(self.word_symbol))

@@ -114,7 +114,7 @@ class Trainer:
         random = np.random.default_rng([settings.seed, number])
         counts = grammar.counts().split(backbone, random, settings.noise)
         steps = settings.split_iterations + settings.merge_iterations
-        into = np.zeros((0, 0), np.int64)
+        into: Ints = np.zeros((0, 0), np.int64)
         for step in range(steps):
             progress(f"Cycle {number} of {settings.cycles}", step, steps)
             if step == settings.split_iterations:

@@ -28,7 +28,7 @@ def lower_bounds(
     lengths, words = np.diff(patterns.queries), np.diff(patterns.slots)
 
     def has_order(level: Exact) -> Array:
-        return np.array([exact.get(order) is level for order in range(MAX_ORDER + 1)])[lengths]
+        return np.take([exact.get(order) is level for order in range(MAX_ORDER + 1)], lengths)
 
     def has_slot(chosen: Array) -> Array:
         return np.diff(np.concatenate([[0], np.cumsum(chosen)])[patterns.queries]) > 0

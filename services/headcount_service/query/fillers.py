@@ -43,7 +43,7 @@ def find_fillers(store: Store, batch: Batch, k: int, among: Array, work: Work, r
     """`room` is the most fillers that the batch may have."""
     size, width = len(batch.queries) - 1, most_wildcards(batch.queries, batch.slots)
     sums = np.zeros((3, size), np.int64)
-    pieces = {-1: np.empty((0, 1 + width), np.int64)}
+    pieces: dict[int, Array] = {-1: np.empty((0, 1 + width), np.int64)}
 
     def run(reader: Reader, first: int, last: int, meter: Array) -> int:
         left = max(0, room - sum(map(len, list(pieces.values()))))

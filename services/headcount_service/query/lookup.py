@@ -59,7 +59,8 @@ def _find_ids(
 ) -> tuple[Array, Array]:
     """Stops early when the work runs out."""
     base = signed(text.ctypes.data)
-    starts, ids, used = np.zeros(len(spans) + 1, np.int64), np.empty(len(spans) + 1, np.int64), 0
+    starts, used = np.zeros(len(spans) + 1, np.int64), 0
+    ids: Array = np.empty(len(spans) + 1, np.int64)
     for word in range(len(spans)):
         address, size, skip = base + spans[word, 0], spans[word, 1] - spans[word, 0], 0
         while True:

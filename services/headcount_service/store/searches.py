@@ -186,5 +186,5 @@ def _scan_row(search: Search) -> bool:
 
 @inline_kernel
 def _goes_on(search: Search) -> bool:
-    is_before: bool = search.opening_gap + (search.last_gap >> 63) < 0
-    return is_before & (search.rows_left > 0)
+    goes_on: bool = (search.opening_gap + (search.last_gap >> 63) < 0) & (search.rows_left > 0)
+    return goes_on

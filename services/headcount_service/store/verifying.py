@@ -14,7 +14,7 @@ _CRASHES = (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT)
 
 
 def verify_index(folder: Path, progress: Progress = silent) -> None:
-    command = [sys.executable, "-P", "-m", __name__, folder]
+    command = [sys.executable, "-P", "-m", __name__, str(folder)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0) as checking:
         for said in map(json.loads, checking.stdout or ()):
             if isinstance(said, str):

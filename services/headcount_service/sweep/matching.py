@@ -32,7 +32,8 @@ def match_rows(trie: Trie, tokens: Tokens) -> Matches:
 
 @kernel
 def _walk(edges: Array, is_end: Array, words: Array, lengths: Array) -> Array:
-    found, used, start = np.empty((1 << MAX_ORDER, 3), np.int64), 0, 0
+    found: Array = np.empty((1 << MAX_ORDER, 3), np.int64)
+    used = start = 0
     # Paths still to follow: node, depth, wildcards.
     stack = np.zeros((MAX_ORDER + 2, 3), np.int64)
     for row in range(len(lengths)):
