@@ -125,7 +125,7 @@ class Worker:
     def _order(self, order: Order, subject: object, descriptors: Sequence[int] = ()) -> None:
         if not self._is_lost:
             message = frame((order, subject), len(descriptors))
-            self._orders.put_nowait((message, [*map(os.dup, descriptors)]))
+            self._orders.put_nowait((message, _copies(descriptors)))
 
     async def _send_descriptor(self, descriptor: int) -> None:
         while True:
@@ -149,6 +149,16 @@ class Worker:
         idle, self._idle = self._idle, []
         for channel in idle:
             channel.transport.abort()
+
+
+def _copies(descriptors: Sequence[int]) -> list[int]:
+    copies: list[int] = []
+    try:
+        copies.extend(map(os.dup, descriptors))
+    except OSError:
+        _close_all(copies)
+        raise
+    return copies
 
 
 def _close_all(descriptors: list[int]) -> None:

@@ -1,10 +1,11 @@
 """Listening: in the foreground for `serve`, or in a thread for a private service."""
 
 import logging
+import resource
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -40,6 +41,7 @@ def choose_access(host: str, tokens: Path | None, is_open: bool) -> Access:
 def serve(make_app: Callable[[], ASGIApp], host: str, port: int, settings: Settings) -> None:
     """Answer until SIGINT or SIGTERM, then finish the requests in flight."""
     log_as_json()
+    _allow_open_files()
     app = make_app()
     with _listen(host, port) as listener:
         url = _url(listener)
@@ -66,6 +68,13 @@ def serve_privately(
         finally:
             server.should_exit = True
             thread.join()
+
+
+def _allow_open_files() -> None:
+    """The usual 1,024 are too few: each version of an index takes one for each worker."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has no such limit to rise to.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _server(app: ASGIApp, settings: Settings, shutdown_seconds: int) -> uvicorn.Server:

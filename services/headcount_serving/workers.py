@@ -58,6 +58,7 @@ class Workers:
         self._shared: tuple[object, Sequence[int]] | None = None
         self._started = asyncio.Event()
         self._turns, self._small_turns = Turns(processes or 1), Turns(SMALL_JOBS_EACH)
+        self.lost = 0
         self.restarts = Counter("headcount_worker_restarts", "Workers lost", registry=None)
 
     @property
@@ -137,6 +138,7 @@ class Workers:
                 await self._run_one()
             except OSError as error:
                 log.error("a worker was lost: %s", error)
+            self.lost += 1
             self.restarts.inc()
             await asyncio.sleep(SECONDS_BEFORE_RESTART)
 

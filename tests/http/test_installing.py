@@ -90,6 +90,16 @@ def test_a_damaged_copy_replaces_nothing(library, news, tmp_path):
     assert files_in(library / "main") == files_in(news)
 
 
+@pytest.mark.parametrize("damaged", ["main", "twin"])
+def test_of_a_plain_folder_and_its_twin_the_sound_one_is_kept(library, news, pruned, damaged):
+    twin = (library / "main").resolve()
+    (library / "main").unlink()
+    shutil.copytree(news, library / "main")
+    os.truncate({"main": library / "main", "twin": twin}[damaged] / DATA_FILE, 8192)
+    install(pruned, library, "main")
+    assert files_in(twin) == files_in(news)
+
+
 def test_an_index_copied_over_a_version_is_kept_by_the_repair(library, news, pruned):
     shutil.copytree(pruned, library / "main", dirs_exist_ok=True)
     install(news, library, "main")

@@ -105,6 +105,25 @@ def test_a_truncated_index_is_refused(news, pruned, tmp_path):
         assert http.get("/v1/counts", params=QUERY).json()["counts"] == [8]
 
 
+def test_a_link_that_leads_nowhere_yet_keeps_its_version(library, monkeypatch):
+    monkeypatch.setattr(catalog, "SECONDS_OF_GRACE", 0)
+    with served(library) as service, plain_http(*service) as http:
+        assert http.get("/readyz").status_code == 200
+        (library / ".link").symlink_to("main@still-being-copied")
+        (library / ".link").replace(library / "main")
+        assert http.get("/v1/counts", params=QUERY).json()["counts"] == [8]
+
+
+def test_a_repair_that_keeps_the_files_time_is_noticed(library, news):
+    data = library / "main" / DATA_FILE
+    data.write_bytes(data.read_bytes().replace(b'"contents"', b'"contexts"'))
+    shutil.copystat(news / DATA_FILE, data)
+    with served(library) as service, plain_http(*service) as http:
+        assert http.get("/v1/counts", params=QUERY).json()["error"]["code"] == "damaged_index"
+        shutil.copy2(news / DATA_FILE, data)
+        wait_until(lambda: http.get("/v1/counts", params=QUERY).json().get("counts") == [8])
+
+
 def test_an_index_that_is_cut_while_served_gives_errors(news, tmp_path, monkeypatch):
     folder = shutil.copytree(news, tmp_path / "main")
     with served(folder) as service, plain_http(*service) as http:

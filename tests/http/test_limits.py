@@ -101,6 +101,16 @@ def test_tokenizing_is_charged_as_work(limited):
     assert response.json()["error"]["code"] == "work_limit"
 
 
+def test_finding_the_strings_to_tokenize_is_charged_too(make_index):
+    index = make_index(["Otters swim."], tokenized=False)
+    with served(index, max_rows=10_000) as service, plain_http(*service) as http:
+        word = "a-" * 100 + "a"
+        as_string = http.post("/v1/counts", json={"queries": [word]})
+        as_list = http.post("/v1/counts", json={"queries": [[word]]})
+    assert as_string.json()["error"]["code"] == "work_limit"
+    assert as_list.json()["counts"] == [0]
+
+
 def test_the_spellings_of_a_word_are_charged_before_they_are_listed(make_index):
     spellings = map("".join, itertools.product(*zip("abcdefghij", "ABCDEFGHIJ", strict=True)))
     with served(make_index(spellings)) as service, plain_http(*service) as http:

@@ -136,7 +136,7 @@ def test_bad_input_leaves_the_old_index(build, tmp_path, content, name, message)
     assert names(tmp_path) == sorted([name, "text.txt", "index"])
 
 
-@pytest.mark.parametrize("file_bytes", [1_000, 60_000])
+@pytest.mark.parametrize("file_bytes", [1_000, 30_000])
 def test_a_full_disk_leaves_the_old_index_and_resumes(build, tmp_path, file_bytes):
     folder = build("a b\n")
     (tmp_path / "text.txt").write_text(TEXT)

@@ -14,6 +14,7 @@ from headcount_service.store.opening import Store
 from headcount_service.store.values import value_key
 from headcount_service.store.verifying import verify_index
 from tests.service.brute_force import zipfian_sentences
+from tests.service.damage import with_an_endless_value
 
 QUERIES = ["the *", "* * of", "w1 * * w2", "* the * of *", "w3", "* * w4 *", "* * * * w5"]
 
@@ -111,10 +112,7 @@ def test_verifying_outlives_a_crash_of_lmdb(folder):
     steps = []
     verify_index(folder, lambda *step: steps.append(step))
     assert steps[-1][1] == steps[-1][2] == len(values_of(folder)) - 1
-    data = (folder / "data.mdb").read_bytes()
-    # A value's size stands in LMDB's tree, four bytes before its flags, key size and key.
-    node = b"\1\0\4\0" + value_key(3)
-    (folder / "data.mdb").write_bytes(data.replace(b"\0\0" + node, b"\0\x40" + node))
+    (folder / "data.mdb").write_bytes(with_an_endless_value((folder / "data.mdb").read_bytes(), 3))
     with pytest.raises(DamagedIndexError, match="copy is damaged"):
         verify_index(folder)
 

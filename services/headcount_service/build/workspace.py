@@ -106,6 +106,7 @@ def _check_destination(out: Path, overwrite: bool) -> bool:
         if not out.exists() or (out.is_dir() and not any(out.iterdir())):
             return False
         names = {path.name for path in out.iterdir()} if out.is_dir() else set()
+        names.discard("lock.mdb")  # LMDB's own tools leave it behind.
         if DATA_FILE not in names or MANIFEST_FILE not in names or names - {*INDEX_FILES}:
             raise HeadcountError(
                 f"{out} exists, and holds something other than an index; choose another --out"

@@ -24,8 +24,9 @@ from headcount_service.http.offers import (
     stamp_of,
     was_written,
 )
+from headcount_service.http.preloading import Preloading
 from headcount_service.library.places import Place
-from headcount_service.store.files import IndexFiles
+from headcount_service.store.files import DATA_FILE, IndexFiles
 from headcount_serving.channels import WorkerLost
 from headcount_serving.problems import Problem
 from headcount_serving.workers import Workers
@@ -48,12 +49,13 @@ class Served(NamedTuple):
 
 class Catalog:
     def __init__(self, folders: Folders, workers: Workers, preload_bytes: int) -> None:
-        self._folders, self._workers, self._preload_bytes = folders, workers, preload_bytes
+        self._folders, self._workers = folders, workers
+        self._preloading = Preloading(preload_bytes)
         self._updating = asyncio.Lock()
         self._stamps: dict[Place, Stamp] | None = None
         self._seen_at: dict[Place, float] = {}
         self._written_at: dict[Place, float] = {}
-        self._failed_trials: dict[Stamp, str] = {}
+        self._failed_trials: dict[tuple[Stamp, int], str] = {}
         self._refused: dict[Place, str] = {}
         # The workers that start later need these to stay open.
         self._offered: dict[Stamp, IndexFiles] = {}
@@ -114,7 +116,7 @@ class Catalog:
         }
         self._refused = {place: why for place, why in self._refused.items() if place in stamps}
         self._failed_trials = {
-            stamp: why for stamp, why in self._failed_trials.items() if stamp in stamps.values()
+            tried: why for tried, why in self._failed_trials.items() if tried[0] in stamps.values()
         }
         return stamps
 
@@ -127,15 +129,17 @@ class Catalog:
         """Add a place's files to the opened ones, if a worker finds them whole."""
         if self._was_written_within(SECONDS_TO_TRY, place):
             raise UnusableIndexError("its files are being written")
-        if stamp not in self._failed_trials:
+        # A repair by `cp -p` leaves the stamp as it was.
+        tried = stamp, Path(place.folder, DATA_FILE).stat().st_ctime_ns
+        if tried not in self._failed_trials:
             files = IndexFiles.open(Path(place.folder).resolve())
             if stamp_of(str(files.folder)) != stamp:
                 raise UnusableIndexError("it changed while it was being opened")
             self._share(opened | {stamp: files})
             if not (cause := await self._fault_in(stamp)):
                 return opened.setdefault(stamp, files)
-            self._failed_trials[stamp] = cause
-        raise UnusableIndexError(self._failed_trials[stamp])
+            self._failed_trials[tried] = cause
+        raise UnusableIndexError(self._failed_trials[tried])
 
     async def _fault_in(self, stamp: Stamp) -> str | None:
         for _ in range(WORKERS_A_TRIAL):
@@ -163,7 +167,8 @@ class Catalog:
         place, files = served
         if stamp_now is None:
             is_recent = time.monotonic() - self._seen_at[place] < SECONDS_OF_GRACE
-            return version.current and is_recent
+            # rsync moves a link before it has copied what the link leads to.
+            return version.current and (is_recent or Path(place.folder).is_symlink())
         if not is_intact(files.descriptors, version.stamp):
             # It stays listed, so that its clients wait: the copy may be of this very version.
             return not is_replaced and self._was_written_within(SECONDS_TO_SETTLE, place)
@@ -171,7 +176,10 @@ class Catalog:
         return not (is_replaced and self._folders.has_moved_on(place, files.folder))
 
     def _share(self, files: dict[Stamp, IndexFiles]) -> None:
-        preloaded = self._preloaded()
+        sizes = {
+            v.stamp: s.files.manifest.data_bytes for v, s in self.versions.items() if v.current
+        }
+        preloaded = self._preloading.choose(sizes, self._workers.lost)
         offer = Offer(
             tuple(self.versions),
             {
@@ -184,15 +192,6 @@ class Catalog:
         if offer != self._offer:
             self._workers.share(offer, [number for f in files.values() for number in f.descriptors])
             self._offer, self._offered = offer, files
-
-    def _preloaded(self) -> set[Stamp]:
-        """The current versions, while they fit the allowance together."""
-        room, stamps = self._preload_bytes, set()
-        for version, (_, files) in self.versions.items():
-            if version.current and files.manifest.data_bytes <= room:
-                room -= files.manifest.data_bytes
-                stamps.add(version.stamp)
-        return stamps
 
 
 def _log_changes(before: Iterable[Version], after: Iterable[Version]) -> None:

@@ -17,6 +17,7 @@ from headcount_service.query.syntax import syntax_advice
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Order
 
+_ROWS_A_REASON = 500
 _RESPELLED_ZEROS = 100
 _SHORTEST_DOUBTED_WORD = 5
 
@@ -30,14 +31,15 @@ def reasons_for_zeros(
     work: Work,
 ) -> list[str | None]:
     queries, any_case = request.queries, request.ignore_case
-    zeros = {
-        position: (tokens and tokens[position]) or slots_of(queries[position])
-        for position in np.flatnonzero(totals == 0).tolist()
-    }
-    lacking = set(unknown)
-    reasons = {position: _cause(index, slots, lacking) for position, slots in zeros.items()}
+    zeros: dict[int, Slots] = {}
+    lacking, reasons = set(unknown), {}
+    for position in np.flatnonzero(totals == 0).tolist():
+        work.charge(_ROWS_A_REASON, position)
+        zeros[position] = (tokens and tokens[position]) or slots_of(queries[position])
+        reasons[position] = _cause(index, zeros[position], lacking)
     with suppress(QueryError):  # A hint is not worth refusing the request for.
         for position in list(zeros):
+            work.charge(_ROWS_A_REASON, position)
             if advice := syntax_advice(queries[position]):
                 del zeros[position]
                 reasons[position] = advice.text
@@ -65,7 +67,7 @@ def _hints(
         split = {
             position: again
             for position, slots in zeros.items()
-            if not all(tokenizer.is_token(slot) for slot in slots if isinstance(slot, str))
+            if not all(tokenizer.is_token(slot, work) for slot in slots if isinstance(slot, str))
             and (again := tokenizer.split(slots, position, work)) != slots
             and len(again) in index.manifest.orders
         }

@@ -10,10 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from headcount_service.errors import UnusableIndexError
-from headcount_service.library.places import Installed, fingerprint_at, places
+from headcount_service.library.places import Installed, fingerprint_at, is_version, places
 from headcount_service.library.swapping import exchange
-from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
-from headcount_service.store.opening import Store
+from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 from headcount_service.store.verifying import verify_index
 from headcount_service.store.writer import flush_to_disk
 from headcount_text.errors import HeadcountError
@@ -26,15 +25,15 @@ def install(index: Path, library: Path, name: str, progress: Progress = silent) 
         raise HeadcountError(f"{name!r} can't name an index: use letters, digits and . + -")
     if (library / MANIFEST_FILE).exists():
         raise HeadcountError(f"{library} is an index; a library is a folder that holds indexes")
-    manifest, link = Store(index).manifest, library / name
+    manifest, link = read_manifest(index), library / name
     if link.exists() and not link.is_symlink() and not (link / MANIFEST_FILE).exists():
         raise UnusableIndexError(f"{link} is not an index; move it away, or choose another --name")
     library.mkdir(parents=True, exist_ok=True)
     version = library / f"{name}@{manifest.fingerprint}"
     with _editing(library) as scratch:
-        if not _is_sound_copy(version, manifest, progress):
+        if not (_is_sound(version, progress) and read_manifest(version) == manifest):
             progress("Copying", 0, 0)
-            copy = shutil.copytree(index, scratch / "copy")
+            copy = shutil.copytree(index, scratch / version.name)
             verify_index(copy, progress)
             for path in (*copy.iterdir(), copy):
                 flush_to_disk(path)
@@ -87,11 +86,11 @@ def _editing(library: Path) -> Iterator[Path]:
         os.close(lock)
 
 
-def _is_sound_copy(folder: Path, manifest: Manifest, progress: Progress) -> bool:
+def _is_sound(version: Path, progress: Progress = silent) -> bool:
+    if not is_version(version):
+        return False
     try:
-        if read_manifest(folder) != manifest:
-            return False
-        verify_index(folder, progress)
+        verify_index(version, progress)
     except (UnusableIndexError, OSError):
         return False
     return True
@@ -112,6 +111,9 @@ def _put(index: Path, version: Path) -> None:
 def _make_current(version: Path, link: Path, scratch: Path) -> None:
     if link.exists() and not link.is_symlink():
         kept = link.with_name(f"{link.name}@{fingerprint_at(link)}")
-        link.rename(scratch / "duplicate" if kept.exists() else kept)
+        if not _is_sound(kept):
+            _put(link, kept)
+        if link.exists():
+            link.rename(scratch / "duplicate")
     (scratch / "link").symlink_to(version.name)
     (scratch / "link").replace(link)

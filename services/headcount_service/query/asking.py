@@ -70,7 +70,7 @@ class Asking:
         asked = self._literally(queries, queries, any_case, work)
         if tokenize is not None or not self._manifest.tokenizer:
             return asked
-        typed = find_typed(queries, asked.patterns, asked.is_unknown, self.tokenizer)
+        typed = find_typed(queries, asked.patterns, asked.is_unknown, self.tokenizer, work)
         if not (changed := self._meant(queries, typed, any_case, work)):
             return asked
         meant = queries.replaced({position: written(slots) for position, slots in changed.items()})

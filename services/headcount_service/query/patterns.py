@@ -65,6 +65,10 @@ class Queries(Sequence[Query]):
         words = Words.from_lines(spell(self._words).encode())
         return Patterns(self._queries, self._slots, self._numbers, words)
 
+    def are_strings(self) -> Array:
+        opens_string: Array = np.frombuffer(self._json, np.uint8)[self._places[:-1]] == ord('"')
+        return opens_string
+
     def replaced(self, changes: Mapping[int, Query]) -> "Queries":
         pieces, start = [b"["], int(self._places[0])
         for position, query in sorted(changes.items()):

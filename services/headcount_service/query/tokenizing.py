@@ -55,12 +55,13 @@ class QueryTokenizer:
             run = []
         return slots[:-1]
 
-    def is_token(self, word: str) -> bool:
+    def is_token(self, word: str, work: Work) -> bool:
         """Whether the word by itself is tokenized as it stands."""
         if self._language == ENGLISH and word.isascii() and word.isalpha():
             return word.lower() not in FUSED_SPELLINGS
         if len(word) > MAX_WORD_BYTES:
             return True  # No phrase is so long, and the index lacks it.
+        work.charge(_ROWS_A_CHARACTER * len(word), 0)
         is_short = len(word) <= _LONGEST_REMEMBERED_WORD
         return self._remembered(word) if is_short else self._stays_whole(word)
 

@@ -3,14 +3,14 @@
 A batch is first looked up as it stands, so that one of tokens alone costs nothing more.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount_service.memory import Array
-from headcount_service.query.patterns import Patterns, Query
+from headcount_service.query.patterns import Patterns, Queries
 from headcount_service.query.tokenizing import QueryTokenizer
+from headcount_service.query.work import Work
 from headcount_service.words import Words
 
 
@@ -22,21 +22,22 @@ class Typed(NamedTuple):
 
 
 def find_typed(
-    queries: Sequence[Query], patterns: Patterns, is_unknown: Array, tokenizer: QueryTokenizer
+    queries: Queries, patterns: Patterns, is_unknown: Array, tokenizer: QueryTokenizer, work: Work
 ) -> Typed:
     def loose_among(chosen: Array) -> dict[int, str]:
         places = np.flatnonzero(chosen)
         words = patterns.words.take(places).strings()
         found = zip(places.tolist(), words, strict=True)
-        return {place: word for place, word in found if not tokenizer.is_token(word)}
+        return {place: word for place, word in found if not tokenizer.is_token(word, work)}
 
-    if not (loose := loose_among(is_unknown | _has_inner_mark(patterns.words))):
+    is_string = queries.are_strings()
+    if not (loose := is_string.any() and loose_among(is_unknown | _has_inner_mark(patterns.words))):
         return Typed([], set())
     owners = np.repeat(np.arange(len(queries)), np.diff(patterns.slots[patterns.queries]))
     is_loose, is_typed = np.zeros((2, len(is_unknown)), np.bool_)
     is_loose[[*loose]] = True
-    having = np.unique(owners[is_loose.take(patterns.numbers)]).tolist()
-    positions = [at for at in having if isinstance(queries[at], str)]
+    having = np.unique(owners[is_loose.take(patterns.numbers)])
+    positions = having[is_string[having]].tolist()
     is_typed[patterns.numbers[np.isin(owners, positions)]] = True
     held = loose_among(is_typed & ~is_unknown).values()
     return Typed(positions, {word for word in held if not tokenizer.has_clitic(word)})
