@@ -1,6 +1,6 @@
 """Words as spans of one UTF-8 buffer, the form in which kernels take them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,19 @@ class Words(NamedTuple):
 
     def strings(self) -> list[str]:
         return decode_lines(self.lines())
+
+    def having(self, is_sought: Array, skip: int = 0) -> Array:
+        """Whether each word has one of the bytes of a `byte_set`, after its first `skip`."""
+        return _having(self.text, self.spans, is_sought, skip)
+
+    def replaced(self, chosen: Array, others: "Words") -> "Words":
+        spans = self.spans.copy()
+        spans[chosen] = others.spans + len(self.text)
+        return Words(np.concatenate([self.text, others.text]), spans)
+
+
+def byte_set(members: Iterable[int]) -> Array:
+    return np.isin(np.arange(256), list(members))
 
 
 def byte_array(data: bytes | Array) -> Array:
@@ -89,6 +102,15 @@ def compare_bytes(one: int, one_size: int, other: int, other_size: int) -> int:
         if difference:
             return difference
     return one_size - other_size
+
+
+@kernel
+def _having(text: Array, spans: Array, is_sought: Array, skip: int) -> Array:
+    found = np.zeros(len(spans), np.bool_)
+    for word in range(len(spans)):
+        for position in range(spans[word, 0] + skip, spans[word, 1]):
+            found[word] |= is_sought[text[position]]
+    return found
 
 
 @kernel

@@ -67,7 +67,7 @@ def _hints(
         split = {
             position: again
             for position, slots in zeros.items()
-            if not all(tokenizer.is_token(slot, work) for slot in slots if isinstance(slot, str))
+            if tokenizer.changing((slot for slot in slots if isinstance(slot, str)), work)
             and (again := tokenizer.split(slots, position, work)) != slots
             and len(again) in index.manifest.orders
         }

@@ -7,13 +7,15 @@ import numpy as np
 from headcount_service.memory import Array, signed
 from headcount_service.query.patterns import Patterns
 from headcount_service.query.work import Work, spend
+from headcount_service.store.folding import folded_hash
 from headcount_service.store.reader import Reader
-from headcount_service.store.vocabulary import UNKNOWN, find_word
+from headcount_service.store.vocabulary import UNKNOWN, bring_near, find_word
 from headcount_service.words import Words
 from headcount_text.kernels import kernel
 
 # A further spelling is held in memory, which its price also bounds.
 _PROBE_COST, _SPELLING_COST = 64, 100
+_WORDS_TOGETHER = 32
 
 
 class Batch(NamedTuple):
@@ -61,10 +63,16 @@ def _find_ids(
     base = signed(text.ctypes.data)
     starts, used = np.zeros(len(spans) + 1, np.int64), 0
     ids: Array = np.empty(len(spans) + 1, np.int64)
+    hashes = np.empty(len(spans), np.int64)
     for word in range(len(spans)):
+        start, end = spans[word, 0], spans[word, 1]
+        hashes[word] = folded_hash(reader.folding, base + start, end - start)
+    for word in range(len(spans)):
+        if not word % _WORDS_TOGETHER:
+            bring_near(reader, hashes[word : word + _WORDS_TOGETHER])
         address, size, skip = base + spans[word, 0], spans[word, 1] - spans[word, 0], 0
         while True:
-            found, skip = find_word(reader, address, size, any_case, skip)
+            found, skip = find_word(reader, hashes[word], address, size, any_case, skip)
             if found != UNKNOWN or used == starts[word]:
                 if used == len(ids):
                     ids = _doubled(ids)

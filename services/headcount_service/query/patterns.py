@@ -2,6 +2,7 @@
 
 import json
 import re
+import string
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,13 +14,15 @@ from headcount_service.interning import intern
 from headcount_service.memory import Array
 from headcount_service.query.results import Slots
 from headcount_service.query.scanning import PADDING, scan_queries
-from headcount_service.words import Words, byte_array
+from headcount_service.words import Words, byte_array, byte_set
 
 Query = str | Sequence[str | Sequence[str] | None]
 Spelling = Callable[[str], str]
 
 _WORD = re.compile(r"[^ \t-\r]+")
 _ESCAPED_STAR = re.compile(r"\\+\*")
+# Every index spells a word without these as it stands.
+_RESPELLED_BYTES = byte_set([*b"<", *string.ascii_uppercase.encode(), *range(0x80, 0x100)])
 
 
 class Patterns(NamedTuple):
@@ -46,8 +49,9 @@ class Queries(Sequence[Query]):
             raise ValueError("not a list of queries")
         self._json, self._places, self._queries = source, places[: size + 1], queries[: size + 1]
         self._slots = slots[: queries[size] + 1]
-        words, self._numbers = intern(Words(text, spans[: self._slots[-1]]))
-        self._words = words.lines().tobytes().decode()
+        self._words, self._numbers = intern(Words(text, spans[: self._slots[-1]]))
+        self._unusual = np.flatnonzero(self._words.having(_RESPELLED_BYTES))
+        self._unusual_lines = self._words.take(self._unusual).lines().tobytes().decode()
 
     @classmethod
     def of(cls, queries: Sequence[Query]) -> "Queries":
@@ -62,7 +66,8 @@ class Queries(Sequence[Query]):
             raise
 
     def patterns(self, spell: Spelling) -> Patterns:
-        words = Words.from_lines(spell(self._words).encode())
+        spelled = Words.from_lines(spell(self._unusual_lines).encode())
+        words = self._words.replaced(self._unusual, spelled)
         return Patterns(self._queries, self._slots, self._numbers, words)
 
     def are_strings(self) -> Array:

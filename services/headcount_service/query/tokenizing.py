@@ -1,6 +1,6 @@
 """Splitting a query's words as the index's text was split."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from headcount_service.errors import QueryError
@@ -55,10 +55,20 @@ class QueryTokenizer:
             run = []
         return slots[:-1]
 
-    def is_token(self, word: str, work: Work) -> bool:
-        """Whether the word by itself is tokenized as it stands."""
-        if self._language == ENGLISH and word.isascii() and word.isalpha():
-            return word.lower() not in FUSED_SPELLINGS
+    def changing(self, words: Iterable[str], work: Work) -> list[int]:
+        """The places of the words that, each by itself, are not tokenized as they stand."""
+        is_english = self._language == ENGLISH
+        return [
+            place
+            for place, word in enumerate(words)
+            if (
+                word.lower() in FUSED_SPELLINGS
+                if is_english and word.isascii() and word.isalpha()
+                else not self._is_token(word, work)
+            )
+        ]
+
+    def _is_token(self, word: str, work: Work) -> bool:
         if len(word) > MAX_WORD_BYTES:
             return True  # No phrase is so long, and the index lacks it.
         work.charge(_ROWS_A_CHARACTER * len(word), 0)

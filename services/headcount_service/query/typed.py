@@ -11,7 +11,10 @@ from headcount_service.memory import Array
 from headcount_service.query.patterns import Patterns, Queries
 from headcount_service.query.tokenizing import QueryTokenizer
 from headcount_service.query.work import Work
-from headcount_service.words import Words
+from headcount_service.words import byte_set
+
+# A known word without one of these after its first byte is surely a token.
+_INNER_MARKS = byte_set(b".'")
 
 
 class Typed(NamedTuple):
@@ -27,11 +30,11 @@ def find_typed(
     def loose_among(chosen: Array) -> dict[int, str]:
         places = np.flatnonzero(chosen)
         words = patterns.words.take(places).strings()
-        found = zip(places.tolist(), words, strict=True)
-        return {place: word for place, word in found if not tokenizer.is_token(word, work)}
+        return {places[at]: words[at] for at in tokenizer.changing(words, work)}
 
     is_string = queries.are_strings()
-    if not (loose := is_string.any() and loose_among(is_unknown | _has_inner_mark(patterns.words))):
+    is_doubted = is_unknown | patterns.words.having(_INNER_MARKS, skip=1)
+    if not (loose := is_string.any() and loose_among(is_doubted)):
         return Typed([], set())
     owners = np.repeat(np.arange(len(queries)), np.diff(patterns.slots[patterns.queries]))
     is_loose, is_typed = np.zeros((2, len(is_unknown)), np.bool_)
@@ -41,13 +44,3 @@ def find_typed(
     is_typed[patterns.numbers[np.isin(owners, positions)]] = True
     held = loose_among(is_typed & ~is_unknown).values()
     return Typed(positions, {word for word in held if not tokenizer.has_clitic(word)})
-
-
-def _has_inner_mark(words: Words) -> Array:
-    """A period or an apostrophe after the first byte. Other known words are surely tokens."""
-    starts, ends = words.spans[:, 0], words.spans[:, 1]
-    marks = np.flatnonzero((words.text == ord(".")) | (words.text == ord("'")))
-    owners = np.searchsorted(ends, marks, "right").clip(max=len(ends) - 1)
-    found = np.zeros(len(ends), np.bool_)
-    found[owners[starts[owners] < marks] if len(ends) else []] = True
-    return found

@@ -13,6 +13,7 @@ from headcount_service.memory import (
     load16,
     load32,
     load64,
+    prefetch,
     store8,
     store16,
     store32,
@@ -21,7 +22,7 @@ from headcount_service.memory import (
 from headcount_service.store.folding import equal_folded, folded_hash
 from headcount_service.store.reader import WORD_SPARE, Reader, at, whole
 from headcount_service.words import LINE_FEED, Words, compare_bytes
-from headcount_text.kernels import kernel
+from headcount_text.kernels import inline_kernel, kernel
 
 LOCATIONS_PER_VALUE = 1 << 20
 UNKNOWN = -1
@@ -62,17 +63,32 @@ def _fill_shard(
         store32(shard + 8 + 4 * slot, offsets[word])
 
 
-@kernel
-def find_word(
-    reader: Reader, address: int, size: int, any_case: bool, skip: int
-) -> tuple[int, int]:
-    """A word's id, or UNKNOWN; and the `skip` with which to look for another spelling of it."""
-    word_hash = folded_hash(reader.folding, address, size)
+@inline_kernel
+def _slot(reader: Reader, word_hash: int, skip: int) -> tuple[int, int]:
+    """The offset of a hash's shard, and the address of the slot to try."""
     shard = load64(reader.shards + 8 * shard_of(word_hash, reader.shard_count))
     mask = load64(at(reader, shard)) - 1
+    return shard, at(reader, shard + 8 + 4 * (((word_hash & mask) + skip) & mask))
+
+
+@kernel
+def bring_near(reader: Reader, hashes: Array) -> None:
+    """Finding a word takes two cache misses, for which several words can wait together."""
+    for word_hash in hashes:
+        prefetch(_slot(reader, word_hash, 0)[1])
+    for word_hash in hashes:
+        shard, slot = _slot(reader, word_hash, 0)
+        prefetch(at(reader, shard + load32(slot)))
+
+
+@kernel
+def find_word(
+    reader: Reader, word_hash: int, address: int, size: int, any_case: bool, skip: int
+) -> tuple[int, int]:
+    """A word's id, or UNKNOWN; and the `skip` with which to look for another spelling of it."""
     while True:
-        offset = load32(at(reader, shard + 8 + 4 * (((word_hash & mask) + skip) & mask)))
-        skip += 1
+        shard, slot = _slot(reader, word_hash, skip)
+        offset, skip = load32(slot), skip + 1
         if not offset:
             return UNKNOWN, skip
         stored, stored_size = _entry_text(reader, shard + offset, WORD_SPARE)
