@@ -5,8 +5,10 @@ python -m benchmarks.synthetic --work FOLDER [--rows 500000000] [--memory 4G]
 The rows are unsorted, and their words independent, so they pack worse than real ones.
 """
 
+import os
 import tempfile
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +19,7 @@ import typer
 
 from benchmarks.measure import run_measured
 from benchmarks.servers import HEADCOUNT
-from headcount_service.query import Index
+from headcount_service.query import Index, warm_up
 from headcount_text.kernels import kernel
 
 WEB1T_ROWS = {1: 13_588_391, 2: 314_843_401, 3: 977_069_902, 4: 1_313_818_354, 5: 1_176_470_663}
@@ -39,7 +41,12 @@ def main(
             run = run_measured(
                 [HEADCOUNT, "import", files, "--out", built / "index", "--memory", memory]
             )
+        warm_up()
+        with (built / "index" / "data.mdb").open("rb") as data:
+            os.posix_fadvise(data.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        start = time.perf_counter()
         index = Index(built / "index")
+        opening = time.perf_counter() - start
         patterns = [[None if word < 0 else spelled(word) for word in probe] for probe in PROBES]
         assert index.counts(patterns).counts.tolist() == [expected[probe] for probe in PROBES]
         size, text = index.manifest.data_bytes, folder_bytes(files)
@@ -54,6 +61,7 @@ def main(
         f"{run.peak_bytes / 1e9:.2f} GB of memory"
     )
     print(f"  index {size / 1e9:.1f} GB, disk at its peak {disk.peak / 1e9:.1f} GB")
+    print(f"  opened from a cold cache in {opening:.2f} s")
     print(
         f"Estimate for Web 1T, in proportion: {scale * run.seconds / 3600:.1f} hours "
         f"({scale * run.cpu_seconds / 3600:.1f} of CPU), "

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -14,6 +15,8 @@ from headcount_serving.problems import Problem
 from headcount_serving.settings import Limits, Settings
 
 Model = TypeVar("Model", bound=BaseModel)
+# Many of these at once would fill the event loop, so one person's are read one at a time.
+_LARGE_BODY_BYTES = 1 << 20
 
 
 class Answer(NamedTuple):
@@ -24,11 +27,12 @@ class Answer(NamedTuple):
 
 async def read_body(request: Request, settings: Settings) -> list[bytes]:
     limit = settings.max_body_bytes
-    if int(request.headers.get("content-length", 0)) > limit:
+    if (declared := int(request.headers.get("content-length", limit))) > limit:
         raise _too_large(limit)
+    turn = request.scope["upload_turn"] if declared > _LARGE_BODY_BYTES else nullcontext()
     pieces, size = [], 0
     try:
-        async with asyncio.timeout(settings.stall_seconds):
+        async with turn, asyncio.timeout(settings.stall_seconds):
             async for piece in request.stream():
                 if (size := size + len(piece)) > limit:
                     raise _too_large(limit)

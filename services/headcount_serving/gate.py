@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from headcount_serving.problems import Problem
 from headcount_serving.settings import Settings
 from headcount_serving.tokens import Identify, Person
+from headcount_serving.turns import Turns
 
 GUARDED = ("/v1/", "/metrics")
 
@@ -38,6 +39,7 @@ class Gate:
         self._settings = settings
         self._hosts = {host.lower() for host in settings.allowed_hosts}
         self._in_flight: Counter[str] = Counter()
+        self._uploads = Turns(1)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -48,6 +50,7 @@ class Gate:
             return await self._app(scope, receive, send)
         person = scope["person"] = self._identify(scope, headers.get("authorization", ""))
         self._check_room(person)
+        scope["upload_turn"] = self._uploads.of(person)
         self._in_flight[person.name] += 1
         try:
             return await self._app(scope, receive, send)

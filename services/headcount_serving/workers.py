@@ -13,7 +13,6 @@ import sys
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 from prometheus_client import Counter
 from starlette.requests import Request
@@ -22,6 +21,7 @@ from headcount_serving.bodies import Answer
 from headcount_serving.channels import Worker
 from headcount_serving.jobs import Answerer, Cancellation, frame
 from headcount_serving.problems import Problem
+from headcount_serving.turns import Turns
 
 log = logging.getLogger(__name__)
 
@@ -29,24 +29,13 @@ Result = TypeVar("Result")
 SECONDS_BEFORE_RESTART = 0.5
 SECONDS_TO_AWAIT_A_WORKER = 120
 SMALL_JOBS_EACH = 4
-
-
-class Turns:
-    """One person's jobs queue behind each other, and never in front of anyone else's."""
-
-    def __init__(self, at_once: int) -> None:
-        self._at_once = at_once
-        self._of_person: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-
-    def of(self, request: Request) -> asyncio.Semaphore:
-        name = request.scope["person"].name
-        return self._of_person.setdefault(name, asyncio.Semaphore(self._at_once))
+NICENESS_OF_BATCHES = 5
 
 
 class Workers:
     """With no processes, jobs run in threads of this one, which suits a single user.
 
-    With `express`, there is one process more, and the oldest is kept free for small jobs.
+    With `express`, there is one process more, for small jobs, and the others give way to it.
     """
 
     def __init__(self, answerer: Answerer, processes: int, *, express: bool = False) -> None:
@@ -86,14 +75,14 @@ class Workers:
 
     async def answer(self, request: Request, job: object, body: list[bytes]) -> Answer:
         async def in_turn() -> Answer:
-            async with self._turns.of(request):
+            async with self._turns.of(request.scope["person"]):
                 return await self.run(job, body, is_small=False)
 
         return await _unless_gone(request, in_turn())
 
     async def answer_small(self, request: Request, job: object, body: list[bytes]) -> Answer:
         """For a job whose limits end it within milliseconds, too soon to be worth stopping."""
-        async with self._small_turns.of(request):
+        async with self._small_turns.of(request.scope["person"]):
             return await self.run(job, body, is_small=True)
 
     async def run(self, job: object, body: list[bytes], *, is_small: bool) -> Answer:
@@ -125,24 +114,24 @@ class Workers:
         if not self._processes:
             return
         async with asyncio.TaskGroup() as keepers:
-            keepers.create_task(self._keep_one())
+            keepers.create_task(self._keep_one(is_first=True))
             # The first worker compiles the kernels; the others then find them in the cache.
             await self._started.wait()
             log.info("ready")
             for _ in range(self._processes - 1):
-                keepers.create_task(self._keep_one())
+                keepers.create_task(self._keep_one(is_first=False))
 
-    async def _keep_one(self) -> None:
+    async def _keep_one(self, *, is_first: bool) -> None:
         while True:
             try:
-                await self._run_one()
+                await self._run_one(is_first)
             except OSError as error:
                 log.error("a worker was lost: %s", error)
             self.lost += 1
             self.restarts.inc()
             await asyncio.sleep(SECONDS_BEFORE_RESTART)
 
-    async def _run_one(self) -> None:
+    async def _run_one(self, is_first: bool) -> None:
         loop = asyncio.get_running_loop()
         control, theirs = socket.socketpair()
         command = [sys.executable, "-P", "-m", "headcount_serving.worker"]
@@ -150,21 +139,23 @@ class Workers:
         with control, subprocess.Popen(command, stdin=theirs.fileno(), process_group=0) as process:
             try:
                 theirs.close()
+                if self._reserved and not is_first:
+                    os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS_OF_BATCHES)
                 control.setblocking(False)
                 with suppress(ConnectionError):
                     await loop.sock_sendall(control, self._fresh_answerer)
                     if await loop.sock_recv(control, 1):
-                        await self._employ(control)
+                        await self._employ(control, is_first)
             finally:
                 process.kill()
         log.error("worker %d ended with status %d", process.pid, process.returncode)
 
-    async def _employ(self, control: socket.socket) -> None:
+    async def _employ(self, control: socket.socket, is_first: bool) -> None:
         """Give a worker jobs until it is lost."""
         worker = Worker(control)
         if self._shared:
             worker.share(*self._shared)
-        self._alive.append(worker)
+        self._alive.insert(0 if is_first else self.alive, worker)
         self._started.set()
         try:
             await _first_of(asyncio.get_running_loop().sock_recv(control, 1), worker.send_orders())
