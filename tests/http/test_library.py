@@ -124,6 +124,21 @@ def test_a_repair_that_keeps_the_files_time_is_noticed(library, news):
         wait_until(lambda: http.get("/v1/counts", params=QUERY).json().get("counts") == [8])
 
 
+def test_a_copy_that_reaches_the_data_during_a_trial_leaves_it_listed(library, monkeypatch):
+    try_out = catalog.Catalog._fault_in
+
+    def cut_and_try_out(self, stamp):
+        os.truncate(library / "main" / DATA_FILE, 8192)
+        return try_out(self, stamp)
+
+    with served(library) as service, plain_http(*service) as http:
+        listed = http.get("/v1/indexes").json()["indexes"]
+        monkeypatch.setattr(catalog.Catalog, "_fault_in", cut_and_try_out)
+        (library / "main" / "manifest.json").touch()
+        for _ in range(2):
+            assert http.get("/v1/indexes").json().get("indexes") == listed
+
+
 def test_an_index_that_is_cut_while_served_gives_errors(news, tmp_path, monkeypatch):
     folder = shutil.copytree(news, tmp_path / "main")
     with served(folder) as service, plain_http(*service) as http:

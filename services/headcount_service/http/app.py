@@ -16,7 +16,6 @@ from headcount_service.http.catalog import Catalog
 from headcount_service.http.dispatch import Dispatcher
 from headcount_service.http.folders import Folders
 from headcount_service.http.holdings import being_replaced
-from headcount_service.http.offers import is_intact
 from headcount_service.http.replies import ARROW
 from headcount_serving import app as frame
 from headcount_serving import server
@@ -89,7 +88,7 @@ def count_app(
 
     async def check_ready() -> None:
         await catalog.look()
-        if not any(is_intact(s.files.descriptors, v.stamp) for v, s in catalog.versions.items()):
+        if not catalog.intact():
             raise Problem("unavailable", "no index can be served; the log says why")
 
     async def answer(request: Request, route: str, body: list[bytes]) -> Response:

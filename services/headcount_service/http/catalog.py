@@ -67,6 +67,10 @@ class Catalog:
         lately = (p for p in self._written_at if self._was_written_within(SECONDS_TO_SETTLE, p))
         return frozenset(place.name for place in lately)
 
+    def intact(self) -> set[Version]:
+        """The versions whose files have not been written to."""
+        return {v for v, s in self.versions.items() if is_intact(s.files.descriptors, v.stamp)}
+
     async def look(self) -> None:
         """Before every request. It costs microseconds, and needs no signal."""
         if self._updating.locked() or self._folders.stamps() != self._stamps:
@@ -81,6 +85,8 @@ class Catalog:
 
     async def _update(self) -> None:
         async with self._updating:
+            # Before the stamps are taken, so that they show any write that this finds.
+            intact = self.intact()
             stamps = self._note(self._folders.stamps())
             opened = {version.stamp: served.files for version, served in self.versions.items()}
             found: dict[tuple[str, str], tuple[Version, Served]] = {}
@@ -95,8 +101,9 @@ class Catalog:
                     found.setdefault(version[:2], (version, Served(place, files)))
             named = {version.name for version, _ in found.values() if version.current}
             for version, served in self.versions.items():
-                stamp_now = stamps.get(served.place)
-                if self._outlives_its_folder(version, served, stamp_now, stamp_now in opened):
+                if self._outlives_its_folder(
+                    version, served, served.place in stamps, version in intact
+                ):
                     if version.current and version.name not in named:
                         found[version[:2]] = version, served
                     found.setdefault(version[:2], (version._replace(current=False), served))
@@ -162,14 +169,15 @@ class Catalog:
         self._refused[place] = cause
 
     def _outlives_its_folder(
-        self, version: Version, served: Served, stamp_now: Stamp | None, is_replaced: bool
+        self, version: Version, served: Served, is_there: bool, is_whole: bool
     ) -> bool:
         place, files = served
-        if stamp_now is None:
+        if not is_there:
             is_recent = time.monotonic() - self._seen_at[place] < SECONDS_OF_GRACE
             # rsync moves a link before it has copied what the link leads to.
             return version.current and (is_recent or Path(place.folder).is_symlink())
-        if not is_intact(files.descriptors, version.stamp):
+        is_replaced = place not in self._refused
+        if not is_whole:
             # It stays listed, so that its clients wait: the copy may be of this very version.
             return not is_replaced and self._was_written_within(SECONDS_TO_SETTLE, place)
         # A library keeps its own old versions, so one that it lacks was retired.
