@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from prometheus_client import Counter
@@ -30,6 +31,8 @@ SECONDS_BEFORE_RESTART = 0.5
 SECONDS_TO_AWAIT_A_WORKER = 120
 SMALL_JOBS_EACH = 4
 NICENESS_OF_BATCHES = 5
+# glibc would give threads heaps of their own, each of which grows to the largest need it has met.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 
 
 class Workers:
@@ -136,7 +139,8 @@ class Workers:
         control, theirs = socket.socketpair()
         command = [sys.executable, "-P", "-m", "headcount_serving.worker"]
         # Ctrl-C reaches a whole process group, and a worker must first finish its requests.
-        with control, subprocess.Popen(command, stdin=theirs.fileno(), process_group=0) as process:
+        start = partial(subprocess.Popen, stdin=theirs.fileno(), process_group=0)
+        with control, start(command, env=_ONE_HEAP | os.environ) as process:
             try:
                 theirs.close()
                 if self._reserved and not is_first:
