@@ -8,7 +8,6 @@ from pathlib import Path
 import httpx
 import pytest
 
-from benchmarks.servers import wait_until
 from headcount_client import Client, UnavailableError
 from headcount_serving.problems import STATUS
 from headcount_serving.settings import Settings, read_settings
@@ -126,8 +125,10 @@ def test_the_spellings_of_a_word_are_charged_before_they_are_listed(make_index):
 
 def half_a_request(url, token):
     connection = connect(url)
-    head = f"Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: 99\r\n\r\n"
-    connection.sendall(f"POST /v1/counts HTTP/1.1\r\n{head}{{".encode())
+    head = f"Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: 99\r\n"
+    connection.sendall(f"POST /v1/counts HTTP/1.1\r\n{head}Expect: 100-continue\r\n\r\n".encode())
+    assert connection.recv(100).startswith(b"HTTP/1.1 100")  # So it has been let in.
+    connection.sendall(b"{")
     return connection
 
 
@@ -138,7 +139,7 @@ def test_past_the_requests_in_flight_comes_429_which_the_client_waits_out(news):
     ):
         http.get("/healthz")
         with half_a_request(url, token) as stalled:
-            wait_until(lambda: http.get("/v1/indexes").status_code == 429)
+            assert http.get("/v1/indexes").status_code == 429
             assert http.get("/v1/indexes").headers["retry-after"] == "1"
             assert http.get("/healthz").status_code == 200
             with Client(url, token=token, retries=0) as client, pytest.raises(UnavailableError):
