@@ -40,9 +40,10 @@ class Words(NamedTuple):
         return _having(self.text, self.spans, is_sought, skip)
 
     def replaced(self, chosen: Array, others: "Words") -> "Words":
-        spans = self.spans.copy()
-        spans[chosen] = others.spans + len(self.text)
-        return Words(np.concatenate([self.text, others.text]), spans)
+        text, spans = concatenate_words([self, others])
+        own, new = spans[: len(self.spans)], spans[len(self.spans) :]
+        own[chosen] = new
+        return Words(text, own)
 
 
 def byte_set(members: Iterable[int]) -> Array:

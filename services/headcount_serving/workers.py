@@ -12,7 +12,6 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from functools import partial
 from typing import Any, TypeVar
 
 from prometheus_client import Counter
@@ -138,9 +137,14 @@ class Workers:
         loop = asyncio.get_running_loop()
         control, theirs = socket.socketpair()
         command = [sys.executable, "-P", "-m", "headcount_serving.worker"]
-        # Ctrl-C reaches a whole process group, and a worker must first finish its requests.
-        start = partial(subprocess.Popen, stdin=theirs.fileno(), process_group=0)
-        with control, start(command, env=_ONE_HEAP | os.environ) as process:
+        environment = _ONE_HEAP | os.environ
+        with (
+            control,
+            # Ctrl-C reaches a whole process group, and a worker must first finish its requests.
+            subprocess.Popen(
+                command, stdin=theirs.fileno(), env=environment, process_group=0
+            ) as process,
+        ):
             try:
                 theirs.close()
                 if self._reserved and not is_first:

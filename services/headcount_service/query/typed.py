@@ -32,9 +32,9 @@ def find_typed(
         words = patterns.words.take(places).strings()
         return {places[at]: words[at] for at in tokenizer.changing(words, work)}
 
-    is_string = queries.are_strings()
-    is_doubted = is_unknown | patterns.words.having(_INNER_MARKS, skip=1)
-    if not (loose := is_string.any() and loose_among(is_doubted)):
+    if not (is_string := queries.are_strings()).any():
+        return Typed([], set())
+    if not (loose := loose_among(is_unknown | patterns.words.having(_INNER_MARKS, skip=1))):
         return Typed([], set())
     owners = np.repeat(np.arange(len(queries)), np.diff(patterns.slots[patterns.queries]))
     is_loose, is_typed = np.zeros((2, len(is_unknown)), np.bool_)
