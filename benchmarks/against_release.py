@@ -13,9 +13,9 @@ import httpx
 import typer
 
 from benchmarks.measure import run_measured
-from benchmarks.servers import HEADCOUNT, ServerProcess
 from benchmarks.treebanks import treebank
 from benchmarks.workloads import Workloads, as_strings
+from tests.support.servers import HEADCOUNT, ServerProcess
 
 
 def main(

@@ -11,10 +11,10 @@ from typing import Annotated
 import typer
 
 from benchmarks.treebanks import treebank
-from headcount_cli.counts import connect
+from headcount import connect
 from headcount_parser import Sentence, read_conllu
-from headcount_parser.attach import COMPOUND_CHOICES, attach_phrases, bracket_compounds
-from headcount_parser.case_lists import Case, read_cases
+from headcount_parser.formats.case_lists import Case, read_cases
+from headcount_parser.web_features.attach import COMPOUND_CHOICES, attach_phrases, bracket_compounds
 
 
 def main(
@@ -27,7 +27,7 @@ def main(
         sentences = read_conllu(treebank(data, name))
         tasks[name] = (attach_phrases, [case for s in sentences for case in phrase_cases(s)])
     print("| Cases | Number | Right | Majority choice |\n| --- | --: | --: | --: |")
-    with connect(str(index)) as client:
+    with connect(index) as client:
         for name, (decide, cases) in tasks.items():
             decisions = decide([case.words for case in cases], client)
             right = sum(c.answer == d.choice for c, d in zip(cases, decisions, strict=True))

@@ -12,7 +12,7 @@ import typer
 from xopen import xopen
 
 from benchmarks.measure import Measured, run_measured
-from benchmarks.servers import HEADCOUNT
+from tests.support.servers import HEADCOUNT
 
 
 def main(

@@ -6,7 +6,6 @@ The parts are `grammar` and `reranking`. Grammars and lists stay in the work fol
 """
 
 import gc
-import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,19 +15,20 @@ import typer
 
 from benchmarks.measure import run_measured
 from benchmarks.treebanks import HEADCOUNT, treebank
-from headcount_cli.counts import connect
-from headcount_cli.progress import show_progress
-from headcount_parser.grammar.model import Grammar
-from headcount_parser.grammar.parser import GrammarParser
-from headcount_parser.grammar.settings import Settings as GrammarSettings
-from headcount_parser.grammar.training import train_grammar
-from headcount_parser.rerank.jackknife import Jackknife
-from headcount_parser.rerank.settings import Settings
-from headcount_parser.rerank.training import Lessons
+from headcount import connect
+from headcount.cli.output.progress import show_progress
+from headcount_common.cores import CORES
+from headcount_parser.constituency.grammar.model import Grammar
+from headcount_parser.constituency.grammar.parser import GrammarParser
+from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
+from headcount_parser.constituency.grammar.training import train_grammar
+from headcount_parser.constituency.rerank.jackknife import Jackknife
+from headcount_parser.constituency.rerank.settings import Settings
+from headcount_parser.constituency.rerank.training import RerankerTrainer
+from headcount_parser.formats.brackets import read_trees
+from headcount_parser.formats.kbest import Candidates, read_candidates
+from headcount_parser.formats.tree import Tree
 from headcount_parser.scoring.brackets import BracketEvaluation
-from headcount_parser.trees.kbest import Candidates, read_candidates
-from headcount_parser.trees.reading import read_trees
-from headcount_parser.trees.tree import Tree
 
 SETS = ("dev", "test")
 ROWS = {
@@ -45,7 +45,7 @@ def main(
     index: Annotated[str, typer.Option(help="An index of all of the data's text/.")],
     work: Annotated[Path, typer.Option(help="Where grammars and lists are kept.")],
     parts: Annotated[list[str] | None, typer.Argument()] = None,
-    workers: int = os.cpu_count() or 1,
+    workers: int = CORES,
 ) -> None:
     work.mkdir(exist_ok=True)
     if not parts or "grammar" in parts:
@@ -98,11 +98,10 @@ def measure_reranking(data: Path, index: str, work: Path, workers: int) -> None:
     gc.freeze()  # The collector would otherwise walk these lists again and again.
     results = {}
     with connect(index) as client, show_progress() as progress:
-        jackknife = Jackknife(train, work, GrammarSettings())
-        jackknife.make(workers=workers, progress=progress)
-        lessons = Lessons(train, jackknife.pairs(), client, Settings(), progress)
+        jackknife = Jackknife(train, work, GrammarSettings(), workers=workers)
+        trainer = RerankerTrainer(train, jackknife, client, Settings(), progress)
         for row, settings in ROWS.items():
-            reranker = lessons.reranker(settings, progress)
+            reranker = trainer.train(settings)
             results[row] = {n: scored(n, reranker.rerank(lists[n], client)) for n in SETS}
             print(f"| {row} |", *(_cells(results[row][n], firsts[n]) for n in SETS), flush=True)
     both, config = results["+ both"], results["+ configurational"]

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 
 from benchmarks.measure import run_measured
 from benchmarks.treebanks import HEADCOUNT, evaluate, trained, treebank
+from headcount_common.files.passages import read_lines
 from headcount_service.store.manifest import read_manifest
-from headcount_text.files import read_lines
 
 STRIDES = (64, 8)
 SETS = {"ewt-dev": "EWT dev", "gum-dev": "GUM dev"}

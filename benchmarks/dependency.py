@@ -12,9 +12,9 @@ import typer
 
 from benchmarks.treebanks import evaluate, trained, treebank
 from benchmarks.udpipe import UDPipe
-from headcount_cli.parsing import open_parser
+from headcount import load_parser
 from headcount_parser import read_conllu
-from headcount_parser.raw_text import TextReader
+from headcount_parser.formats.raw_text import RawText
 from headcount_parser.scoring.attachment import Evaluation
 
 SETS = ("ewt-dev", "ewt-test", "gum-dev")
@@ -73,8 +73,8 @@ def _raw_text(gold: Path, model: Path, index: Path) -> None:
         if any(row[0].startswith(("# newpar", "# newdoc")) for row in sentence.rows):
             paragraphs += ["", ""]
         paragraphs[-1] += sentence.as_dict()["text"] + " "
-    with open_parser(model, str(index)) as parser:
-        sentences = TextReader().split("\n".join(paragraphs))
+    with load_parser(model, index) as parser:
+        sentences = RawText("\n".join(paragraphs))
         scores = Evaluation(trees, parser.parse(sentences)).scores()
     print("\nFrom raw text:", ", ".join(f"{name} {own.f1:.2f}" for name, own in scores.items()))
 

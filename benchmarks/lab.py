@@ -15,14 +15,14 @@ from pathlib import Path
 import httpx
 import psutil
 
-from benchmarks.bad_requests import bad_requests
 from benchmarks.lab_fairness import fairness
 from benchmarks.lab_soak import soak
 from benchmarks.lab_truth import Truth, two_texts
-from benchmarks.servers import HEADCOUNT, ServerProcess
 from headcount_client import Client
-from headcount_service.build import BuildSettings, build_index
-from headcount_serving.tokens import add_token
+from headcount_common.serving.bearer_tokens import add_token
+from headcount_service.indexing import BuildSettings, build_index
+from tests.support.bad_requests import bad_requests
+from tests.support.servers import HEADCOUNT, ServerProcess
 
 BAD_REQUESTS = 10_000
 MEMORY_CAP = 2 << 30

@@ -11,10 +11,10 @@ import numpy as np
 import orjson
 
 from benchmarks.lab_truth import Truth
-from benchmarks.servers import ServerProcess
 from headcount_client import Client, columns
-from headcount_serving.settings import Limits
-from headcount_serving.tokens import add_token
+from headcount_common.serving.bearer_tokens import add_token
+from headcount_common.serving.settings import Limits
+from tests.support.servers import ServerProcess
 
 ROUNDS, SECONDS_A_PHASE = 3, 7
 MEAN_PAUSE_SECONDS = 0.01

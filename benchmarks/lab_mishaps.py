@@ -9,8 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.stack import Stack
 from headcount_service.library.versions import install
+from tests.support.stack import Stack
 
 NAME = "main"
 SECONDS_BETWEEN = 5

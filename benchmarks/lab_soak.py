@@ -11,10 +11,10 @@ import psutil
 
 from benchmarks.lab_mishaps import Mishaps
 from benchmarks.lab_truth import Truth
-from benchmarks.stack import Stack
 from headcount_client import Client, ClientError
+from headcount_common.serving.bearer_tokens import add_token
 from headcount_service.store.manifest import read_manifest
-from headcount_serving.tokens import add_token
+from tests.support.stack import Stack
 
 CLIENTS = 100
 MEAN_PAUSE_SECONDS = 0.5

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from headcount_serving.settings import Limits
-from headcount_text.files import read_passages
-from headcount_text.tokenizer import tokenize_passage
+from headcount_common.files.passages import read_passages
+from headcount_common.serving.settings import Limits
+from headcount_common.text.tokenizer import tokenize_passage
 
 CHARACTERS = 6_000_000
 COMMON_WORDS = 1500

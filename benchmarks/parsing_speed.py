@@ -16,12 +16,12 @@ import psutil
 import typer
 from threadpoolctl import threadpool_limits
 
-from benchmarks.servers import ServerProcess
 from benchmarks.treebanks import treebank
 from benchmarks.udpipe import UDPipe, bare_words
 from headcount_client import Client
 from headcount_parser import Parser, Sentence, read_conllu
-from headcount_parser.conllu import sentences_in
+from headcount_parser.formats.conllu import sentences_in
+from tests.support.servers import ServerProcess
 
 
 def main(

@@ -20,11 +20,11 @@ import typer
 from benchmarks.peers.entrants import Peers, comparable_tops
 from benchmarks.peers.stored_tops import K
 from benchmarks.race import Entrant, Timing, race
-from benchmarks.servers import ServerProcess, wait_until
 from benchmarks.treebanks import treebank
 from benchmarks.workloads import Workloads, as_columns, as_lists, as_strings
 from headcount_client import Client, Tops
 from headcount_service.store.manifest import read_manifest
+from tests.support.servers import ServerProcess, wait_until
 
 PAPER_PAIRS = 1_125_000
 HEADER = """

@@ -18,9 +18,9 @@ import numpy as np
 import typer
 
 from benchmarks.measure import run_measured
-from benchmarks.servers import HEADCOUNT
+from headcount_common.kernels import kernel
 from headcount_service.query import Index, warm_up
-from headcount_text.kernels import kernel
+from tests.support.servers import HEADCOUNT
 
 WEB1T_ROWS = {1: 13_588_391, 2: 314_843_401, 3: 977_069_902, 4: 1_313_818_354, 5: 1_176_470_663}
 WORDS, COMMON_WORDS, TAIL_EXPONENT = WEB1T_ROWS[1], 10_000, 1.7

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.measure import run_measured
-from headcount_cli.parsing import open_parser
+from headcount import load_parser
 from headcount_parser import Parser, Sentence, read_conllu
 from headcount_parser.scoring.attachment import Evaluation
 
@@ -37,5 +37,5 @@ def score(parser: Parser, gold: Path) -> Evaluation:
 
 
 def evaluate(gold: Path, model: Path | None, index: Path | None = None) -> Evaluation:
-    with open_parser(model, index and str(index)) as parser:
+    with load_parser(model, index) as parser:
         return score(parser, gold)

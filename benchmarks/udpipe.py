@@ -6,7 +6,7 @@ from pathlib import Path
 from ufal import udpipe
 
 from headcount_parser import Sentence
-from headcount_parser.conllu import sentences_in
+from headcount_parser.formats.conllu import sentences_in
 
 
 class UDPipe:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
+from headcount_common.text.characters import index_spelling
+from headcount_common.text.tokenizer import tokenize
 from headcount_parser import read_conllu
-from headcount_text.characters import index_spelling
-from headcount_text.tokenizer import tokenize
 
 Pattern = tuple[str | None, ...]
 

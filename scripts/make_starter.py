@@ -8,14 +8,27 @@ import lzma
 import tempfile
 from pathlib import Path
 
+import headcount
 from benchmarks.treebanks import treebank
-from headcount_cli.counts import connect, starter_folder
-from headcount_cli.progress import show_progress
-from headcount_parser.dependency.starter import train_starter
-from headcount_parser.rerank.starter import train_starter_grammar, train_starter_reranker
-from headcount_service.build import BuildSettings, build_index, import_counts
-from headcount_service.read.indexes import export_rows
-from headcount_service.starter import COUNTS_FILE, CUT_OFFS
+from headcount.cli.output.progress import show_progress
+from headcount_parser import read_conllu
+from headcount_parser.constituency.grammar.model import STARTER_GRAMMAR
+from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
+from headcount_parser.constituency.grammar.training import train_grammar
+from headcount_parser.constituency.rerank.jackknife import Jackknife
+from headcount_parser.constituency.rerank.model import STARTER_RERANKER
+from headcount_parser.constituency.rerank.settings import Settings as RerankerSettings
+from headcount_parser.constituency.rerank.training import RerankerTrainer
+from headcount_parser.dependency.model import STARTER_MODEL
+from headcount_parser.dependency.settings import Settings
+from headcount_parser.dependency.training import train_parser
+from headcount_parser.formats.brackets import read_trees
+from headcount_service.indexing import BuildSettings, build_index, import_counts
+from headcount_service.read.stored_rows import export_rows
+from headcount_service.starter import COUNTS_FILE, CUT_OFFS, starter_index
+
+# Fewer and coarser weights than by default, to fit the package.
+_COMPACT = {"table_bits": 22, "precision": 2.0}
 
 
 def make_counts(options: argparse.Namespace) -> None:
@@ -33,23 +46,28 @@ def make_counts(options: argparse.Namespace) -> None:
 
 
 def make_dependency_model(options: argparse.Namespace) -> None:
-    with connect(str(starter_folder())) as client, show_progress() as progress:
-        train_starter(treebank(options.data, "ewt-train"), client, progress)
+    sentences = read_conllu(treebank(options.data, "ewt-train"))
+    with headcount.connect(starter_index()) as client, show_progress() as progress:
+        model = train_parser(sentences, client, Settings(**_COMPACT), progress=progress)
+    model.save(STARTER_MODEL)
 
 
 def make_grammar(options: argparse.Namespace) -> None:
+    trees = list(read_trees(treebank(options.data, "masc-train", "mrg")))
     with show_progress() as progress:
-        train_starter_grammar(treebank(options.data, "masc-train", "mrg"), progress)
+        train_grammar(trees, GrammarSettings(), progress=progress).save(STARTER_GRAMMAR)
 
 
 def make_reranker(options: argparse.Namespace) -> None:
-    trees = treebank(options.data, "masc-train", "mrg")
+    trees = list(read_trees(treebank(options.data, "masc-train", "mrg")))
     with (
         tempfile.TemporaryDirectory() as folder,
-        connect(str(starter_folder())) as client,
+        headcount.connect(starter_index()) as client,
         show_progress() as progress,
     ):
-        train_starter_reranker(trees, client, options.work or Path(folder), progress)
+        lists = Jackknife(trees, options.work or Path(folder), GrammarSettings())
+        trainer = RerankerTrainer(trees, lists, client, RerankerSettings(**_COMPACT), progress)
+        trainer.train().save(STARTER_RERANKER)
 
 
 PARTS = {

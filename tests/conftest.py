@@ -26,7 +26,7 @@ def shared_data():
 @pytest.fixture(scope="session")
 def make_index(tmp_path_factory):
     """Builds an index of tokenized sentences, and returns its folder."""
-    from headcount_service.build import BuildSettings, build_index
+    from headcount_service.indexing import BuildSettings, build_index
 
     def make(lines, **options):
         folder = tmp_path_factory.mktemp("index")

@@ -8,8 +8,8 @@ from benchmarks.peers.files import kept
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
+from headcount_service.read.numbering import number_tokens
 from headcount_service.read.settings import ReadSettings
-from headcount_service.read.tokens import number_tokens
 
 
 class Ids(dict[str, int]):

@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from headcount_parser.conllu import Sentence, read_conllu
+    from headcount_parser.constituency.parser import PhraseParser
     from headcount_parser.dependency.explanation import explain
     from headcount_parser.dependency.parser import Parser
-    from headcount_parser.rerank.parser import PhraseParser
-    from headcount_parser.web.named import arc_features
+    from headcount_parser.formats.conllu import Sentence, read_conllu
+    from headcount_parser.web_features.named import arc_features
 
 __all__ = ["Parser", "PhraseParser", "Sentence", "arc_features", "explain", "read_conllu"]
 
 _HOMES = {
     "Parser": "dependency.parser",
-    "PhraseParser": "rerank.parser",
-    "Sentence": "conllu",
-    "arc_features": "web.named",
+    "PhraseParser": "constituency.parser",
+    "Sentence": "formats.conllu",
+    "arc_features": "web_features.named",
     "explain": "dependency.explanation",
-    "read_conllu": "conllu",
+    "read_conllu": "formats.conllu",
 }
 
 

@@ -1,6 +1,6 @@
 """What can go wrong with a build, an index or a query."""
 
-from headcount_text.errors import HeadcountError
+from headcount_common.errors import HeadcountError
 
 
 class NothingToResumeError(HeadcountError):

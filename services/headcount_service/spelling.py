@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from headcount_text.characters import composed
+from headcount_common.text.characters import composed
 
 SENTENCE_START, SENTENCE_END, UNKNOWN_WORD = MARKS = ("<S>", "</S>", "<UNK>")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.servers import HEADCOUNT
 from tests.http.corpus import served
+from tests.support.servers import HEADCOUNT
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "docs" / "examples"

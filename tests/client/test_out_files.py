@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from headcount_cli.main import app
-from headcount_cli.table_files import write_table
-from headcount_service.build import BuildSettings, import_counts
-from headcount_text.errors import HeadcountError
+from headcount.cli.main import app
+from headcount.cli.output.table_files import write_table
+from headcount_common.errors import HeadcountError
+from headcount_service.indexing import BuildSettings, import_counts
 from tests.project.test_command_line import commands
 
 PLAIN = ['"', '" a "', "a , b", "it's", "#", "\\", '\\"', "café", "水車", "_x0041_", "&<b>", "a ;"]

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from benchmarks.servers import HEADCOUNT
-from headcount_text.errors import InputError
-from headcount_text.pattern_lists import read_patterns
+from headcount_common.errors import InputError
+from headcount_common.files.pattern_lists import read_patterns
+from tests.support.servers import HEADCOUNT
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from headcount_parser.trees.reading import tree_of
+from headcount_parser.formats.brackets import tree_of
 from tests.parser.conftest import PARTNER, headcount, toy, toy_client  # noqa: F401
 
 

@@ -3,10 +3,10 @@ import json
 import pytest
 from hypothesis import given
 
+from headcount_common.errors import HeadcountError
+from headcount_parser.formats.brackets import read_trees, tree_of
+from headcount_parser.formats.kbest import Candidates
 from headcount_parser.scoring.brackets import BracketEvaluation, evaluate_file, paired, tally
-from headcount_parser.trees.kbest import Candidates
-from headcount_parser.trees.reading import read_trees, tree_of
-from headcount_text.errors import HeadcountError
 from tests.constituency import strategies
 
 GOLD = tree_of("(S (NP (PRP We)) (VP (VBD gave) (PRT (RP up))) (. .))")

@@ -5,10 +5,10 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from headcount_parser.features import name_features, symbol
-from headcount_parser.rerank.configurational import TEMPLATES, configurational_groups
-from headcount_parser.rerank.nodes import Nodes, chained
-from headcount_parser.trees.reading import tree_of
+from headcount_parser.constituency.rerank.configurational import TEMPLATES, configurational_groups
+from headcount_parser.constituency.rerank.nodes import Nodes, chained
+from headcount_parser.formats.brackets import tree_of
+from headcount_parser.learning.features import name_features, symbol
 
 TREE = tree_of("(S (NP (NP (NNS cats)) (CC and) (NP (JJ big) (NNS dogs))) (VP (VBP run)) (. .))")
 SEQUENCES = [

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from headcount_parser.grammar.backbone import EMPTY, START, binarize
-from headcount_parser.grammar.lexicon import Lexicon
-from headcount_parser.grammar.model import Grammar
-from headcount_parser.grammar.parser import NO_PARSE, TOO_LONG, GrammarParser, Pruning
-from headcount_parser.grammar.settings import Settings
-from headcount_parser.grammar.training import Trainer, train_grammar, unsplit_grammar
-from headcount_parser.trees.reading import tree_of
+from headcount_parser.constituency.grammar.backbone import EMPTY, START, binarize
+from headcount_parser.constituency.grammar.lexicon import Lexicon
+from headcount_parser.constituency.grammar.model import Grammar
+from headcount_parser.constituency.grammar.parser import NO_PARSE, TOO_LONG, GrammarParser, Pruning
+from headcount_parser.constituency.grammar.settings import Settings
+from headcount_parser.constituency.grammar.training import Trainer, train_grammar, unsplit_grammar
+from headcount_parser.formats.brackets import tree_of
 from tests.constituency import strategies
 
 TINY = [

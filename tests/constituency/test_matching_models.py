@@ -6,15 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.servers import HEADCOUNT, ServerProcess
+from headcount_common.serving.bearer_tokens import add_token
 from headcount_parser import PhraseParser
+from headcount_parser.constituency.grammar.settings import Settings
+from headcount_parser.constituency.grammar.training import train_grammar
 from headcount_parser.dependency.settings import Settings as ParserSettings
 from headcount_parser.dependency.training import train_parser
 from headcount_parser.errors import ModelError
-from headcount_parser.grammar.settings import Settings
-from headcount_parser.grammar.training import train_grammar
-from headcount_serving.tokens import add_token
 from tests.http.corpus import plain_http
+from tests.support.servers import HEADCOUNT, ServerProcess
 
 
 @pytest.fixture(scope="module")

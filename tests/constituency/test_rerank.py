@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 from headcount_parser import PhraseParser
+from headcount_parser.constituency.grammar.model import Grammar
+from headcount_parser.constituency.grammar.parser import GrammarParser
+from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
+from headcount_parser.constituency.rerank.configurational import TEMPLATES, configurational_groups
+from headcount_parser.constituency.rerank.extractor import Extractor
+from headcount_parser.constituency.rerank.jackknife import Jackknife
+from headcount_parser.constituency.rerank.model import Reranker
+from headcount_parser.constituency.rerank.nodes import Nodes
+from headcount_parser.constituency.rerank.perceptron import score_list
 from headcount_parser.errors import WrongCountsError
-from headcount_parser.features import hash_features, score_all
-from headcount_parser.grammar.model import Grammar
-from headcount_parser.grammar.parser import GrammarParser
-from headcount_parser.grammar.settings import Settings as GrammarSettings
-from headcount_parser.rerank.configurational import TEMPLATES, configurational_groups
-from headcount_parser.rerank.extractor import Extractor
-from headcount_parser.rerank.jackknife import Jackknife
-from headcount_parser.rerank.model import Reranker
-from headcount_parser.rerank.nodes import Nodes
-from headcount_parser.rerank.perceptron import score_list
-from headcount_parser.trees.reading import tree_of
+from headcount_parser.formats.brackets import tree_of
+from headcount_parser.learning.features import hash_features, score_all
 
 
 def test_contrasts_score_trees_as_all_their_features_do():
@@ -67,11 +67,11 @@ def test_the_jackknife_resumes_and_leaves_other_files(toy_trees, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        jackknife.make(progress=stop_once)
+        jackknife.pairs(stop_once)
     stopped = len(stages)
-    jackknife.make(progress=stop_once)
+    pairs = jackknife.pairs(stop_once)
     assert set(stages[stopped:]) == {"Fold 3 of 3. Binarizing the trees", "Fold 3 of 3. Parsing"}
-    assert sorted(tree for tree, _ in jackknife.pairs()) == sorted(toy_trees.train)
+    assert sorted(tree for tree, _ in pairs) == sorted(toy_trees.train)
     jackknife.remove()
     assert [file.name for file in tmp_path.iterdir()] == ["notes"]
 

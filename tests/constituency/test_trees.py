@@ -3,13 +3,13 @@ import math
 import pytest
 from hypothesis import given
 
-from headcount_parser.trees.dependencies import as_sentence
-from headcount_parser.trees.heads import head_child
-from headcount_parser.trees.kbest import candidates_in, read_candidates
-from headcount_parser.trees.reading import read_trees, tree_of
-from headcount_parser.trees.sentences import read_tokenized
-from headcount_parser.trees.tree import Tree
-from headcount_text.errors import HeadcountError, InputError
+from headcount_common.errors import HeadcountError, InputError
+from headcount_parser.constituency.dependencies import as_sentence
+from headcount_parser.constituency.heads import head_child
+from headcount_parser.formats.brackets import read_trees, tree_of
+from headcount_parser.formats.kbest import candidates_in, read_candidates
+from headcount_parser.formats.tokenized import read_tokenized
+from headcount_parser.formats.tree import Tree
 from tests.constituency import strategies
 
 CLEAN = "(TOP (S (NP (PRP We)) (VP (VBD tried) (S (VP (TO to) (VP (VB go))))) (. .)))"

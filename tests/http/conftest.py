@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from benchmarks.servers import HEADCOUNT, ServerProcess
+from headcount_common.serving.bearer_tokens import add_token
 from headcount_service.http import private_service
-from headcount_serving.tokens import add_token
 from tests.http.browser import browser, page
 from tests.http.corpus import LINES, plain_http
+from tests.support.servers import HEADCOUNT, ServerProcess
 
 __all__ = ["browser", "page"]
 

@@ -5,9 +5,9 @@ from collections import Counter
 
 import httpx
 
+from headcount_common.serving.server import serve_privately
+from headcount_common.serving.settings import Settings
 from headcount_service.http.app import count_app
-from headcount_serving.server import serve_privately
-from headcount_serving.settings import Settings
 
 WORDS = [f"w{number}" for number in range(40)]
 _random = random.Random(1)

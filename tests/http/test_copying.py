@@ -10,13 +10,13 @@ from threading import Event
 
 import pytest
 
-from benchmarks.servers import ServerProcess, wait_until
 from headcount_client import Client
 from headcount_service.library.versions import install, retire
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import read_manifest
 from tests.http.corpus import MANY, MANY_COUNTS, plain_http
 from tests.service.damage import with_an_endless_value
+from tests.support.servers import ServerProcess, wait_until
 
 PRUNED_COUNTS = [count if count >= 3 else 0 for count in MANY_COUNTS]
 

@@ -7,9 +7,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.servers import wait_until
 from tests.http.browser import PHONE, fits_the_screen, sign_in
 from tests.http.corpus import NGRAMS, WORDS, served
+from tests.support.servers import wait_until
 
 
 @pytest.fixture(scope="module")

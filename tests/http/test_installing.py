@@ -6,14 +6,14 @@ import shutil
 
 import pytest
 
-from headcount_service.build import BuildSettings, build_index
+from headcount_common.errors import HeadcountError
 from headcount_service.errors import UnusableIndexError
+from headcount_service.indexing import BuildSettings, build_index
 from headcount_service.library.places import installed
 from headcount_service.library.versions import install, retire
 from headcount_service.query import Index
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
-from headcount_text.errors import HeadcountError
 
 
 @pytest.fixture

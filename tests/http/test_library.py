@@ -7,16 +7,16 @@ from threading import Event
 
 import pytest
 
-from benchmarks.servers import wait_until
 from headcount_client import Client, IndexNotServedError
+from headcount_common.errors import HeadcountError
 from headcount_service.errors import UnusableIndexError
 from headcount_service.http import catalog, private_service
 from headcount_service.library.places import installed
 from headcount_service.library.versions import install, retire
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import read_manifest
-from headcount_text.errors import HeadcountError
 from tests.http.corpus import plain_http, served
+from tests.support.servers import wait_until
 
 QUERY = {"q": "raising * from", "index": "main"}
 

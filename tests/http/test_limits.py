@@ -9,9 +9,9 @@ import httpx
 import pytest
 
 from headcount_client import Client, UnavailableError
-from headcount_serving.problems import STATUS
-from headcount_serving.settings import Settings, read_settings
-from headcount_text.errors import HeadcountError
+from headcount_common.errors import HeadcountError
+from headcount_common.serving.problems import STATUS
+from headcount_common.serving.settings import Settings, read_settings
 from tests.http.corpus import plain_http, served
 
 DOCS = Path(__file__).parents[2] / "docs"

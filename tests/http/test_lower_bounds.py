@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.servers import HEADCOUNT
 from headcount_client import Client, columns
-from headcount_service.build import BuildSettings, import_counts
+from headcount_service.indexing import BuildSettings, import_counts
 from tests.http.browser import sign_in
 from tests.http.corpus import plain_http, served
 from tests.http.test_count_page import spreadsheet
+from tests.support.servers import HEADCOUNT
 
 QUERIES = ["raising money", "raising *", "raising funds", ["raising", ["money", "it"]]]
 SHORT = {

@@ -1,15 +1,16 @@
 """`headcount serve-parser`, with the starter."""
 
+import re
 import subprocess
 
 import pytest
 
-from benchmarks.servers import HEADCOUNT
+from headcount_common.serving.bearer_tokens import add_token
 from headcount_parser import PhraseParser
-from headcount_parser.conllu import sentences_in
-from headcount_serving.tokens import add_token
+from headcount_parser.formats.conllu import sentences_in
 from tests.http.conformance import check_conformance
 from tests.http.corpus import plain_http
+from tests.support.servers import HEADCOUNT
 
 TEXT = "They don't protect us from harm. We left."
 
@@ -45,9 +46,20 @@ def test_text_tokens_json_and_conllu_agree(http):
     tokens = [[word["form"] for word in sentence["words"]] for sentence in sentences]
     assert tokens[0][:3] == ["They", "do", "n't"]
     as_conllu = sentences_in(parse(http, tokens=tokens, format="conllu").text.split("\n"))
+    for word in (word for sentence in sentences for word in sentence["words"]):
+        assert TEXT[word.pop("start") : word.pop("end")] == word["form"]
     assert [s.as_dict()["words"] for s in as_conllu] == [s["words"] for s in sentences]
     assert [word["head"] for word in sentences[1]["words"]] == [2, 0, 2]
     assert parse(http, text=" ").json()["sentences"] == []
+
+
+def test_conllu_has_offsets_on_request(http):
+    rows = parse(http, text="\ufeff😀 Go\r\n\r\nhome", format="conllu", offsets=True).text
+    assert re.findall(r"start_char=(\d+)\|end_char=(\d+)", rows) == [
+        ("1", "2"),
+        ("3", "5"),
+        ("9", "13"),
+    ]
 
 
 def test_phrase_trees_are_the_grammars(http):

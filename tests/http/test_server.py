@@ -13,15 +13,15 @@ import httpx
 import psutil
 import pytest
 
-from benchmarks.bad_requests import bad_requests
-from benchmarks.servers import HEADCOUNT, ServerProcess, wait_until
 from headcount_client import AccessError, Client
+from headcount_common.errors import HeadcountError
+from headcount_common.serving.access import Access
+from headcount_common.serving.bearer_tokens import add_token, read_grants
+from headcount_common.serving.server import choose_access
 from headcount_service.store.manifest import read_manifest
-from headcount_serving.gate import Access
-from headcount_serving.server import choose_access
-from headcount_serving.tokens import add_token, read_grants
-from headcount_text.errors import HeadcountError
 from tests.http.corpus import MANY, MANY_COUNTS, WORDS, count, plain_http
+from tests.support.bad_requests import bad_requests
+from tests.support.servers import HEADCOUNT, ServerProcess, wait_until
 
 
 def long_job(queries):

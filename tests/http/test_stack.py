@@ -6,11 +6,11 @@ import socket
 
 import pytest
 
-from benchmarks.servers import wait_until
-from benchmarks.stack import Stack, compose_services, missing_programs
 from headcount_client import Client
 from headcount_service.starter import COUNTS_FILE
 from tests.http.corpus import LINES, plain_http
+from tests.support.servers import wait_until
+from tests.support.stack import Stack, compose_services, missing_programs
 
 pytestmark = pytest.mark.skipif(bool(missing_programs()), reason=f"needs {missing_programs()}")
 

@@ -11,12 +11,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from headcount_cli.main import main
+from headcount.cli.main import main
 from headcount_client import Client
-from headcount_parser.conllu import DEPREL, HEAD, Sentence
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.training import train_parser
-from headcount_parser.web.sets import FAMILIES
+from headcount_parser.formats.conllu import DEPREL, HEAD, Sentence
+from headcount_parser.web_features.sets import FAMILIES
 from headcount_service.http import private_service
 
 STEMS = ["".join(letters) for letters in product("bdfgklmp", "aeiou", "nrst")]

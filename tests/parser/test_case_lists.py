@@ -1,7 +1,7 @@
 import pytest
 
-from headcount_parser.case_lists import read_cases
-from headcount_text.errors import InputError
+from headcount_common.errors import InputError
+from headcount_parser.formats.case_lists import read_cases
 
 
 def read(tmp_path, text):

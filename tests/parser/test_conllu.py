@@ -1,8 +1,8 @@
 import pytest
 
-from headcount_parser.conllu import read_conllu, sentences_in
-from headcount_parser.raw_text import TextReader
-from headcount_text.errors import InputError
+from headcount_common.errors import InputError
+from headcount_parser.formats.conllu import read_conllu, sentences_in
+from headcount_parser.formats.raw_text import RawText
 
 CLEAN = """\
 # text = I don't owe 26 000 *
@@ -61,15 +61,15 @@ def test_faults_name_file_and_line(lines, message):
 
 
 def test_raw_text_becomes_conllu_with_multiword_tokens_and_spacing():
-    first, second = TextReader().split("I  don’t. Go!")
-    assert [(row[0], row[1], row[9]) for row in first.rows[3:]] == [
+    first, second = RawText("I  don’t. Go!")
+    assert [(row[0], row[1], row[9]) for row in first.rows[4:]] == [
         ("1", "I", "_"),
         ("2-3", "don’t", "SpaceAfter=No"),
         ("2", "do", "_"),
         ("3", "n’t", "_"),
         ("4", ".", "_"),
     ]
-    assert first.rows[:3] == [["# newpar"], ["# sent_id = 1"], ["# text = I don’t."]]
+    assert first.rows[:4] == [["# newdoc"], ["# newpar"], ["# sent_id = 1"], ["# text = I don’t."]]
     assert second.rows[:2] == [["# sent_id = 2"], ["# text = Go!"]]
 
 
@@ -80,7 +80,7 @@ def test_wrapped_lines_are_joined_and_headings_are_not():
         "Paris.",
         "Bye",
     ]
-    assert [s.forms[-2:] for s in TextReader().split("\n".join(lines))] == [
+    assert [s.forms[-2:] for s in RawText("\n".join(lines))] == [
         ["A", "heading"],
         ["Paris", "."],
         ["Bye"],
@@ -88,17 +88,17 @@ def test_wrapped_lines_are_joined_and_headings_are_not():
 
 
 def test_raw_text_comes_out_composed():
-    assert next(TextReader().split("Cafe\u0301")).forms == ["Café"]
+    assert next(iter(RawText("Cafe\u0301"))).forms == ["Café"]
 
 
 def test_the_text_keeps_what_the_words_lose():
     text = "\u200bThe ﬁrst infor\xadmation\u200b isn\xad't \u200b here."
-    (sentence,) = TextReader().split(text)
+    (sentence,) = RawText(text)
     assert sentence.forms == ["The", "first", "information", "is", "n't", "here", "."]
-    assert sentence.rows[2] == [f"# text = {text}"]
-    assert [row[1] for row in sentence.rows[3:] if row[9] == "SpaceAfter=No"] == ["here"]
+    assert sentence.comment("text") == text
+    assert [row[1] for row in sentence.rows[4:] if row[9] == "SpaceAfter=No"] == ["here"]
 
 
 def test_conllu_is_not_taken_for_raw_text():
     with pytest.raises(InputError, match=r"line 2: this is CoNLL-U, .* leave out --text"):
-        list(TextReader().split(CLEAN))
+        list(RawText(CLEAN))

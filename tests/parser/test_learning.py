@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from headcount_parser.features import Features, score_all
-from headcount_parser.tagger import train_tagger
-from headcount_parser.tokens import Tokens
-from headcount_parser.weights import Learner, mira_update
-from headcount_text.progress import silent
+from headcount_common.progress import silent
+from headcount_parser.dependency.tagger import train_tagger
+from headcount_parser.learning.features import Features, score_all
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.learning.weights import Learner, mira_update
 
 
 def test_mira_closes_each_shortfall_exactly_and_averages_its_weights():
@@ -34,7 +34,7 @@ def test_jackknifed_tags_come_from_a_tagger_that_never_saw_the_sentence():
     tags = [[("DET", "DT"), noun], [("PART", "TO"), verb]] * 100
     # Only the first fold has this word and its tag.
     sentences[:20], tags[:20] = [["hello"]] * 20, [[("INTJ", "UH")]] * 20
-    tokens = Tokens(sentences, tags)
+    tokens = Tokens(sentences).tagged(tag for own in tags for tag in own)
     tagger, held_out = train_tagger(tokens, table_bits=16, precision=8, seed=1, progress=silent)
     assert tagger.tag(tokens) == tokens.tags
     assert held_out[20:] == tokens.tags[20:]
@@ -44,6 +44,6 @@ def test_jackknifed_tags_come_from_a_tagger_that_never_saw_the_sentence():
 def test_a_phrase_is_led_by_the_function_word_before_it():
     words = ["raise", "it", "from", "the", "city", "'s", "debt", "to", "not", "win"]
     tags = ["VERB", "PRON", "ADP", "DET", "NOUN", "PART", "NOUN", "PART", "PART", "VERB"]
-    tokens = Tokens([["in"], words], [[("ADP", "_")], [(tag, "_") for tag in tags]])
+    tokens = Tokens([["in"], words]).tagged((tag, "_") for tag in ["ADP", *tags])
     leads = dict(zip(words, tokens.place[tokens.leads[tokens.words[1:]]].tolist(), strict=True))
     assert (leads["raise"], leads["it"], leads["debt"], leads["win"]) == (0, 0, 3, 8)

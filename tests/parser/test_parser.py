@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from headcount_common.errors import HeadcountError, InputError
 from headcount_parser import Parser, Sentence, arc_features, explain
-from headcount_parser.conllu import DEPREL, HEAD, UPOS, XPOS, sentences_in
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.training import train_parser
 from headcount_parser.errors import WrongCountsError
-from headcount_text.errors import HeadcountError, InputError
+from headcount_parser.formats.conllu import DEPREL, HEAD, UPOS, XPOS, sentences_in
 
 SMALL = Settings(table_bits=18, gold_tags=True)
 

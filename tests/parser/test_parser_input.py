@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from headcount_cli import parsing
+from headcount.cli import parse
 from headcount_parser import Parser, Sentence, arc_features, explain
-from headcount_parser.conllu import DEPS, sentences_in
+from headcount_parser.formats.conllu import DEPS, sentences_in
 from headcount_service.http import private_service
 from tests.parser.test_conllu import CLEAN
 
@@ -67,7 +67,7 @@ def test_parse_says_how_far_it_got_when_the_counts_vanish(
     with ExitStack() as serving:
         url, token = serving.enter_context(private_service(toy.index))
         monkeypatch.setenv("HEADCOUNT_TOKEN", token)
-        monkeypatch.setattr(parsing, "emit", lambda text: (print(text, end=""), serving.close()))
+        monkeypatch.setattr(parse, "emit", lambda text: (print(text, end=""), serving.close()))
         model = ["--model", toy.folder / "toy.model", "--counts", url]
         run = headcount("parse", tmp_path / "long.conllu", *model)
     written = run.out.count("\n\n")

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from headcount_parser.conllu import read_conllu, sentences_in
+from headcount_common.errors import HeadcountError
+from headcount_parser.formats.conllu import read_conllu, sentences_in
 from headcount_parser.scoring.attachment import Evaluation
 from headcount_parser.scoring.bootstrap import paired_bootstrap
-from headcount_text.errors import HeadcountError
 
 
 def trees(*sentences):

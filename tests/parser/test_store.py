@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from headcount_parser.errors import ModelError
-from headcount_parser.store import load_model, save_model
-from headcount_parser.weights import Weights
+from headcount_parser.learning.model_files import load_model, save_model
+from headcount_parser.learning.weights import Weights
 
 
 @dataclass

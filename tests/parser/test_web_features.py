@@ -9,10 +9,10 @@ import pytest
 from headcount_client import Conventions
 from headcount_parser import arc_features
 from headcount_parser.errors import WrongCountsError
-from headcount_parser.features import name_features
-from headcount_parser.tokens import Tokens
-from headcount_parser.web.lookup import count_bin, widest_gap
-from headcount_parser.web.spelling import spell
+from headcount_parser.learning.features import hash_features, name_features
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features.lookup import count_bin, widest_gap
+from headcount_parser.web_features.spelling import spell
 
 
 def brute_count(toy, *slots):
@@ -73,19 +73,20 @@ def test_the_head_is_queried_with_its_arguments_preposition(toy, sentence, featu
 
 def test_unseen_words_get_the_class_of_words_used_alike(sentence, toy, toy_client, toy_model):
     verb, noun = sentence.forms[1], sentence.forms[3]
-    tokens = Tokens([[verb, toy.train[0].forms[1], noun, "nowhere-in-the-index"]])
-    toy_model.web.look_up(toy_client, tokens)
+    given = Tokens([[verb, toy.train[0].forms[1], noun, "nowhere-in-the-index"]])
+    _, tokens = toy_model.web.look_up(toy_client, given)
+    assert not given.vectors.size
     assert verb not in toy_model.web.classes.words
     assert tokens["class"][1] == tokens["class"][2] != tokens["class"][3]
     assert not tokens.vectors[3].any()
 
 
 def test_hashed_features_are_the_named_ones(sentence, toy_client, toy_model):
-    web, tokens = toy_model.web, Tokens([sentence.forms], [sentence.tags])
+    web = toy_model.web
+    lookup, tokens = web.look_up(toy_client, Tokens([sentence.forms]).tagged(sentence.tags))
     head, argument = np.array([0, 2, 4]), np.array([2, 7, 7])
-    offsets, keys = web.features(toy_client, tokens, head, argument)
-    lookup = web.look_up(toy_client, tokens)
-    groups = web.groups(lookup, web.evidence(lookup, head, argument))
+    groups = web.groups(web.evidence(lookup, tokens, head, argument))
+    offsets, keys = hash_features(groups, 3)
     named = [feature for group in groups for feature in name_features(group, {})]
     assert len({f.name for f in named}) == len({f.key for f in named})
     for pair in range(3):

@@ -9,9 +9,9 @@ from contextlib import suppress
 import pytest
 import typer.main
 
-from benchmarks.servers import HEADCOUNT
-from headcount_cli.main import app
+from headcount.cli.main import app
 from tests.service.brute_force import zipfian_sentences
+from tests.support.servers import HEADCOUNT
 
 
 def commands(command=None, path=()):
@@ -27,7 +27,7 @@ def test_help_shows_an_example(command):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, headcount_cli.main; print(*sys.modules)"
+    script = "import sys, headcount.cli.main; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
@@ -35,7 +35,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_only_the_first_run_says_that_it_is_compiling(tmp_path):
-    script = "from headcount_service.hashing import mix; mix(1, 2); mix(1, True)"
+    script = "from headcount_service.native.hashing import mix; mix(1, 2); mix(1, True)"
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     runs = [
         subprocess.run(

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from headcount_text.kernel_cache import MAX_BYTES
-from headcount_text.sources import imported_files
+from headcount_common.kernels.cache import MAX_BYTES
+from headcount_common.kernels.sources import imported_files
 
 ROOT = Path(__file__).parents[2]
-KERNEL = "from headcount_text.kernels import kernel\n{}\n@kernel\ndef f(x):\n    return {}\n"
+KERNEL = "from headcount_common.kernels import kernel\n{}\n@kernel\ndef f(x):\n    return {}\n"
 MODULES = {
     "__init__": "",
     "sizes": "STEP = 1\n",
@@ -76,7 +76,7 @@ def test_with_no_home_kernels_are_kept_in_a_temporary_folder_if_it_is_private(in
 
 
 def test_every_import_of_our_own_is_seen():
-    folders = [ROOT / "parser", ROOT / "services", ROOT / "text"]
+    folders = [ROOT / "parser", ROOT / "services", ROOT / "common"]
     for file in (file for folder in folders for file in folder.rglob("*.py")):
         seen = imported_files(file, "")
         for node in ast.walk(ast.parse(file.read_bytes())):
@@ -91,5 +91,5 @@ def test_the_parser_and_the_service_do_not_compile_each_other():
     for ours, theirs in [("parser", "services"), ("services", "parser")]:
         files = [file for file in (ROOT / ours).rglob("*.py") if "@kernel" in file.read_text()]
         reached = {source for file in files for source in imported_files(file, "")}
-        assert ROOT / "text" / "headcount_text" / "kernels.py" in reached
+        assert ROOT / "common/headcount_common/kernels/__init__.py" in reached
         assert not [source for source in reached if source.is_relative_to(ROOT / theirs)]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.servers import HEADCOUNT
 from tests.project.test_command_line import commands
+from tests.support.servers import HEADCOUNT
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,6 +1,6 @@
-"""Stores what a release makes of the fixtures. Run it with that release's Python, never today's:
+"""Stores what a release makes of the fixtures. Run it once, at the release's commit:
 
-RELEASE/.venv/bin/python -m tests.released.make tests/released/0.1.0
+python -m tests.released.make tests/released/VERSION
 """
 
 import json
@@ -13,15 +13,15 @@ from contextlib import chdir
 from pathlib import Path
 
 from headcount_parser import read_conllu
+from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
+from headcount_parser.constituency.grammar.training import train_grammar
+from headcount_parser.constituency.rerank.jackknife import Jackknife
+from headcount_parser.constituency.rerank.settings import Settings as RerankerSettings
+from headcount_parser.constituency.rerank.training import RerankerTrainer
 from headcount_parser.dependency.settings import Settings as ParserSettings
 from headcount_parser.dependency.training import train_parser
-from headcount_parser.grammar.settings import Settings as GrammarSettings
-from headcount_parser.grammar.training import train_grammar
-from headcount_parser.rerank.jackknife import Jackknife
-from headcount_parser.rerank.settings import Settings as RerankerSettings
-from headcount_parser.rerank.training import Lessons
-from headcount_parser.trees.reading import read_trees
-from headcount_parser.web.sets import FAMILIES
+from headcount_parser.formats.brackets import read_trees
+from headcount_parser.web_features.sets import FAMILIES
 from headcount_service.starter import starter_index
 from tests.released import questions
 from tests.released.questions import FIXTURES, INDEXES
@@ -55,14 +55,12 @@ def make_models():
     of_grammars = GrammarSettings(cycles=2)
     train_grammar(trees, of_grammars).save(Path("grammar.model"))
     jackknife = Jackknife(trees, Path("lists"), of_grammars, k=20)
-    jackknife.make()
     with questions.client_of(Path("pruned")) as client:
         # Small tables keep the files small, and fine steps keep scores from tying.
         settings = ParserSettings(features=FAMILIES, table_bits=13, precision=32)
         train_parser(sentences, client, settings).save(Path("parser.model"))
         settings = RerankerSettings(features=FAMILIES, table_bits=13, precision=32, min_count=2)
-        lessons = Lessons(trees, jackknife.pairs(), client, settings)
-        lessons.reranker(settings).save(Path("reranker.model"))
+        RerankerTrainer(trees, jackknife, client, settings).train().save(Path("reranker.model"))
 
 
 def answers():

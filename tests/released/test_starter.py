@@ -5,8 +5,8 @@ The floors lie about a point under what it scores. They hold for a retrained sta
 
 import json
 
+from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.dependency.model import DependencyModel
-from headcount_parser.rerank.model import Reranker
 from headcount_service.starter import starter_index
 from tests.released.questions import FIXTURES, client_of
 

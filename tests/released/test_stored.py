@@ -10,10 +10,10 @@ from itertools import combinations
 
 import pytest
 
+from headcount_parser.constituency.grammar.model import Grammar
+from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.dependency.model import DependencyModel
 from headcount_parser.errors import ModelError
-from headcount_parser.grammar.model import Grammar
-from headcount_parser.rerank.model import Reranker
 from headcount_service.errors import DamagedIndexError
 from headcount_service.starter import starter_index
 from headcount_service.store.manifest import read_manifest

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from headcount_service.build import BuildSettings, Format, import_counts
+from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.query import Index
 
 

@@ -8,13 +8,13 @@ import sys
 
 import pytest
 
-from headcount_service.build import BuildSettings, build_index, parse_size
+from headcount_common.errors import HeadcountError, InputError
 from headcount_service.errors import NothingToResumeError
+from headcount_service.indexing import BuildSettings, build_index, parse_size
 from headcount_service.query import Index
-from headcount_text.errors import HeadcountError, InputError
 from tests.service.brute_force import count_ngrams, stored, zipfian_sentences
 
-HEADCOUNT = [sys.executable, "-c", "from headcount_cli.main import main; main()"]
+HEADCOUNT = [sys.executable, "-c", "from headcount.cli.main import main; main()"]
 TEXT = "I don't know. “Café,” she said.\nIt isn’t Dr. Smith's door-handle!\n"
 SENTENCES = ["I do n't know .", '" Café , " she said .', "It is n't Dr. Smith 's door - handle !"]
 

@@ -10,17 +10,17 @@ import textwrap
 import pandas as pd
 import pytest
 
-from headcount_service.build import BuildSettings, build_index
-from headcount_text.archives import open_files
-from headcount_text.corpora import CorpusSettings, corpus_pieces
-from headcount_text.errors import HeadcountError, InputError
-from headcount_text.layout import Layout
-from headcount_text.tokenizer import TOKENIZER, tokenize_passage
+from headcount_common.corpora import CorpusFile, CorpusSettings
+from headcount_common.errors import HeadcountError, InputError
+from headcount_common.files.archives import open_files
+from headcount_common.text.layout import Layout
+from headcount_common.text.tokenizer import TOKENIZER, tokenize_passage
+from headcount_service.indexing import BuildSettings, build_index
 from tests.service.brute_force import count_ngrams, stored
 from tests.text.prose import PARAGRAPHS
 from tests.text.test_archives import tarred_and_gzipped, zipped
 
-HEADCOUNT = [sys.executable, "-c", "from headcount_cli.main import main; main()"]
+HEADCOUNT = [sys.executable, "-c", "from headcount.cli.main import main; main()"]
 DOCUMENTS = ["A café.\nWe left.", 'She said "no, thanks"; he sat.', "", "NA"]
 SENTENCES = ["A café .", "We left .", 'She said " no , thanks " ; he sat .', "NA"]
 FRAME = pd.DataFrame({"id": range(4), "text": DOCUMENTS, "title": "Title"})
@@ -74,7 +74,7 @@ def read(saved):
         extracts = [
             piece()
             for file in open_files(saved(content, name))
-            for piece in corpus_pieces(file, CorpusSettings(**settings), tokenized=tokenized)
+            for piece in CorpusFile(file, CorpusSettings(**settings), tokenized=tokenized).pieces()
         ]
         text = "".join(tokenize_passage(own.text) if own.layouts else own.text for own in extracts)
         return [line.strip(" ") for line in text.split("\n") if line.strip()]
@@ -171,7 +171,7 @@ def test_a_bare_word_a_line_needs_sentences(read):
 def test_repeated_texts_are_read_from_parquet_a_few_at_a_time(saved):
     path = saved(parquet(pd.DataFrame({"text": ["word " * 12_000] * 400})))
     for file in open_files(path):
-        assert len(next(corpus_pieces(file, CorpusSettings()))().text) < 300_000
+        assert len(next(CorpusFile(file, CorpusSettings()).pieces())().text) < 300_000
 
 
 def test_columns_join_into_one_token(read):

@@ -16,9 +16,9 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from headcount_service.build import BuildSettings, Format, import_counts
+from headcount_common.errors import HeadcountError, InputError
+from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.read.inputs import find_inputs, read_pieces
-from headcount_text.errors import HeadcountError, InputError
 from tests.service.brute_force import stored
 from tests.service.test_build import HEADCOUNT
 

@@ -9,10 +9,10 @@ import zipfile
 import pandas as pd
 import pytest
 
-from headcount_service.build import BuildSettings, Format, build_index, import_counts
-from headcount_service.build.disk import estimate_disk
+from headcount_common.errors import HeadcountError, InputError
+from headcount_service.indexing import BuildSettings, Format, build_index, import_counts
+from headcount_service.indexing.disk import estimate_disk
 from headcount_service.read.inputs import find_inputs
-from headcount_text.errors import HeadcountError, InputError
 from tests.service.brute_force import stored
 from tests.service.test_import_tables import parquet, workbook, written
 

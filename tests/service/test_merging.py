@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_service.build import BuildSettings, Format, import_counts
+from headcount_common.errors import HeadcountError
+from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.query import Index
-from headcount_service.read.indexes import export_rows
+from headcount_service.read.stored_rows import export_rows
 from headcount_service.spelling import MARKS
 from headcount_service.store.manifest import Contents
-from headcount_text.errors import HeadcountError
 from tests.service import brute_force
 
 WORDS = ["a", "A", "b", "B", "c"]

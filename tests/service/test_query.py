@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_service.build import BuildSettings, import_counts
 from headcount_service.errors import QueryError, WorkLimitError
+from headcount_service.indexing import BuildSettings, import_counts
 from headcount_service.query import Index, Work
 from headcount_service.store import segment
 from tests.service import brute_force

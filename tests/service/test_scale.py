@@ -12,13 +12,19 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from benchmarks.servers import wait_until
-from benchmarks.stack import free_ports
-from headcount_service.build import BuildSettings, build_index, import_counts, partitions, workers
+from headcount_common.errors import HeadcountError
+from headcount_service.indexing import (
+    BuildSettings,
+    build_index,
+    import_counts,
+    partitions,
+    workers,
+)
 from headcount_service.query import Index
-from headcount_text.errors import HeadcountError
 from tests.service import brute_force
 from tests.service.test_build import HEADCOUNT
+from tests.support.servers import wait_until
+from tests.support.stack import free_ports
 
 OPTIONS = {"tokenized": True, "order": 3}
 

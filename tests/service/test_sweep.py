@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_service.build import BuildSettings, Format, import_counts
+from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.query import Index
-from headcount_service.sweep import passing, sweep
+from headcount_service.sweep import one_pass, sweep
 from tests.service import brute_force
 from tests.service.test_build import HEADCOUNT
 from tests.service.test_query import batches
@@ -31,7 +31,7 @@ def test_a_sweep_answers_as_the_index_does(files, patterns, k):
     paths, index = files
     patterns = patterns + patterns[:1]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(passing, "_BYTES_AT_A_TIME", 1)
+        patch.setattr(one_pass, "_BYTES_AT_A_TIME", 1)
         swept = sweep(patterns, paths, BuildSettings(lowercase=True).reading(Format.TSV), k=k)
     tops = index.top(patterns, k)
     assert swept.counts.tolist() == tops.total.tolist()

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from headcount_client import Client
+from headcount_common.corpora import CorpusSettings
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http import private_service
 from headcount_service.query import Index, Work
 from headcount_service.query.patterns import written
-from headcount_text.corpora import CorpusSettings
 from tests.service.brute_force import stored
 from tests.text.prose import PARAGRAPHS
 

@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from headcount_text.archives import open_files
-from headcount_text.errors import InputError
+from headcount_common.errors import InputError
+from headcount_common.files.archives import open_files
 
 NUMBERS = "".join(f"{n}\n" for n in range(3000)).encode()
 

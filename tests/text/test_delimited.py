@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from headcount_text.delimited import find_header, read_rows
-from headcount_text.errors import InputError
-from headcount_text.files import OpenFile
+from headcount_common.errors import InputError
+from headcount_common.files.delimited import find_header, read_rows
+from headcount_common.files.passages import OpenFile
 
 
 def rows(text, size=1 << 18):

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from headcount_text import files
-from headcount_text.errors import HeadcountError, InputError
-from headcount_text.files import STANDARD_INPUT, read_lines, read_passages
+from headcount_common.errors import HeadcountError, InputError
+from headcount_common.files import passages
+from headcount_common.files.passages import STANDARD_INPUT, read_lines, read_passages
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstandard
@@ -136,7 +136,7 @@ def test_a_path_that_cannot_be_opened(saved, name, cause):
 
 @pytest.mark.parametrize("size", [1, 4])
 def test_the_limit_on_a_line(saved, monkeypatch, size):
-    monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", 10)
+    monkeypatch.setattr(passages, "MAX_LINE_CHARACTERS", 10)
     assert len(list(read_passages(saved(b"x" * 10 + b"\n"), size=size))) == 1
     with pytest.raises(InputError, match="line 2: the line is longer than 10"):
         list(read_passages(saved(b"a\n" + b"x" * 20 + b"\n"), size=size))

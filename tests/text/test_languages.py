@@ -1,8 +1,8 @@
 import pytest
 
-from headcount_text.errors import HeadcountError
-from headcount_text.languages import checked_language, looks_foreign
-from headcount_text.tokenizer import split_sentences, tokenize_passage
+from headcount_common.errors import HeadcountError
+from headcount_common.text.languages import checked_language, looks_foreign
+from headcount_common.text.tokenizer import split_sentences, tokenize_passage
 from tests.text.prose import PARAGRAPHS
 
 NO_SPACY = "needs spaCy, which is the extra `spacy`"

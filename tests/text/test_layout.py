@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from headcount_text.files import Passage
-from headcount_text.layout import Layout, arrange, stretches
-from headcount_text.tokenizer import tokenize_passage
+from headcount_common.files.passages import Passage
+from headcount_common.text.layout import Layout, arrange, stretches
+from headcount_common.text.tokenizer import tokenize_passage
 from tests.text.prose import PARAGRAPHS
 
 HEADLINES = [

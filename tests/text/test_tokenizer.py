@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_text import sentences, tokenizer
-from headcount_text.characters import as_seen, index_spelling
-from headcount_text.tokenizer import Token, split_sentences, tokenize, tokenize_passage
+from headcount_common.text import sentences, tokenizer
+from headcount_common.text.characters import as_seen, index_spelling
+from headcount_common.text.tokenizer import Token, split_sentences, tokenize, tokenize_passage
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,8 @@ def test_a_long_repetition_comes_through_whole(unit):
 
 
 def test_importing_loads_no_heavy_library():
-    code = "import sys, headcount_text.tokenizer; print({'numba', 'numpy'} & set(sys.modules))"
+    code = "import sys, headcount_common.text.tokenizer\n"
+    code += "print({'numba', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount_client._errors import QueryError
-from headcount_client._results import Contexts, Pairs, Query, Tops
+from headcount_client._results import AskedPairs, Contexts, Pairs, Query, Tops
 from headcount_client.columns import dump_json
 
 Integers = NDArray[np.integer[Any]]
@@ -35,10 +35,13 @@ class Distinct(NamedTuple):
         return answers if self.answer_of is None else answers.take(self.answer_of, axis=0)
 
 
-def distinct_queries(queries: Iterable[Query]) -> tuple[list[Query], Distinct]:
+def listed(queries: Iterable[Query]) -> list[Query]:
     if isinstance(queries, str):
         raise QueryError(None, f"expected a list of queries, such as [{queries!r}]")
-    given = queries if type(queries) is list else list(queries)
+    return list(queries)
+
+
+def distinct_queries(given: list[Query]) -> tuple[list[Query], Distinct]:
     if not _seems_to_repeat(given):
         return given, Distinct(len(given))
     try:
@@ -109,7 +112,7 @@ def join_bounds(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[
     return distinct.spread(np.concatenate([reply[name] for reply in replies]) > 0)
 
 
-def join_tops(replies: list[Reply], distinct: Distinct) -> Tops:
+def join_tops(replies: list[Reply], distinct: Distinct, queries: list[Query]) -> Tops:
     words, renumberings = _join_words(replies)
     offsets, rows = _join_ranges(replies, "offsets", distinct)
     width = max(reply["fill"].shape[1] for reply in replies)
@@ -125,14 +128,15 @@ def join_tops(replies: list[Reply], distinct: Distinct) -> Tops:
         words=words,
         at_least=join_bounds(replies, "at_least", distinct),
         fillers_at_least=join_bounds(replies, "fillers_at_least", distinct),
+        queries=queries,
     )
 
 
 def join_pairs(
     replies: list[Reply],
     distinct: Distinct,
-    first_count: NDArray[np.int64],
-    second_count: NDArray[np.int64],
+    asked: AskedPairs,
+    word_counts: NDArray[np.int64],
     exact: dict[int, str],
 ) -> Pairs:
     words, renumberings = _join_words(replies)
@@ -148,7 +152,8 @@ def join_pairs(
 
     gaps = join_column(replies, "gaps", distinct)
     before, between, after = map(contexts, ("before", "between", "after"))
-    return Pairs(gaps, first_count, second_count, words, before, between, after, exact)
+    first_count, second_count = word_counts[asked.first], word_counts[asked.second]
+    return Pairs(gaps, first_count, second_count, words, before, between, after, exact, asked)
 
 
 def _join_words(replies: list[Reply]) -> tuple[list[str], list[NDArray[np.int32]]]:

@@ -11,7 +11,16 @@ from headcount_client import _batches, columns
 from headcount_client._batches import Distinct, Integers, Reply
 from headcount_client._errors import ClientError, IndexNotServedError, LimitError, QueryError
 from headcount_client._exchange import Server, Steps
-from headcount_client._results import Counts, Explained, IndexInfo, Pairs, Query, Tops
+from headcount_client._results import (
+    AskedPairs,
+    Counts,
+    Explained,
+    Explanations,
+    IndexInfo,
+    Pairs,
+    Query,
+    Tops,
+)
 
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
@@ -73,21 +82,29 @@ class Calls:
     def counts(
         self, queries: Iterable[Query], progress: Progress | None, **options: Any
     ) -> Steps[NDArray[np.int64]]:
-        replies, distinct = yield from self._ask_queries("/v1/counts", queries, progress, options)
+        _, replies, distinct = yield from self._ask_queries(
+            "/v1/counts", queries, progress, options
+        )
         return _batches.join_column(replies, "counts", distinct)
 
     def counts_with_bounds(
         self, queries: Iterable[Query], progress: Progress | None, **options: Any
     ) -> Steps[Counts]:
-        replies, distinct = yield from self._ask_queries("/v1/counts", queries, progress, options)
+        given, replies, distinct = yield from self._ask_queries(
+            "/v1/counts", queries, progress, options
+        )
         counts = _batches.join_column(replies, "counts", distinct)
-        return Counts(counts, _batches.join_bounds(replies, "at_least", distinct))
+        found = Counts(counts, _batches.join_bounds(replies, "at_least", distinct))
+        found.queries = given
+        return found
 
     def explain(
         self, queries: Iterable[Query], progress: Progress | None, **options: Any
-    ) -> Steps[list[Explained]]:
+    ) -> Steps[Explanations]:
         options["explain"] = True
-        replies, distinct = yield from self._ask_queries("/v1/counts", queries, progress, options)
+        given, replies, distinct = yield from self._ask_queries(
+            "/v1/counts", queries, progress, options
+        )
         answers = [
             Explained(count, reply["reasons"][i], reply["tokens"][i] if "tokens" in reply else None)
             for reply in replies
@@ -95,13 +112,17 @@ class Calls:
         ]
         places = distinct.spread(np.arange(distinct.size))
         bounds = _batches.join_bounds(replies, "at_least", distinct)
-        return [answers[i].marked(at_least) for i, at_least in zip(places, bounds, strict=True)]
+        found = Explanations(answers[i].marked(at) for i, at in zip(places, bounds, strict=True))
+        found.queries = given
+        return found
 
     def top(
         self, queries: Iterable[Query], progress: Progress | None, **options: Any
     ) -> Steps[Tops]:
-        replies, distinct = yield from self._ask_queries("/v1/top", queries, progress, options)
-        return _batches.join_tops(replies, distinct)
+        given, replies, distinct = yield from self._ask_queries(
+            "/v1/top", queries, progress, options
+        )
+        return _batches.join_tops(replies, distinct, given)
 
     def pairs(
         self,
@@ -126,14 +147,13 @@ class Calls:
         size = self._chunk_size(self._limits["max_pairs"], 3 * options["k"])
         replies = yield from self._in_chunks(ask, distinct, size, progress)
         exact = {length: order.exact for length, order in self._pinned[0].orders.items()}
-        return _batches.join_pairs(
-            replies, distinct, word_counts[firsts], word_counts[seconds], exact
-        )
+        asked = AskedPairs(list(vocabulary), firsts.copy(), seconds.copy())
+        return _batches.join_pairs(replies, distinct, asked, word_counts, exact)
 
     def _ask_queries(
         self, path: str, queries: Iterable[Query], progress: Progress | None, options: Reply
-    ) -> Steps[tuple[list[Reply], Distinct]]:
-        sent, distinct = _batches.distinct_queries(queries)
+    ) -> Steps[tuple[list[Query], list[Reply], Distinct]]:
+        sent, distinct = _batches.distinct_queries(given := _batches.listed(queries))
         settings = yield from self._settings(options)
 
         def ask(chunk: slice) -> Steps[Reply]:
@@ -141,7 +161,7 @@ class Calls:
             return self.server.ask(path, columns.dump_json({"queries": part} | settings))
 
         size = self._chunk_size(self._limits["max_queries"], options.get("k", 0))
-        return (yield from self._in_chunks(ask, distinct, size, progress)), distinct
+        return given, (yield from self._in_chunks(ask, distinct, size, progress)), distinct
 
     def _settings(self, options: Reply) -> Steps[Reply]:
         index = yield from self.info()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from headcount_client._calls import Calls, Progress, Words
 from headcount_client._errors import ClientError
 from headcount_client._exchange import Outcome, Result, Server, Steps
-from headcount_client._results import Counts, Explained, IndexInfo, Pairs, Query, Tops
+from headcount_client._results import Counts, Explanations, IndexInfo, Pairs, Query, Tops
 
 # httpx's clients add cookies, redirects and hooks, which double the time of a small call.
 Http = TypeVar("Http", httpx.HTTPTransport, httpx.AsyncHTTPTransport)
@@ -109,7 +109,7 @@ class Client(_Connection[httpx.HTTPTransport]):
         ignore_case: bool = False,
         tokenize: bool | None = None,
         progress: Progress | None = None,
-    ) -> list[Explained]:
+    ) -> Explanations:
         """Each query's count, with the reason for a zero."""
         return self._run(
             self._calls.explain(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
@@ -224,7 +224,7 @@ class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
         ignore_case: bool = False,
         tokenize: bool | None = None,
         progress: Progress | None = None,
-    ) -> list[Explained]:
+    ) -> Explanations:
         return await self._run(
             self._calls.explain(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
         )

@@ -1,11 +1,13 @@
 """What the calls return."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from headcount_client.columns import dump_json
 
 Query = str | Sequence[str | Sequence[str] | None]
 """`"raising * from"`, or a list of slots: a literal word, None for any, or alternatives."""
@@ -52,13 +54,21 @@ class IndexInfo:
 
 def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
     """A newer server may send fields that this client has not heard of."""
-    return {field.name: reply[field.name] for field in fields(record)}
+    return {known.name: reply[known.name] for known in fields(record)}
 
 
-class Counts(NamedTuple):
+class _Counts(NamedTuple):
     counts: NDArray[np.int64]
     at_least: NDArray[np.bool_]
     """Whether each count is only a lower bound."""
+
+
+class Counts(_Counts):
+    queries: Sequence[Query]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each query."""
+        return _frame(pattern=_patterns(self.queries), count=self.counts, at_least=self.at_least)
 
 
 class _Marked:
@@ -86,6 +96,19 @@ class _Explained(NamedTuple):
 
 class Explained(_Marked, _Explained):
     """One query's count."""
+
+
+class Explanations(list[Explained]):
+    queries: Sequence[Query]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each query."""
+        return _frame(
+            pattern=_patterns(self.queries),
+            count=np.array([answer.count for answer in self], np.int64),
+            at_least=np.array([answer.at_least for answer in self], np.bool_),
+            reason=[answer.reason for answer in self],
+        )
 
 
 class _Filler(NamedTuple):
@@ -122,6 +145,7 @@ class Tops:
     """For each query, whether `total` and `distinct` are only lower bounds."""
     fillers_at_least: NDArray[np.bool_]
     """For each query, whether its fillers' counts are."""
+    queries: Sequence[Query] = field(repr=False)
 
     def __len__(self) -> int:
         return len(self.total)
@@ -142,6 +166,26 @@ class Tops:
     def __iter__(self) -> Iterator[Top]:
         return map(self.__getitem__, range(len(self)))
 
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each filler. A query with none has one row, with no words."""
+        sizes = np.diff(self.offsets)
+        query = np.repeat(np.arange(len(self)), sizes.clip(1))
+        is_filled = sizes[query] > 0
+        fillers, counts = np.full(len(query), "", object), np.zeros(len(query), np.int64)
+        fillers[is_filled] = [
+            " ".join([self.words[word] for word in fill if word >= 0])
+            for fill in self.fill.tolist()
+        ]
+        counts[is_filled] = self.counts
+        return _frame(
+            pattern=_patterns(self.queries)[query],
+            count=self.total[query],
+            at_least=self.at_least[query],
+            filler=fillers,
+            filler_count=counts,
+            filler_at_least=np.where(is_filled, self.fillers_at_least[query], self.at_least[query]),
+        )
+
 
 class Contexts(NamedTuple):
     """Pair i owns rows `offsets[i]:offsets[i + 1]`, commonest first."""
@@ -150,6 +194,12 @@ class Contexts(NamedTuple):
     word: NDArray[np.int32]
     """Numbers into `Pairs.words`."""
     count: NDArray[np.int64]  # type: ignore[assignment]
+
+
+class AskedPairs(NamedTuple):
+    words: Sequence[str]
+    first: NDArray[np.integer[Any]]
+    second: NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +215,7 @@ class Pairs:
     after: Contexts
     exact: dict[int, str]
     """`Order.exact` for each length. It covers the word counts (1) and the contexts (3) too."""
+    asked: AskedPairs = field(repr=False)
 
     @property
     def gaps_at_least(self) -> NDArray[np.bool_]:
@@ -174,3 +225,27 @@ class Pairs:
         if self.exact[2] == "found":
             short[:, 0] = self.gaps[:, 0] == 0
         return short
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each pair: its words, their counts, and a count a gap."""
+        words = np.array(self.asked.words, object)
+        return _frame(
+            first=words[self.asked.first],
+            second=words[self.asked.second],
+            first_count=self.first_count,
+            second_count=self.second_count,
+            **{f"gap{gap}": counts for gap, counts in enumerate(self.gaps.T)},
+            at_least=self.gaps_at_least.any(axis=1),
+        )
+
+
+def _patterns(queries: Sequence[Query]) -> NDArray[np.object_]:
+    """A list of slots is shown as the JSON that `headcount query` takes."""
+    listed = (q if isinstance(q, str) else dump_json(q).decode() for q in queries)
+    return np.fromiter(listed, object, len(queries))
+
+
+def _frame(**columns: object) -> Any:
+    import pandas as pd
+
+    return pd.DataFrame(columns)

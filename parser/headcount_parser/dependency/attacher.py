@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.progress import Progress
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.dependency import templates
 from headcount_parser.dependency.eisner import eisner
@@ -15,7 +16,7 @@ from headcount_parser.dependency.higher_order import decode_projective
 from headcount_parser.dependency.nonprojective import chu_liu_edmonds, climb
 from headcount_parser.dependency.pairs import between_group, pair_group
 from headcount_parser.dependency.settings import Settings
-from headcount_parser.features import (
+from headcount_parser.learning.features import (
     Column,
     Group,
     Templates,
@@ -23,9 +24,8 @@ from headcount_parser.features import (
     score_all,
     score_parts,
 )
-from headcount_parser.tokens import Tokens, distance_bin
-from headcount_parser.weights import Learner, Weights, mira_update
-from headcount_text.progress import Progress
+from headcount_parser.learning.tokens import Tokens, distance_bin
+from headcount_parser.learning.weights import Learner, Weights, mira_update
 
 
 class _PartKind(NamedTuple):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
-from headcount_text.kernels import kernel
 
 
 @kernel

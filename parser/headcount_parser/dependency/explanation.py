@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from headcount_parser.arrays import Floats, Ints
-from headcount_parser.conllu import DEPREL, FORM, HEAD, ID, Row, Sentence
 from headcount_parser.dependency.graph import tree_parts
 from headcount_parser.dependency.model import Analysis, DependencyModel
 from headcount_parser.dependency.parser import Parser, split_long
 from headcount_parser.dependency.templates import usable
-from headcount_parser.features import name_features
-from headcount_parser.tokens import ROOT
-from headcount_parser.web.queries import Counted, queries_behind
+from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, ID, Row, Sentence
+from headcount_parser.formats.tags import ROOT
+from headcount_parser.learning.features import name_features
+from headcount_parser.web_features.queries import Counted, queries_behind
 
 _FEATURES_SHOWN = 5
 _FORCE = 1000.0
@@ -86,8 +86,8 @@ class _Explainer:
         self.graph = analysis.batch.graph
         self.queries: dict[int, list[Counted]] = {}
         self.features: dict[int, list[tuple[str, float]]] = defaultdict(list)
-        if model.web and analysis.counts:
-            self.queries = queries_behind(model.web, *analysis.counts)
+        if model.web and analysis.evidence:
+            self.queries = queries_behind(model.web, analysis.evidence)
             weights, strings = (
                 model.attacher.weights.values,
                 model.web.strings(analysis.batch.tokens),

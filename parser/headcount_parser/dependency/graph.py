@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_parser.arrays import Ints, offsets_of
-from headcount_text.kernels import kernel
 
 
 class Graph(NamedTuple):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.dependency.graph import Graph, step_column
-from headcount_text.kernels import kernel
 
 
 class _Chart(NamedTuple):

@@ -9,9 +9,9 @@ import numpy as np
 from headcount_parser.arrays import Flags, Ints, offsets_of
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.templates import LABELS, usable
-from headcount_parser.features import Column, Templates, row_keys
-from headcount_parser.sequences import Items, SequenceModel, train_sequences
-from headcount_parser.tokens import Tokens, distance_bin
+from headcount_parser.learning.features import Column, Templates, row_keys
+from headcount_parser.learning.sequences import Items, SequenceModel, train_sequences
+from headcount_parser.learning.tokens import Tokens, distance_bin
 
 _PASSES = 4
 _MARGIN = 50.0
@@ -81,9 +81,11 @@ def _items(tokens: Tokens, heads: Ints, templates: Templates) -> tuple[Ints, Ite
     left = argument < head
     marker = last_child(tokens["marker"][argument].astype(bool))
     auxiliary = last_child(tokens["auxiliary"][argument].astype(bool))
-    tokens.set("auxiliary_word", tokens["word"][auxiliary[tokens.words]])
-    tokens.set("children", tag_set(~left))
-    tokens.set("left_children", tag_set(left))
+    of_tree = {
+        "auxiliary_word": tokens["word"][auxiliary[tokens.words]],
+        "children": tag_set(~left),
+        "left_children": tag_set(left),
+    }
     roles = {
         "h": head,
         "a": argument,
@@ -95,7 +97,7 @@ def _items(tokens: Tokens, heads: Ints, templates: Templates) -> tuple[Ints, Ite
         "m": marker[argument],
     }
     extras: dict[str, Column] = {"dir": ~left, "dist": distance_bin(head, argument)}
-    group = tokens.group(templates, np.arange(len(argument)), roles, extras)
+    group = tokens.adding(of_tree).group(templates, np.arange(len(argument)), roles, extras)
     keys = row_keys(group)
     offsets = offsets_of(np.unique(head, return_counts=True)[1])
     vector_rows = tokens.type_of[np.column_stack([argument, head])]

@@ -8,15 +8,14 @@ from headcount_client import Client
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.dependency.attacher import Attacher, Batch
 from headcount_parser.dependency.labeller import Labeller
-from headcount_parser.dependency.pairs import add_context
+from headcount_parser.dependency.pairs import verbs_around
 from headcount_parser.dependency.pruner import Pruner
 from headcount_parser.dependency.settings import Settings
-from headcount_parser.store import STARTER_FOLDER, load_model, save_model
-from headcount_parser.tagger import Tagger
-from headcount_parser.tokens import Tokens
-from headcount_parser.web.features import Evidence, WebFeatures
-from headcount_parser.web.lookup import Lookup
-from headcount_parser.web.strongest import StrongFeature
+from headcount_parser.dependency.tagger import Tagger
+from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features.features import Evidence, WebFeatures
+from headcount_parser.web_features.strongest import StrongFeature
 
 KIND = "dependency"
 FORMAT_VERSION = 1
@@ -29,7 +28,7 @@ class Analysis(NamedTuple):
     """A parsed batch, with all that explaining it needs."""
 
     batch: Batch
-    counts: tuple[Lookup, Evidence] | None
+    evidence: Evidence | None
     scores: Floats
     chosen: Ints
     """Each position's arc."""
@@ -70,14 +69,15 @@ class DependencyModel:
 
     def analyse(self, tokens: Tokens, client: Client | None) -> Analysis:
         """Tag the tokens, unless the model takes gold tags, and find their heads."""
-        lookup = self.web.look_up(client, tokens) if self.web else None
+        lookup, tokens = self.web.look_up(client, tokens) if self.web else (None, tokens)
         if self.tagger:
-            tokens.set_tags(self.tagger.tag(tokens))
-        add_context(tokens)
+            tokens = tokens.tagged(self.tagger.tag(tokens))
+        tokens = tokens.adding(verbs_around(tokens))
         graph = self.pruner.candidates(tokens)
-        batch, counts = Batch(tokens, graph, []), None
+        evidence, groups = None, []
         if self.web and lookup:
-            counts = lookup, self.web.evidence(lookup, graph.head, graph.argument)
-            batch.web.extend(self.web.groups(*counts))
+            evidence = self.web.evidence(lookup, tokens, graph.head, graph.argument)
+            groups = self.web.groups(evidence)
+        batch = Batch(tokens, graph, groups)
         scores = self.attacher.score(batch)
-        return Analysis(batch, counts, scores, self.attacher.best_arcs(batch, scores))
+        return Analysis(batch, evidence, scores, self.attacher.best_arcs(batch, scores))

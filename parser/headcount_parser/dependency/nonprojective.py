@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.dependency.graph import Graph, tree_parts
-from headcount_text.kernels import kernel
 
 _ROOT_PENALTY = 1e7
 """Taken from every arc out of the root, so that the best tree has as few as it can: one."""

@@ -2,22 +2,24 @@
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_parser.arrays import Ints
-from headcount_parser.features import Column, Group, Templates, symbols
-from headcount_parser.tokens import Tokens, distance_bin
-from headcount_text.kernels import kernel
+from headcount_parser.learning.features import Column, Group, Templates, symbols
+from headcount_parser.learning.tokens import Attributes, Tokens, distance_bin
 
 _COUNTED = ("verb", "noun", "punctuation", "conjunction", "marker")
 _MOST_COUNTED = 3
 
 
-def add_context(tokens: Tokens) -> None:
-    """Add the attributes that depend on the tags of a word's whole sentence."""
+def verbs_around(tokens: Tokens) -> Attributes:
+    """How many verbs the sentence has on either side of each word, up to 2."""
     verbs = np.cumsum(tokens["verb"], dtype=np.int64)
     first = tokens.roots[tokens.sentence[tokens.words]]
     last = tokens.roots[tokens.sentence[tokens.words] + 1] - 1
-    tokens.set("verbs_before", np.minimum(verbs[tokens.words - 1] - verbs[first], 2))
-    tokens.set("verbs_after", np.minimum(verbs[last] - verbs[tokens.words], 2))
+    return {
+        "verbs_before": np.minimum(verbs[tokens.words - 1] - verbs[first], 2),
+        "verbs_after": np.minimum(verbs[last] - verbs[tokens.words], 2),
+    }
 
 
 def pair_group(

@@ -5,36 +5,43 @@ from itertools import chain
 from pathlib import Path
 
 from headcount_client import Client
-from headcount_parser.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentence
+from headcount_common.corpora import CorpusSettings
+from headcount_common.text.languages import ENGLISH
 from headcount_parser.dependency.model import LONGEST_SENTENCE, Analysis, DependencyModel
-from headcount_parser.raw_text import TextReader
-from headcount_parser.tokens import Tag, Tokens, as_tags, in_batches
-from headcount_text.languages import ENGLISH, checked_language
-from headcount_text.layout import Layout
+from headcount_parser.formats.batches import in_batches
+from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentence
+from headcount_parser.formats.raw_text import RawText
+from headcount_parser.formats.sentence_lists import Sentences
+from headcount_parser.formats.tags import Tag, as_tags
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features.uses_counts import UsesCounts
 
 _SENTENCE_ENDS = (".", "!", "?", ";")
 _LOOSE_LABEL = "parataxis"
 
 
-class Parser:
+class Parser(UsesCounts):
     """A model with its counts. Threads may share one."""
 
-    def __init__(self, model: DependencyModel, client: Client | None = None) -> None:
+    def __init__(
+        self, model: DependencyModel, client: Client | None = None, *, owns_client: bool = False
+    ) -> None:
         if model.web:
             model.web.check(client)
-        self.model, self.client = model, client
+        super().__init__(client, owns_client=owns_client)
+        self.model = model
 
     @classmethod
     def load(cls, path: str | Path | None = None, client: Client | None = None) -> "Parser":
-        """Without a path, the starter's model, which needs a client of the starter's counts."""
+        """For a client of your own. `headcount.load_parser` opens the model's counts too."""
         return cls(DependencyModel.load(Path(path) if path else None), client)
 
     def parse_text(
         self, text: str, *, lines: str | None = None, language: str = ENGLISH
-    ) -> list[Sentence]:
+    ) -> Sentences:
         """`lines` and `language` are those of `headcount parse`."""
-        reader = TextReader(Layout(lines) if lines else None, checked_language(language))
-        return list(self.parse(reader.split(text)))
+        settings = CorpusSettings.checked(lines=lines, language=language)
+        return Sentences(self.parse(RawText(text, settings)))
 
     def parse_tokens(
         self, words: Sequence[str], tags: Sequence[str | Tag] | None = None
@@ -54,11 +61,11 @@ class Parser:
 
     def annotate(self, pieces: Sequence[Sequence[Row]]) -> Analysis:
         """Parse one batch of runs of words, none empty or too long, and write into their rows."""
-        forms = [[word[FORM] for word in piece] for piece in pieces]
-        tags = [] if self.model.tagger else [[(w[UPOS], w[XPOS]) for w in p] for p in pieces]
-        tokens = Tokens(forms, tags)
-        analysis = self.model.analyse(tokens, self.client)
-        heads = analysis.heads
+        given = Tokens([[word[FORM] for word in piece] for piece in pieces])
+        if not self.model.tagger:
+            given = given.tagged((word[UPOS], word[XPOS]) for piece in pieces for word in piece)
+        analysis = self.model.analyse(given, self.client)
+        tokens, heads = analysis.batch.tokens, analysis.heads
         labels = self.model.labeller.label(tokens, heads)
         places = tokens.place[heads[tokens.words]].tolist()
         answers = zip(tokens.tags, places, labels, strict=True)

@@ -9,16 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.kernels import kernel
+from headcount_common.progress import Progress
 from headcount_parser.arrays import Flags, Floats, Ints, offsets_of, spread
 from headcount_parser.dependency.eisner import eisner
 from headcount_parser.dependency.graph import Graph, build_graph
 from headcount_parser.dependency.pairs import pair_group
 from headcount_parser.dependency.templates import PRUNER
-from headcount_parser.features import Features, Templates, hash_features, score_all, score_parts
-from headcount_parser.tokens import Tokens
-from headcount_parser.weights import Weights
-from headcount_text.kernels import kernel
-from headcount_text.progress import Progress
+from headcount_parser.learning.features import (
+    Features,
+    Templates,
+    hash_features,
+    score_all,
+    score_parts,
+)
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.learning.weights import Weights
 
 _TABLE_BITS = 19
 _PASSES = 2

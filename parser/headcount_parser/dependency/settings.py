@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from headcount_parser.web.sets import BIN_FACTOR, FEATURE_SETS
+from headcount_parser.web_features.sets import BIN_FACTOR, FEATURE_SETS
 
 
 @dataclass(frozen=True, kw_only=True)

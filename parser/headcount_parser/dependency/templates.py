@@ -5,7 +5,7 @@ Attributes: `word`; `stem`, its first five letters; `tag`, the fine tag; `pos`, 
 `lead`, the function word that opens its phrase; `class` and `subclass`, from the counts.
 """
 
-from headcount_parser.features import Templates, joined, table
+from headcount_parser.learning.features import Templates, joined, table
 
 _CONTEXT = table("""
     h.pos h+1.pos a-1.pos a.pos, h-1.pos h.pos a-1.pos a.pos

@@ -6,21 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from headcount_client import Client
+from headcount_common.errors import HeadcountError
+from headcount_common.progress import Progress, silent
 from headcount_parser.arrays import Ints
-from headcount_parser.conllu import Sentence
 from headcount_parser.dependency.attacher import Attacher, Batch, train_attacher
 from headcount_parser.dependency.labeller import train_labeller
 from headcount_parser.dependency.model import LONGEST_SENTENCE, DependencyModel
-from headcount_parser.dependency.pairs import add_context
+from headcount_parser.dependency.pairs import verbs_around
 from headcount_parser.dependency.pruner import Pruner, train_pruner
 from headcount_parser.dependency.settings import Settings
-from headcount_parser.tagger import train_tagger
-from headcount_parser.tokens import Tokens, in_batches
-from headcount_parser.web.features import WebFeatures, counted_share, learn_web_features
-from headcount_parser.web.lookup import Lookup
-from headcount_parser.web.strongest import StrongFeature, strongest_features
-from headcount_text.errors import HeadcountError
-from headcount_text.progress import Progress, silent
+from headcount_parser.dependency.tagger import train_tagger
+from headcount_parser.formats.batches import in_batches
+from headcount_parser.formats.conllu import Sentence
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features.features import WebFeatures, counted_share, learn_web_features
+from headcount_parser.web_features.lookup import Lookup
+from headcount_parser.web_features.strongest import StrongFeature, strongest_features
 
 _CROSSING_SHARE = 0.1
 """With crossing arcs in more of its sentences than this, a treebank counts as non-projective."""
@@ -49,7 +50,7 @@ def train_parser(
         web = learn_web_features(
             client, tokens, *arcs, families=settings.features, bin_factor=settings.bin_factor
         )
-        web.look_up(client, tokens)
+        _, tokens = web.look_up(client, tokens)
     if not settings.gold_tags:
         tagger, tags = train_tagger(
             tokens,
@@ -58,8 +59,8 @@ def train_parser(
             seed=settings.seed,
             progress=progress,
         )
-        tokens.set_tags(tags)
-    add_context(tokens)
+        tokens = tokens.tagged(tags)
+    tokens = tokens.adding(verbs_around(tokens))
     batches = shuffled_batches(tokens, heads, settings.seed)
     pruner = train_pruner(batches, settings.precision, progress)
     examples = with_candidates(batches, pruner, web, client, progress)
@@ -73,7 +74,7 @@ def train_parser(
 
 def tokens_and_heads(sentences: Sequence[Sentence]) -> tuple[Tokens, Ints]:
     """The sentences with their own tags, and each position's head; -1 where there is no word."""
-    tokens = Tokens([s.forms for s in sentences], [s.tags for s in sentences])
+    tokens = Tokens([s.forms for s in sentences]).tagged(t for s in sentences for t in s.tags)
     return tokens, _positions(tokens, np.concatenate([s.heads for s in sentences]))
 
 
@@ -96,12 +97,11 @@ def with_candidates(
     examples = []
     for done, (tokens, heads) in enumerate(batches):
         progress("Looking up candidate arcs" if web else "Pruning arcs", done, len(batches))
-        batch = Batch(tokens, pruner.candidates(tokens, heads), [])
+        graph, groups = pruner.candidates(tokens, heads), []
         if web and client:
             lookup = Lookup(client, tokens)
-            evidence = web.evidence(lookup, batch.graph.head, batch.graph.argument)
-            batch.web.extend(web.groups(lookup, evidence))
-        examples.append((batch, heads))
+            groups = web.groups(web.evidence(lookup, tokens, graph.head, graph.argument))
+        examples.append((Batch(tokens, graph, groups), heads))
     return examples
 
 
@@ -110,7 +110,7 @@ def _strongest(
 ) -> dict[str, list[StrongFeature]]:
     words = tokens.words[:: 1 + len(tokens.words) // _EXAMPLE_ARCS]
     lookup, ends = Lookup(web.check(client), tokens), (heads[words], words)
-    groups = web.groups(lookup, web.evidence(lookup, *ends))
+    groups = web.groups(web.evidence(lookup, tokens, *ends))
     return strongest_features(web, groups, attacher.weights.values, tokens, ends)
 
 

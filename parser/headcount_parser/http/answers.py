@@ -9,22 +9,23 @@ from typing import Any, NamedTuple
 import orjson
 
 from headcount_client import ClientError, QueryError
+from headcount_common.corpora import CorpusSettings
+from headcount_common.errors import HeadcountError, InputError
+from headcount_common.serving.bodies import Answer, check_reply_size, load_json, validate
+from headcount_common.serving.jobs import Answerer, Cancellation
+from headcount_common.serving.problems import Problem
+from headcount_common.serving.settings import Limits
 from headcount_parser import PhraseParser
-from headcount_parser.conllu import Sentence
+from headcount_parser.constituency.grammar.model import Grammar
+from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.dependency.explanation import explain
 from headcount_parser.dependency.parser import Parser
-from headcount_parser.grammar.model import Grammar
+from headcount_parser.formats.batches import in_batches
+from headcount_parser.formats.conllu import Sentence
+from headcount_parser.formats.raw_text import RawText
+from headcount_parser.formats.sentence_lists import Sentences
+from headcount_parser.formats.tags import as_tag
 from headcount_parser.http.models import ParseRequest
-from headcount_parser.raw_text import TextReader
-from headcount_parser.rerank.model import Reranker
-from headcount_parser.tokens import as_tag, in_batches
-from headcount_serving.bodies import Answer, check_reply_size, load_json, validate
-from headcount_serving.jobs import Answerer, Cancellation
-from headcount_serving.problems import Problem
-from headcount_serving.settings import Limits
-from headcount_text.errors import HeadcountError, InputError
-from headcount_text.languages import checked_language
-from headcount_text.layout import Layout
 
 log = logging.getLogger(__name__)
 
@@ -58,15 +59,17 @@ class ParseAnswerer(Answerer):
 
     def warm_up(self) -> None:
         words = ["They", "are", "raising", "money", "from", "banks", "."]
-        explain(self.parser, Sentence.of(words, [("X", "X")] * len(words)))
-        self.phrases.parse(words)
+        try:
+            explain(self.parser, Sentence.of(words, [("X", "X")] * len(words)))
+            self.phrases.parse(words)
+        except ClientError as error:
+            raise HeadcountError(str(error)) from None
 
     def answer(self, job: None, body: bytes, cancellation: Cancellation) -> Answer:
         request = validate(ParseRequest, load_json(body, self.limits))
         try:
-            asked = Layout(request.lines) if request.lines else None
-            reader = TextReader(asked, checked_language(request.language))
-            sentences = self._within_limit(request, self._sentences(request, reader))
+            given = self._sentences(request)
+            sentences = self._within_limit(request, given)
         except HeadcountError as error:
             raise Problem("bad_field", str(error)) from None
         try:
@@ -79,16 +82,17 @@ class ParseAnswerer(Answerer):
                 "unavailable", "the count service does not answer for the model"
             ) from None
         if request.format == "conllu":
-            media_type, reply = CONLLU, "".join(s.conllu() for s in sentences).encode()
+            media_type, reply = CONLLU, sentences.conllu(offsets=request.offsets).encode()
         else:
-            lines = next(iter(reader.layouts), None)
+            lines = given.layout if isinstance(given, RawText) else None
             document = {"sentences": parsed, "lines": lines, "index": self.index}
             media_type = "application/json"
             reply = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
         check_reply_size(len(reply), self.limits.max_reply_bytes)
         return Answer(media_type, [reply], {"items": sum(len(s.words) for s in sentences)})
 
-    def _sentences(self, request: ParseRequest, reader: TextReader) -> Iterable[Sentence]:
+    def _sentences(self, request: ParseRequest) -> Iterable[Sentence]:
+        settings = CorpusSettings.checked(lines=request.lines, language=request.language)
         needs_tags = self.parser.model.tagger is None
         if (request.text is None) == (request.tokens is None):
             raise Problem("bad_field", "give either `text` or `tokens`")
@@ -100,7 +104,9 @@ class ParseAnswerer(Answerer):
             text, most = request.text or "", CHARACTERS_A_WORD * self.limits.max_words
             if len(text) > most:
                 raise Problem("too_large", f"the text has over {most:,} characters (max_words)")
-            return reader.split(text)
+            return RawText(text, settings)
+        if request.offsets:
+            raise Problem("bad_field", "`offsets` count the characters of a `text`; give one")
         if sum(map(len, request.tokens)) > self.limits.max_words:
             raise _too_many(self.limits.max_words, "max_words")
         if request.tags is None:
@@ -110,9 +116,9 @@ class ParseAnswerer(Answerer):
         tags = ([*map(as_tag, given)] for given in request.tags)
         return map(Sentence.of, request.tokens, tags)
 
-    def _within_limit(self, request: ParseRequest, sentences: Iterable[Sentence]) -> list[Sentence]:
+    def _within_limit(self, request: ParseRequest, sentences: Iterable[Sentence]) -> Sentences:
         limit = "max_words_in_detail" if request.explain or request.phrases else "max_words"
-        kept, room = [], getattr(self.limits, limit)
+        kept, room = Sentences(), getattr(self.limits, limit)
         for sentence in sentences:
             if (room := room - len(sentence.words)) < 0:
                 raise _too_many(getattr(self.limits, limit), limit)

@@ -7,15 +7,15 @@ from fastapi import Request, Response
 from starlette.types import ASGIApp
 
 from headcount_client import ClientError
+from headcount_common.serving import app as frame
+from headcount_common.serving.access import Access
+from headcount_common.serving.bodies import AnswerResponse, read_body
+from headcount_common.serving.problems import Code, Problem, documented
+from headcount_common.serving.settings import Settings
+from headcount_common.serving.workers import Workers
 from headcount_parser import Parser
 from headcount_parser.http.answers import ParseAnswerer, PhraseModels
 from headcount_parser.http.models import IndexName, ModelReply, ParseReply, ParseRequest
-from headcount_serving import app as frame
-from headcount_serving.bodies import AnswerResponse, read_body
-from headcount_serving.gate import Access
-from headcount_serving.problems import Code, Problem, documented
-from headcount_serving.settings import Settings
-from headcount_serving.workers import Workers
 
 SECONDS_TO_REACH_COUNTS = 2
 _GATE: tuple[Code, ...] = ("bad_token", "unknown_index", "busy", "unavailable")

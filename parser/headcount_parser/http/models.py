@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from headcount_serving.settings import Limits
-from headcount_text.layout import Layout
+from headcount_common.serving.settings import Limits
+from headcount_common.text.layout import Layout
 
 # A tab or a line break in a token would forge columns and rows of CoNLL-U.
 Token = Annotated[str, Field(pattern=r"^[^\x00-\x20]([^\x00-\x1f]*[^\x00-\x20])?$")]
@@ -32,6 +32,9 @@ class ParseRequest(BaseModel):
         None, description="For a model trained with --gold-tags: a list of tags for each sentence."
     )
     format: Literal["json", "conllu"] = "json"
+    offsets: bool = Field(
+        False, description="Put `start_char` and `end_char` in CoNLL-U. JSON always has offsets."
+    )
     explain: bool = Field(False, description="Give each word's rival head, and the counts.")
     phrases: bool = Field(False, description="Give each sentence's phrase tree too.")
 
@@ -43,6 +46,8 @@ class Word(BaseModel):
     xpos: str
     head: int = Field(description="0 for the root.")
     label: str
+    start: int = Field(0, description="For `text`: the word's offset in it, in code points.")
+    end: int = Field(0, description="For `text`: the offset after the word's last character.")
 
 
 class CountedQuery(BaseModel):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.errors import HeadcountError
 from headcount_parser.arrays import Ints
-from headcount_parser.conllu import FORM, Row, Sentence
-from headcount_text.errors import HeadcountError
+from headcount_parser.formats.conllu import FORM, Row, Sentence
 
 _LARGEST_TABLE = 1_000_000
 

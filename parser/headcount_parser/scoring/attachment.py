@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from headcount_common.errors import HeadcountError
 from headcount_parser.arrays import Flags, Ints
-from headcount_parser.conllu import DEPREL, FORM, UPOS, XPOS, Row, Sentence
+from headcount_parser.formats.conllu import DEPREL, FORM, UPOS, XPOS, Row, Sentence
+from headcount_parser.formats.tags import ROOT, coarse_tag
 from headcount_parser.scoring.alignment import Text, align
 from headcount_parser.scoring.bootstrap import paired_bootstrap
-from headcount_parser.tokens import ROOT, coarse_tag
-from headcount_text.errors import HeadcountError
 
 _PENN_PUNCTUATION = ("``", "''", ",", ":", ".")
 

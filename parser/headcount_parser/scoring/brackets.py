@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.errors import HeadcountError, InputError
+from headcount_common.files.passages import source_name
+from headcount_common.text.treebank_words import BRACKET_NAMES, plain_spelling
 from headcount_parser.arrays import Ints
+from headcount_parser.formats.brackets import files_under
+from headcount_parser.formats.kbest import Candidates, read_candidates
+from headcount_parser.formats.tags import PUNCTUATION
+from headcount_parser.formats.tree import Tree
 from headcount_parser.scoring.bootstrap import f1, paired_bootstrap
-from headcount_parser.trees.heads import PUNCTUATION
-from headcount_parser.trees.kbest import Candidates, read_candidates
-from headcount_parser.trees.reading import files_under
-from headcount_parser.trees.tree import Tree, plain_spelling
-from headcount_text.errors import HeadcountError, InputError
-from headcount_text.files import source_name
-from headcount_text.treebank_words import BRACKET_NAMES
 
 ORACLE_SIZES = (1, 2, 10, 25, 50, 100)
 CORRECT, GOLD, SYSTEM = range(3)

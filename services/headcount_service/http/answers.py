@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from headcount_common.serving.bearer_tokens import Person
+from headcount_common.serving.bodies import Answer
+from headcount_common.serving.jobs import Cancellation
+from headcount_common.serving.problems import Problem
+from headcount_common.serving.settings import Limits
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http.documents import reply_to
 from headcount_service.http.holdings import Holdings
 from headcount_service.http.offers import Offer, Trial
 from headcount_service.http.requests import read_request
 from headcount_service.query import Work, warm_up
-from headcount_serving.bodies import Answer
-from headcount_serving.jobs import Cancellation
-from headcount_serving.problems import Problem
-from headcount_serving.settings import Limits
-from headcount_serving.tokens import Person
 
 
 class Job(NamedTuple):

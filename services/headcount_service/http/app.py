@@ -11,19 +11,19 @@ from pydantic import BaseModel
 from starlette.types import ASGIApp
 
 from headcount_client import columns
+from headcount_common.serving import app as frame
+from headcount_common.serving import server
+from headcount_common.serving.access import Access
+from headcount_common.serving.bodies import AnswerResponse, read_body
+from headcount_common.serving.problems import Code, Problem, documented
+from headcount_common.serving.settings import Settings, read_settings
+from headcount_common.serving.workers import in_background
 from headcount_service.http import models
 from headcount_service.http.catalog import Catalog
 from headcount_service.http.dispatch import Dispatcher
 from headcount_service.http.folders import Folders
 from headcount_service.http.holdings import being_replaced
 from headcount_service.http.replies import ARROW
-from headcount_serving import app as frame
-from headcount_serving import server
-from headcount_serving.bodies import AnswerResponse, read_body
-from headcount_serving.gate import Access
-from headcount_serving.problems import Code, Problem, documented
-from headcount_serving.settings import Settings, read_settings
-from headcount_serving.workers import in_background
 
 _GATE: tuple[Code, ...] = ("bad_token", "busy", "unavailable")
 _QUERY: tuple[Code, ...] = (

@@ -8,9 +8,9 @@ import orjson
 import pyarrow as pa
 from pyarrow import compute
 
+from headcount_common.serving.bodies import check_reply_size
 from headcount_service.http.replies import Document
 from headcount_service.query import Query
-from headcount_serving.bodies import check_reply_size
 
 _ABOUT = ("index", "unknown", "min_count", "exact")
 

@@ -12,6 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from headcount_common.serving.channels import WorkerLost
+from headcount_common.serving.problems import Problem
+from headcount_common.serving.workers import Workers
 from headcount_service.errors import UnusableIndexError
 from headcount_service.http.folders import Folders
 from headcount_service.http.offers import (
@@ -27,9 +30,6 @@ from headcount_service.http.offers import (
 from headcount_service.http.preloading import Preloading
 from headcount_service.library.places import Place
 from headcount_service.store.files import DATA_FILE, IndexFiles
-from headcount_serving.channels import WorkerLost
-from headcount_serving.problems import Problem
-from headcount_serving.workers import Workers
 
 log = logging.getLogger(__name__)
 

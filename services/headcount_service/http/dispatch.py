@@ -3,12 +3,13 @@
 from starlette.requests import Request
 
 from headcount_client import columns
+from headcount_common.cores import CORES
+from headcount_common.serving.bodies import Answer
+from headcount_common.serving.problems import Problem
+from headcount_common.serving.settings import Settings
+from headcount_common.serving.workers import Workers
 from headcount_service.http.answers import CountAnswerer, Job
 from headcount_service.http.replies import ARROW, JSON, MEDIA_TYPES
-from headcount_serving.bodies import Answer
-from headcount_serving.problems import Problem
-from headcount_serving.settings import CORES, Settings
-from headcount_serving.workers import Workers
 
 # These keep the GIL for about a millisecond. A request that outgrows them starts again as large.
 SMALL_BODY_BYTES = 48_000

@@ -1,14 +1,14 @@
 """What an index answers to a request."""
 
 from headcount_client import columns
+from headcount_common.serving.settings import Limits
 from headcount_service.http import replies
 from headcount_service.http.models import CountsRequest, PairsRequest, TopRequest
 from headcount_service.http.reasons import reasons_for_zeros
 from headcount_service.http.replies import JSON, Document
 from headcount_service.http.requests import Request
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.query import Index, Work
-from headcount_serving.settings import Limits
 
 
 def reply_to(

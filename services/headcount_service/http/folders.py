@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from headcount_common.errors import HeadcountError
 from headcount_service.http.offers import Stamp, stamp_of
 from headcount_service.library.places import Place, index_name, places
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.opening import Store
-from headcount_text.errors import HeadcountError
 
 
 class Folders:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
+from headcount_common.serving.bearer_tokens import Person
+from headcount_common.serving.problems import Problem
 from headcount_service.errors import ChangedIndexError, UnusableIndexError
 from headcount_service.http.offers import Offer, Stamp, Version, is_intact
 from headcount_service.query import Index
 from headcount_service.store.files import IndexFiles
-from headcount_serving.problems import Problem
-from headcount_serving.tokens import Person
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from headcount_common.serving.settings import Limits
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Conventions, Order
-from headcount_serving.settings import Limits
 
 # Without fail_fast, a list of a million wrong items would become a million errors.
 Words = Annotated[list[str], Field(fail_fast=True)]

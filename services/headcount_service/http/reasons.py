@@ -8,7 +8,7 @@ import numpy as np
 
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http.models import CountsRequest
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.query import Index, Work
 from headcount_service.query.nearest import nearest_word
 from headcount_service.query.patterns import Query, slots_of, written

@@ -8,8 +8,8 @@ import numpy as np
 import orjson
 
 from headcount_client import columns
+from headcount_common.serving.bodies import check_reply_size
 from headcount_service.query import Pairs, Query, Tops
-from headcount_serving.bodies import check_reply_size
 
 Document = dict[str, Any]
 JSON = "application/json"

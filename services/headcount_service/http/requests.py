@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from headcount_client import columns
+from headcount_common.serving.bodies import load_json, validate
+from headcount_common.serving.problems import Problem
+from headcount_common.serving.settings import Limits
 from headcount_service.http.models import CountsRequest, PairsRequest, TopRequest
 from headcount_service.http.replies import JSON
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.query.patterns import Queries
-from headcount_serving.bodies import load_json, validate
-from headcount_serving.problems import Problem
-from headcount_serving.settings import Limits
 
 REQUESTS: dict[str, type[CountsRequest | PairsRequest]] = {
     "counts": CountsRequest,

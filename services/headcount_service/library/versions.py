@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from headcount_common.errors import HeadcountError
+from headcount_common.progress import Progress, silent
 from headcount_service.errors import UnusableIndexError
 from headcount_service.library.places import Installed, fingerprint_at, is_version, places
 from headcount_service.library.swapping import exchange
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 from headcount_service.store.verifying import verify_index
 from headcount_service.store.writer import flush_to_disk
-from headcount_text.errors import HeadcountError
-from headcount_text.progress import Progress, silent
 
 
 def install(index: Path, library: Path, name: str, progress: Progress = silent) -> Installed:

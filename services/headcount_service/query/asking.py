@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from headcount_common.text.characters import index_spelling
 from headcount_service.errors import QueryError
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.query.counting import count_all
 from headcount_service.query.lookup import Batch, find_ids, look_up, unknown_words
 from headcount_service.query.patterns import (
@@ -26,7 +27,6 @@ from headcount_service.query.work import Work
 from headcount_service.spelling import MARKS, normalise, with_capital_marks
 from headcount_service.store.opening import Store
 from headcount_service.store.vocabulary import UNKNOWN
-from headcount_text.characters import index_spelling
 
 
 class Asked(NamedTuple):

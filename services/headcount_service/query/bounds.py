@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.query.patterns import Patterns
 from headcount_service.store.exactness import Exact
 from headcount_service.store.tables import MAX_ORDER

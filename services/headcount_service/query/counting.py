@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.errors import WorkLimitError
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.query.lookup import Batch
 from headcount_service.query.parts import run_in_parts
 from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
@@ -13,7 +14,6 @@ from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_service.store.searches import GROUP, SEARCH, Search, enter, locate, read_counts
 from headcount_service.store.tables import GAP_TABLE, GAP_WIDTH, MAX_ORDER, rotation_table
-from headcount_text.kernels import inline_kernel, kernel
 
 _NO_TABLE = -1
 

@@ -4,18 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.memory import Array
-from headcount_service.query.best import COUNT, IDS, drain, offer, threshold
+from headcount_common.kernels import inline_kernel, kernel
+from headcount_service.native.memory import Array
+from headcount_service.native.rows import (
+    COUNT_COLUMNS,
+    doubled,
+    get_count,
+    set_count,
+    sort_rows,
+    sum_repeats,
+)
+from headcount_service.query.filler_heap import COUNT, IDS, drain, offer, threshold
 from headcount_service.query.lookup import Batch
 from headcount_service.query.parts import run_in_parts
 from headcount_service.query.patterns import most_wildcards
 from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
 from headcount_service.query.work import SEEK_COST, Work, spend
-from headcount_service.rows import COUNT_COLUMNS, get_count, set_count, sort_rows, sum_repeats
 from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
-from headcount_text.kernels import inline_kernel, kernel
 
 _OFFER_COST = 8
 # Rows that must be summed by filler are held in memory, which this price also bounds.
@@ -158,7 +165,7 @@ def _gather(reader: Reader, plan: Plan, meter: Array) -> Array:
                 if not spend(meter, _GATHER_COST):
                     break
                 if used == len(matches):
-                    matches = _doubled(matches)
+                    matches = doubled(matches)
                 for wildcard in range(plan.wildcards):
                     matches[used, wildcard] = reader.key[plan.wildcard_columns[wildcard]]
                 set_count(matches, used, reader.count)
@@ -181,12 +188,3 @@ def _allowed(heap: Array, among: Array, width: int) -> bool:
         if heap[0, column] >= len(among) or not among[heap[0, column]]:
             return False
     return True
-
-
-@kernel
-def _doubled(rows: Array) -> Array:
-    larger = np.empty((2 * len(rows), rows.shape[1]), np.uint32)
-    for row in range(len(rows)):
-        for column in range(rows.shape[1]):
-            larger[row, column] = rows[row, column]
-    return larger

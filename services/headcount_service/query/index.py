@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from headcount_service.errors import QueryError
-from headcount_service.interning import intern
-from headcount_service.memory import Array
+from headcount_service.native.interning import intern
+from headcount_service.native.memory import Array
+from headcount_service.native.words import Words, decode_lines
 from headcount_service.query.asking import Asking
 from headcount_service.query.bounds import lower_bounds
 from headcount_service.query.counting import count_all, count_all_gaps, count_batch, count_gaps
@@ -25,7 +26,6 @@ from headcount_service.store.files import IndexFiles
 from headcount_service.store.opening import Store, warm_up_opening
 from headcount_service.store.reader import READER
 from headcount_service.store.vocabulary import UNKNOWN, spell
-from headcount_service.words import Words, decode_lines
 
 
 class Index:

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.memory import Array, signed
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import Array, signed
+from headcount_service.native.rows import doubled
+from headcount_service.native.words import Words
 from headcount_service.query.patterns import Patterns
 from headcount_service.query.work import Work, spend
 from headcount_service.store.folding import folded_hash
 from headcount_service.store.reader import Reader
 from headcount_service.store.vocabulary import UNKNOWN, bring_near, find_word
-from headcount_service.words import Words
-from headcount_text.kernels import kernel
 
 # A further spelling is held in memory, which its price also bounds.
 _PROBE_COST, _SPELLING_COST = 64, 100
@@ -75,7 +76,7 @@ def _find_ids(
             found, skip = find_word(reader, hashes[word], address, size, any_case, skip)
             if found != UNKNOWN or used == starts[word]:
                 if used == len(ids):
-                    ids = _doubled(ids)
+                    ids = doubled(ids)
                 ids[used] = found
                 used += 1
             if found == UNKNOWN or not any_case:
@@ -85,11 +86,3 @@ def _find_ids(
         if not spend(meter, _PROBE_COST * (skip >> 3) + _SPELLING_COST * (used - starts[word] - 1)):
             break
     return starts, ids[:used]
-
-
-@kernel
-def _doubled(ids: Array) -> Array:
-    larger = np.empty(2 * len(ids), np.int64)
-    for position in range(len(ids)):
-        larger[position] = ids[position]
-    return larger

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import count, pairwise
 
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.query.work import Work
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader

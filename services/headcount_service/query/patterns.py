@@ -10,11 +10,11 @@ import numpy as np
 import orjson
 
 from headcount_service.errors import QueryError
-from headcount_service.interning import intern
-from headcount_service.memory import Array
+from headcount_service.native.interning import intern
+from headcount_service.native.memory import Array
+from headcount_service.native.words import Words, byte_array, byte_set
 from headcount_service.query.results import Slots
 from headcount_service.query.scanning import PADDING, scan_queries
-from headcount_service.words import Words, byte_array, byte_set
 
 Query = str | Sequence[str | Sequence[str] | None]
 Spelling = Callable[[str], str]

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from headcount_service.memory import leading_zeros, load64
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import leading_zeros, load64
 from headcount_service.query.lookup import Batch
 from headcount_service.store.reader import Reader
 from headcount_service.store.tables import MAX_ORDER, rotation_table
-from headcount_text.kernels import kernel
 
 Plan = Any
 PLAN = np.dtype(

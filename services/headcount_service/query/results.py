@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 
 Slots = list[str | list[str] | None]
 Tokenized = list[Slots | None] | None

@@ -5,7 +5,8 @@ It takes only what is right. Whatever it turns down is left to a JSON parser, to
 
 import numpy as np
 
-from headcount_service.memory import (
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import (
     Array,
     load8,
     load64,
@@ -14,8 +15,7 @@ from headcount_service.memory import (
     trailing_zeros,
     wrapping_add,
 )
-from headcount_service.words import LINE_FEED, is_blank
-from headcount_text.kernels import kernel
+from headcount_service.native.words import LINE_FEED, is_blank
 
 PADDING = 16
 """So many zero bytes must follow the text."""

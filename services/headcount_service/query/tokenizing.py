@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from headcount_common.errors import HeadcountError
+from headcount_common.text.characters import index_spelling
+from headcount_common.text.chunks import FUSED_SPELLINGS, split_words
+from headcount_common.text.languages import ENGLISH
+from headcount_common.text.tokenizer import Token, language_of, split_sentences, tokenize
+from headcount_common.text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 from headcount_service.errors import QueryError
+from headcount_service.native.words import MAX_WORD_BYTES
 from headcount_service.query.patterns import Query, slots_of
 from headcount_service.query.results import Slots
 from headcount_service.query.work import Work
 from headcount_service.store.manifest import Conventions, Manifest
-from headcount_service.words import MAX_WORD_BYTES
-from headcount_text.characters import index_spelling
-from headcount_text.errors import HeadcountError
-from headcount_text.languages import ENGLISH
-from headcount_text.tokenizer import Token, language_of, split_sentences, tokenize
-from headcount_text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
-from headcount_text.words import FUSED_SPELLINGS, split_words
 
 # What tokenizing costs, in rows that could be read in that time.
 _ROWS_A_QUERY, _ROWS_A_CHARACTER = 1_000, 100

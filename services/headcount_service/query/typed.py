@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
+from headcount_service.native.words import byte_set
 from headcount_service.query.patterns import Patterns, Queries
 from headcount_service.query.tokenizing import QueryTokenizer
 from headcount_service.query.work import Work
-from headcount_service.words import byte_set
 
 # A known word without one of these after its first byte is surely a token.
 _INNER_MARKS = byte_set(b".'")

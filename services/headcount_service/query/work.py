@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from headcount_common.kernels import inline_kernel
 from headcount_service.errors import WorkLimitError
-from headcount_service.memory import Array
-from headcount_text.kernels import inline_kernel
+from headcount_service.native.memory import Array
 
 SEEK_COST = 32
 """A search for one key range takes about as long as reading this many rows."""

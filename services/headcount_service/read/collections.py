@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
-from headcount_service.read.copies import distinct_files
+from headcount_common.errors import HeadcountError
+from headcount_common.files.archives import open_files
+from headcount_common.files.copies import distinct_files
+from headcount_common.files.passages import OpenFile, source_name
 from headcount_service.read.formats import Format
-from headcount_text.archives import open_files
-from headcount_text.errors import HeadcountError
-from headcount_text.files import OpenFile, source_name
 
 _WEB1T_SHARD = re.compile(r"\dgm-\d+", re.IGNORECASE)
 _WEB1T_ROWS = re.compile(r"(vocab(_cs)?|\dgm-\d+)(\.\w+){0,2}", re.IGNORECASE)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from headcount_common.errors import InputError
+from headcount_common.files.delimited import LINES_ABOVE_A_HEADER, Row
 from headcount_service.read.numbers import is_number
 from headcount_service.read.settings import NamedColumns
 from headcount_service.store.tables import MAX_ORDER
-from headcount_text.delimited import LINES_ABOVE_A_HEADER, Row
-from headcount_text.errors import InputError
 
 SAMPLE_ROWS = 100
 NUMBERED_HEADER = ["0", "1"]

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from headcount_common.errors import InputError
+from headcount_common.files.delimited import Row
+from headcount_common.files.passages import Passage
 from headcount_service.read.columns import Columns
 from headcount_service.read.count_lines import read_count_lines
 from headcount_service.read.count_rows import TAB_COUNT, Layout
 from headcount_service.read.lines import Lines
 from headcount_service.read.numbers import whole_number
-from headcount_text.delimited import Row
-from headcount_text.errors import InputError
-from headcount_text.files import Passage
 
 # Text files can't hold a NUL, so it can mark a typed cell that is neither words nor a count.
 _UNUSABLE = "\0"

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from headcount_common.errors import InputError
+from headcount_common.files.passages import Passage
+from headcount_service.native.words import MAX_WORD_BYTES, Words, byte_array
 from headcount_service.read import count_rows
 from headcount_service.read.count_rows import Layout, split_rows
 from headcount_service.read.lines import Lines
 from headcount_service.read.numbers import NOT_WHOLE, TOO_LARGE, whole_number
 from headcount_service.store.tables import MAX_ORDER
-from headcount_service.words import MAX_WORD_BYTES, Words, byte_array
-from headcount_text.errors import InputError
-from headcount_text.files import Passage
 
 _LIMITS = {
     count_rows.HUGE_COUNT: TOO_LARGE,

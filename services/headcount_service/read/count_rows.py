@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from headcount_service.memory import Array
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import Array
+from headcount_service.native.words import MAX_WORD_BYTES, add_spans, is_blank, line_end
 from headcount_service.store.tables import MAX_ORDER
-from headcount_service.words import MAX_WORD_BYTES, add_spans, is_blank, line_end
-from headcount_text.kernels import kernel
 
 TAB_COUNT, BLANK_COUNT, YEARS, COUNT_FIRST, COUNT_TO_DECADE = range(5)
 BAD_COLUMNS, BAD_COUNT, HUGE_COUNT, LONG_WORD, LONG_NGRAM = range(-1, -6, -1)

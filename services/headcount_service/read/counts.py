@@ -6,6 +6,9 @@ from functools import partial
 from itertools import chain
 from pathlib import Path, PurePath
 
+from headcount_common.errors import InputError
+from headcount_common.files import parquet
+from headcount_common.files.passages import OpenFile, Passage
 from headcount_service.read.collections import files_of_rows
 from headcount_service.read.count_lines import read_count_lines
 from headcount_service.read.formats import Format
@@ -15,9 +18,6 @@ from headcount_service.read.settings import ReadSettings
 from headcount_service.read.text_tables import text_table_pieces
 from headcount_service.read.totals import refusing_totals
 from headcount_service.read.typed_tables import parquet_pieces, workbook_pieces
-from headcount_text import parquet
-from headcount_text.errors import InputError
-from headcount_text.files import OpenFile, Passage
 
 _PASSAGE_CHARACTERS = 1 << 18
 # A plain file's first word may be PAR1 too. In Parquet, a page's header or the footer follows.

@@ -5,26 +5,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 
+from headcount_common.errors import HeadcountError
+from headcount_common.files.copies import find_copies, is_named_as_archive
+from headcount_common.files.folders import files_under
+from headcount_common.files.passages import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
 from headcount_service.read.collections import (
     holds_rows,
     members_with_rows,
     refuse_several_editions,
     second_vocabularies,
 )
-from headcount_service.read.copies import find_copies, is_named_as_archive
 from headcount_service.read.counts import count_pieces
 from headcount_service.read.formats import Format
-from headcount_service.read.indexes import index_pieces
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
+from headcount_service.read.stored_rows import index_pieces
 from headcount_service.read.text import text_pieces
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE
-from headcount_text.errors import HeadcountError
-from headcount_text.files import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
-
-# Office keeps a lock file beside a workbook that is open.
-_HIDDEN = (".", "~$", "__MACOSX")
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,7 @@ def find_inputs(
     """Folders stand for all the files below them, but for hidden ones and the folder `skip`."""
     found: dict[Path, InputFile] = {}
     for source, path in enumerate(paths):
-        if path != STANDARD_INPUT and not path.exists():
-            raise HeadcountError(f"{path}: no such file or folder")
-        for file in _walk(path, format, skip, is_named=True):
+        for file in _walk(path, format, skip):
             if file.resolve() in found:
                 raise HeadcountError(f"{file} is given twice, and would count twice")
             found[file.resolve()] = _described(file, format, source)
@@ -95,15 +91,11 @@ def _is_index(path: Path) -> bool:
     return (path / MANIFEST_FILE).is_file() and (path / DATA_FILE).is_file()
 
 
-def _walk(path: Path, format: Format, skip: Path | None, *, is_named: bool) -> Iterator[Path]:
-    if _is_index(path):
-        yield path
-    elif path.is_dir():
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith(_HIDDEN) and child.resolve() != skip:
-                yield from _walk(child, format, skip, is_named=False)
-    elif holds_rows(path.name, format, is_named=is_named or is_named_as_archive(path)):
-        yield path
+def _walk(path: Path, format: Format, skip: Path | None) -> Iterator[Path]:
+    for file in files_under(path, is_whole=_is_index, is_left_out=lambda p: p.resolve() == skip):
+        is_named = file == path or is_named_as_archive(file)
+        if _is_index(file) or holds_rows(file.name, format, is_named=is_named):
+            yield file
 
 
 def _described(path: Path, format: Format, source: int) -> InputFile:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from headcount_common.errors import InputError
+from headcount_common.files.passages import Passage
 from headcount_service.read import count_rows
 from headcount_service.read.columns import (
     SAMPLE_ROWS,
@@ -16,8 +18,6 @@ from headcount_service.read.count_rows import Layout
 from headcount_service.read.formats import Format
 from headcount_service.read.numbers import is_number
 from headcount_service.read.settings import ReadSettings
-from headcount_text.errors import InputError
-from headcount_text.files import Passage
 
 _BOOKS_ROW = re.compile(r"[^\t]+(?:\t[12]\d{3}(?:\t\d+){2,3}|(?:\t\d{1,4},\d+,\d+)+)\s*")
 # COHA numbers its decades from 1, for the 1810s.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
+from headcount_service.native.words import Words, concatenate_words
 from headcount_service.read.remarks import Remark
-from headcount_service.words import Words, concatenate_words
 
 NO_TOKENIZER = ""
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from headcount_service.native.words import Words
 from headcount_service.read.lines import Lines
 from headcount_service.read.remarks import Remark
-from headcount_service.words import Words
 
 Piece = Callable[[], Lines]
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from headcount_common.corpora import CorpusSettings
 from headcount_service.read.formats import Format
-from headcount_text.corpora import CorpusSettings
 
 
 @dataclass(frozen=True)

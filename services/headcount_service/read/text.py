@@ -7,21 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from headcount_service.memory import Array
-from headcount_service.read.copies import distinct_files
+from headcount_common.corpora import CorpusFile, CorpusSettings, Extract, Piece
+from headcount_common.errors import InputError
+from headcount_common.files.archives import open_files
+from headcount_common.files.copies import distinct_files
+from headcount_common.kernels import kernel
+from headcount_common.text.layout import Layout
+from headcount_common.text.tokenizer import tokenize_passage, tokenizer_name
+from headcount_service.native.memory import Array
+from headcount_service.native.words import Words, add_spans, byte_array, line_end
 from headcount_service.read.formats import Format
 from headcount_service.read.lines import NO_TOKENIZER, Lines
 from headcount_service.read.remarks import Remark
 from headcount_service.read.settings import ReadSettings
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
-from headcount_service.words import Words, add_spans, byte_array, line_end
-from headcount_text.archives import open_files
-from headcount_text.corpora import CorpusSettings, Extract, Piece, corpus_pieces
-from headcount_text.errors import InputError
-from headcount_text.kernels import kernel
-from headcount_text.languages import ENGLISH, NOT_ENGLISH, looks_foreign
-from headcount_text.layout import Layout
-from headcount_text.tokenizer import tokenize_passage, tokenizer_name
 
 # Kana, Chinese characters, Thai, Lao, Burmese and Khmer: scripts written without spaces.
 _UNSPACED = re.compile(
@@ -38,14 +37,14 @@ def text_pieces(
     path: Path, settings: ReadSettings, longest_line: int
 ) -> Iterator[Callable[[], Lines]]:
     for file in distinct_files(path, open_files(path)):
-        pieces = corpus_pieces(
+        corpus = CorpusFile(
             file,
             settings.corpus,
             encoding=settings.encoding,
             tokenized=settings.format is Format.TOKENIZED,
             longest=longest_line,
         )
-        for number, piece in enumerate(pieces):
+        for number, piece in enumerate(corpus.pieces()):
             yield partial(_read_sentences, piece, settings.corpus, opens_file=not number)
 
 
@@ -64,33 +63,28 @@ def _read_sentences(piece: Piece, settings: CorpusSettings, *, opens_file: bool)
     buffer, lines = byte_array(_MARKS + text.encode()), text.count("\n")
     spans = np.empty((len(buffer) // 2 + 2 * lines, 2), np.int64)
     lengths = _split(buffer, lines, spans)
+    remarks = extract.remarks(settings.language, opens_file=opens_file)
     return Lines(
         Words(buffer, spans[: lengths.sum()].copy()),
         lengths,
         np.zeros(0, np.int64),
-        tuple(_remarks(extract, settings.language, opens_file)),
+        tuple(Remark(extract.source, remark, opens_file) for remark in remarks),
         ((tokenizer, extract.source),) if len(lengths) else (),
     )
 
 
-def _remarks(extract: Extract, language: str, opens_file: bool) -> Iterator[Remark]:
-    said = [f"read {extract.kind}"] if extract.kind else []
-    said += [layout.remark for layout in sorted(extract.layouts)]
-    if opens_file and extract.layouts and language == ENGLISH and looks_foreign(extract.text):
-        said.append(NOT_ENGLISH)
-    return (Remark(extract.source, text, opens_file) for text in said)
-
-
 def _refuse_unspaced(extract: Extract) -> None:
-    if extract.text.isascii() or not (first := _UNSPACED.search(extract.text)):
+    text = extract.text
+    if text.isascii():
         return
-    runs = [len(run) for run in _UNSPACED.findall(extract.text)]
+    runs = [len(run) for run in _UNSPACED.findall(text)]
     # Such a character says about as much as three letters.
-    if 3 * sum(runs) > len(extract.text) - sum(runs) and max(runs) > 4:
-        lines_above = 0 if extract.kind else extract.text.count("\n", 0, first.start())
+    if 3 * sum(runs) > len(text) - sum(runs) and max(runs) > 4:
+        found = ((document, _UNSPACED.search(document.text)) for document in extract.documents)
+        document, offset = next((document, first.start()) for document, first in found if first)
         raise InputError(
             extract.source,
-            extract.line and extract.line + lines_above,
+            document.line_of(document.text.count("\n", 0, offset)),
             "this is mostly a script written without spaces. Name its language with --language, "
             "or segment it with a tool for that language and pass --tokenized",
         )

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 
+from headcount_common.errors import InputError
+from headcount_common.files.delimited import DELIMITERS, Header, Row, line_cells, read_blocks
+from headcount_common.files.passages import Passage
 from headcount_service.read import count_rows
 from headcount_service.read.columns import (
     NUMBERED_HEADER,
@@ -22,9 +25,6 @@ from headcount_service.read.layouts import opening_lines, refuse_books, refuse_r
 from headcount_service.read.numbers import is_number
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import NamedColumns, ReadSettings
-from headcount_text.delimited import DELIMITERS, Header, Row, line_cells, read_blocks
-from headcount_text.errors import InputError
-from headcount_text.files import Passage
 
 _PLAIN_ROW = re.compile(r"[ \t]*([^ \t][^\t]*)\t[ \t]*([^ \t]+)[ \t]*")
 _PLAIN_COLUMNS = Columns((0,), 1, ["", ""], 0, 2)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from headcount_common.errors import InputError
+from headcount_service.native.words import Words
 from headcount_service.read.lines import Lines
 from headcount_service.read.pieces import Piece
-from headcount_service.words import Words
-from headcount_text.errors import InputError
 
 # As Excel, R's addmargins and pandas' margins label it.
 _LABEL = re.compile(r"(?i:(?:grand )?totals?|summe|gesamt|gesamtergebnis):?|Sum|SUM|All")

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from headcount_common.errors import InputError
+from headcount_common.files.delimited import Row
+from headcount_common.files.parquet import parquet_columns
+from headcount_common.files.passages import OpenFile
 from headcount_service.read.columns import SAMPLE_ROWS, choose_columns, find_columns, is_data
 from headcount_service.read.count_cells import cell_text, has_tuples, read_count_cells, unusable
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
-from headcount_text.delimited import Row
-from headcount_text.errors import InputError
-from headcount_text.files import OpenFile
-from headcount_text.parquet import parquet_columns
 
 _PIECE_ROWS = 1 << 13
 # How a workbook writes the characters that XML can't hold. Only before a line feed is _x000D_

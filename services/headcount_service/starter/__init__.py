@@ -2,22 +2,22 @@
 
 import fcntl
 import hashlib
+import logging
 import os
 import shutil
 from pathlib import Path
 
+from headcount_common.cache_folders import cache_folders
+from headcount_common.errors import HeadcountError
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import FORMAT_VERSION, MANIFEST_FILE
-from headcount_text.cache_folders import cache_folders
-from headcount_text.errors import HeadcountError
-from headcount_text.progress import Progress, silent
 
 COUNTS_FILE = Path(__file__).with_name("counts.tsv.xz")
 CUT_OFFS = (6, 6, 10, 12, 12)
 """For each order: the lowest that leave room for the models in 20 MB."""
 
 
-def starter_index(progress: Progress = silent) -> Path:
+def starter_index() -> Path:
     """The starter's index folder, in the user's cache."""
     edition = hashlib.sha256(COUNTS_FILE.read_bytes()).hexdigest()[:12]
     folders = [cache / "starter" for cache in cache_folders(f"{edition}-{FORMAT_VERSION}")]
@@ -34,7 +34,9 @@ def starter_index(progress: Progress = silent) -> Path:
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not _is_whole(folder):
-            progress("Unpacking the starter's counts (first run only)", 0, 0)
+            logging.getLogger("headcount").warning(
+                "Unpacking the starter's counts (first run only)"
+            )
             shutil.rmtree(folder, ignore_errors=True)
             _unpack(folder)
     return folder
@@ -46,8 +48,8 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _unpack(folder: Path) -> None:
-    from headcount_service.build import BuildSettings, import_counts
-    from headcount_text.tokenizer import TOKENIZER
+    from headcount_common.text.tokenizer import TOKENIZER
+    from headcount_service.indexing import BuildSettings, import_counts
 
     settings = BuildSettings(lowercase=True, min_count=CUT_OFFS, workers=1, memory=1 << 30)
     import_counts([COUNTS_FILE], folder, settings, tokenizer=TOKENIZER)

@@ -5,8 +5,8 @@ Writers OR into zeroed memory. Readers and writers touch up to 8 bytes past thei
 
 import numpy as np
 
-from headcount_service.memory import load64, store64
-from headcount_text.kernels import kernel
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import load64, store64
 
 # A number is a 4-bit class and an offset within it. Ids and their differences are roughly
 # log-uniform, since frequent words have small ids.

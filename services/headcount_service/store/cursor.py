@@ -4,16 +4,17 @@
 number and the total of the rows before it. Searches compare keys with `reader.target`.
 """
 
-from headcount_service.memory import load8, load32, load64, trailing_zeros
+from headcount_common.kernels import inline_kernel, kernel
+from headcount_service.native.memory import load8, load32, load64, trailing_zeros
 from headcount_service.store import segment as fields
 from headcount_service.store.codes import peek, read_count, read_number
 from headcount_service.store.reader import BLOCK_SPARE, Reader, at, whole
 from headcount_service.store.segment import GROUP_BLOCKS, block_shift, peak_code
 from headcount_service.store.tables import table_width
-from headcount_text.kernels import inline_kernel, kernel
 
 END = 1 << 32
 """The first id of the key past a table's last row."""
+_SEGMENTS, _BLOCKS = range(2)
 
 
 @kernel
@@ -25,23 +26,26 @@ def seek(reader: Reader, table: int, length: int, past: int) -> None:
     if low == high:
         reader.key[0], reader.rank, reader.total_before = END, 0, 0
         return
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if _compare_segment(reader, middle, length) < past:
-            low = middle
-        else:
-            high = middle
-    enter_segment(reader, low)
-    low, high = 0, reader.blocks
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if compare_block(reader, middle, length) < past:
-            low = middle
-        else:
-            high = middle
-    enter_block(reader, low)
+    enter_segment(reader, _last_before(reader, _SEGMENTS, low, high, length, past))
+    enter_block(reader, _last_before(reader, _BLOCKS, 0, reader.blocks, length, past))
     while reader.key[0] != END and compare(reader, length) < past:
         advance(reader)
+
+
+@inline_kernel
+def _last_before(reader: Reader, among: int, low: int, high: int, length: int, past: int) -> int:
+    """The last segment or block that starts before the row that `seek` wants, or else `low`."""
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if among == _SEGMENTS:
+            order = _compare_segment(reader, middle, length)
+        else:
+            order = compare_block(reader, middle, length)
+        if order < past:
+            low = middle
+        else:
+            high = middle
+    return low
 
 
 @kernel

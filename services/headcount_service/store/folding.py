@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from headcount_service.hashing import mix
-from headcount_service.memory import Array, load8, load32
-from headcount_text.kernels import kernel
+from headcount_common.kernels import kernel
+from headcount_service.native.hashing import mix
+from headcount_service.native.memory import Array, load8, load32
 
 _CASED_BELOW = 0x20000
 

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from headcount_common.kernels import kernel
+from headcount_common.progress import Progress, silent
 from headcount_service.errors import ChangedIndexError, DamagedIndexError
-from headcount_service.memory import Array
+from headcount_service.native.memory import Array
 from headcount_service.store import segment
 from headcount_service.store.environments import stamp_of
 from headcount_service.store.files import IndexFiles
@@ -25,8 +27,6 @@ from headcount_service.store.sources import (
     read_numbers,
 )
 from headcount_service.store.tables import TABLES
-from headcount_text.kernels import kernel
-from headcount_text.progress import Progress, silent
 
 # A page that left the cache may come back changed, so no check is trusted for long.
 _TRUST_SECONDS = 60

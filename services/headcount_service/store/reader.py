@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.errors import DamagedIndexError
-from headcount_service.hashing import PAGE_BYTES, hash_page
-from headcount_service.memory import call, load8, load64, signed, store8, store64
+from headcount_service.native.hashing import PAGE_BYTES, hash_page
+from headcount_service.native.memory import call, load8, load64, signed, store8, store64
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.store.values import VALUE_BYTES, value_checksum
-from headcount_text.kernels import inline_kernel, kernel
 
 Reader = Any
 MISSING = -1

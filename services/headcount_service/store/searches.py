@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from headcount_service.memory import Array, load32, load64, prefetch, trailing_zeros
+from headcount_common.kernels import inline_kernel, kernel
+from headcount_service.native.memory import Array, load32, load64, prefetch, trailing_zeros
 from headcount_service.store import segment as fields
 from headcount_service.store.codes import peek, read_count, read_number, skip_count
 from headcount_service.store.cursor import (
@@ -22,7 +23,6 @@ from headcount_service.store.cursor import (
 from headcount_service.store.reader import Reader, at, is_in_spare
 from headcount_service.store.segment import block_shift
 from headcount_service.store.tables import MAX_ORDER, table_width
-from headcount_text.kernels import inline_kernel, kernel
 
 GROUP = 32
 Search = Any

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from headcount_service.memory import Array, leading_zeros, signed, store8, store32, store64
-from headcount_service.rows import COUNT_COLUMNS, first_difference, get_count
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import Array, leading_zeros, signed, store8, store32, store64
+from headcount_service.native.rows import COUNT_COLUMNS, first_difference, get_count
 from headcount_service.store.codes import write_bits, write_count, write_number
 from headcount_service.store.tables import MAX_ORDER
-from headcount_text.kernels import kernel
 
 SEGMENT_ROWS = 1 << 18
 GROUP_BLOCKS = 64

@@ -8,15 +8,15 @@ from typing import Protocol
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_service.errors import DamagedIndexError
-from headcount_service.hashing import PAGE_BYTES
-from headcount_service.memory import Array, load64
+from headcount_service.native.hashing import PAGE_BYTES
+from headcount_service.native.memory import Array, load64
 from headcount_service.store.environments import Environment, Stamp, open_lmdb, stamp_of
 from headcount_service.store.files import CHECKSUMS_FILE, DATA_FILE, IndexFiles
 from headcount_service.store.manifest import Contents
 from headcount_service.store.reader import READER, Reader, at, check_page
 from headcount_service.store.values import HEADER_KEY, VALUE_BYTES, Header
-from headcount_text.kernels import kernel
 
 DIRECTORY = ("folding", "locations", "segments", "shards")
 """The parts that are read on opening. The others are read where they lie."""

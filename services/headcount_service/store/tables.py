@@ -5,7 +5,7 @@ The n-grams of each length are stored once for each rotation: rotation r holds p
 The gap table holds totals keyed by (last word, first word, length).
 """
 
-from headcount_text.kernels import kernel
+from headcount_common.kernels import kernel
 
 MAX_ORDER = 8
 GAP_TABLE = 0

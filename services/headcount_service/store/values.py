@@ -9,10 +9,10 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from headcount_common.kernels import kernel
 from headcount_service.errors import DamagedIndexError
-from headcount_service.hashing import hash_page, mix
+from headcount_service.native.hashing import hash_page, mix
 from headcount_service.store.manifest import Contents
-from headcount_text.kernels import kernel
 
 VALUE_BYTES = 4064
 """With the checksum and LMDB's own bytes, one fits a page of 4 KB, and four a page of 16 KB."""

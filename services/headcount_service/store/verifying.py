@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from headcount_common.progress import Progress, silent
 from headcount_service.errors import DamagedIndexError, UnusableIndexError
 from headcount_service.store.opening import Store
-from headcount_text.progress import Progress, silent
 
 _CRASHES = (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT)
 

@@ -7,7 +7,8 @@ A word's location is its shard and the offset of its entry; locations are stored
 
 import numpy as np
 
-from headcount_service.memory import (
+from headcount_common.kernels import inline_kernel, kernel
+from headcount_service.native.memory import (
     Array,
     load8,
     load16,
@@ -19,10 +20,9 @@ from headcount_service.memory import (
     store32,
     store64,
 )
+from headcount_service.native.words import LINE_FEED, Words, compare_bytes
 from headcount_service.store.folding import equal_folded, folded_hash
 from headcount_service.store.reader import WORD_SPARE, Reader, at, whole
-from headcount_service.words import LINE_FEED, Words, compare_bytes
-from headcount_text.kernels import inline_kernel, kernel
 
 LOCATIONS_PER_VALUE = 1 << 20
 UNKNOWN = -1

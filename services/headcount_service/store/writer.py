@@ -9,7 +9,8 @@ from pathlib import Path
 import lmdb
 import numpy as np
 
-from headcount_service.memory import Array, signed
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import Array, signed
 from headcount_service.store import segment
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.folding import folding_pairs
@@ -21,7 +22,6 @@ from headcount_service.store.values import (
     value_checksum,
     value_key,
 )
-from headcount_text.kernels import kernel
 
 _BATCH_BYTES = 4096 * VALUE_BYTES
 

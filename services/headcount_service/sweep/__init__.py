@@ -1,5 +1,5 @@
 """Answering queries in one pass over count files, with no index."""
 
-from headcount_service.sweep.passing import Swept, sweep
+from headcount_service.sweep.one_pass import Swept, sweep
 
 __all__ = ["Swept", "sweep"]

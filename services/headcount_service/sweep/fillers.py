@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from headcount_service.memory import Array
-from headcount_service.read.tokens import Tokens
-from headcount_service.rows import COUNT_COLUMNS, empty_rows, sort_rows, sum_repeats
+from headcount_service.native.memory import Array
+from headcount_service.native.rows import COUNT_COLUMNS, empty_rows, sort_rows, sum_repeats
+from headcount_service.read.numbering import Tokens
 from headcount_service.sweep.matching import Matches
 
 Filler = tuple[tuple[str, ...], int]

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_service.interning import intern
-from headcount_service.memory import Array
-from headcount_service.read.tokens import Tokens
+from headcount_common.kernels import kernel
+from headcount_service.native.interning import intern
+from headcount_service.native.memory import Array
+from headcount_service.native.words import concatenate_words
+from headcount_service.read.numbering import Tokens
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep.trie import WILDCARD, Trie, edge_row
-from headcount_service.words import concatenate_words
-from headcount_text.kernels import kernel
 
 
 class Matches(NamedTuple):

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_service.errors import QueryError
-from headcount_service.hashing import mix
-from headcount_service.interning import intern
-from headcount_service.memory import Array
+from headcount_service.native.hashing import mix
+from headcount_service.native.interning import intern
+from headcount_service.native.memory import Array
+from headcount_service.native.words import Words
 from headcount_service.query.patterns import Patterns
-from headcount_service.words import Words
-from headcount_text.kernels import kernel
 
 WILDCARD = 0x7FFFFFFF
 _MAX_PATHS_A_QUERY = 1_000_000

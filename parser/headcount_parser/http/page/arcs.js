@@ -1,7 +1,7 @@
 // A sentence's dependency arcs. Each is a button; the selected word's rival is drawn underneath.
 
 import { svg } from "../shared/dom.js";
-import { labelWidth, sheet, wordWidth } from "./sheet.js";
+import { labelWidth, scaledSvg, wordWidth } from "./svg_layout.js";
 
 const STEP = 27; // Between one level of arcs and the next.
 const GAP = 20; // Between words.
@@ -55,7 +55,7 @@ export function drawArcs({ words, explanations }, onSelect) {
     svg("text", { class: "form", x: centres[id], y: floor + 21 }, form),
     svg("text", { class: "tag", x: centres[id], y: floor + 38 }, upos === "_" ? xpos : upos),
   ]);
-  const drawing = sheet(width, height, { role: "group", "aria-label": "Dependency arcs" }, labels, buttons, rival);
+  const drawing = scaledSvg(width, height, { role: "group", "aria-label": "Dependency arcs" }, labels, buttons, rival);
   return { drawing, select };
 }
 

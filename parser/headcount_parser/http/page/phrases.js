@@ -1,7 +1,7 @@
 // A phrase tree, drawn from its brackets, with all the words on one line.
 
 import { svg } from "../shared/dom.js";
-import { labelWidth, sheet, wordWidth } from "./sheet.js";
+import { labelWidth, scaledSvg, wordWidth } from "./svg_layout.js";
 
 const STEP = 38;
 const GAP = 18;
@@ -37,7 +37,7 @@ export function drawPhrases(brackets, forms) {
   }
 
   draw(root, 16);
-  return sheet(Math.ceil(edge + GAP / 2), floor + 10, { role: "img", "aria-label": brackets }, parts);
+  return scaledSvg(Math.ceil(edge + GAP / 2), floor + 10, { role: "img", "aria-label": brackets }, parts);
 }
 
 function readBrackets(brackets) {

@@ -1,0 +1,1 @@
+"""What the count service and the parsers share."""

@@ -1,0 +1,93 @@
+"""What a corpus's reader is told, and what it gives."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from headcount_common.errors import HeadcountError
+from headcount_common.text.languages import ENGLISH, NOT_ENGLISH, checked_language, looks_foreign
+from headcount_common.text.layout import Layout
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusSettings:
+    language: str = ENGLISH
+    lines: Layout | None = None
+    """None judges each file."""
+    fields: tuple[str, ...] = ()
+    """The fields or columns to read. By default `text`, or a CoNLL-U or vertical file's words."""
+    id_field: str | None = None
+    """The field, column or attribute that names each document."""
+
+    @classmethod
+    def checked(
+        cls,
+        *,
+        lines: str | None = None,
+        language: str = ENGLISH,
+        fields: Iterable[str] = (),
+        id_field: str | None = None,
+    ) -> Self:
+        """From options as a person gives them. Each of `fields` may be several, between commas."""
+        if lines and lines.lower() not in list(Layout):
+            raise HeadcountError(f"lines is {lines!r}; choose among {', '.join(Layout)}")
+        names = (name.strip() for several in fields for name in several.split(","))
+        return cls(
+            language=checked_language(language),
+            lines=Layout(lines.lower()) if lines else None,
+            fields=tuple(dict.fromkeys(filter(None, names))),
+            id_field=id_field,
+        )
+
+
+class Document(NamedTuple):
+    """A document, or as much of one as lies in an extract."""
+
+    text: str
+    """With each paragraph, item or tokenized sentence on a line of its own."""
+    line: int | None
+    is_new: bool = False
+    """Whether a record or a tag starts it here. A file without either is one document."""
+    name: str | None = None
+    original: str = ""
+    """Raw text as it was given."""
+    start: int = 0
+    """The offset of `original` in the whole document."""
+    keeps_lines: bool = True
+    """Whether the lines of `text` are those of the file."""
+
+    def line_of(self, below: int) -> int | None:
+        """The file's line for one that lies so far below the first of `text`."""
+        return self.line and self.line + (below if self.keeps_lines else 0)
+
+
+class Extract(NamedTuple):
+    """Some of a file's text."""
+
+    source: str
+    documents: list[Document]
+    layouts: frozenset[Layout]
+    """What the lines were taken for. Empty if the text is tokenized."""
+    kind: str = ""
+    """What was read, unless it was plain text: `the column 'text' of a table`."""
+
+    @property
+    def text(self) -> str:
+        return "".join(document.text for document in self.documents)
+
+    def remarks(self, language: str, *, opens_file: bool) -> list[str]:
+        """What the user should hear about how it was read."""
+        said = [f"read {self.kind}"] if self.kind else []
+        said += [layout.remark for layout in sorted(self.layouts)]
+        if opens_file and self.layouts and language == ENGLISH and looks_foreign(self.text):
+            said.append(NOT_ENGLISH)
+        return said
+
+
+Piece = Callable[[], Extract]
+"""It does its work only if called, so that workers can share a file by taking turns."""
+
+
+def as_token(word: str) -> str:
+    """A no-break space stands for a space inside a token."""
+    return "\xa0".join(word.split()) if " " in word else word

@@ -1,0 +1,98 @@
+"""Chooses a reader for each file of a corpus, by its content."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from headcount_common.corpora.conll import conll_pieces, is_conll
+from headcount_common.corpora.extracts import CorpusSettings, Document, Extract, Piece
+from headcount_common.corpora.opening import Opening
+from headcount_common.corpora.records import Records, is_json_lines
+from headcount_common.corpora.refusals import refuse_binary, refuse_unless_prose
+from headcount_common.corpora.tables import table_of
+from headcount_common.corpora.vertical import Vertical
+from headcount_common.errors import InputError
+from headcount_common.files import parquet
+from headcount_common.files.passages import MAX_LINE_CHARACTERS, OpenFile, Passage
+from headcount_common.text.layout import STRETCH_CHARACTERS, Stretch, arrange, stretches
+
+
+class CorpusFile:
+    """A file whose opening has been read. Go on with either `pieces()` or `passages`."""
+
+    def __init__(
+        self,
+        file: OpenFile,
+        settings: CorpusSettings,
+        *,
+        encoding: str = "utf-8",
+        tokenized: bool = False,
+        longest: int = MAX_LINE_CHARACTERS,
+    ) -> None:
+        """`longest` is the most characters in a line, a record's text, or a sentence of columns."""
+        self._file, self._settings = file, settings
+        self._tokenized, self._longest = tokenized, longest
+        self._is_parquet = file.opening().startswith(parquet.MAGIC + b"\x15")
+        self._blank_characters = 0
+        self.opening: Opening | None = None
+        """None for Parquet, and for a blank file."""
+        self.passages: Iterator[Passage] = iter(())
+        if self._is_parquet:
+            return
+        refuse_binary(file)
+        for passage in (rest := file.passages(encoding=encoding, size=STRETCH_CHARACTERS)):
+            if passage.text.strip():
+                self.opening = Opening.of(passage, file.suffix)
+                self.passages = map(self._within_limit, chain([passage], rest))
+                return
+            self._blank_characters += len(passage.text)
+
+    def pieces(self, *, is_prose: bool = False) -> Iterator[Piece]:
+        """With `is_prose`, text that looks like markup, counts or a word list is taken as it is."""
+        settings, opening, passages = self._settings, self.opening, self.passages
+        fields, is_prose = settings.fields, is_prose or bool(settings.lines)
+        records = Records(self._file.source, settings, self._tokenized, self._longest)
+        if not opening:
+            return records.of_parquet(self._file) if self._is_parquet else iter(())
+        if is_json_lines(opening):
+            return records.of_json_lines(passages)
+        if is_conll(opening):
+            return conll_pieces(passages, opening, fields, self._longest)
+        if vertical := Vertical.of(
+            opening, settings, may_be_bare=not (is_prose or self._tokenized)
+        ):
+            return vertical.pieces(passages, self._longest)
+        if table := table_of(opening, fields, settings.id_field):
+            return records.of_table(table, passages)
+        if not is_prose:
+            refuse_unless_prose(opening, tokenized=self._tokenized)
+        if fields or settings.id_field:
+            cause = (
+                f"this is plain text, with no field for {'--field' if fields else '--id'} to name"
+            )
+            raise InputError(self._file.source, None, cause)
+        return self._plain_pieces()
+
+    def _plain_pieces(self) -> Iterator[Piece]:
+        if self._tokenized:
+            for source, line, text in self.passages:
+                yield partial(Extract, source, [Document(text, line)], frozenset())
+            return
+        start = self._blank_characters
+        for stretch in stretches(self.passages):
+            yield partial(self._arranged, stretch, start)
+            start += len(stretch.passage.text)
+
+    def _arranged(self, stretch: Stretch, start: int) -> Extract:
+        source, line, original = stretch.passage
+        text, layout = arrange(original, self._settings.lines, stretch.before)
+        document = Document(text, line, original=original, start=start)
+        return Extract(source, [document], frozenset([layout]))
+
+    def _within_limit(self, passage: Passage) -> Passage:
+        if len(passage.text) > STRETCH_CHARACTERS + self._longest:
+            cause = (
+                f"--memory allows a line {self._longest:,} characters; raise it, or split the line"
+            )
+            raise passage.error(len(passage.text) - 1, cause)
+        return passage

@@ -1,0 +1,1 @@
+"""Getting at a file's text: compression, archives, tables, and errors that name file and line."""

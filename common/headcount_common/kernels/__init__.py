@@ -1,0 +1,56 @@
+"""The one way in which Headcount compiles a hot loop."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from headcount_common.kernels.cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk, and run without the GIL."""
+    return _compiled(function)
+
+
+def inline_kernel(function: Function) -> Function:
+    """A kernel that is copied into its callers, where a call would cost as much as its work."""
+    return _compiled(function, forceinline=True)
+
+
+def fast_math_kernel(function: Function) -> Function:
+    """A kernel that may reorder floating-point sums, so that they vectorize."""
+    return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = jit(function)
+    dispatcher._cache = KernelCache(function)
+    # Left alone, numba compiles a kernel again for each constant that another kernel passes to it.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, keywords: template(
+        tuple(map(numba.types.unliteral, arguments)), keywords
+    )
+    return cast(Function, dispatcher)
+
+
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Explains the first run's wait, once. A kernel that is found in the cache sends no event."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("headcount"):
+            self.given = True
+            logging.getLogger("headcount").warning("Compiling kernels (first run only)")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilingNotice())

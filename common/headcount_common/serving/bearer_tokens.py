@@ -1,0 +1,124 @@
+"""Bearer tokens, one a person. Only their hashes are stored."""
+
+import fcntl
+import hashlib
+import logging
+import os
+import re
+import secrets
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from headcount_common.errors import HeadcountError
+from headcount_common.serving.problems import Problem
+
+log = logging.getLogger(__name__)
+
+
+class Person(NamedTuple):
+    name: str
+    indexes: tuple[str, ...] | None = None
+    """The names that this person may use; None for all."""
+
+    def may_use(self, index: str) -> bool:
+        return self.indexes is None or index in self.indexes
+
+
+Identify = Callable[[str], Person | None]
+"""From a token to its owner."""
+
+
+class Grant(BaseModel):
+    sha256: str
+    indexes: tuple[str, ...] | None
+
+
+class Grants(BaseModel):
+    format_version: Literal[1]
+    people: dict[str, Grant]
+
+
+def new_token() -> str:
+    return "hc_" + secrets.token_urlsafe(32)
+
+
+def digest(token: str) -> str:
+    """A token holds 256 random bits, so a fast unsalted hash is enough."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def read_grants(path: Path) -> Grants:
+    try:
+        return Grants.model_validate_json(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        remedy = f"make it with `headcount tokens add NAME --tokens {path}`"
+        raise HeadcountError(f"{path} does not exist; {remedy}") from None
+    except (ValidationError, UnicodeError):
+        raise HeadcountError(f"{path} is not a file of `headcount tokens`, version 1") from None
+
+
+def add_token(path: Path, person: str, indexes: Sequence[str] | None = None) -> str:
+    if not re.fullmatch(r"\w[\w.@+ -]{0,63}", person):
+        raise HeadcountError(f"{person!r} is no name: use up to 64 letters, digits and . @ + -")
+    token = new_token()
+    with _editing(path) as people:
+        if person in people:
+            raise HeadcountError(f"{person} has a token already; revoke it to make another")
+        people[person] = Grant(sha256=digest(token), indexes=tuple(indexes) if indexes else None)
+    return token
+
+
+def revoke_token(path: Path, person: str) -> None:
+    with _editing(path) as people:
+        if people.pop(person, None) is None:
+            raise HeadcountError(f"{person} has no token in {path}; see `headcount tokens list`")
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator[dict[str, Grant]]:
+    """Lock out other editors, and swap the file whole so that a server never reads half."""
+    path = path.resolve()
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        old = path.stat() if path.exists() else None
+        grants = read_grants(path) if old and old.st_size else Grants(format_version=1, people={})
+        yield grants.people
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            new = Path(scratch, path.name)
+            new.write_text(grants.model_dump_json(indent=2) + "\n", "utf-8")
+            new.chmod(old.st_mode if old else 0o600)
+            if old and os.geteuid() == 0:
+                # After an edit under sudo, the server's account must still be able to read it.
+                os.chown(new, old.st_uid, old.st_gid)
+            new.replace(path)
+    finally:
+        os.close(folder)
+
+
+class TokenFile:
+    """Identifies people by the file as it is now: a change holds from the next request."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._people = self._read()
+        self._seen: object = None
+
+    def __call__(self, token: str) -> Person | None:
+        try:
+            status = self._path.stat()
+            if self._seen != (seen := (status.st_ino, status.st_ctime_ns, status.st_size)):
+                self._people, self._seen = self._read(), seen
+        except (OSError, HeadcountError) as error:
+            log.error("nobody is let in: %s", error)
+            raise Problem("unavailable", "the server can't read its tokens") from None
+        return self._people.get(digest(token))
+
+    def _read(self) -> dict[str, Person]:
+        people = read_grants(self._path).people
+        return {grant.sha256: Person(name, grant.indexes) for name, grant in people.items()}

@@ -1,0 +1,108 @@
+"""Listening: in the foreground for `serve`, or in a thread for a private service."""
+
+import logging
+import resource
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from headcount_common.errors import HeadcountError
+from headcount_common.serving.access import Access, is_loopback
+from headcount_common.serving.bearer_tokens import Person, TokenFile, digest, new_token
+from headcount_common.serving.connections import Connection
+from headcount_common.serving.logs import log_as_json
+from headcount_common.serving.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# Longer than a proxy's or a client's, so that they close an idle connection and we do not.
+KEEP_ALIVE_SECONDS = 75
+
+
+def choose_access(host: str, tokens: Path | None, is_open: bool) -> Access:
+    if tokens and is_open:
+        raise HeadcountError("--open lets everyone in, and --tokens does not; give one of them")
+    if not (is_loopback(host) or tokens or is_open):
+        raise HeadcountError(
+            f"other machines can reach {host or 'this address'}, so say who may ask: give "
+            "--tokens FILE (see `headcount tokens add`), or --open if the counts' licence "
+            "lets everyone in"
+        )
+    return Access(is_loopback(host), TokenFile(tokens) if tokens else None)
+
+
+def serve(make_app: Callable[[], ASGIApp], host: str, port: int, settings: Settings) -> None:
+    """Answer until SIGINT or SIGTERM, then finish the requests in flight."""
+    log_as_json()
+    _allow_open_files()
+    app = make_app()
+    with _listen(host, port) as listener:
+        url = _url(listener)
+        log.info("listening at %s", url, extra={"fields": {"url": url}})
+        server = _server(app, settings, settings.shutdown_seconds)
+        server.run([listener])
+
+
+@contextmanager
+def serve_privately(
+    make_app: Callable[[Access], ASGIApp], settings: Settings
+) -> Iterator[tuple[str, str]]:
+    """Yield a URL on loopback, and the token that keeps the machine's other users out."""
+    token = new_token()
+    owner = {digest(token): Person("owner")}
+    app = make_app(Access(True, lambda offered: owner.get(digest(offered))))
+    server = _server(app, settings, shutdown_seconds=1)
+    with _listen("127.0.0.1", 0) as listener:
+        url = _url(listener)
+        thread = threading.Thread(target=server.run, args=([listener.dup()],), daemon=True)
+        thread.start()
+        try:
+            yield url, token
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _allow_open_files() -> None:
+    """The usual 1,024 are too few: each version of an index takes one for each worker."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has no such limit to rise to.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def _server(app: ASGIApp, settings: Settings, shutdown_seconds: int) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        http=cast(Any, partial(Connection, settings)),
+        lifespan="on",
+        ws="none",
+        log_config=None,
+        access_log=False,  # It would print query strings.
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=shutdown_seconds,
+    )
+    return uvicorn.Server(config)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise HeadcountError(
+            f"can't listen on {host} port {port} ({error.strerror}); try another --host or --port"
+        ) from None
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

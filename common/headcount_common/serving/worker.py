@@ -1,0 +1,122 @@
+"""A worker process. Its standard input is the control socket, and a thread attends each channel."""
+
+import logging
+import os
+import pickle
+import socket
+import sys
+import threading
+from contextlib import suppress
+from typing import Any, BinaryIO, NoReturn, cast
+
+from headcount_common.errors import HeadcountError
+from headcount_common.serving.jobs import SIZES, Answerer, Cancellation, frame
+from headcount_common.serving.logs import log_as_json
+from headcount_common.serving.problems import Problem
+
+# Jobs run side by side, so that a short one does not wait for a long one. Small ones take little
+# memory, and may be waiting for the disk.
+JOBS_AT_ONCE, SMALL_JOBS_AT_ONCE = 4, 32
+# A thread waits this long for the GIL while another runs Python. The default is 5 ms.
+SWITCH_SECONDS = 0.001
+_BUFFER_BYTES = 1 << 16
+
+log = logging.getLogger("headcount_common.serving.worker")
+
+
+class Attendant:
+    def __init__(self, answerer: Answerer) -> None:
+        self._answerer = answerer
+        self._cancellations: dict[int, Cancellation] = {}
+        self._room = threading.Semaphore(JOBS_AT_ONCE)
+        self._room_for_small = threading.Semaphore(SMALL_JOBS_AT_ONCE)
+
+    def obey(self, control: socket.socket) -> NoReturn:
+        while True:
+            (order, subject), descriptors = _read_order(control)
+            if order == "take":
+                self._answerer.take(subject, descriptors)
+            elif order == "attend":
+                self._cancellations[subject] = Cancellation()
+                threading.Thread(target=self._attend, args=(subject, *descriptors)).start()
+            elif cancellation := self._cancellations.get(subject):
+                cancellation.cancel()
+
+    def _attend(self, number: int, descriptor: int) -> None:
+        with (
+            suppress(ConnectionError, EOFError),
+            socket.socket(fileno=descriptor) as channel,
+            cast(BinaryIO, channel.makefile("rwb", _BUFFER_BYTES)) as stream,
+        ):
+            while True:
+                self._answer_one(stream, self._cancellations[number])
+        del self._cancellations[number]
+
+    def _answer_one(self, stream: BinaryIO, cancellation: Cancellation) -> None:
+        head_size, body_size = SIZES.unpack(_read(stream, SIZES.size))
+        job, is_small = pickle.loads(_read(stream, head_size))
+        with self._room_for_small if is_small else self._room:
+            if cancellation.cancelled:
+                raise EOFError
+            head, pieces = self._outcome(job, _read(stream, body_size), cancellation)
+        stream.writelines([frame(head, sum(map(len, pieces))), *pieces])
+        stream.flush()
+
+    def _outcome(
+        self, job: Any, body: bytes, cancellation: Cancellation
+    ) -> tuple[Any, list[bytes]]:
+        try:
+            answer = self._answerer.answer(job, body, cancellation)
+        except Problem as problem:
+            return Problem(*problem.args), []
+        except Exception:
+            log.exception("a job failed")
+            return Problem("internal", "the server failed; its log says where"), []
+        return (answer.media_type, answer.logged), answer.body
+
+
+def main() -> None:
+    log_as_json()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    control = socket.socket(fileno=sys.stdin.fileno())
+    try:
+        answerer: Answerer = _read_order(control)[0]
+        answerer.warm_up()
+        control.sendall(b"!")
+        Attendant(answerer).obey(control)
+    except (ConnectionError, EOFError):
+        os._exit(0)
+    except HeadcountError as error:
+        log.error("a worker can't start: %s", error)
+    except Exception:
+        log.exception("a worker failed")
+    os._exit(1)
+
+
+def _read(stream: BinaryIO, size: int) -> bytes:
+    if len(found := stream.read(size)) < size:
+        raise EOFError
+    return found
+
+
+def _read_order(control: socket.socket) -> tuple[Any, list[int]]:
+    head_size, count = SIZES.unpack(_receive(control, SIZES.size))
+    head = pickle.loads(_receive(control, head_size))
+    descriptors = [found for _ in range(count) for found in socket.recv_fds(control, 1, 1)[1]]
+    if len(descriptors) < count:
+        raise EOFError
+    return head, descriptors
+
+
+def _receive(control: socket.socket, size: int) -> bytearray:
+    """With no buffer, since reading ahead would lose descriptors."""
+    rest = memoryview(received := bytearray(size))
+    while rest:
+        if not (count := control.recv_into(rest)):
+            raise EOFError
+        rest = rest[count:]
+    return received
+
+
+if __name__ == "__main__":
+    main()

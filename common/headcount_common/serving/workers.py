@@ -1,0 +1,204 @@
+"""Runs jobs in worker processes, and replaces a worker that dies.
+
+Threads would not do: parsing a large body holds the GIL, and a mapped file that is cut short kills
+the process that reads it.
+"""
+
+import asyncio
+import logging
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+from prometheus_client import Counter
+from starlette.requests import Request
+
+from headcount_common.serving.bodies import Answer
+from headcount_common.serving.channels import Worker
+from headcount_common.serving.jobs import Answerer, Cancellation, frame
+from headcount_common.serving.problems import Problem
+from headcount_common.serving.turns import Turns
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+SECONDS_BEFORE_RESTART = 0.5
+SECONDS_TO_AWAIT_A_WORKER = 120
+SMALL_JOBS_EACH = 4
+NICENESS_OF_BATCHES = 5
+# glibc would give threads heaps of their own, each of which grows to the largest need it has met.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
+
+
+class Workers:
+    """With no processes, jobs run in threads of this one, which suits a single user.
+
+    With `express`, there is one process more, for small jobs, and the others give way to it.
+    """
+
+    def __init__(self, answerer: Answerer, processes: int, *, express: bool = False) -> None:
+        self._answerer = answerer
+        self._fresh_answerer = frame(answerer) if processes else b""
+        self._reserved = int(express)
+        self._processes = processes + self._reserved
+        self._alive: list[Worker] = []
+        self._shared: tuple[object, Sequence[int]] | None = None
+        self._started = asyncio.Event()
+        self._turns, self._small_turns = Turns(processes or 1), Turns(SMALL_JOBS_EACH)
+        self.lost = 0
+        self.restarts = Counter("headcount_worker_restarts", "Workers lost", registry=None)
+
+    @property
+    def alive(self) -> int:
+        return len(self._alive)
+
+    @property
+    def ready(self) -> bool:
+        return self.alive > 0 or not self._processes
+
+    @property
+    def jobs(self) -> int:
+        return sum(worker.jobs for worker in self._alive)
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return in_background(self._keep_all())
+
+    def share(self, shared: object, descriptors: Sequence[int]) -> None:
+        """For every answerer's `take`, before any later job. Keep them open until the next."""
+        self._shared = shared, descriptors
+        if not self._processes:
+            self._answerer.take(shared, [*map(os.dup, descriptors)])
+        for worker in self._alive:
+            worker.share(shared, descriptors)
+
+    async def answer(self, request: Request, job: object, body: list[bytes]) -> Answer:
+        async def in_turn() -> Answer:
+            async with self._turns.of(request.scope["person"]):
+                return await self.run(job, body, is_small=False)
+
+        return await _unless_gone(request, in_turn())
+
+    async def answer_small(self, request: Request, job: object, body: list[bytes]) -> Answer:
+        """For a job whose limits end it within milliseconds, too soon to be worth stopping."""
+        async with self._small_turns.of(request.scope["person"]):
+            return await self.run(job, body, is_small=True)
+
+    async def run(self, job: object, body: list[bytes], *, is_small: bool) -> Answer:
+        if not self._processes:
+            return await self._in_thread(job, body)
+        if not self._alive:
+            await self._await_a_worker()
+        others = self._alive[self._reserved :]
+        worker = self._alive[0] if is_small or not others else min(others, key=lambda w: w.jobs)
+        return await worker.run(job, body, is_small)
+
+    async def _in_thread(self, job: object, body: list[bytes]) -> Answer:
+        cancellation = Cancellation()
+        try:
+            return await asyncio.to_thread(self._answerer.answer, job, b"".join(body), cancellation)
+        finally:
+            cancellation.cancel()
+
+    async def _await_a_worker(self) -> None:
+        try:
+            async with asyncio.timeout(SECONDS_TO_AWAIT_A_WORKER):
+                while not self._alive:
+                    self._started.clear()
+                    await self._started.wait()
+        except TimeoutError:
+            raise Problem("unavailable", "no worker has started; the log says why") from None
+
+    async def _keep_all(self) -> None:
+        if not self._processes:
+            return
+        async with asyncio.TaskGroup() as keepers:
+            keepers.create_task(self._keep_one(is_first=True))
+            # The first worker compiles the kernels; the others then find them in the cache.
+            await self._started.wait()
+            log.info("ready")
+            for _ in range(self._processes - 1):
+                keepers.create_task(self._keep_one(is_first=False))
+
+    async def _keep_one(self, *, is_first: bool) -> None:
+        while True:
+            try:
+                await self._run_one(is_first)
+            except OSError as error:
+                log.error("a worker was lost: %s", error)
+            self.lost += 1
+            self.restarts.inc()
+            await asyncio.sleep(SECONDS_BEFORE_RESTART)
+
+    async def _run_one(self, is_first: bool) -> None:
+        loop = asyncio.get_running_loop()
+        control, theirs = socket.socketpair()
+        command = [sys.executable, "-P", "-m", "headcount_common.serving.worker"]
+        environment = _ONE_HEAP | os.environ
+        with (
+            control,
+            # Ctrl-C reaches a whole process group, and a worker must first finish its requests.
+            subprocess.Popen(
+                command, stdin=theirs.fileno(), env=environment, process_group=0
+            ) as process,
+        ):
+            try:
+                theirs.close()
+                if self._reserved and not is_first:
+                    os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS_OF_BATCHES)
+                control.setblocking(False)
+                with suppress(ConnectionError):
+                    await loop.sock_sendall(control, self._fresh_answerer)
+                    if await loop.sock_recv(control, 1):
+                        await self._employ(control, is_first)
+            finally:
+                process.kill()
+        log.error("worker %d ended with status %d", process.pid, process.returncode)
+
+    async def _employ(self, control: socket.socket, is_first: bool) -> None:
+        """Give a worker jobs until it is lost."""
+        worker = Worker(control)
+        if self._shared:
+            worker.share(*self._shared)
+        self._alive.insert(0 if is_first else self.alive, worker)
+        self._started.set()
+        try:
+            await _first_of(asyncio.get_running_loop().sock_recv(control, 1), worker.send_orders())
+        finally:
+            self._alive.remove(worker)
+            worker.close()
+
+
+@asynccontextmanager
+async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def _first_of(*works: Coroutine[Any, Any, Result]) -> Result:
+    """The outcome of the first to end. The others are cancelled."""
+    tasks = [asyncio.create_task(work) for work in works]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return next(task for task in tasks if task.done()).result()
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def _unless_gone(request: Request, work: Coroutine[Any, Any, Answer]) -> Answer:
+    """Stop the work if the client hangs up."""
+
+    async def hang_up() -> Answer:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        raise Problem("gone", "the client left")
+
+    return await _first_of(work, hang_up())

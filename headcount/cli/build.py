@@ -1,0 +1,72 @@
+"""`headcount build`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from headcount.cli.options.common import Encoding
+from headcount.cli.options.indexing import (
+    AsManifest,
+    DiskCheck,
+    Lowercase,
+    Memory,
+    MinCount,
+    Out,
+    Overwrite,
+    Scheduler,
+    Scratch,
+    WorkerCount,
+    cut_offs,
+    show_manifest,
+)
+from headcount.cli.options.text import Fields, Language, Lines, Tokenized, corpus_settings
+from headcount.cli.output.progress import show_progress
+from headcount.cli.output.streams import note
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: headcount build corpus/ --out wiki --lowercase")
+def build(
+    texts: Annotated[
+        list[Path], Argument(metavar="TEXT...", help="Files, folders, archives, or - for stdin.")
+    ],
+    out: Out,
+    tokenized: Tokenized = False,
+    lines: Lines = None,
+    field: Fields = None,
+    language: Language = "en",
+    order: Annotated[int, Option(help="The longest n-gram.")] = 5,
+    min_count: MinCount = "1",
+    lowercase: Lowercase = False,
+    memory: Memory = "4G",
+    workers: WorkerCount = None,
+    scratch: Scratch = None,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
+    disk_check: DiskCheck = True,
+    encoding: Encoding = "utf-8",
+    as_json: AsManifest = False,
+) -> None:
+    """Count the n-grams of text into an index. Run it again to resume."""
+    from headcount_service.indexing import BuildSettings, build_index, parse_size
+
+    settings = BuildSettings(
+        tokenized=tokenized,
+        corpus=corpus_settings(lines, language, field, tokenized=tokenized),
+        order=order,
+        min_count=cut_offs(min_count),
+        lowercase=lowercase,
+        memory=parse_size(memory),
+        workers=workers,
+        scratch=scratch,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        check_disk=disk_check,
+        encoding=encoding,
+    )
+    with show_progress() as progress:
+        manifest = build_index(texts, out, settings, progress, report=note)
+    show_manifest(out, manifest, as_json)

@@ -1,0 +1,83 @@
+"""`headcount import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from headcount.cli.options.common import Encoding
+from headcount.cli.options.count_files import (
+    CountColumn,
+    CountFormat,
+    FormatOption,
+    RowOrder,
+    WordColumns,
+    Years,
+    column_list,
+    year_range,
+)
+from headcount.cli.options.indexing import (
+    AsManifest,
+    DiskCheck,
+    Lowercase,
+    Memory,
+    MinCount,
+    Out,
+    Overwrite,
+    Scheduler,
+    Scratch,
+    WorkerCount,
+    cut_offs,
+    show_manifest,
+)
+from headcount.cli.output.progress import show_progress
+from headcount.cli.output.streams import note
+
+app = typer.Typer()
+
+
+@app.command("import", epilog="Example: headcount import web1t/ --format web1t --out web")
+def import_(
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILES...", help="Count files, archives, folders, indexes, or -."),
+    ],
+    out: Out,
+    format: FormatOption = CountFormat.TSV,
+    words: WordColumns = None,
+    count: CountColumn = None,
+    years: Years = None,
+    order: RowOrder = None,
+    min_count: MinCount = "1",
+    lowercase: Lowercase = False,
+    memory: Memory = "4G",
+    workers: WorkerCount = None,
+    scratch: Scratch = None,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
+    disk_check: DiskCheck = True,
+    encoding: Encoding = "utf-8",
+    as_json: AsManifest = False,
+) -> None:
+    """Make an index from count files, or merge and prune indexes. Run it again to resume."""
+    from headcount_service.indexing import BuildSettings, Format, import_counts, parse_size
+
+    settings = BuildSettings(
+        words=column_list(words),
+        count=count,
+        years=year_range(years),
+        order=order,
+        min_count=cut_offs(min_count),
+        lowercase=lowercase,
+        memory=parse_size(memory),
+        workers=workers,
+        scratch=scratch,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        check_disk=disk_check,
+        encoding=encoding,
+    )
+    with show_progress() as progress:
+        manifest = import_counts(files, out, settings, progress, format=Format(format), report=note)
+    show_manifest(out, manifest, as_json)

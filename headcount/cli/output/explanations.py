@@ -1,0 +1,38 @@
+"""Explanations of heads, as lines of text."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from headcount.cli.output.streams import figure
+
+if TYPE_CHECKING:
+    from headcount_parser.dependency.explanation import Candidate, Explanation
+
+_QUERIES_SHOWN = 8
+
+
+def tree_lines(arcs: list["Explanation"]) -> Iterator[str]:
+    width = min(max((len(arc.form) for arc in arcs), default=0), 30)
+    for arc in arcs:
+        head = f"{arc.label} of {arc.chosen.form}" if arc.chosen.head else arc.label
+        change = f"  (without counts: {arc.rival.form})" if arc.changed and arc.rival else ""
+        yield f"{arc.word:>3}  {arc.form:<{width}}  {head}{change}"
+
+
+def describe(arc: "Explanation") -> Iterator[str]:
+    if arc.rival:
+        yield f"{arc.form}: {arc.chosen.form} beats {arc.rival.form} by {arc.margin:.2f}"
+    else:
+        yield f"{arc.form}: the first pass left no head but {arc.chosen.form}"
+    for candidate in filter(None, (arc.chosen, arc.rival)):
+        yield from _evidence(candidate)
+
+
+def _evidence(candidate: "Candidate") -> Iterator[str]:
+    yield f"  {candidate.form} (word {candidate.head}), web features {candidate.web_score:+.2f}"
+    seen = [query for query in candidate.queries if query.frequency]
+    for query in seen[:_QUERIES_SHOWN] or candidate.queries[:1]:
+        chance = "" if query.expected is None else f"  (by chance {query.expected:,.1f})"
+        yield f"    {figure(query.frequency, query.at_least):>18}  {query.pattern}{chance}"
+    for name, weight in candidate.features[:3]:
+        yield f"    {weight:>+18.2f}  {name}"

@@ -1,0 +1,65 @@
+"""`headcount parse`."""
+
+import sys
+from contextlib import closing
+from operator import methodcaller
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from headcount.cli.options.common import AsJson, Counts, Encoding, Model
+from headcount.cli.options.sentences import IdField, Inputs, IsProse, read_sentences
+from headcount.cli.options.text import Fields, Language, Lines, Tokenized, corpus_settings
+from headcount.cli.output.partial import counting_output
+from headcount.cli.output.progress import show_progress
+from headcount.cli.output.streams import as_line, emit
+from headcount_common.cores import CORES
+
+if TYPE_CHECKING:
+    from headcount_parser import Sentence
+
+app = typer.Typer()
+
+_MOST_WORKERS_UNASKED = 8
+"""Each holds a model, and one process reads for them all."""
+
+
+@app.command(epilog="Example: echo 'They raised money from debt.' | headcount parse --text")
+def parse(
+    paths: Inputs = None,
+    model: Model = None,
+    counts: Counts = None,
+    text: IsProse = False,
+    tokenized: Tokenized = False,
+    lines: Lines = None,
+    field: Fields = None,
+    id_field: IdField = None,
+    language: Language = "en",
+    offsets: Annotated[
+        bool, Option("--offsets", help="Give each word of raw text its start_char and end_char.")
+    ] = False,
+    workers: Annotated[
+        int | None, Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Tag and parse sentences, and print them as CoNLL-U."""
+    from headcount.parallel import ParseJob, parse_all
+
+    settings = corpus_settings(lines, language, field, id_field, tokenized=tokenized)
+    sentences = read_sentences(paths, settings, encoding, is_prose=text, tokenized=tokenized)
+    job = ParseJob(
+        model, counts, _json_line if as_json else methodcaller("conllu", offsets=offsets)
+    )
+    parsed = parse_all(sentences, job, workers or min(CORES, _MOST_WORKERS_UNASKED))
+    with show_progress() as progress, closing(parsed):
+        for done, sentence in enumerate(counting_output(parsed), 1):
+            emit(sentence)
+            if done % 1000 == 0 and not sys.stdout.isatty():
+                progress("Sentences parsed", done, 0)
+
+
+def _json_line(sentence: "Sentence") -> str:
+    return as_line(sentence.as_dict())

@@ -1,0 +1,70 @@
+"""`headcount sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from headcount.cli.options.common import AsJson, Encoding, OutFile, TopK
+from headcount.cli.options.count_files import (
+    CountColumn,
+    CountFormat,
+    FormatOption,
+    RowOrder,
+    WordColumns,
+    Years,
+    column_list,
+    year_range,
+)
+from headcount.cli.options.indexing import Lowercase
+from headcount.cli.options.patterns import gather_patterns
+from headcount.cli.output.answers import check_output, show_answers
+from headcount.cli.output.progress import show_progress
+from headcount.cli.output.streams import note
+
+
+def sweep(
+    queries: Annotated[Path, Argument(help="A file of patterns, one a line, or - for stdin.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILES...", help="Count files, archives or folders.")
+    ],
+    format: FormatOption = CountFormat.TSV,
+    words: WordColumns = None,
+    count: CountColumn = None,
+    top: TopK = 0,
+    years: Years = None,
+    order: RowOrder = None,
+    lowercase: Lowercase = False,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+    out: OutFile = None,
+) -> None:
+    """Answer patterns in one pass over count files, with no index.
+
+    Example: headcount sweep patterns.txt web1t/ --format web1t --top 20
+    """
+    from headcount.cli.output.swept import swept_answers
+    from headcount_service import sweep as sweeping
+    from headcount_service.errors import QueryError
+    from headcount_service.indexing import BuildSettings, Format
+
+    check_output(out, as_json, [queries, *files])
+    settings = BuildSettings(
+        words=column_list(words),
+        count=count,
+        order=order,
+        years=year_range(years),
+        lowercase=lowercase,
+        encoding=encoding,
+    )
+    given = gather_patterns([], queries, encoding)
+    try:
+        with show_progress() as progress:
+            reading = settings.reading(Format(format))
+            swept = sweeping.sweep(
+                given.queries(), files, reading, k=top, progress=progress, report=note
+            )
+    except QueryError as error:
+        raise given.error(error.position or 0, error.cause) from None
+    answers, tops = swept_answers(given.queries(), swept, reading)
+    show_answers(given.texts, answers, tops if top else None, as_json, out)

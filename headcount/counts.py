@@ -1,0 +1,69 @@
+"""From a URL, an index folder or nothing at all, to a client."""
+
+import os
+import weakref
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from headcount_client import Client
+from headcount_common.errors import HeadcountError
+
+Where = str | os.PathLike[str]
+
+
+def connect(
+    where: Where | None = None,
+    *,
+    index: str | None = None,
+    fingerprint: str | None = None,
+    token: str | None = None,
+    processes: int = 0,
+) -> Client:
+    """A client for a URL or a folder. None means HEADCOUNT_URL, or else the starter.
+
+    A folder is served on loopback, for this client alone, until the client is closed. With
+    `processes`, workers read it, so that no change to its files can end this process.
+    """
+    where = os.fspath(where or os.environ.get("HEADCOUNT_URL") or starter_folder())
+    if is_url(where):
+        return Client(where, index=index, fingerprint=fingerprint, token=token)
+    folder = Path(os.path.expanduser(where))  # noqa: PTH111  Path's raises for an unknown user.
+    if not folder.exists():
+        raise HeadcountError(
+            f"{where} is neither an index folder nor a URL, such as http://127.0.0.1:8470"
+        )
+    return _FolderClient(folder, index, fingerprint, processes)
+
+
+def is_url(where: Where) -> bool:
+    return "://" in os.fspath(where)
+
+
+def starter_folder() -> Path:
+    # The service is imported only where one is started, as the client alone loads much faster.
+    from headcount_service.starter import starter_index
+
+    return starter_index()
+
+
+class _FolderClient(Client):
+    def __init__(
+        self, folder: Path, index: str | None, fingerprint: str | None, processes: int
+    ) -> None:
+        from headcount_service.http import private_service
+        from headcount_service.library.places import index_name
+
+        service = ExitStack()
+        url, token = service.enter_context(private_service(folder, processes))
+        self._stop_service = weakref.finalize(self, service.close)
+        name = index or index_name(folder)
+        super().__init__(url, index=name, fingerprint=fingerprint, token=token)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy in another process is a plain client of this one's service."""
+        return object.__new__, (Client,), self.__getstate__()
+
+    def close(self) -> None:
+        super().close()
+        self._stop_service()

@@ -1,0 +1,67 @@
+"""Parsing in several processes, each with its own copy of the model and its own client."""
+
+import logging
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import BrokenExecutor
+from functools import cache, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from headcount.parsers import load_parser
+from headcount_common.errors import HeadcountError
+from headcount_common.pools import in_order, process_pool
+from headcount_parser.formats.batches import in_batches
+from headcount_parser.formats.conllu import Sentence
+
+if TYPE_CHECKING:
+    from headcount_parser import Parser
+
+_BATCHES_WORTH_PROCESSES = 5
+_BATCHES_A_WORKER = 3
+
+
+class ParseJob(NamedTuple):
+    model: Path | None
+    counts: str | None
+    render: Callable[[Sentence], str]
+    """Called where the sentence was parsed, since a string is the cheapest thing to send back."""
+
+
+def parse_all(
+    sentences: Iterable[Sentence], job: ParseJob, workers: int
+) -> Generator[str, None, None]:
+    """In order, and the same whatever the number of workers."""
+    batches = in_batches(sentences, lambda sentence: len(sentence.words))
+    first = list(islice(batches, _BATCHES_WORTH_PROCESSES if workers > 1 else 0))
+    if len(first) < _BATCHES_WORTH_PROCESSES:
+        with _load(job.model, job.counts) as parser:
+            yield from map(job.render, parser.parse(chain.from_iterable(chain(first, batches))))
+        return
+    numbered, ahead = enumerate(chain(first, batches)), _BATCHES_A_WORKER * workers
+    try:
+        with process_pool(workers) as pool:
+            for rendered in in_order(pool, partial(_parse_batch, job), numbered, ahead=ahead):
+                yield from rendered
+    except BrokenExecutor:
+        cause = "a worker was killed, perhaps for lack of memory; try fewer --workers"
+        raise HeadcountError(cause) from None
+
+
+def _parse_batch(job: ParseJob, numbered: tuple[int, list[Sentence]]) -> list[str]:
+    number, batch = numbered
+    # Every worker would give the same notices.
+    logging.getLogger("headcount").disabled = number > 0
+    return list(map(job.render, _loaded_once(job.model, job.counts).parse(batch)))
+
+
+def _load(model: Path | None, counts: str | None) -> "Parser":
+    parser = load_parser(model, counts)
+    # The matrices are small, so BLAS's further threads would only spin.
+    threadpool_limits(1)
+    return parser
+
+
+_loaded_once = cache(_load)

@@ -1,0 +1,76 @@
+"""A trained reranker."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from headcount_client import Client
+from headcount_parser.constituency.grammar.model import Grammar
+from headcount_parser.constituency.rerank.extractor import Extractor
+from headcount_parser.constituency.rerank.origin import Origin
+from headcount_parser.constituency.rerank.perceptron import score_list
+from headcount_parser.constituency.rerank.settings import Settings
+from headcount_parser.formats.batches import in_batches
+from headcount_parser.formats.kbest import Candidates
+from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
+from headcount_parser.learning.weights import Weights
+
+KIND = "reranker"
+FORMAT_VERSION = 1
+STARTER_RERANKER = STARTER_FOLDER / "reranker.model"
+
+
+@dataclass(frozen=True)
+class Reranker:
+    settings: Settings
+    extractor: Extractor
+    weights: Weights
+    origin: Origin | None = None
+    """Rerankers of release 0.1.0 have none."""
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Reranker":
+        """Without a path, the starter."""
+        loaded = load_model(path or STARTER_RERANKER, KIND, FORMAT_VERSION, cls, cls._is_sound)
+        if path or loaded.origin:
+            return loaded
+        backbone = Grammar.load().backbone
+        return replace(loaded, origin=Origin([*backbone.tags, *backbone.phrases]))
+
+    def save(self, path: Path) -> None:
+        save_model(path, KIND, FORMAT_VERSION, self)
+
+    def check(self, grammar: Grammar, client: Client | None) -> None:
+        """Refuse other counts, or another grammar, than those of the training."""
+        if self.extractor.web:
+            self.extractor.web.check(client)
+        if self.origin:
+            self.origin.check_grammar(grammar)
+
+    def rerank(self, lists: Iterable[Candidates], client: Client | None) -> Iterator[Candidates]:
+        """Each list in its new order. The trees keep the parser's scores."""
+        if self.extractor.web:
+            self.extractor.web.check(client)
+        for batch in in_batches(lists, size_of):
+            contested = [candidates for candidates in batch if len(candidates.trees) > 1]
+            orders = iter(self._orders(contested, client) if contested else ())
+            for trees, scores in batch:
+                order = next(orders) if len(trees) > 1 else range(len(trees))
+                yield Candidates([trees[at] for at in order], [scores[at] for at in order])
+
+    def _is_sound(self) -> bool:
+        web = self.extractor.web
+        return self.weights.fills(self.settings.table_bits) and (not web or web.is_sound())
+
+    def _orders(self, lists: Sequence[Candidates], client: Client | None) -> list[list[int]]:
+        contrasts = self.extractor.contrasts(lists, client)
+        weights, log_p = self.weights.values, self.settings.log_p_weight
+        scores = (score_list(contrasts, number, weights, log_p) for number in range(len(lists)))
+        return [np.argsort(-own, kind="stable").tolist() for own in scores]
+
+
+def size_of(candidates: Candidates) -> int:
+    """In words, which count for more in a list of over 50 trees."""
+    return len(candidates.first.words) * max(50, len(candidates.trees)) // 50

@@ -1,0 +1,148 @@
+"""The sentences of whatever `build` reads: files, folders and archives, in any of its formats."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from headcount_common.corpora import CorpusFile, CorpusSettings, Document, Extract
+from headcount_common.corpora.conll import is_conll
+from headcount_common.corpora.opening import Opening
+from headcount_common.errors import HeadcountError
+from headcount_common.files.archives import open_files
+from headcount_common.files.copies import distinct_files, find_copies
+from headcount_common.files.folders import files_under
+from headcount_common.files.passages import OpenFile, source_name
+from headcount_common.text.languages import ENGLISH
+from headcount_parser.formats.conllu import Sentence, sentences_in
+from headcount_parser.formats.naming import SentenceIds, as_comment
+from headcount_parser.formats.raw_text import refuse_conllu, split_document
+from headcount_parser.formats.tokenized import sentences_of_line
+
+AnyPath = str | os.PathLike[str]
+
+# Damaged CoNLL-U must get its error, and not pass for prose.
+_MEANT_AS_CONLLU = re.compile(r"(?=.*\s_(?:\s|$))\s*\d+(?:[-.]\d+)?(?:\s+\S+){6}")
+
+
+def read_corpus(
+    paths: AnyPath | Iterable[AnyPath],
+    *,
+    lines: str | None = None,
+    language: str = ENGLISH,
+    field: str | Sequence[str] = (),
+    id: str | None = None,
+    tokenized: bool = False,
+    encoding: str = "utf-8",
+) -> Iterator[Sentence]:
+    """Sentences for `Parser.parse`, one at a time. The options are those of `headcount parse`."""
+    fields = [field] if isinstance(field, str) else field
+    settings = CorpusSettings.checked(lines=lines, language=language, fields=fields, id_field=id)
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return CorpusReader(settings, encoding, tokenized).read(list(map(Path, named)))
+
+
+@dataclass
+class CorpusReader:
+    settings: CorpusSettings
+    encoding: str = "utf-8"
+    tokenized: bool = False
+    is_prose: bool = False
+    """Text is never taken for CoNLL-U, nor refused for looking like markup or a table."""
+    report: Callable[[str], None] = lambda remark: None
+    is_left_out: Callable[[Path], bool] = lambda path: False
+    _said: set[str] = field(default_factory=set, init=False)
+
+    def read(self, paths: Sequence[Path]) -> Iterator[Sentence]:
+        """Documents are marked and sentences numbered, unless all there is is one CoNLL-U file."""
+        found = self._files(paths)
+        with closing(SentenceIds()) as ids:
+            for path in found:
+                for file in distinct_files(path, open_files(path)):
+                    is_alone = len(paths) == 1 and file.source == source_name(paths[0])
+                    yield from self._of_file(file, ids, None if is_alone else file.source)
+
+    def _files(self, paths: Sequence[Path]) -> list[Path]:
+        found = [file for path in paths for file in files_under(path, is_left_out=self.is_left_out)]
+        if not found:
+            raise HeadcountError(f"found no files in {', '.join(map(str, paths))}")
+        copies = find_copies(list(filter(Path.is_file, found)), open_files, are_texts=True)
+        for copy in copies:
+            self._say(source_name(copy), "left out, as a copy of what lies beside it")
+        return [path for path in found if path not in copies]
+
+    def _of_file(self, file: OpenFile, ids: SentenceIds, name: str | None) -> Iterator[Sentence]:
+        corpus = CorpusFile(file, self.settings, encoding=self.encoding, tokenized=self.tokenized)
+        if corpus.opening and self._is_conllu(corpus.opening):
+            rows = (line for passage in corpus.passages for _, line in passage.numbered_lines())
+            sentences = sentences_in(rows, file.source, corpus.opening.passage.first_line)
+            return ids.numbering(_in_documents(sentences, name)) if name else sentences
+        extracts = (piece() for piece in corpus.pieces(is_prose=self.is_prose))
+        return ids.numbering(self._of_extracts(extracts, name))
+
+    def _is_conllu(self, opening: Opening) -> bool:
+        if self.is_prose:
+            if is_conll(opening):
+                raise opening.error("this is CoNLL-U, not raw text; leave out --text")
+            return False
+        first = next((line for line in opening.lines if not line.startswith("#")), "")
+        return is_conll(opening) or bool(_MEANT_AS_CONLLU.match(first) and not self.settings.fields)
+
+    def _of_extracts(self, extracts: Iterable[Extract], file: str | None) -> Iterator[Sentence]:
+        documents, name, is_marked = 0, file and as_comment(file), False
+        for number, extract in enumerate(extracts):
+            self._remark_on(extract, opens_file=not number)
+            for document in extract.documents:
+                if document.is_new:
+                    documents += 1
+                    own = document.name or ":".join(filter(None, (file, str(documents))))
+                    name, is_marked = as_comment(own), False
+                for sentence in self._of_document(document, extract):
+                    sentence.document = name
+                    if not is_marked:
+                        sentence.mark_new_document()
+                        is_marked = True
+                    yield sentence
+
+    def _of_document(self, document: Document, extract: Extract) -> Iterator[Sentence]:
+        if extract.layouts:
+            if not extract.kind:
+                refuse_conllu(document, extract.source)
+            yield from split_document(document, self.settings, extract.source)
+            return
+        for below, text in enumerate(document.text.split("\n")):
+            line = document.line_of(below)
+            for words in sentences_of_line(text, extract.source, line):
+                sentence = Sentence.of(words)
+                sentence.set_comment("text", " ".join(words))
+                sentence.source, sentence.line = extract.source, line
+                yield sentence
+
+    def _remark_on(self, extract: Extract, *, opens_file: bool) -> None:
+        where = extract.source if opens_file else f"{extract.source}, further on"
+        remarks = extract.remarks(self.settings.language, opens_file=opens_file)
+        if not extract.kind and "\n" not in extract.documents[0].original.strip():
+            remarks = remarks[len(extract.layouts) :]  # One line leaves nothing to choose.
+        for remark in remarks:
+            self._say(where, remark)
+
+    def _say(self, where: str, remark: str) -> None:
+        """Each remark is made once, however many files it holds for."""
+        if remark not in self._said:
+            self._said.add(remark)
+            self.report(f"{where}: {remark}")
+
+
+def _in_documents(sentences: Iterable[Sentence], file: str) -> Iterator[Sentence]:
+    """A CoNLL-U file's own documents stay, and the file itself starts one."""
+    name, is_marked = as_comment(file), False
+    for sentence in sentences:
+        own = sentence.comment("newdoc id")
+        sentence.document = name = own or name
+        is_marked |= bool(own) or sentence.comment("newdoc") is not None
+        if sentence.words and not is_marked:
+            sentence.mark_new_document()
+            is_marked = True
+        yield sentence

@@ -1,0 +1,72 @@
+"""Raw text as CoNLL-U sentences that await their tags and heads."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from headcount_common.corpora import CorpusSettings, Document
+from headcount_common.errors import InputError
+from headcount_common.text.characters import composed
+from headcount_common.text.layout import Layout, arrange, with_line_feeds
+from headcount_common.text.offsets import WordFinder
+from headcount_common.text.tokenizer import Token, split_sentences
+from headcount_parser.formats.conllu import MISC, Sentence
+
+_CONLLU_ROW = re.compile(r"^1(?:\t[^\t\n]*){9}$", re.MULTILINE)
+
+
+class RawText:
+    """A string. Its lines are judged as `build` judges them, unless the settings say."""
+
+    def __init__(self, text: str, settings: CorpusSettings | None = None) -> None:
+        self._settings = settings or CorpusSettings()
+        lines = with_line_feeds(text.removeprefix("\ufeff")) + "\n"
+        arranged, self.layout = arrange(lines, self._settings.lines)
+        self._document = Document(arranged, 1, original=text)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        refuse_conllu(self._document, "input")
+        for number, sentence in enumerate(split_document(self._document, self._settings), 1):
+            sentence.set_comment("sent_id", str(number))
+            if number == 1:
+                sentence.mark_new_document()
+            yield sentence
+
+
+def refuse_conllu(document: Document, source: str) -> None:
+    if "\t" in document.original and (row := _CONLLU_ROW.search(document.original)):
+        line = (document.line or 1) + document.original.count("\n", 0, row.start())
+        raise InputError(source, line, "this is CoNLL-U, not raw text; leave out --text")
+
+
+def split_document(
+    document: Document, settings: CorpusSettings, source: str = "input"
+) -> Iterator[Sentence]:
+    finder = WordFinder(document.original, document.start)
+    for below, text in enumerate(document.text.split("\n")):
+        # CoNLL-U must be in NFC.
+        paragraph = composed(" ".join(text.split()))
+        split = split_sentences(paragraph, settings.language)
+        if split and settings.lines is Layout.SENTENCES:
+            split = [list(chain.from_iterable(split))]
+        for place, tokens in enumerate(split):
+            sentence = _sentence(paragraph, tokens, opens_paragraph=not place)
+            sentence.offsets = list(map(finder.find, sentence.forms))
+            sentence.source, sentence.line = source, document.line_of(below)
+            yield sentence
+
+
+def _sentence(paragraph: str, tokens: Sequence[Token], *, opens_paragraph: bool) -> Sentence:
+    sentence = Sentence(has_own_lines=False)
+    sentence.rows += [["# newpar"]] if opens_paragraph else []
+    sentence.rows.append([f"# text = {paragraph[tokens[0].start : tokens[-1].end]}"])
+    for _, end, words in tokens:
+        first = len(sentence.words) + 1
+        rows = [[str(place), word, *"_" * 8] for place, word in enumerate(words, first)]
+        sentence.words += rows
+        if len(rows) > 1:
+            rows.insert(0, [f"{first}-{len(sentence.words)}", "".join(words), *"_" * 8])
+        if paragraph[end : end + 1].strip():
+            rows[0][MISC] = "SpaceAfter=No"
+        sentence.rows += rows
+    return sentence

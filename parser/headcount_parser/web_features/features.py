@@ -1,0 +1,150 @@
+"""The web features of any list of heads and arguments. The parser and the reranker both use it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_client import Client, IndexNotServedError
+from headcount_parser.arrays import Ints
+from headcount_parser.errors import WrongCountsError
+from headcount_parser.learning.features import Group, Templates, symbol
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features import affinity, association, classes, paraphrase
+from headcount_parser.web_features.classes import WordClasses
+from headcount_parser.web_features.lookup import Arcs, Lookup
+from headcount_parser.web_features.paraphrase import Paraphrases
+from headcount_parser.web_features.sets import BIN_FACTOR, FAMILIES
+
+_TEMPLATES = affinity.TEMPLATES | paraphrase.TEMPLATES | association.TEMPLATES | classes.TEMPLATES
+_REMEDY = "Name that index with --counts (`counts` in Python), or train again"
+
+
+class Evidence(NamedTuple):
+    """What the service said about a list of pairs."""
+
+    lookup: Lookup
+    tokens: Tokens
+    direct: Arcs
+    through_lead: Arcs | None
+    """The pairs whose argument has a leading word, with the counts of the head and that word."""
+
+
+@dataclass(frozen=True)
+class WebFeatures:
+    index_name: str
+    fingerprint: str
+    bin_factor: float
+    templates: dict[str, Templates]
+    paraphrases: Paraphrases | None
+    classes: WordClasses | None
+
+    def check(self, client: Client | None) -> Client:
+        """Refuse any counts but those of the training."""
+        given = "no counts were given. `headcount.load_parser` opens a model with its counts"
+        if client:
+            try:
+                index = client.info()
+            except IndexNotServedError as error:
+                given = f"{error}. {_REMEDY}"
+            else:
+                if index.fingerprint == self.fingerprint:
+                    return client
+                given = f"was given {index.name} ({index.fingerprint}). {_REMEDY}"
+        raise WrongCountsError(
+            f"the model needs the index that it was trained with, {self.index_name} "
+            f"({self.fingerprint}), but {given}"
+        )
+
+    def is_sound(self) -> bool:
+        if self.paraphrases and len(self.paraphrases.mined) < len(self.paraphrases.tag_pairs):
+            return False
+        return not self.classes or self.classes.is_sound()
+
+    def look_up(self, client: Client | None, tokens: Tokens) -> tuple[Lookup, Tokens]:
+        """Start on a batch, which needs no tags yet. Gives it with its words' classes."""
+        lookup = Lookup(self.check(client), tokens)
+        return lookup, tokens.adding(*self.classes.classify(lookup)) if self.classes else tokens
+
+    def evidence(self, lookup: Lookup, tokens: Tokens, head: Ints, argument: Ints) -> Evidence:
+        """For tagged tokens. Arcs from a root have no two words to count, and are left out."""
+        numbers = np.flatnonzero(tokens.place[head])
+        head, argument = head[numbers], argument[numbers]
+        among = self.paraphrases.words if self.paraphrases else None
+        k = paraphrase.TOP_CONTEXTS if among else 0
+        direct = Arcs(numbers, head, argument, lookup.pairs(head, argument, k=k, among=among))
+        if "preposition" not in self.templates:
+            return Evidence(lookup, tokens, direct, None)
+        lead = tokens.leads[argument]
+        led = (lead != tokens.nowhere) & ((head < lead) | (head > argument))
+        counts = lookup.pairs(head[led], lead[led])
+        through_lead = Arcs(numbers[led], head[led], argument[led], counts)
+        return Evidence(lookup, tokens, direct, through_lead)
+
+    def groups(self, evidence: Evidence) -> list[Group]:
+        lookup, tokens, arcs, led = evidence
+        templates, size = self.templates, lookup.corpus_size
+        groups = []
+        if "affinity" in templates:
+            groups += affinity.affinity_groups(tokens, arcs, templates, self.bin_factor)
+        if self.paraphrases:
+            own = templates["paraphrase"]
+            groups.append(self.paraphrases.group(tokens, arcs, own, self.bin_factor))
+        if "association" in templates:
+            groups.append(
+                association.association_group(tokens, arcs, templates["association"], size)
+            )
+        if led:
+            lead, own = tokens.leads[led.argument], templates["preposition"]
+            groups.append(association.preposition_group(tokens, led, lead, own, size))
+        if self.classes:
+            groups.append(classes.class_group(tokens, arcs, templates["classes"]))
+        return groups
+
+    def strings(self, tokens: Tokens) -> dict[int, str]:
+        """What the symbols in this batch's features stand for."""
+        mined = [*self.paraphrases.words, *self.paraphrases.tags] if self.paraphrases else []
+        return {symbol(text): text for text in (*paraphrase.PLACES, *mined)} | tokens.strings()
+
+
+def learn_web_features(
+    client: Client,
+    tokens: Tokens,
+    head: Ints,
+    argument: Ints,
+    *,
+    families: Sequence[str] = FAMILIES,
+    bin_factor: float = BIN_FACTOR,
+) -> WebFeatures:
+    """Mine context words from the gold arcs of tagged tokens, and fit classes to their words."""
+    index, lookup = client.info(), Lookup(client, tokens)
+    words = tokens.place[head] > 0
+    mined = None
+    if "paraphrase" in families:
+        mined = paraphrase.mine_paraphrases(lookup, tokens, head[words], argument[words])
+    return WebFeatures(
+        index.name,
+        index.fingerprint,
+        bin_factor,
+        _templates(families),
+        mined,
+        classes.learn_classes(lookup) if "classes" in families else None,
+    )
+
+
+def untrained_web_features(client: Client) -> WebFeatures:
+    """The families that need nothing from a treebank."""
+    index, templates = client.info(), _templates(("affinity", "association", "preposition"))
+    return WebFeatures(index.name, index.fingerprint, BIN_FACTOR, templates, None, None)
+
+
+def _templates(families: Sequence[str]) -> dict[str, Templates]:
+    return {name: own for name, own in _TEMPLATES.items() if name.partition("_")[0] in families}
+
+
+def counted_share(client: Client, tokens: Tokens, head: Ints, argument: Ints) -> float:
+    """The share of the arcs between two words that have a count at some gap."""
+    words = tokens.place[head] > 0
+    gaps = Lookup(client, tokens).pairs(head[words], argument[words]).gaps
+    return float(gaps.any(axis=1).sum() / max(len(gaps), 1))

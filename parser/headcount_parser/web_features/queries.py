@@ -1,0 +1,62 @@
+"""The queries behind an arc's features, in the form in which a person would type them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_parser.web_features.association import expected_counts
+from headcount_parser.web_features.features import Evidence, WebFeatures
+from headcount_parser.web_features.lookup import Lookup
+
+
+class Counted(NamedTuple):
+    slots: list[str | None]
+    """The query in its list form, with None for a wildcard."""
+    frequency: int
+    at_least: bool
+    expected: float | None = None
+    """The count by chance, from the two words' own counts."""
+
+    @property
+    def pattern(self) -> str:
+        return pattern_of(self.slots)
+
+
+def pattern_of(slots: Sequence[str | None]) -> str:
+    return " ".join("*" if slot is None else "\\*" if slot == "*" else slot for slot in slots)
+
+
+def queries_behind(web: WebFeatures, evidence: Evidence) -> dict[int, list[Counted]]:
+    """By each pair's place in the list that `evidence` was fetched for."""
+    queries: dict[int, list[Counted]] = {}
+    for number, counted in (*_gaps(evidence), *_paraphrases(web, evidence)):
+        queries.setdefault(number, []).append(counted)
+    return queries
+
+
+def _gaps(evidence: Evidence) -> Iterator[tuple[int, Counted]]:
+    lookup, tokens, direct, led = evidence
+    asked = [(led, tokens.leads[led.argument])] if led else []
+    for arcs, other in (*asked, (direct, direct.argument)):
+        expected = expected_counts(arcs.counts, lookup.corpus_size).tolist()
+        at_least = arcs.counts.gaps_at_least.tolist()
+        for row, number in enumerate(arcs.numbers.tolist()):
+            first, second = _in_order(lookup, arcs.head[row], other[row])
+            for gap, count in enumerate(arcs.counts.gaps[row].tolist()):
+                slots = [first, *[None] * gap, second]
+                yield number, Counted(slots, count, at_least[row][gap], expected[row])
+
+
+def _paraphrases(web: WebFeatures, evidence: Evidence) -> Iterator[tuple[int, Counted]]:
+    if not web.paraphrases:
+        return
+    lookup, tokens, arcs, _ = evidence
+    for row, place, word, count in np.transpose(web.paraphrases.trigrams(tokens, arcs)).tolist():
+        slots = _in_order(lookup, arcs.head[row], arcs.argument[row])
+        slots.insert(place, web.paraphrases.words[word])
+        yield int(arcs.numbers[row]), Counted(slots, count, arcs.counts.exact[3] == "none")
+
+
+def _in_order(lookup: Lookup, one: int, other: int) -> list[str | None]:
+    return [lookup.words[lookup.word_at[position]] for position in sorted((one, other))]

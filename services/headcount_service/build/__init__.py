@@ -1,7 +1,0 @@
-"""From text or count files to an index. `pipeline.py` lists the stages."""
-
-from headcount_service.build.pipeline import build_index, import_counts
-from headcount_service.build.settings import BuildSettings, parse_size
-from headcount_service.read.formats import Format
-
-__all__ = ["BuildSettings", "Format", "build_index", "import_counts", "parse_size"]

@@ -1,0 +1,187 @@
+"""Stage 1: read the input into chunks, each with a vocabulary of its own, sorted by hash."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from headcount_common.kernels import kernel
+from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
+from headcount_service.indexing.conventions import gather_evidence
+from headcount_service.indexing.stages import Done, Stages
+from headcount_service.native.memory import Array, signed
+from headcount_service.native.words import Words
+from headcount_service.read.formats import Format
+from headcount_service.read.inputs import InputFile, read_pieces
+from headcount_service.read.lines import Lines, take_lines
+from headcount_service.read.numbering import Tokens, join_tokens, number_tokens, order_totals
+from headcount_service.read.remarks import Tally, add_remarks
+from headcount_service.read.settings import ReadSettings
+from headcount_service.store.folding import folded_hash, folding_pairs, folding_table
+
+_TITLE = "Reading"
+_BATCH_BYTES = 16 << 20
+_GROUP_BYTES = 16 << 20
+
+
+@dataclass(frozen=True)
+class _Reading:
+    files: list[InputFile]
+    settings: ReadSettings
+    task_bytes: int
+    # A compressed file can't be entered in the middle, so its sharers all read it, and take turns.
+    turn: int
+    sharers: int
+
+
+def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettings) -> list[Done]:
+    """Returns the chunks, with `stem` naming each one's file."""
+    folder, tokens = stages.stage_folder(_TITLE), dict[Path, int]()
+
+    def report(stage: str, done: int, total: int) -> None:
+        for path in set(folder.glob("*.chunk")) - tokens.keys():
+            tokens[path] = Bundle(path).size("numbers")
+        stages.progress("Reading tokens", sum(tokens.values()), 0)
+
+    # A pipe is open in this process alone.
+    piped = any(file.is_pipe for file in inputs)
+    workers = stages.workers._replace(executor=None, number=1) if piped else stages.workers
+    done = replace(stages, workers=workers, progress=report).run(
+        _TITLE, _read, lambda: _plan(inputs, settings, workers.task_bytes, workers.number)
+    )
+    return [
+        Done(_chunk_path(task.stem, number), notes)
+        for task in done
+        for number, notes in enumerate(task.notes["chunks"])
+    ]
+
+
+def _plan(
+    inputs: Sequence[InputFile], settings: ReadSettings, task_bytes: int, workers: int
+) -> list[_Reading]:
+    share = max(1, sum(file.bytes for file in inputs) / workers)
+    groups = sorted(_groups(inputs, min(share, _GROUP_BYTES)), key=lambda group: -group[0])
+    return [
+        _Reading(files, settings, task_bytes, turn, sharers)
+        for size, files in groups
+        for sharers in [max(1, math.ceil(size / share - 0.25))]
+        for turn in range(sharers)
+    ]
+
+
+def _groups(inputs: Sequence[InputFile], limit: float) -> Iterator[tuple[int, list[InputFile]]]:
+    """Small files of one source and format together, with their size."""
+    for _, files in itertools.groupby(inputs, lambda file: (file.source, file.format)):
+        size, group = 0, list[InputFile]()
+        for file in files:
+            if group and size + file.bytes > limit:
+                yield size, group
+                size, group = 0, []
+            size += file.bytes
+            group.append(file)
+        yield size, group
+
+
+def _chunk_path(stem: Path, number: int) -> Path:
+    return stem.with_name(f"{stem.name}-{number}.chunk")
+
+
+def _read(task: _Reading, stem: Path) -> Notes:
+    chunks: list[Notes] = []
+    while (path := _chunk_path(stem, len(chunks))).exists():
+        chunks.append(Bundle(path).notes)
+    # A line is never split between chunks, and its words' spans take several times its size.
+    longest = max(task.task_bytes // 40, 1 << 16)
+    pieces = (piece for file in task.files for piece in read_pieces(file, task.settings, longest))
+    first = task.turn + task.sharers * sum(chunk["pieces"] for chunk in chunks)
+    remaining = itertools.islice(pieces, first, None, task.sharers)
+    while notes := _read_chunk(task, remaining, _chunk_path(stem, len(chunks))):
+        chunks.append(notes)
+    return {"chunks": chunks}
+
+
+def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Path) -> Notes | None:
+    """As much as later tasks can hold at once: their overheads grow with the number of chunks."""
+    file, settings = task.files[0], task.settings
+    parts, pieces_read, room = list[Tokens](), 0, task.task_bytes * 2 // 3
+    remarks: Tally = {}
+    tokenizers: dict[str, str] = {}
+    file_orders: set[tuple[str, int]] = set()
+    while room > 0 and (taken := take_lines(pieces, min(task.task_bytes // 50, _BATCH_BYTES))):
+        parts.append(number_tokens(taken[0], file.format, lowercase=settings.lowercase))
+        add_remarks(remarks, taken[0].remarks)
+        tokenizers.update(taken[0].tokenizers)
+        file_orders.update(taken[0].orders)
+        pieces_read, room = pieces_read + taken[1], room - _working_bytes(parts[-1])
+    if not parts:
+        return None
+    tokens = join_tokens(parts)
+    parts.clear()
+    if file.format.is_text:
+        orders = range(1, (settings.order or 0) + 1)
+        least: dict[int, int] = {}
+        rows = totals = {n: int((tokens.lengths - n + 1).clip(0).sum()) for n in orders}
+    else:
+        totals = order_totals(tokens)
+        rows = {order: int((tokens.lengths == order).sum()) for order in totals}
+        least = {order: int(tokens.counts[tokens.lengths == order].min()) for order in totals}
+    # JSON has only text keys, and a total may not fit its numbers.
+    notes = {
+        "pieces": pieces_read,
+        "source": file.source,
+        "from_index": file.format is Format.INDEX,
+        "remarks": remarks,
+        "tokenizers": tokenizers,
+        "file_orders": sorted(file_orders),
+        "rows": {str(order): size for order, size in rows.items()},
+        "least": {str(order): count for order, count in least.items()},
+        "totals": {str(order): str(total) for order, total in totals.items()},
+    }
+    return _write_chunk(path, tokens, notes)
+
+
+def _working_bytes(tokens: Tokens) -> int:
+    """The memory needed to sort their n-grams, or to merge their words."""
+    rows, words = len(tokens.counts) or len(tokens.numbers), tokens.words
+    return 100 * rows + 20 * len(tokens.numbers) + 130 * len(words.spans) + 12 * len(words.text)
+
+
+def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:
+    hashes = _hashes(tokens.words, folding_table(folding_pairs()))
+    by_hash = np.argsort(hashes)
+    places = np.empty(len(hashes), np.int32)
+    places[by_hash] = np.arange(len(hashes))
+    numbers = places.take(tokens.numbers)
+    each = np.repeat(tokens.counts, tokens.lengths) if len(tokens.counts) else None
+    # Weights only rank the words and bound their counts, so floats will do.
+    weights = np.bincount(numbers, each, len(hashes)).astype(np.float64)
+    vocabulary = Words.from_lines(tokens.words.take(by_hash).lines())
+    notes |= {
+        "words": len(hashes),
+        "word_bytes": len(vocabulary.text),
+        "evidence": gather_evidence(vocabulary, weights),
+    }
+    write_bundle(
+        path,
+        notes,
+        text=vocabulary.text,
+        starts=np.append(vocabulary.spans[:, 0], len(vocabulary.text)),
+        hashes=hashes[by_hash],
+        weights=weights,
+        numbers=numbers,
+        lengths=tokens.lengths.astype(np.int32),
+        counts=tokens.counts,
+    )
+    return notes
+
+
+@kernel
+def _hashes(words: Words, folding: Array) -> Array:
+    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
+    for word in range(len(hashes)):
+        start, end = words.spans[word, 0], words.spans[word, 1]
+        hashes[word] = folded_hash(signed(folding.ctypes.data), base + start, end - start)
+    return hashes

@@ -1,0 +1,75 @@
+"""Stage 3: turn chunks into sorted runs of one order's n-grams."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from headcount_common.kernels import kernel
+from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
+from headcount_service.indexing.partitions import task_rows
+from headcount_service.indexing.stages import Done, Stages, outputs
+from headcount_service.indexing.vocabulary import Vocabulary, chunk_ids
+from headcount_service.native.memory import Array
+from headcount_service.native.rows import (
+    COUNT_COLUMNS,
+    empty_rows,
+    set_count,
+    sort_rows,
+    sum_repeats,
+)
+
+
+@dataclass
+class _Counting:
+    order: int
+    shards: list[Path]
+    chunks: dict[int, Path] = field(default_factory=dict)
+    rows: int = 0
+
+
+def count_order(
+    stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary, order: int
+) -> list[Path]:
+    def plan() -> list[_Counting]:
+        sizes = [chunk.notes["rows"].get(str(order), 0) for chunk in chunks]
+        capacity = task_rows(stages.workers, order, sum(sizes))
+        tasks: list[_Counting] = []
+        for number in np.flatnonzero(sizes).tolist():
+            if not tasks or tasks[-1].rows + sizes[number] > capacity:
+                tasks.append(_Counting(order, vocabulary.shards))
+            tasks[-1].chunks[number] = chunks[number].stem
+            tasks[-1].rows += sizes[number]
+        return tasks
+
+    return outputs(stages.run(f"Counting {order}-grams", _count, plan), ".run")
+
+
+def _count(task: _Counting, stem: Path) -> Notes:
+    rows, used = empty_rows(task.rows, task.order), 0
+    for number, path in task.chunks.items():
+        chunk = Bundle(path)
+        ids = chunk_ids(task.shards, number)[chunk.read("numbers")]
+        used += _add_ngrams(ids, chunk.read("lengths"), chunk.read("counts"), rows[used:])
+    rows = sort_rows(rows[:used], empty_rows(used, task.order), task.order)
+    write_bundle(stem.with_suffix(".run"), rows=sum_repeats(rows, 1))
+    return {}
+
+
+@kernel
+def _add_ngrams(ids: Array, lengths: Array, counts: Array, rows: Array) -> int:
+    """Each window of a sentence, or counted row of this length, whose words are all kept."""
+    order, used, end = rows.shape[1] - COUNT_COLUMNS, 0, 0
+    for line in range(len(lengths)):
+        start, end = end, end + lengths[line]
+        if len(counts) and lengths[line] != order:
+            continue
+        for first in range(start, end - order + 1):
+            lowest = 0
+            for column in range(order):
+                rows[used, column] = ids[first + column]
+                lowest = min(lowest, ids[first + column])
+            set_count(rows, used, counts[line] if len(counts) else 1)
+            used += lowest == 0
+    return used

@@ -1,0 +1,60 @@
+"""Cutting sorted runs into key ranges that each fit in a task's memory.
+
+Bounds are whole keys sampled from the runs. A run holds a key once, so no word is too frequent to
+be cut.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from headcount_service.indexing.bundle import Bundle
+from headcount_service.indexing.workers import Workers
+from headcount_service.native.memory import Array
+from headcount_service.native.rows import COUNT_COLUMNS, empty_rows
+
+_MIN_SHARED_ROWS = 1 << 19
+_TASKS_PER_WORKER = 2
+
+
+@dataclass(frozen=True)
+class Partition:
+    runs: Sequence[Path]
+    width: int
+    low: list[int]
+    high: list[int]
+
+    def read(self) -> Array:
+        """The range's rows from each run in turn."""
+        runs = [Bundle(path) for path in self.runs]
+        cuts = [(run.search("rows", self.low), run.search("rows", self.high)) for run in runs]
+        rows, used = empty_rows(sum(end - start for start, end in cuts), self.width), 0
+        for run, (start, end) in zip(runs, cuts, strict=True):
+            run.read_into(rows[used : used + end - start], "rows", start)
+            used += end - start
+        return rows
+
+
+def task_rows(workers: Workers, width: int, rows: int) -> int:
+    """The most rows for one task: what fits twice over with some extras, and keeps all busy."""
+    fitting = workers.task_bytes // (8 * (width + COUNT_COLUMNS) + 32)
+    return min(
+        fitting, max(rows // (_TASKS_PER_WORKER * workers.number) * 4 // 3, _MIN_SHARED_ROWS)
+    )
+
+
+def partition_runs(runs: Sequence[Path], width: int, workers: Workers) -> list[Partition]:
+    sizes = [Bundle(path).size("rows") for path in runs]
+    capacity = task_rows(workers, width, sum(sizes))
+    # Each run may put one step more into a range than its samples show: a quarter of a task in all.
+    step = max(1, capacity // (4 * max(len(runs), 8)))
+    samples: list[list[int]] = []
+    for path, size in zip(runs, sizes, strict=True):
+        with Bundle(path).items("rows") as row:
+            samples += (row(position)[:width] for position in range(step // 2, size, step))
+    samples.sort()
+    ranges = -(-4 * sum(sizes) // (3 * capacity + 4))
+    inner = [samples[len(samples) * number // ranges] for number in range(1, ranges)]
+    bounds = itertools.pairwise([[], *inner, [1 << 32]])
+    return [Partition(runs, width, low, high) for low, high in bounds]

@@ -1,0 +1,80 @@
+"""What a user can choose about a build."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from headcount_common.corpora import CorpusSettings
+from headcount_common.errors import HeadcountError
+from headcount_service.read.formats import Format
+from headcount_service.read.settings import NamedColumns, ReadSettings
+from headcount_service.store.tables import MAX_ORDER
+
+TEXT_ORDER = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildSettings:
+    tokenized: bool = False
+    corpus: CorpusSettings = field(default_factory=CorpusSettings)
+    order: int | None = None
+    """The longest n-gram. By default 5 for text, and whatever count files hold."""
+    min_count: int | tuple[int, ...] = 1
+    """One cut-off, or one for each order from 1 up, of which the last holds for the rest."""
+    lowercase: bool = False
+    years: tuple[int, int] | None = None
+    words: tuple[str, ...] = ()
+    """A table's columns of words, by name or by number from 1. By default its header shows them."""
+    count: str | None = None
+    encoding: str = "utf-8"
+    memory: int = 4 << 30
+    workers: int | None = None
+    scratch: Path | None = None
+    scheduler: str | None = None
+    overwrite: bool = False
+    check_disk: bool = True
+
+    def __post_init__(self) -> None:
+        if self.order is not None and not 1 <= self.order <= MAX_ORDER:
+            raise HeadcountError(f"--order is {self.order}, and must be from 1 to {MAX_ORDER}")
+        if not all(1 <= cut_off < 1 << 63 for cut_off in self.cut_offs):
+            raise HeadcountError("--min-count must be 1 or more, and below 2**63")
+        if self.years and self.years[0] > self.years[1]:
+            raise HeadcountError("--years must run from the earlier year to the later")
+
+    @property
+    def cut_offs(self) -> tuple[int, ...]:
+        return (self.min_count,) if isinstance(self.min_count, int) else self.min_count
+
+    def cut_off(self, order: int) -> int:
+        return self.cut_offs[min(order, len(self.cut_offs)) - 1]
+
+    def reading(self, format: Format) -> ReadSettings:
+        if self.years and format is not Format.BOOKS:
+            raise HeadcountError("--years applies to --format books only")
+        columns = NamedColumns(self.words, self.count)
+        if columns and format not in (Format.TSV, Format.COCA):
+            raise HeadcountError(
+                f"--words and --count describe a table; leave out --format {format}"
+            )
+        return ReadSettings(
+            format=format,
+            order=self.order or (TEXT_ORDER if format.is_text else None),
+            years=self.years,
+            columns=columns,
+            lowercase=self.lowercase,
+            encoding=self.encoding,
+            corpus=self.corpus,
+        )
+
+
+def parse_size(size: str) -> int:
+    """`4G`, `512M` or `1.5 GB`, in powers of 1,024."""
+    found = re.fullmatch(r"\s*(\d{1,15}(?:\.\d+)?)\s*([KMGT]?)I?B?\s*", size.upper())
+    if not found:
+        raise HeadcountError(f"{size!r} is not a size; write it as 4G or 512M")
+    return int(float(found[1]) * (1 << 10 * " KMGT".index(found[2] or " ")))
+
+
+def format_size(size: float) -> str:
+    return f"{size / (1 << 30):,.1f}G" if size >= 1 << 30 else f"{size / (1 << 20):.0f}M"

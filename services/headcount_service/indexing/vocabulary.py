@@ -1,0 +1,164 @@
+"""Stage 2: merge the chunks' vocabularies shard by shard, and give frequent words small ids.
+
+No task sees the whole vocabulary. Words are binned by weight, and ids run through the bins in
+turn, shard after shard within each. Ids thus depend on the number of shards; answers do not.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from headcount_common.errors import HeadcountError
+from headcount_common.kernels import kernel
+from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
+from headcount_service.indexing.stages import Done, Stages, discard, outputs
+from headcount_service.native.hashing import hash_bytes
+from headcount_service.native.interning import intern
+from headcount_service.native.memory import Array, signed
+from headcount_service.native.words import Words
+from headcount_service.store.folding import folding_pairs, folding_table
+from headcount_service.store.vocabulary import LOCATIONS_PER_VALUE, UNKNOWN, pack_shard
+
+_BINS_PER_DOUBLING = 16
+_BINS = 70 * _BINS_PER_DOUBLING
+_MAX_WORDS = (1 << 31) - 1
+_WORKING_BYTES_PER_WORD = 160
+# The writer holds a packed shard in memory, in a process that has no task's share of it.
+_MAX_SHARD_WORK = 256 << 20
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    shards: list[Path]
+    bin_sizes: Array
+    """By shard, then by bin."""
+
+    @property
+    def size(self) -> int:
+        return int(self.bin_sizes.sum())
+
+    def packed_shards(self) -> Iterator[Array]:
+        return (Bundle(path).read("packed") for path in self.shards)
+
+    def by_id(self, column: str) -> Iterator[Array]:
+        """A column of the shards in id order, in pieces of LOCATIONS_PER_VALUE."""
+        shards = [Bundle(path) for path in self.shards]
+        ends = np.cumsum(self.bin_sizes, axis=1)
+        piece, used = np.empty(LOCATIONS_PER_VALUE, np.int64), 0
+        for bin_, shard in np.argwhere(self.bin_sizes.T):
+            start, end = ends[shard, bin_] - self.bin_sizes[shard, bin_], ends[shard, bin_]
+            while start < end:
+                size = min(end - start, len(piece) - used)
+                shards[shard].read_into(piece[used : used + size], column, start)
+                start, used = start + size, used + size
+                if used == len(piece):
+                    yield piece.copy()
+                    used = 0
+        yield piece[:used]
+
+
+def chunk_ids(shards: Sequence[Path], chunk: int) -> Array:
+    """The id of each word in one chunk's vocabulary; UNKNOWN for words below the cut-off."""
+    parts = []
+    for shard in map(Bundle, shards):
+        start, end = shard.read("chunk_starts", chunk, chunk + 2)
+        parts.append(shard.read("ids", start, end))
+    return np.concatenate(parts)
+
+
+def number_words(stages: Stages, chunks: Sequence[Done], min_count: int) -> Vocabulary:
+    need = sum(
+        _WORKING_BYTES_PER_WORD * c.notes["words"] + 5 * c.notes["word_bytes"] for c in chunks
+    )
+    shards = max(1, math.ceil(need / min(stages.workers.task_bytes, _MAX_SHARD_WORK)))
+    paths = [chunk.stem for chunk in chunks]
+    merged = stages.run(
+        "Merging words",
+        _merge,
+        lambda: [_Merging(paths, shard, shards, min_count) for shard in range(shards)],
+    )
+    sizes = np.array([task.notes["bin_sizes"] for task in merged])
+    if sizes.sum() > _MAX_WORDS:
+        raise HeadcountError(f"the input has over {_MAX_WORDS:,} distinct words; raise --min-count")
+    first_ids = (np.cumsum(sizes.T) - sizes.T.ravel()).reshape(sizes.T.shape).T
+    numbered = stages.run(
+        "Numbering words",
+        _number,
+        lambda: [
+            _Numbering(path, shard, first_ids[shard], sizes[shard])
+            for shard, path in enumerate(outputs(merged, ".words"))
+        ],
+    )
+    discard(outputs(merged, ".words"))
+    return Vocabulary(outputs(numbered, ".shard"), sizes)
+
+
+@dataclass(frozen=True)
+class _Merging:
+    chunks: list[Path]
+    shard: int
+    shards: int
+    min_count: int
+
+
+def _merge(task: _Merging, stem: Path) -> Notes:
+    # The least hashes that `shard_of` sends to this shard and to the next.
+    bounds = [-(-(shard << 31) // task.shards) << 32 for shard in (task.shard, task.shard + 1)]
+    texts, weights = [], []
+    for chunk in map(Bundle, task.chunks):
+        start, end = (chunk.search("hashes", bound) for bound in bounds)
+        starts = chunk.read("starts", start, end + 1)
+        texts.append(chunk.read("text", starts[0], starts[-1]))
+        weights.append(chunk.read("weights", start, end))
+    words, numbers = intern(Words.from_lines(np.concatenate(texts)))
+    summed = np.bincount(numbers, np.concatenate(weights))
+    # No n-gram is commoner than its words, so a word below the cut-off is in none that stays.
+    kept = np.flatnonzero(summed >= task.min_count * (1 - 1e-9))
+    bins = (_BINS - 1 - _BINS_PER_DOUBLING * np.log2(summed[kept])).clip(0).astype(np.int16)
+    kept = kept[np.argsort(bins, kind="stable")]
+    places = np.full(len(summed), UNKNOWN, np.int32)
+    places[kept] = np.arange(len(kept))
+    write_bundle(
+        stem.with_suffix(".words"),
+        text=words.take(kept).lines(),
+        places=places[numbers],
+        chunk_starts=np.cumsum([0, *map(len, weights)]),
+    )
+    return {"bin_sizes": np.bincount(bins, minlength=_BINS).tolist()}
+
+
+@dataclass(frozen=True)
+class _Numbering:
+    words: Path
+    shard: int
+    first_ids: Array
+    bin_sizes: Array
+
+
+def _number(task: _Numbering, stem: Path) -> Notes:
+    merged = Bundle(task.words)
+    words = Words.from_lines(merged.read("text"))
+    first_places = np.cumsum(task.bin_sizes) - task.bin_sizes
+    ids = np.repeat(task.first_ids - first_places, task.bin_sizes) + np.arange(len(words.spans))
+    packed, offsets = pack_shard(words, ids, folding_table(folding_pairs()))
+    write_bundle(
+        stem.with_suffix(".shard"),
+        packed=packed,
+        locations=task.shard << 32 | offsets,
+        hashes=_exact_hashes(words),
+        ids=np.append(ids, UNKNOWN).astype(np.int32)[merged.read("places")],
+        chunk_starts=merged.read("chunk_starts"),
+    )
+    return {}
+
+
+@kernel
+def _exact_hashes(words: Words) -> Array:
+    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
+    for word in range(len(hashes)):
+        start, end = words.spans[word, 0], words.spans[word, 1]
+        hashes[word] = hash_bytes(base + start, end - start)
+    return hashes

@@ -1,0 +1,1 @@
+"""What kernels work on: raw memory, hashes, rows of ids, and words as bytes."""

@@ -1,0 +1,113 @@
+"""Counted n-grams in memory: a uint32 matrix of word ids, then the count's low and high half."""
+
+import numpy as np
+
+from headcount_common.kernels import kernel
+from headcount_service.native.memory import Array, leading_zeros, load64, signed, store64
+
+COUNT_COLUMNS = 2
+_DIGIT_BITS = 12
+
+
+def empty_rows(size: int, width: int) -> Array:
+    return np.empty((size, width + COUNT_COLUMNS), np.uint32)
+
+
+@kernel
+def get_count(rows: Array, row: int) -> int:
+    return signed(rows[row, -2]) | signed(rows[row, -1]) << 32
+
+
+@kernel
+def set_count(rows: Array, row: int, count: int) -> None:
+    rows[row, -2] = count & 0xFFFFFFFF
+    rows[row, -1] = count >> 32
+
+
+@kernel
+def sort_rows(rows: Array, spare: Array, columns: int) -> Array:
+    """Stable radix sort by the first `columns` ids. Overwrites both C arrays, and returns one."""
+    for column in range(columns - 1, -1, -1):
+        low, high = 1 << 32, 0
+        for row in range(len(rows)):
+            low, high = min(low, rows[row, column]), max(high, rows[row, column])
+        bits = 64 - leading_zeros(high - low) if high > low else 0
+        passes = -(-bits // _DIGIT_BITS)
+        for done in range(passes):
+            digit_bits = -(-bits // passes)
+            _sort_by_digit(rows, spare, column, low, done * digit_bits, (1 << digit_bits) - 1)
+            rows, spare = spare, rows
+    return rows
+
+
+@kernel
+def _sort_by_digit(
+    rows: Array, target: Array, column: int, low: int, shift: int, mask: int
+) -> None:
+    source, destination, size = (
+        signed(rows.ctypes.data),
+        signed(target.ctypes.data),
+        4 * rows.shape[1],
+    )
+    starts = np.zeros(mask + 2, np.int64)
+    for row in range(len(rows)):
+        starts[((rows[row, column] - low) >> shift & mask) + 1] += 1
+    for digit in range(mask):
+        starts[digit + 1] += starts[digit]
+    for row in range(len(rows)):
+        digit = (rows[row, column] - low) >> shift & mask
+        place = starts[digit]
+        starts[digit] = place + 1
+        _copy_row(source + row * size, destination + place * size, size)
+
+
+@kernel
+def _copy_row(source: int, target: int, size: int) -> None:
+    """8 to 48 bytes, in overlapping moves: a loop would be vectorized for rows far longer."""
+    store64(target, load64(source))
+    if size > 16:
+        store64(target + 8, load64(source + 8))
+    if size > 24:
+        store64(target + 16, load64(source + 16))
+    if size > 32:
+        store64(target + 24, load64(source + 24))
+    if size > 40:
+        store64(target + 32, load64(source + 32))
+    store64(target + size - 8, load64(source + size - 8))
+
+
+@kernel
+def sum_repeats(rows: Array, min_count: int) -> Array:
+    """Merge equal neighbours of sorted rows in place, and drop sums below `min_count`."""
+    width = rows.shape[1] - COUNT_COLUMNS
+    kept = total = 0
+    for row in range(len(rows)):
+        total += get_count(rows, row)
+        if row + 1 == len(rows) or first_difference(rows, row, row + 1) < width:
+            if total >= min_count:
+                for column in range(width):
+                    rows[kept, column] = rows[row, column]
+                set_count(rows, kept, total)
+                kept += 1
+            total = 0
+    return rows[:kept]
+
+
+@kernel
+def first_difference(rows: Array, one: int, other: int) -> int:
+    """The first column in which two rows' ids differ; their width if in none."""
+    width = rows.shape[1] - COUNT_COLUMNS
+    column = 0
+    while column < width and rows[one, column] == rows[other, column]:
+        column += 1
+    return column
+
+
+@kernel
+def doubled(array: Array) -> Array:
+    """A copy with room for as many rows again."""
+    larger = np.empty((2 * len(array), *array.shape[1:]), array.dtype)
+    old, new = array.reshape(-1), larger.reshape(-1)
+    for position in range(len(old)):
+        new[position] = old[position]
+    return larger

@@ -1,1 +1,0 @@
-"""Text handling that the count service and the parsers share."""
