@@ -1,6 +1,7 @@
 """Parsing in several processes, each with its own copy of the model and its own client."""
 
 import logging
+import os
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor
 from functools import cache, partial
@@ -54,7 +55,7 @@ def _parse_batch(job: ParseJob, numbered: tuple[int, list[Sentence]]) -> list[st
     number, batch = numbered
     # Every worker would give the same notices.
     logging.getLogger("headcount").disabled = number > 0
-    return list(map(job.render, _loaded_once(job.model, job.counts).parse(batch)))
+    return list(map(job.render, _load_in_worker(job.model, job.counts).parse(batch)))
 
 
 def _load(model: Path | None, counts: str | None) -> "Parser":
@@ -64,4 +65,7 @@ def _load(model: Path | None, counts: str | None) -> "Parser":
     return parser
 
 
-_loaded_once = cache(_load)
+@cache
+def _load_in_worker(model: Path | None, counts: str | None) -> "Parser":
+    os.environ["HEADCOUNT_THREADS"] = "1"  # The other cores have workers of their own.
+    return _load(model, counts)

@@ -1,7 +1,13 @@
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from headcount.cli.main import main
+
+pytest_plugins = ["tests.support.toy"]
 
 # Seeded, and without deadlines, since a kernel's first call compiles it.
 settings.register_profile(
@@ -36,3 +42,18 @@ def make_index(tmp_path_factory):
         return folder / "index"
 
     return make
+
+
+@pytest.fixture
+def headcount(monkeypatch, capfd):
+    """Runs the command in this process. `error` is the message that it stopped with, if any."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["headcount", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        sys.stdout.flush()
+        out, err = capfd.readouterr()
+        return SimpleNamespace(out=out, err=err, error=stop.value.code or None)
+
+    return run

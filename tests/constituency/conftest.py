@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from headcount_parser.formats.brackets import tree_of
-from tests.parser.conftest import PARTNER, headcount, toy, toy_client  # noqa: F401
+from tests.support.toy import PARTNER
 
 
 def phrase_tree(sentence):
@@ -21,7 +21,7 @@ def phrase_tree(sentence):
 
 
 @pytest.fixture(scope="session")
-def toy_trees(toy):  # noqa: F811
+def toy_trees(toy):
     trees = SimpleNamespace()
     for name in ("train", "held_out"):
         own, path = list(map(phrase_tree, getattr(toy, name))), toy.folder / f"{name}.mrg"

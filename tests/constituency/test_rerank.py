@@ -15,6 +15,7 @@ from headcount_parser.constituency.rerank.nodes import Nodes
 from headcount_parser.constituency.rerank.perceptron import score_list
 from headcount_parser.errors import WrongCountsError
 from headcount_parser.formats.brackets import tree_of
+from headcount_parser.formats.kbest import read_candidates
 from headcount_parser.learning.features import hash_features, score_all
 
 
@@ -76,15 +77,40 @@ def test_the_jackknife_resumes_and_leaves_other_files(toy_trees, tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["notes"]
 
 
-def test_other_parsers_lists_train_and_apply(headcount, shared_data, tmp_path):
+def with_a_flat_rival(trees, style):
+    """The lists of a parser that prefers, wrongly, to leave out the verb phrase."""
+    for number, tree in enumerate(trees):
+        flat = tree._replace(phrases=[phrase for phrase in tree.phrases if phrase[0] != "VP"])
+        if style == "berkeley":
+            yield f"-0.5\t{flat.brackets('')}\n-0.9\t{tree.brackets('')}\n\n"
+        else:
+            yield f"2\t{number}\n-40.0\n{flat.brackets('S1')}\n-40.6\n{tree.brackets('S1')}\n\n"
+
+
+@pytest.mark.parametrize("style", ["berkeley", "bllip"])
+def test_another_parsers_habit_is_mended_on_new_sentences(headcount, toy_trees, tmp_path, style):
+    train, new, model, best = (tmp_path / name for name in ("train", "new", "model", "best"))
+    train.write_text("".join(with_a_flat_rival(toy_trees.train, style)))
+    new.write_text("".join(with_a_flat_rival(toy_trees.held_out, style)))
+    headcount("rerank", "train", toy_trees.train_file, "--lists", train, "--out", model)
+    best.write_text(headcount("rerank", "apply", new, "--model", model).out)
+    reports = (headcount("eval", toy_trees.held_out_file, own, "--json") for own in (new, best))
+    assert [json.loads(report.out)["exact_match"] for report in reports] == [0, 100]
+
+
+@pytest.mark.parametrize("name", ["berkeley.kbest50.confidence.txt.xz", "bllip.nbest50.txt.xz"])
+def test_the_real_parsers_lists_are_reordered_whole(headcount, shared_data, tmp_path, name):
     folder, model = shared_data / "formats" / "kbest", tmp_path / "model"
-    for lists in folder.glob("*best50*"):
-        headcount("rerank", "train", folder / "gold.mrg", "--lists", lists, "--out", model)
-        (tmp_path / "best").write_text(headcount("rerank", "apply", lists, "--model", model).out)
-        report = headcount(
-            "eval", folder / "gold.mrg", tmp_path / "best", "--against", lists, "--json"
-        )
-        assert json.loads(report.out)["against"]["error_reduction"] > 0
+    headcount("rerank", "train", folder / "gold.mrg", "--lists", folder / name, "--out", model)
+    run = headcount("rerank", "apply", folder / name, "--model", model, "--all")
+    (tmp_path / "new").write_text(run.out)
+    before, after = (
+        [own.trees for _, own in read_candidates(path)]
+        for path in (folder / name, tmp_path / "new")
+    )
+    assert len(before) == 30
+    assert before != after
+    assert list(map(sorted, before)) == list(map(sorted, after))
 
 
 def test_the_starter_parses_and_reranks(headcount, tmp_path):
@@ -101,10 +127,11 @@ def test_the_starter_parses_and_reranks(headcount, tmp_path):
 def test_a_converted_treebank_trains_the_dependency_parser(headcount, toy_trees, tmp_path):
     converted = tmp_path / "train.conllu"
     converted.write_text(headcount("trees", "dependencies", toy_trees.train_file).out)
-    trained = headcount(
-        "train", converted, "--out", tmp_path / "model", "--dev", converted, "--json"
+    (dev := tmp_path / "dev").write_text(
+        headcount("trees", "dependencies", toy_trees.held_out_file).out
     )
-    assert json.loads(trained.out)["LAS"]["f1"] > 90
+    trained = headcount("train", converted, "--out", tmp_path / "model", "--dev", dev, "--json")
+    assert json.loads(trained.out)["LAS"]["f1"] > 85  # One word in eight is a guess.
 
 
 def test_commands_refuse_what_would_go_wrong(headcount, toy_trees, tmp_path):

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.parser.conftest import headcount  # noqa: F401
-
 RELEASE = Path(__file__).with_name("0.1.0")
 
 
@@ -27,7 +25,7 @@ def answers():
 
 
 @pytest.fixture
-def run(headcount):  # noqa: F811
+def run(headcount):
     def output(*arguments):
         result = headcount(*arguments)
         assert result.error is None, result.err

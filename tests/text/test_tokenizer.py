@@ -1,14 +1,15 @@
 import lzma
+import re
 import subprocess
 import sys
 import unicodedata
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_common.text import sentences, tokenizer
+from headcount_common.text import chunks, tokenizer
 from headcount_common.text.characters import as_seen, index_spelling
 from headcount_common.text.tokenizer import Token, split_sentences, tokenize, tokenize_passage
 
@@ -163,13 +164,12 @@ def test_accents_and_quotes_may_be_written_either_way(text):
     assert tokenize_passage(other) == tokenize_passage(text)
 
 
-def test_shortcuts_give_what_the_rules_give():
-    plain = ["it", "word", "Élan", "1990", "12", "Mass", "Cannot", "approx", "Anti", "wise"]
-    pairs = map("".join, product(plain, "-–", plain))
-    for word in [*plain, *pairs, *(word + "'s" for word in plain)]:
-        for before, after in sentences._FRAMES:
-            chunk = before + word + after
-            assert sentences.mark_chunk(chunk) == sentences._mark_by_rule(chunk)
+@given(texts)
+def test_the_rules_that_only_save_time_change_nothing(text):
+    needed = (rule for name, rule in chunks._RULES.items() if not name.startswith("plain"))
+    without = re.compile("|".join(f"(?:{rule})" for rule in needed), re.VERBOSE)
+    for chunk in index_spelling(text).split():
+        assert chunks._TOKEN.findall(chunk) == without.findall(chunk)
 
 
 def test_the_cache_is_bounded(monkeypatch):

@@ -24,7 +24,6 @@ _FINAL_PUNCTUATION = ".?!…。？！؟।"
 SHORTEST_SURE_WORD = 4  # A shorter word before a period may be an abbreviation that we lack.
 NAMED_SPELLINGS = FUSED_SPELLINGS | english.NUMBER_ABBREVIATIONS | english.LEADING_ABBREVIATIONS
 NAMED_SPELLINGS |= english.ABBREVIATIONS | {w.lower() for w in english.CAPITALIZED_ABBREVIATIONS}
-_AFFIXES = english.PREFIXES | english.SUFFIXES | FUSED_SPELLINGS
 
 _VERSE = r"\d{1,3}:\d{1,3} (?![A-Z\"']|[ap]\.?m)"
 _CONTINUES = rf"[,;:.?!)\]}}»]|=\)|<3|{_VERSE}"
@@ -63,35 +62,6 @@ _RAISED_NOTE = re.compile("[⁰¹²³⁴-⁹]+|[*†‡]{1,3}")
 
 def mark_chunk(chunk: str) -> str:
     """The chunk's tokens between spaces, with marks. It must be spelled as in an index."""
-    # Most chunks are a plain word, alone or within common punctuation, and need no rule.
-    if chunk.isalpha() and chunk.lower() not in FUSED_SPELLINGS:
-        return chunk
-    before, word, after = chunk.partition(chunk.strip('"(),.;:') or " ")
-    if (frame := _FRAMES.get((before, after))) and (marked := _mark_common(word, "." in after)):
-        return frame[0] + marked + frame[1]
-    return _mark_by_rule(chunk)
-
-
-def _mark_common(word: str, before_period: bool) -> str | None:
-    """Mark a word, a number, a pair of either, or a possessive. Anything else gives None."""
-    if word.isalpha() or word.isdecimal():
-        marked = last = word
-    elif word.endswith("'s") and word[:-2].isalpha() and not before_period:
-        return f"{word[:-2]}{WORD_JOINT}'s"
-    else:
-        first, dash, last = word.partition("-" if "-" in word else "–")
-        if dash == "–" and first.isdecimal() and last.isdecimal():
-            marked = f"{first} – {last}"
-        elif first.isalpha() and last.isalpha() and _AFFIXES.isdisjoint((first.lower(), last)):
-            marked = f"{first} {dash} {last}"
-        else:
-            return None
-    if last.lower() in NAMED_SPELLINGS or (before_period and len(last) < SHORTEST_SURE_WORD):
-        return None
-    return marked
-
-
-def _mark_by_rule(chunk: str) -> str:
     tokens, last = split_tokens(chunk), chunk[-1]
     pieces, marked = tokens, " ".join(tokens)
     if "'" in chunk or not FUSED_SPELLINGS.isdisjoint(marked.lower().split()):
@@ -184,11 +154,3 @@ def _end_mark(tokens: list[str]) -> str:
         return _ENDS_BEFORE_OPENER if is_closed and tokens[-1] == ")" else _ENDS_UNLESS_LOWER_CASE
     is_sure = not is_closed and last > 0 and len(tokens[last - 1]) >= SHORTEST_SURE_WORD
     return _ENDS if is_sure else _ENDS_UNLESS_LOWER_CASE
-
-
-# What the rules put on either side of a plain word that stands within this punctuation.
-_FRAMES = {
-    (before, after): _mark_by_rule(f"{before}word{after}").split("word")
-    for before in ["", '"', "(", '("']
-    for after in [c + p + q for c in ["", '"', ")", '")'] for p in ["", *",.;:"] for q in ["", '"']]
-}

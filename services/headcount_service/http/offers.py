@@ -1,15 +1,12 @@
 """What the front process tells its workers about the indexes."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from headcount_service.store.files import INDEX_FILES
+from headcount_service.store.files import INDEX_FILES, FileStamp, file_stamp
 from headcount_service.store.manifest import Manifest
 
-FileStamp = tuple[int, int, int, int]
-"""A file's device, inode, size and time."""
 Stamp = tuple[FileStamp | None, ...]
 """One for each of INDEX_FILES."""
 
@@ -46,23 +43,22 @@ class Trial(NamedTuple):
 
 
 def stamp_of(folder: str) -> Stamp:
-    return tuple(_file_stamp(f"{folder}/{file}") for file in INDEX_FILES)
+    return tuple(_stamp_if_there(f"{folder}/{file}") for file in INDEX_FILES)
 
 
 def is_intact(descriptors: Sequence[int], stamp: Stamp) -> bool:
     """Whether open files are those that were stamped, and have not been written to since."""
-    return tuple(map(_file_stamp, descriptors)) == stamp[: len(descriptors)]
+    return tuple(map(_stamp_if_there, descriptors)) == stamp[: len(descriptors)]
 
 
 def was_written(before: Stamp, after: Stamp) -> bool:
     """Whether a file changed where it lies, as under `cp`. A manifest is only ever read whole."""
     files = zip(before[:-1], after[:-1], strict=True)
-    return any(old and new and old != new and old[:2] == new[:2] for old, new in files)
+    return any(old and new and old != new and old.identity == new.identity for old, new in files)
 
 
-def _file_stamp(file: str | int) -> FileStamp | None:
+def _stamp_if_there(file: str | int) -> FileStamp | None:
     try:
-        status = os.stat(file)  # noqa: PTH116 - pathlib would treble the time
+        return file_stamp(file)
     except OSError:
         return None
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,7 +1,7 @@
 """Machine-level reads for kernels. Everything is int64: numba turns uint64 + int64 into a float."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 from llvmlite import ir
@@ -91,3 +91,11 @@ def call(typing_context: Any, function: Any, one: Any, other: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(types.int64, types.int64, types.int64), generate
+
+
+def record_type(record: type, array_size: int) -> np.dtype[np.void]:
+    """The layout of a class's fields: an int64 for each `int`, and a run of them for each Array."""
+    fields = get_type_hints(record).items()
+    return np.dtype(
+        [(name, np.int64, () if kind is int else (array_size,)) for name, kind in fields]
+    )

@@ -1,5 +1,7 @@
 """Counted n-grams in memory: a uint32 matrix of word ids, then the count's low and high half."""
 
+from typing import Any
+
 import numpy as np
 
 from headcount_common.kernels import kernel
@@ -104,7 +106,7 @@ def first_difference(rows: Array, one: int, other: int) -> int:
 
 
 @kernel
-def doubled(array: Array) -> Array:
+def doubled(array: Any) -> Any:
     """A copy with room for as many rows again."""
     larger = np.empty((2 * len(array), *array.shape[1:]), array.dtype)
     old, new = array.reshape(-1), larger.reshape(-1)

@@ -4,23 +4,31 @@ The first `prefix` columns of the table are literal. Each combination of their a
 key range. Literals in later columns are checked row by row.
 """
 
-from typing import Any
-
-import numpy as np
+from typing import Protocol
 
 from headcount_common.kernels import kernel
-from headcount_service.native.memory import leading_zeros, load64
+from headcount_service.native.memory import Array, leading_zeros, load64, record_type
 from headcount_service.query.lookup import Batch
 from headcount_service.store.reader import Reader
 from headcount_service.store.tables import MAX_ORDER, rotation_table
 
-Plan = Any
-PLAN = np.dtype(
-    [(name, np.int64) for name in ("order", "rotation", "table", "prefix", "ranges", "filters")]
-    + [("wildcards", np.int64), ("choices", np.int64)]
+
+class Plan(Protocol):
+    order: int
+    rotation: int
+    table: int
+    prefix: int
+    ranges: int
+    filters: int
+    wildcards: int
+    choices: int
     # By column: the address of the slot's ids, and their number. By wildcard: its column.
-    + [(name, np.int64, (MAX_ORDER,)) for name in ("ids", "sizes", "wildcard_columns")]
-)
+    ids: Array
+    sizes: Array
+    wildcard_columns: Array
+
+
+PLAN = record_type(Plan, MAX_ORDER)
 _MAX_RANGES = 1 << 14
 
 

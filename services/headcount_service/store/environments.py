@@ -10,22 +10,14 @@ import lmdb
 import numpy as np
 
 from headcount_service.errors import DamagedIndexError
-from headcount_service.store.files import DATA_FILE
+from headcount_service.store.files import DATA_FILE, FileStamp, file_stamp
 from headcount_service.store.reader import MISSING
 from headcount_service.store.values import CHECKSUM_BYTES, VALUE_BYTES, value_key
-
-Stamp = tuple[int, int]
-"""A file's size, and when it was last written."""
 
 # A process can open a file as an environment only once, so its stores share one.
 _environments: dict[tuple[int, int], "Environment"] = {}
 # Garbage collection may release an environment in a thread that holds this.
 _registry = threading.RLock()
-
-
-def stamp_of(descriptor: int) -> Stamp:
-    status = os.fstat(descriptor)
-    return status.st_size, status.st_mtime_ns
 
 
 def open_lmdb(descriptor: int, size: int) -> Any:
@@ -52,7 +44,7 @@ class Environment:
         self._idle = threading.Condition(threading.Lock())
         self._lmdb: Any = None
         self._transactions: list[Any] = []
-        self._stamp: Stamp | None = None
+        self._stamp: FileStamp | None = None
         self.opening = 0
         """How often it has been opened. Addresses are valid for one opening."""
         self._finder = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)(self._find)
@@ -61,8 +53,7 @@ class Environment:
     @staticmethod
     def held_by(holder: object, descriptor: int) -> "Environment":
         """The file's environment, which closes when the last of its holders has gone."""
-        status = os.fstat(descriptor)
-        file = status.st_dev, status.st_ino
+        file = file_stamp(descriptor).identity
         with _registry:
             environment = _environments.get(file) or Environment(descriptor)
             environment._holders += 1
@@ -70,14 +61,14 @@ class Environment:
         weakref.finalize(holder, _release, file).atexit = False
         return environment
 
-    def enter(self, stamp: Stamp) -> None:
+    def enter(self, stamp: FileStamp) -> None:
         """A file that was written to is opened anew, once nobody is reading it."""
         with self._idle:
             if stamp != self._stamp:
                 self._idle.wait_for(lambda: not self._users or stamp == self._stamp)
             if stamp != self._stamp:
                 self._close()
-                self._lmdb = open_lmdb(self._descriptor, stamp[0])
+                self._lmdb = open_lmdb(self._descriptor, stamp.size)
                 self._stamp, self.opening = stamp, self.opening + 1
             self._users += 1
 

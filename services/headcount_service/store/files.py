@@ -4,7 +4,7 @@ import os
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from headcount_service.errors import UnusableIndexError
 from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
@@ -35,3 +35,16 @@ class IndexFiles:
         finally:
             files = cls(folder, manifest, descriptors)
         return files
+
+
+class FileStamp(NamedTuple):
+    """Changes when a file is replaced or written to."""
+
+    identity: tuple[int, int]
+    size: int
+    written: int
+
+
+def file_stamp(file: str | int) -> FileStamp:
+    status = os.stat(file)  # noqa: PTH116 - pathlib would treble the time
+    return FileStamp((status.st_dev, status.st_ino), status.st_size, status.st_mtime_ns)

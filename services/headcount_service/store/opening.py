@@ -13,8 +13,7 @@ from headcount_common.progress import Progress, silent
 from headcount_service.errors import ChangedIndexError, DamagedIndexError
 from headcount_service.native.memory import Array
 from headcount_service.store import segment
-from headcount_service.store.environments import stamp_of
-from headcount_service.store.files import IndexFiles
+from headcount_service.store.files import IndexFiles, file_stamp
 from headcount_service.store.folding import folding_table
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.reader import READER, SPARE_BYTES, SPARES, Reader, trust
@@ -57,7 +56,7 @@ class Store:
     def reader(self) -> Iterator[Reader]:
         """A reader for one thread. Nothing read with it is sure until the block has ended."""
         descriptor, record = self._files.descriptors[0], self._template.copy()
-        stamp, spare = stamp_of(descriptor), np.empty(len(SPARES) * SPARE_BYTES, np.uint8)
+        stamp, spare = file_stamp(descriptor), np.empty(len(SPARES) * SPARE_BYTES, np.uint8)
         try:
             opening = self._source.enter(stamp, record)
             try:
@@ -73,7 +72,7 @@ class Store:
         except InterruptedError:
             raise KeyboardInterrupt from None
         finally:
-            if stamp_of(descriptor) != stamp:
+            if file_stamp(descriptor) != stamp:
                 raise ChangedIndexError(f"the index {self.folder.name} is being overwritten")
 
     def preload(self) -> None:
@@ -96,7 +95,7 @@ class Store:
 
     def _checking(self) -> Iterator[int]:
         descriptor, values = self._files.descriptors[0], self._source.values
-        step = -(-stamp_of(descriptor)[0] // values) * _VALUES_A_STEP
+        step = -(-file_stamp(descriptor).size // values) * _VALUES_A_STEP
         for first in range(0, values, _VALUES_A_STEP):
             # Values lie in their order, and one large read is far faster than a fault for each.
             os.pread(descriptor, step, first // _VALUES_A_STEP * step)

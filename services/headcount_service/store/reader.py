@@ -4,33 +4,68 @@ A reader is one numpy record, which numba passes as a bare pointer. No stored by
 its value has matched its checksum, so damage can neither change a count nor lead a read astray.
 """
 
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.errors import DamagedIndexError
 from headcount_service.native.hashing import PAGE_BYTES, hash_page
-from headcount_service.native.memory import call, load8, load64, signed, store8, store64
+from headcount_service.native.memory import (
+    Array,
+    call,
+    load8,
+    load64,
+    record_type,
+    signed,
+    store8,
+    store64,
+)
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.store.values import VALUE_BYTES, value_checksum
 
-Reader = Any
 MISSING = -1
 
 SPARE_BYTES = 4224
 """Room for the longest word's entry, or the largest block."""
 BLOCK_SPARE, WORD_SPARE, OTHER_WORD_SPARE = SPARES = (0, 1, 2)
 
-# `addresses` has each value's address once LMDB has given it, and `trusted` once it is checked.
-_VALUES = "trusted addresses finder seed spare"
-_FORMAT_1 = "file file_pages page_checksums"
-_DIRECTORY = "segments tables shards shard_count locations folding"
-_PLACE = "width segment end_segment start blocks block rank block_end position count total_before"
-READER = np.dtype(
-    [(name, np.int64) for name in f"{_VALUES} {_FORMAT_1} {_DIRECTORY} {_PLACE}".split()]
-    + [("key", np.int64, (MAX_ORDER,)), ("target", np.int64, (MAX_ORDER,))]
-)
+
+class Reader(Protocol):
+    # `addresses` has each value's address once LMDB has given it, and `trusted` once it is checked.
+    trusted: int
+    addresses: int
+    finder: int
+    seed: int
+    spare: int
+    # Format 1
+    file: int
+    file_pages: int
+    page_checksums: int
+    # The directory
+    segments: int
+    tables: int
+    shards: int
+    shard_count: int
+    locations: int
+    folding: int
+    # The cursor
+    width: int
+    segment: int
+    end_segment: int
+    start: int
+    blocks: int
+    block: int
+    rank: int
+    block_end: int
+    position: int
+    count: int
+    total_before: int
+    key: Array
+    target: Array
+
+
+READER = record_type(Reader, MAX_ORDER)
 
 
 @inline_kernel

@@ -4,12 +4,19 @@ A search is a chain of cache misses, each waiting for the last. A group's search
 Each row of a group is one search: a table and a whole key, and then where the key would be.
 """
 
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.native.memory import Array, load32, load64, prefetch, trailing_zeros
+from headcount_service.native.memory import (
+    Array,
+    load32,
+    load64,
+    prefetch,
+    record_type,
+    trailing_zeros,
+)
 from headcount_service.store import segment as fields
 from headcount_service.store.codes import peek, read_count, read_number, skip_count
 from headcount_service.store.cursor import (
@@ -25,17 +32,31 @@ from headcount_service.store.segment import block_shift
 from headcount_service.store.tables import MAX_ORDER, table_width
 
 GROUP = 32
-Search = Any
-SEARCH = np.dtype(
-    [(name, np.int64) for name in ("table", "segment", "start", "blocks", "fence", "low", "high")]
-    + [(name, np.int64) for name in ("position", "count_position", "rows_left", "last_id")]
-    + [(name, np.int64) for name in ("opening_gap", "last_gap", "count", "owner")]
-    + [("key", np.int64, (MAX_ORDER,))]
-)
-"""Unused columns of `key` are 0, and `owner` is for the caller's use.
 
-The gaps are a scanned row less the key: in the last id, and in the ids before it, taken as one.
-"""
+
+class Search(Protocol):
+    table: int
+    segment: int
+    start: int
+    blocks: int
+    fence: int
+    low: int
+    high: int
+    position: int
+    count_position: int
+    rows_left: int
+    last_id: int
+    # A scanned row less the key: in the ids before the last, taken as one, and in the last.
+    opening_gap: int
+    last_gap: int
+    count: int
+    owner: int
+    """For the caller's use."""
+    key: Array
+    """Unused columns are 0."""
+
+
+SEARCH = record_type(Search, MAX_ORDER)
 _NO_SEGMENT = -1
 
 

@@ -12,8 +12,14 @@ from headcount_common.kernels import kernel
 from headcount_service.errors import DamagedIndexError
 from headcount_service.native.hashing import PAGE_BYTES
 from headcount_service.native.memory import Array, load64
-from headcount_service.store.environments import Environment, Stamp, open_lmdb, stamp_of
-from headcount_service.store.files import CHECKSUMS_FILE, DATA_FILE, IndexFiles
+from headcount_service.store.environments import Environment, open_lmdb
+from headcount_service.store.files import (
+    CHECKSUMS_FILE,
+    DATA_FILE,
+    FileStamp,
+    IndexFiles,
+    file_stamp,
+)
 from headcount_service.store.manifest import Contents
 from headcount_service.store.reader import READER, Reader, at, check_page
 from headcount_service.store.values import HEADER_KEY, VALUE_BYTES, Header
@@ -27,7 +33,7 @@ class Source(Protocol):
     contents: Contents
     values: int
 
-    def enter(self, stamp: Stamp, reader: Array) -> int:
+    def enter(self, stamp: FileStamp, reader: Array) -> int:
         """Make the bytes safe to read until `leave`, and tell the reader where they are.
 
         Returns a number that changes whenever they have moved.
@@ -45,7 +51,7 @@ class Values:
 
     def __init__(self, files: IndexFiles) -> None:
         self._environment = Environment.held_by(self, files.descriptors[0])
-        self._environment.enter(stamp_of(files.descriptors[0]))
+        self._environment.enter(file_stamp(files.descriptors[0]))
         try:
             self._header = Header.unpack(bytes(self._environment.get(HEADER_KEY)))
         finally:
@@ -54,7 +60,7 @@ class Values:
         self._addresses, self._opening = np.zeros(0, np.int64), 0
         self._lock = threading.Lock()
 
-    def enter(self, stamp: Stamp, reader: Array) -> int:
+    def enter(self, stamp: FileStamp, reader: Array) -> int:
         self._environment.enter(stamp)
         with self._lock:
             if self._opening != self._environment.opening:
@@ -81,7 +87,7 @@ class MappedFile:
     def __init__(self, files: IndexFiles) -> None:
         self._files, self._pages = files, files.manifest.data_bytes // PAGE_BYTES
         self._checksums_bytes = 8 * self._pages + 16
-        self._check_sizes(stamp := stamp_of(files.descriptors[0]))
+        self._check_sizes(stamp := file_stamp(files.descriptors[0]))
         self._data, self._checksums = (
             mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) for descriptor in files.descriptors
         )
@@ -93,11 +99,11 @@ class MappedFile:
         # After the checksums come the numbers of the pages that LMDB itself reads.
         numbers = np.frombuffer(self._checksums, np.int64, len(self._checksums) // 8)
         check_pages(reader[0], numbers[self._pages :].clip(0, self._pages - 1))
-        with _OPENING, open_lmdb(files.descriptors[0], stamp[0]) as lmdb, lmdb.begin() as reading:
+        with _OPENING, open_lmdb(files.descriptors[0], stamp.size) as lmdb, lmdb.begin() as reading:
             self.contents = Contents.model_validate_json(reading.get(b"contents", b"{}"))
             self._parts = {name: reading.get(name.encode(), b"") for name in DIRECTORY}
 
-    def enter(self, stamp: Stamp, reader: Array) -> int:
+    def enter(self, stamp: FileStamp, reader: Array) -> int:
         self._check_sizes(stamp)
         reader["file"], reader["file_pages"] = _address(self._data), self._pages
         reader["page_checksums"] = _address(self._checksums)
@@ -116,11 +122,11 @@ class MappedFile:
         if hashlib.sha256(self._checksums).hexdigest() != self._files.manifest.checksums_sha256:
             raise DamagedIndexError(f"the file {CHECKSUMS_FILE} differs from its checksum")
 
-    def _check_sizes(self, stamp: Stamp) -> None:
+    def _check_sizes(self, stamp: FileStamp) -> None:
         """Reading past the end of a mapped file would kill the process."""
-        if stamp[0] != self._files.manifest.data_bytes:
+        if stamp.size != self._files.manifest.data_bytes:
             raise DamagedIndexError(
-                f"{DATA_FILE} is truncated or overgrown, with {stamp[0]:,} bytes where the "
+                f"{DATA_FILE} is truncated or overgrown, with {stamp.size:,} bytes where the "
                 f"manifest says {self._files.manifest.data_bytes:,}"
             )
         if os.fstat(self._files.descriptors[1]).st_size < self._checksums_bytes:

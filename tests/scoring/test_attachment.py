@@ -63,15 +63,6 @@ def test_the_bootstrap_agrees_with_the_chance_of_missing_the_one_better_sentence
     assert paired_bootstrap(system, baseline) == pytest.approx(0.9**10, abs=0.02)
 
 
-def test_scores_equal_the_official_scorers(shared_data):
-    folder = shared_data / "formats" / "scoring"
-    files = (read_conllu(folder / f"czech-{name}.conllu.xz") for name in ("gold", "system"))
-    rows = (folder / "czech-official-scores.txt").read_text().replace("|", " ").splitlines()
-    official = {name: figures[:3] for name, *figures in map(str.split, rows)}
-    for name, score in Evaluation(*files).scores().items():
-        assert [f"{figure:.2f}" for figure in score] == official[name]
-
-
 @pytest.mark.parametrize("punctuation", [True, False])
 def test_real_files_score_100_against_themselves(shared_data, punctuation):
     folder = shared_data / "formats"

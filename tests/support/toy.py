@@ -5,13 +5,11 @@ with in the corpus. The held-out sentences use verbs and nouns that the treebank
 """
 
 import random
-import sys
 from itertools import product
 from types import SimpleNamespace
 
 import pytest
 
-from headcount.cli.main import main
 from headcount_client import Client
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.training import train_parser
@@ -70,18 +68,3 @@ def toy_model(toy, toy_client):
     model = train_parser(toy.train, toy_client, Settings(table_bits=18, features=FAMILIES))
     model.save(toy.folder / "toy.model")
     return model
-
-
-@pytest.fixture
-def headcount(monkeypatch, capfd):
-    """Runs the command in this process. `error` is the message that it stopped with, if any."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["headcount", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        sys.stdout.flush()
-        out, err = capfd.readouterr()
-        return SimpleNamespace(out=out, err=err, error=stop.value.code or None)
-
-    return run

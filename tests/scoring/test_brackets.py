@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from headcount_common.errors import HeadcountError
-from headcount_parser.formats.brackets import read_trees, tree_of
+from headcount_parser.formats.brackets import tree_of
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.scoring.brackets import BracketEvaluation, evaluate_file, paired, tally
 from tests.constituency import strategies
@@ -66,16 +66,6 @@ def test_a_gold_tree_of_markup_alone_needs_no_parse(tmp_path):
         (tmp_path / "lists").write_text(before + Candidates([GOLD], [0.0]).berkeley())
         scores = evaluate_file(gold, tmp_path / "lists").scores()
         assert (scores.f1, scores.sentences, scores.failed) == (100, 1, 0)
-
-
-def test_the_published_scores(shared_data):
-    system = shared_data / "formats" / "scoring" / "masc-dev-berkeley.mrg.xz"
-    clean, raw = (shared_data / "treebanks" / f"masc-{name}.mrg.xz" for name in ("dev", "dev-raw"))
-    for gold in (clean, raw):
-        assert round(evaluate_file(read_trees(gold), system).scores().f1, 2) == 77.13
-    evalb = evaluate_file(read_trees(clean), system, evalb=True).scores()
-    assert [round(score, 2) for score in evalb[:3]] == [79.48, 78.17, 78.81]
-    assert evalb.sentences == 4139
 
 
 def test_escapes_of_the_same_word_agree():

@@ -1,0 +1,81 @@
+"""The pipeline component, in the real spaCy."""
+
+import subprocess
+import sys
+
+import pytest
+
+import headcount
+
+spacy = pytest.importorskip("spacy", reason="needs spaCy, the extra `spacy`")
+TEXTS = [
+    "They raised money from investors. It wasn't enough.",
+    "",
+    " \n ",
+    "Go!",
+    "A heading\nWe row.",
+]
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    nlp = spacy.blank("en")
+    with nlp.add_pipe("headcount").parser:
+        yield nlp
+
+
+def arcs(doc):
+    return [(t.text, t.pos_, t.tag_, t.head.i, t.dep_, t.is_sent_start) for t in doc]
+
+
+def test_a_doc_has_the_parsers_own_trees(nlp):
+    doc = nlp(TEXTS[0])
+    with headcount.load_parser() as parser:
+        expected = parser.parse_text(TEXTS[0])
+    for span, sentence in zip(doc.sents, expected, strict=True):
+        assert [(t.pos_, t.tag_) for t in span] == sentence.tags
+        assert [0 if t == span.root else t.head.i - span.start + 1 for t in span] == sentence.heads
+        assert [t.dep_ for t in span] == [
+            label.replace("root", "ROOT") for label in sentence.labels
+        ]
+    assert [chunk.text for chunk in doc.noun_chunks][:1] == ["They"]
+
+
+def test_white_space_hangs_from_the_word_before_and_changes_no_parse(nlp):
+    doc = nlp("\n They  raised money\tfrom investors.\n\n It wasn't enough. \n")
+    assert [span.text.split()[0] for span in doc.sents] == ["They", "It"]
+    assert {(t.pos_, t.tag_, t.dep_) for t in doc if t.is_space} == {("SPACE", "_SP", "dep")}
+    assert [t.head.text for t in doc if t.is_space] == ["They", "They", "money", ".", "."]
+    assert [(t.head.text, t.dep_) for t in doc if not t.is_space] == [
+        (t.head.text, t.dep_) for t in nlp(TEXTS[0])
+    ]
+
+
+def test_pipe_gives_what_single_calls_give(nlp):
+    alone = [arcs(nlp(text)) for text in TEXTS]
+    assert [len(list(nlp(text).sents)) for text in TEXTS] == [2, 0, 1, 1, 2]
+    assert list(map(arcs, nlp.pipe(TEXTS * 3, batch_size=4))) == alone * 3
+
+
+def test_earlier_sentences_and_tokens_are_kept(nlp):
+    words = ["We", "row", "we", "rest", ".", "We", "sleep"]
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, words, sent_starts=[i in (0, 2) for i in range(7)]))
+    assert [span.text.strip() for span in doc.sents] == ["We row", "we rest . We sleep"]
+    split = spacy.pipeline.Sentencizer()(nlp.make_doc("We row.\n\nwe rest"))
+    assert [span.root.text for span in nlp(split).sents] == ["row", "rest"]
+
+
+def test_entry_point_processes_and_saving(tmp_path, toy, toy_model):
+    script = """if __name__ == "__main__":
+        import sys, spacy
+        nlp = spacy.blank("en")
+        assert "numba" not in sys.modules
+        nlp.add_pipe("headcount", config={"model": sys.argv[2], "counts": sys.argv[3]})
+        nlp.to_disk(sys.argv[1])
+        for doc in spacy.load(sys.argv[1]).pipe([sys.argv[4]] * 4, n_process=2, batch_size=1):
+            print(doc[6].head.i + 1)
+    """
+    gold = toy.held_out[0]
+    arguments = [tmp_path, toy.folder / "toy.model", toy.index, " ".join(gold.forms)]
+    command = [sys.executable, "-c", script, *arguments]
+    assert subprocess.check_output(command, text=True, timeout=300) == f"{gold.heads[6]}\n" * 4
