@@ -44,14 +44,14 @@ def main(
             runs.append(run_measured([*command, "--counts", index, "--features", "paper"]))
             gains.append(evaluate(dev, work / "model", index).scores()["UAS"].f1 - plain[-1])
     slowest = max(runs)
-    print("| What | Target | Measured |\n| --- | --- | --- |")
-    print(f"| Baseline UAS on EWT dev | 88.0 or more | {_mean_and_each(plain)} |")
-    print(f"| Gain from the paper's features | 0.3 or more | {_mean_and_each(gains)} |")
+    print("| What | Measured |\n| --- | --- |")
+    print(f"| Baseline UAS on EWT dev | {_mean_and_each(plain)} |")
+    print(f"| Gain from the paper's features | {_mean_and_each(gains)} |")
     print(
-        "| Training with counts, slowest seed | 5 minutes or less "
+        "| Training with counts, slowest seed "
         f"| {slowest.seconds:.0f} s ({slowest.cpu_seconds:.0f} s of CPU) |"
     )
-    print(f"| Building the index | 15 minutes or less, in 4 GB | {built} |")
+    print(f"| Building the index | {built} |")
 
 
 def _mean_and_each(values: list[float]) -> str:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from headcount_client import Client
+from headcount_client import Client, ClientError
 from headcount_common.errors import HeadcountError
 
 Where = str | os.PathLike[str]
@@ -53,16 +53,24 @@ class _FolderClient(Client):
     ) -> None:
         from headcount_service.http import private_service
         from headcount_service.library.places import index_name
+        from headcount_service.store.manifest import MANIFEST_FILE
 
         service = ExitStack()
         url, token = service.enter_context(private_service(folder, processes))
         self._stop_service = weakref.finalize(self, service.close)
-        name = index or index_name(folder)
+        name = index or (index_name(folder) if (folder / MANIFEST_FILE).exists() else None)
         super().__init__(url, index=name, fingerprint=fingerprint, token=token)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy in another process is a plain client of this one's service."""
         return object.__new__, (Client,), self.__getstate__()
+
+    def _run(self, steps: Any) -> Any:
+        if not self._stop_service.alive:
+            raise ClientError(
+                "these counts were closed; use them, or their parser, within the `with`"
+            )
+        return super()._run(steps)
 
     def close(self) -> None:
         super().close()

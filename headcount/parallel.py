@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import cache, partial
 from itertools import chain, islice
@@ -13,14 +13,14 @@ from threadpoolctl import threadpool_limits
 
 from headcount.parsers import load_parser
 from headcount_common.errors import HeadcountError
-from headcount_common.pools import in_order, process_pool
+from headcount_common.pools import faults_last, in_order, process_pool
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
 
 if TYPE_CHECKING:
     from headcount_parser import Parser
 
-_BATCHES_WORTH_PROCESSES = 5
+_BATCHES_WORTH_PROCESSES = 10
 _BATCHES_A_WORKER = 3
 
 
@@ -35,7 +35,12 @@ def parse_all(
     sentences: Iterable[Sentence], job: ParseJob, workers: int
 ) -> Generator[str, None, None]:
     """In order, and the same whatever the number of workers."""
-    batches = in_batches(sentences, lambda sentence: len(sentence.words))
+    with faults_last(sentences) as sound:
+        batches = in_batches(sound, lambda sentence: len(sentence.words))
+        yield from _parse_batches(batches, job, workers)
+
+
+def _parse_batches(batches: Iterator[list[Sentence]], job: ParseJob, workers: int) -> Iterator[str]:
     first = list(islice(batches, _BATCHES_WORTH_PROCESSES if workers > 1 else 0))
     if len(first) < _BATCHES_WORTH_PROCESSES:
         with _load(job.model, job.counts) as parser:

@@ -71,4 +71,8 @@ class Component:
 def make_component(
     nlp: Any, name: str, model: str | None, counts: str | None, lines: str | None
 ) -> Component:
+    from headcount_parser.formats.spacy_docs import noun_chunks
+
+    if nlp.lang == "en":
+        nlp.vocab.get_noun_chunks = noun_chunks
     return Component(nlp.lang, model, counts, lines)

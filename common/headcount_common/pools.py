@@ -38,8 +38,19 @@ def _end_with_parent(pipe: Connection) -> None:
 def in_order(
     pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], *, ahead: int
 ) -> Iterator[Result]:
-    """`map`, reading only so far ahead. The items before a fault in the input are still done."""
+    """`map`, reading only so far ahead."""
     pending = deque[Future[Result]]()
+    with faults_last(items) as sound:
+        for item in sound:
+            pending.append(pool.submit(work, item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+@contextmanager
+def faults_last(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
+    """The items up to any fault in the input, which is raised when the block has finished them."""
     faults: list[HeadcountError] = []
 
     def until_a_fault() -> Iterator[Item]:
@@ -48,10 +59,6 @@ def in_order(
         except HeadcountError as fault:
             faults.append(fault)
 
-    for item in until_a_fault():
-        pending.append(pool.submit(work, item))
-        if len(pending) > ahead:
-            yield pending.popleft().result()
-    yield from (future.result() for future in pending)
+    yield until_a_fault()
     if faults:
         raise faults[0]

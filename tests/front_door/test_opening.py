@@ -1,14 +1,16 @@
 """`import headcount`, as a researcher first meets it."""
 
+import gc
 import pickle
 import subprocess
 import sys
 import threading
 
+import psutil
 import pytest
 
 import headcount
-from headcount_client import Client, UnavailableError
+from headcount_client import Client
 from headcount_parser import Parser
 from headcount_service.http import private_service
 
@@ -29,8 +31,9 @@ def test_a_folder_is_served_until_the_client_is_closed(index):
             assert copy.counts(["a b"]).tolist() == [2]
         assert counts.counts(["a c"]).tolist() == [1]
     assert set(threading.enumerate()) <= threads
-    with pytest.raises(UnavailableError), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("time.sleep", lambda seconds: None)
+    gc.collect()
+    assert str(index / "data.mdb") not in [file.path for file in psutil.Process().open_files()]
+    with pytest.raises(headcount.ClientError, match="closed"):
         counts.counts(["a b"])
 
 
@@ -42,6 +45,11 @@ def test_a_url_and_the_environment(index, monkeypatch):
         monkeypatch.setenv("HEADCOUNT_TOKEN", token)
         with headcount.connect() as counts, headcount.load_parser() as parser:
             assert (counts.info().name, parser.client.info().name) == ("index", "starter")
+
+
+def test_a_library(index):
+    with headcount.connect(index.parent) as counts:
+        assert counts.counts(["a b"]).tolist() == [2]
 
 
 def test_what_is_no_index_is_named(tmp_path):

@@ -38,7 +38,16 @@ def test_a_doc_has_the_parsers_own_trees(nlp):
         assert [t.dep_ for t in span] == [
             label.replace("root", "ROOT") for label in sentence.labels
         ]
-    assert [chunk.text for chunk in doc.noun_chunks][:1] == ["They"]
+
+
+def test_noun_chunks(nlp):
+    doc = nlp("Mary Smith chased the old man's dog into a rose garden.")
+    assert [c.text for c in doc.noun_chunks] == ["Mary Smith", "the old man's dog", "a rose garden"]
+
+
+def test_any_text_is_prose_and_invisible_characters_end_no_sentence(nlp):
+    assert [len(span) for span in nlp("\ufeffIt rains. \u200eWe stay home.").sents] == [3, 4]
+    assert nlp("1" + "\tword" * 9).has_annotation("DEP", require_complete=True)
 
 
 def test_white_space_hangs_from_the_word_before_and_changes_no_parse(nlp):

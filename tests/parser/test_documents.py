@@ -178,6 +178,35 @@ def test_text_and_tokenized_take_the_input_as_it_is(headcount, tmp_path):
     assert parsed(headcount, tmp_path / "in", "--tokenized")[0].forms == ["Don't", "row.", "Rest"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I\tlike\nyou\tdo\n.\t.\nWe\tgo\n.\t.\n",
+        "Name\tText\nBo\tHi.\nAl\tBye.\n",
+        '{"a": 1} or {"b": 2}',
+    ],
+)
+def test_text_loses_nothing_to_a_guess(headcount, tmp_path, text):
+    (tmp_path / "in").write_text(text)
+    forms = [form for each in parsed(headcount, tmp_path / "in", "--text") for form in each.forms]
+    assert "".join(forms) == "".join(text.split())
+
+
+def test_the_files_before_a_bad_one_are_written(headcount, tmp_path):
+    (tmp_path / "a.txt").write_text("We row.")
+    (tmp_path / "b.pdf").write_text("%PDF-1.4")
+    run = headcount("parse", tmp_path, "--workers", 2)
+    assert "\trow\t" in run.out
+    assert re.search(r"(?s)b.pdf: this is a PDF.*stops after 1 of", run.error)
+
+
+def test_documents_keep_their_names_apart(tmp_path):
+    (tmp_path / "a").write_text('{"id": 2, "text": "A."}\n{"id": null, "text": "B."}\n')
+    assert [each.document for each in read_corpus(tmp_path / "a", id="id")] == ["2", "#2"]
+    (tmp_path / "b").write_text("# newdoc id = own\n" + CONLLU)
+    assert [each.document for each in read_corpus(tmp_path / "b")] == ["own", "own"]
+
+
 def test_the_output_is_not_read_from_the_folder(tmp_path):
     (tmp_path / "a.txt").write_text("We row.")
     with (tmp_path / "parsed").open("w") as out:
@@ -189,7 +218,7 @@ def test_the_output_is_not_read_from_the_folder(tmp_path):
 
 @pytest.fixture
 def long_job(toy, toy_model, tmp_path):
-    (path := tmp_path / "long.conllu").write_text((toy.folder / "train.conllu").read_text() * 15)
+    (path := tmp_path / "long.conllu").write_text((toy.folder / "train.conllu").read_text() * 20)
     return [path, "--model", toy.folder / "toy.model", "--counts", toy.index]
 
 
@@ -199,7 +228,7 @@ def test_workers_change_nothing_even_before_a_fault(headcount, long_job):
     one, two = (headcount("parse", *long_job, "--workers", workers) for workers in (1, 2))
     assert (one.out, one.error) == (two.out, two.error)
     assert f"stops after {two.out.count(chr(10) * 2):,} of" in two.error
-    assert two.out.count("\troot\t") >= 4000
+    assert two.out.count("\troot\t") == 6000
 
 
 def test_a_workers_error_reaches_the_user(headcount, long_job, make_index):

@@ -1,9 +1,12 @@
 """Chooses a reader for each file of a corpus, by its content."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 
+from headcount_common.corpora import tables, vertical
 from headcount_common.corpora.conll import conll_pieces, is_conll
 from headcount_common.corpora.extracts import CorpusSettings, Document, Extract, Piece
 from headcount_common.corpora.opening import Opening
@@ -48,20 +51,21 @@ class CorpusFile:
             self._blank_characters += len(passage.text)
 
     def pieces(self, *, is_prose: bool = False) -> Iterator[Piece]:
-        """With `is_prose`, text that looks like markup, counts or a word list is taken as it is."""
+        """With `is_prose`, looks alone never make a file anything but plain text."""
         settings, opening, passages = self._settings, self.opening, self.passages
-        fields, is_prose = settings.fields, is_prose or bool(settings.lines)
+        fields = settings.fields
         records = Records(self._file.source, settings, self._tokenized, self._longest)
         if not opening:
             return records.of_parquet(self._file) if self._is_parquet else iter(())
+        if is_prose and not (fields or settings.id_field or _declares_its_kind(opening)):
+            return self._plain_pieces()
+        is_prose = is_prose or bool(settings.lines)
         if is_json_lines(opening):
             return records.of_json_lines(passages)
         if is_conll(opening):
             return conll_pieces(passages, opening, fields, self._longest)
-        if vertical := Vertical.of(
-            opening, settings, may_be_bare=not (is_prose or self._tokenized)
-        ):
-            return vertical.pieces(passages, self._longest)
+        if columns := Vertical.of(opening, settings, may_be_bare=not (is_prose or self._tokenized)):
+            return columns.pieces(passages, self._longest)
         if table := table_of(opening, fields, settings.id_field):
             return records.of_table(table, passages)
         if not is_prose:
@@ -96,3 +100,9 @@ class CorpusFile:
             )
             raise passage.error(len(passage.text) - 1, cause)
         return passage
+
+
+def _declares_its_kind(opening: Opening) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(opening.text.lstrip().partition("\n")[0]), dict)
+    return opening.suffix in (".jsonl", ".ndjson", *tables.SUFFIXES, *vertical.SUFFIXES)

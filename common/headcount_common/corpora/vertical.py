@@ -15,7 +15,7 @@ from headcount_common.corpora.opening import Opening
 from headcount_common.errors import InputError
 from headcount_common.files.passages import Passage, recut
 
-_SUFFIXES = (".vrt", ".vert", ".vertical")
+SUFFIXES = (".vrt", ".vert", ".vertical")
 _TAG = re.compile(r"\s*(?:<(?!unk>)[/!?]?(?:[^\W\d]|--)[^\t]*>\s*|-DOCSTART-.*)", re.IGNORECASE)
 _COMMENT = re.compile(r"# ?(?:[\w.]+ ?=|newdoc|newpar)[^\t]*")
 _INLINE_TAG = re.compile(r"</\w+>")
@@ -67,7 +67,7 @@ class Vertical:
         has_sentences = any(map(_SENTENCE_TAG.match, tags))
         has_blanks = not has_sentences and bool(_BLANK_LINE.search(opening.text))
         is_numbered = _are_numbered(rows)
-        if opening.suffix not in _SUFFIXES:
+        if opening.suffix not in SUFFIXES:
             cells = [row[is_numbered:] for row in rows]
             is_bare = not tags and not any("\t" in line for line in lines)
             is_marked = has_tags and any(map(_BREAKING_TAG.match, tags))

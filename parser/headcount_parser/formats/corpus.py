@@ -17,7 +17,7 @@ from headcount_common.files.folders import files_under
 from headcount_common.files.passages import OpenFile, source_name
 from headcount_common.text.languages import ENGLISH
 from headcount_parser.formats.conllu import Sentence, sentences_in
-from headcount_parser.formats.naming import SentenceIds, as_comment
+from headcount_parser.formats.naming import SentenceIds, single_line
 from headcount_parser.formats.raw_text import refuse_conllu, split_document
 from headcount_parser.formats.tokenized import sentences_of_line
 
@@ -41,7 +41,9 @@ def read_corpus(
     fields = [field] if isinstance(field, str) else field
     settings = CorpusSettings.checked(lines=lines, language=language, fields=fields, id_field=id)
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return CorpusReader(settings, encoding, tokenized).read(list(map(Path, named)))
+    return CorpusReader(settings, encoding, tokenized).read(
+        [Path(path).expanduser() for path in named]
+    )
 
 
 @dataclass
@@ -78,7 +80,10 @@ class CorpusReader:
         if corpus.opening and self._is_conllu(corpus.opening):
             rows = (line for passage in corpus.passages for _, line in passage.numbered_lines())
             sentences = sentences_in(rows, file.source, corpus.opening.passage.first_line)
-            return ids.numbering(_in_documents(sentences, name)) if name else sentences
+            if self.settings.fields or self.settings.id_field:
+                self._say(file.source, "read as CoNLL-U, to which --field and --id do not apply")
+            sentences = _in_documents(sentences, name)
+            return ids.numbering(sentences) if name else sentences
         extracts = (piece() for piece in corpus.pieces(is_prose=self.is_prose))
         return ids.numbering(self._of_extracts(extracts, name))
 
@@ -88,17 +93,21 @@ class CorpusReader:
                 raise opening.error("this is CoNLL-U, not raw text; leave out --text")
             return False
         first = next((line for line in opening.lines if not line.startswith("#")), "")
+        if not first:
+            return any("=" in line for line in opening.lines) or len(opening.lines) > 100
         return is_conll(opening) or bool(_MEANT_AS_CONLLU.match(first) and not self.settings.fields)
 
     def _of_extracts(self, extracts: Iterable[Extract], file: str | None) -> Iterator[Sentence]:
-        documents, name, is_marked = 0, file and as_comment(file), False
+        documents, name, is_marked = 0, file and single_line(file), False
         for number, extract in enumerate(extracts):
             self._remark_on(extract, opens_file=not number)
             for document in extract.documents:
                 if document.is_new:
                     documents += 1
-                    own = document.name or ":".join(filter(None, (file, str(documents))))
-                    name, is_marked = as_comment(own), False
+                    # A record that lacks an id must not take another's.
+                    place = f"#{documents}" if self.settings.id_field else str(documents)
+                    own = document.name or (f"{file}:{place}" if file else place)
+                    name, is_marked = single_line(own), False
                 for sentence in self._of_document(document, extract):
                     sentence.document = name
                     if not is_marked:
@@ -115,8 +124,8 @@ class CorpusReader:
         for below, text in enumerate(document.text.split("\n")):
             line = document.line_of(below)
             for words in sentences_of_line(text, extract.source, line):
-                sentence = Sentence.of(words)
-                sentence.set_comment("text", " ".join(words))
+                sentence = Sentence.of(filter(None, map(single_line, words)))
+                sentence.set_comment("text", " ".join(sentence.forms))
                 sentence.source, sentence.line = extract.source, line
                 yield sentence
 
@@ -135,9 +144,9 @@ class CorpusReader:
             self.report(f"{where}: {remark}")
 
 
-def _in_documents(sentences: Iterable[Sentence], file: str) -> Iterator[Sentence]:
-    """A CoNLL-U file's own documents stay, and the file itself starts one."""
-    name, is_marked = as_comment(file), False
+def _in_documents(sentences: Iterable[Sentence], file: str | None) -> Iterator[Sentence]:
+    """A CoNLL-U file's own documents stay, and one of several files starts one."""
+    name, is_marked = file and single_line(file), not file
     for sentence in sentences:
         own = sentence.comment("newdoc id")
         sentence.document = name = own or name

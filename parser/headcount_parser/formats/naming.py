@@ -35,6 +35,6 @@ class SentenceIds:
         return bool(self._taken.execute("INSERT OR IGNORE INTO ids VALUES (?)", [name]).rowcount)
 
 
-def as_comment(name: str) -> str:
-    """A line break in a name would forge rows of CoNLL-U."""
-    return composed(" ".join(name.split()))
+def single_line(text: str) -> str:
+    """As CoNLL-U must have it: in NFC, and with no tab or line break to forge columns or rows."""
+    return composed(" ".join(text.split()))

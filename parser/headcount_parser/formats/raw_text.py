@@ -22,11 +22,11 @@ class RawText:
         self._settings = settings or CorpusSettings()
         lines = with_line_feeds(text.removeprefix("\ufeff")) + "\n"
         arranged, self.layout = arrange(lines, self._settings.lines)
-        self._document = Document(arranged, 1, original=text)
+        self.document = Document(arranged, 1, original=text)
 
     def __iter__(self) -> Iterator[Sentence]:
-        refuse_conllu(self._document, "input")
-        for number, sentence in enumerate(split_document(self._document, self._settings), 1):
+        refuse_conllu(self.document, "input")
+        for number, sentence in enumerate(split_document(self.document, self._settings), 1):
             sentence.set_comment("sent_id", str(number))
             if number == 1:
                 sentence.mark_new_document()

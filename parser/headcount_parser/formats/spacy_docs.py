@@ -1,7 +1,7 @@
 """From a spaCy Doc to sentences, and from their parses back into it."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,12 +11,14 @@ from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from headcount_common.corpora import CorpusSettings
 from headcount_common.text.characters import as_seen, composed
 from headcount_parser.formats.conllu import Sentence
-from headcount_parser.formats.raw_text import RawText
+from headcount_parser.formats.raw_text import RawText, split_document
 from headcount_parser.formats.tags import fine_tag
 
 _ATTRIBUTES = ["HEAD", "DEP", "TAG", "POS"]
 # As spaCy's own pipelines have them.
 _ROOT, _SPACE = "ROOT", ("dep", "_SP", "SPACE")
+_BEFORE_NOUN = ("det", "amod", "nummod", "compound", "nmod:poss", "det:predet")
+_WITHIN_NAME = ("flat", "goeswith")
 
 
 class DocSentence(NamedTuple):
@@ -28,12 +30,12 @@ class DocSentence(NamedTuple):
 def sentences_of_doc(doc: Any, settings: CorpusSettings) -> list[DocSentence]:
     """Sentence starts that an earlier component has set or ruled out are kept."""
     words = [token for token in doc if not token.is_space]
-    offsets = [token.idx for token in words]
+    ends = [token.idx + len(token) for token in words]
     marks = [token.is_sent_start for token in words]
     found = set[int]()
     if None in marks:
-        starts = (each.offsets[0][0] for each in RawText(doc.text, settings) if each.offsets)
-        found = {bisect_left(offsets, start) for start in starts}
+        split = split_document(RawText(doc.text, settings).document, settings)
+        found = {bisect_right(ends, each.offsets[0][0]) for each in split if each.offsets}
     cuts = [
         number
         for number, (token, mark) in enumerate(zip(words, marks, strict=True))
@@ -73,3 +75,15 @@ def fill_doc(doc: Any, places: Sequence[Sequence[int]], parsed: Sequence[Sentenc
         head, *names = arcs.get(place, (last_word, *_SPACE))
         rows.append([(head - place) % 2**64, *map(doc.vocab.strings.add, names)])
     doc.from_array(_ATTRIBUTES, np.array(rows, np.uint64))
+
+
+def noun_chunks(words: Any) -> Iterator[tuple[int, int, int]]:
+    """Base noun phrases by UD's labels. spaCy's rule for English knows only its own."""
+    label, reached = words.doc.vocab.strings.add("NP"), 0
+    for word in words:
+        if word.pos_ in ("NOUN", "PROPN", "PRON") and word.dep_ not in _BEFORE_NOUN + _WITHIN_NAME:
+            lefts = (left.left_edge.i for left in word.lefts if left.dep_ in _BEFORE_NOUN)
+            rights = (right.i for right in word.rights if right.dep_ in _WITHIN_NAME)
+            if (start := min(lefts, default=word.i)) >= reached:
+                reached = max(rights, default=word.i) + 1
+                yield start, reached, label

@@ -85,6 +85,7 @@ def count_app(
     async def lifespan(api: FastAPI) -> AsyncIterator[None]:
         async with workers.running(), in_background(catalog.keep_looking()):
             yield
+        catalog.close()
 
     async def check_ready() -> None:
         await catalog.look()

@@ -67,6 +67,11 @@ class Catalog:
         lately = (p for p in self._written_at if self._was_written_within(SECONDS_TO_SETTLE, p))
         return frozenset(place.name for place in lately)
 
+    def close(self) -> None:
+        """FastAPI's caches keep a finished app alive, which must not keep the files open."""
+        self.versions = {}
+        self._share({})
+
     def intact(self) -> set[Version]:
         """The versions whose files have not been written to."""
         return {v for v, s in self.versions.items() if is_intact(s.files.descriptors, v.stamp)}
