@@ -1,7 +1,10 @@
 """Parsing in several processes, each with its own copy of the model and its own client."""
 
+import ctypes
+import gc
 import logging
 import os
+import platform
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import cache, partial
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 
 _BATCHES_WORTH_PROCESSES = 10
 _BATCHES_A_WORKER = 3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class ParseJob(NamedTuple):
@@ -64,9 +68,15 @@ def _parse_batch(job: ParseJob, numbered: tuple[int, list[Sentence]]) -> list[st
 
 
 def _load(model: Path | None, counts: str | None) -> "Parser":
+    """Loads the parser, and sets this whole process up for a long run of it."""
     parser = load_parser(model, counts)
     # The matrices are small, so BLAS's further threads would only spin.
     threadpool_limits(1)
+    gc.freeze()  # The collector would walk the libraries' objects again and again.
+    # glibc would give each batch's arrays back, and page faults slow every core.
+    if platform.libc_ver()[0] == "glibc":
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 1 << 28)
     return parser
 
 
