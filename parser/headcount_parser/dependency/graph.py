@@ -71,7 +71,8 @@ def arcs_of(graph: Graph, heads: Ints) -> Ints:
 def list_parts(graph: Graph, *, steps: bool, grandparents: bool) -> Parts:
     sizes, entering = np.diff(graph.fans), np.repeat(np.diff(graph.entry_offsets), 2)
     columns = graph.widths - sizes if steps else sizes
-    found = np.empty((len(Parts._fields), (columns * entering**grandparents).sum()), np.int64)
+    count = (columns * entering if grandparents else columns).sum()
+    found = np.empty((len(Parts._fields), count), np.int64)
     _list_parts(graph, steps, grandparents, found)
     return Parts(*found)
 
