@@ -1,11 +1,8 @@
 """Parsing in several processes, each with its own copy of the model and its own client."""
 
-import ctypes
-import gc
 import json
 import logging
 import os
-import platform
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import cache, partial
@@ -17,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from headcount.parsers import load_parser, load_phrase_parser
 from headcount_common.errors import HeadcountError
+from headcount_common.long_runs import settle_for_a_long_run
 from headcount_common.pools import faults_last, in_order, process_pool
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
 
 _BATCHES_WORTH_PROCESSES = 10
 _BATCHES_A_WORKER = 3
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class ParseJob(NamedTuple):
@@ -94,11 +91,7 @@ def _load(job: ParseJob) -> "Parser | PhraseParser":
     parser = job.load()
     # The matrices are small, so BLAS's further threads would only spin.
     threadpool_limits(1)
-    gc.freeze()  # The collector would walk the libraries' objects again and again.
-    # glibc would give each batch's arrays back, and page faults slow every core.
-    if platform.libc_ver()[0] == "glibc":
-        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 1 << 28)
+    settle_for_a_long_run()
     return parser
 
 

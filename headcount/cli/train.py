@@ -114,6 +114,7 @@ def _train_network(
     encoding: str,
     as_json: bool,
 ) -> None:
+    from headcount_common.long_runs import settle_for_a_long_run
     from headcount_parser.formats.treebanks import read_treebank
     from headcount_parser.learning.model_files import check_destination
     from headcount_parser.network.model import KIND
@@ -122,6 +123,7 @@ def _train_network(
     check_destination(out, KIND)
     treebank = read_treebank(train, encoding=encoding)
     gold = read_treebank(dev, encoding=encoding) if dev else None
+    settle_for_a_long_run()
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     with headcount.connect(counts) if counts else nullcontext() as client:
         with show_progress() as progress:
