@@ -6,8 +6,9 @@ with headcount.load_parser() as parser:
     print(parser.parse_text("They raised money from investors.").conllu())
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from headcount_common.lazy_names import importer
 
 if TYPE_CHECKING:
     from headcount.counts import connect
@@ -38,11 +39,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that `headcount --help` loads no library."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__ = importer(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,8 @@
 """Parsers that take web features from a Headcount service."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from headcount_common.lazy_names import importer
 
 if TYPE_CHECKING:
     from headcount_parser.constituency.parser import PhraseParser
@@ -13,17 +14,13 @@ if TYPE_CHECKING:
 __all__ = ["Parser", "PhraseParser", "Sentence", "arc_features", "explain", "read_conllu"]
 
 _HOMES = {
-    "Parser": "dependency.parser",
-    "PhraseParser": "constituency.parser",
-    "Sentence": "formats.conllu",
-    "arc_features": "web_features.named",
-    "explain": "dependency.explanation",
-    "read_conllu": "formats.conllu",
+    "Parser": ".dependency.parser",
+    "PhraseParser": ".constituency.parser",
+    "Sentence": ".formats.conllu",
+    "arc_features": ".web_features.named",
+    "explain": ".dependency.explanation",
+    "read_conllu": ".formats.conllu",
 }
 
 
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that a command loads only the parser that it runs."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = importer(__name__, _HOMES)

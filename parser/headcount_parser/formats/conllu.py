@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from headcount_common.errors import InputError
-from headcount_common.files.passages import read_passages, source_name
+from headcount_common.files.passages import Passage, read_passages, source_name
 from headcount_common.text.offsets import Span
 from headcount_parser.errors import refuse_text
 from headcount_parser.formats.tags import Tag
@@ -154,11 +154,12 @@ class Sentence:
 
 
 def read_conllu(path: Path | str, *, encoding: str = "utf-8") -> Iterator[Sentence]:
-    return sentences_in(lines_of(Path(path), encoding), source_name(Path(path)))
+    passages = read_passages(Path(path), encoding=encoding, size=1 << 16)
+    return sentences_in(lines_of(passages), source_name(Path(path)))
 
 
-def lines_of(path: Path, encoding: str) -> Iterator[str]:
-    for passage in read_passages(path, encoding=encoding, size=1 << 16):
+def lines_of(passages: Iterable[Passage]) -> Iterator[str]:
+    for passage in passages:
         yield from passage.text[:-1].split("\n")
 
 

@@ -16,9 +16,9 @@ from headcount_common.files.copies import distinct_files, find_copies
 from headcount_common.files.folders import files_under
 from headcount_common.files.passages import OpenFile, source_name
 from headcount_common.text.languages import ENGLISH
-from headcount_parser.formats.conllu import Sentence, sentences_in
+from headcount_parser.formats.conllu import Sentence, lines_of, sentences_in
 from headcount_parser.formats.naming import SentenceIds, single_line
-from headcount_parser.formats.raw_text import refuse_conllu, split_document
+from headcount_parser.formats.raw_text import NOT_RAW_TEXT, refuse_conllu, split_document
 from headcount_parser.formats.tokenized import sentences_of_line
 
 AnyPath = str | os.PathLike[str]
@@ -78,7 +78,7 @@ class CorpusReader:
     def _of_file(self, file: OpenFile, ids: SentenceIds, name: str | None) -> Iterator[Sentence]:
         corpus = CorpusFile(file, self.settings, encoding=self.encoding, tokenized=self.tokenized)
         if corpus.opening and self._is_conllu(corpus.opening):
-            rows = (line for passage in corpus.passages for _, line in passage.numbered_lines())
+            rows = lines_of(corpus.passages)
             sentences = sentences_in(rows, file.source, corpus.opening.passage.first_line)
             if self.settings.fields or self.settings.id_field:
                 self._say(file.source, "read as CoNLL-U, to which --field and --id do not apply")
@@ -90,7 +90,7 @@ class CorpusReader:
     def _is_conllu(self, opening: Opening) -> bool:
         if self.is_prose:
             if is_conll(opening):
-                raise opening.error("this is CoNLL-U, not raw text; leave out --text")
+                raise opening.error(NOT_RAW_TEXT)
             return False
         first = next((line for line in opening.lines if not line.startswith("#")), "")
         if not first:

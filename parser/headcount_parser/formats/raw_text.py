@@ -12,6 +12,7 @@ from headcount_common.text.offsets import WordFinder
 from headcount_common.text.tokenizer import Token, split_sentences
 from headcount_parser.formats.conllu import MISC, Sentence
 
+NOT_RAW_TEXT = "this is CoNLL-U, not raw text; leave out --text"
 _CONLLU_ROW = re.compile(r"^1(?:\t[^\t\n]*){9}$", re.MULTILINE)
 
 
@@ -36,7 +37,7 @@ class RawText:
 def refuse_conllu(document: Document, source: str) -> None:
     if "\t" in document.original and (row := _CONLLU_ROW.search(document.original)):
         line = (document.line or 1) + document.original.count("\n", 0, row.start())
-        raise InputError(source, line, "this is CoNLL-U, not raw text; leave out --text")
+        raise InputError(source, line, NOT_RAW_TEXT)
 
 
 def split_document(
