@@ -1,38 +1,57 @@
 """Parsing in several processes, each with its own copy of the model and its own client."""
 
-import ctypes
-import gc
+import json
 import logging
 import os
-import platform
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from headcount.parsers import load_parser
+from headcount.parsers import load_parser, load_phrase_parser
 from headcount_common.errors import HeadcountError
+from headcount_common.long_runs import settle_for_a_long_run
 from headcount_common.pools import faults_last, in_order, process_pool
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
 
 if TYPE_CHECKING:
-    from headcount_parser import Parser
+    from headcount_parser import Parser, PhraseParser
 
 _BATCHES_WORTH_PROCESSES = 10
 _BATCHES_A_WORKER = 3
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class ParseJob(NamedTuple):
+    """What `headcount parse` was asked for. Workers send back strings, which is cheapest."""
+
     model: Path | None
     counts: str | None
-    render: Callable[[Sentence], str]
-    """Called where the sentence was parsed, since a string is the cheapest thing to send back."""
+    other_counts: bool
+    phrases: bool
+    predict: bool
+    offsets: bool
+    as_json: bool
+
+    def load(self) -> "Parser | PhraseParser":
+        if self.phrases:
+            return load_phrase_parser(self.model, None, self.counts, other_counts=self.other_counts)
+        return load_parser(self.model, self.counts, other_counts=self.other_counts)
+
+    def run(self, parser: Any, sentences: Iterable[Sentence]) -> Iterator[str]:
+        if self.phrases:
+            parsed = parser.parse_all(sentence.forms for sentence in sentences if sentence.words)
+        else:
+            parsed = parser.parse(sentences, predict=self.predict)
+        for each in parsed:
+            if self.as_json:
+                yield json.dumps(each.as_dict(), ensure_ascii=False) + "\n"
+            else:
+                yield each.brackets() + "\n" if self.phrases else each.conllu(offsets=self.offsets)
 
 
 def parse_all(
@@ -47,8 +66,8 @@ def parse_all(
 def _parse_batches(batches: Iterator[list[Sentence]], job: ParseJob, workers: int) -> Iterator[str]:
     first = list(islice(batches, _BATCHES_WORTH_PROCESSES if workers > 1 else 0))
     if len(first) < _BATCHES_WORTH_PROCESSES:
-        with _load(job.model, job.counts) as parser:
-            yield from map(job.render, parser.parse(chain.from_iterable(chain(first, batches))))
+        with _load(job) as parser:
+            yield from job.run(parser, chain.from_iterable(chain(first, batches)))
         return
     numbered, ahead = enumerate(chain(first, batches)), _BATCHES_A_WORKER * workers
     try:
@@ -64,23 +83,19 @@ def _parse_batch(job: ParseJob, numbered: tuple[int, list[Sentence]]) -> list[st
     number, batch = numbered
     # Every worker would give the same notices.
     logging.getLogger("headcount").disabled = number > 0
-    return list(map(job.render, _load_in_worker(job.model, job.counts).parse(batch)))
+    return list(job.run(_load_in_worker(job), batch))
 
 
-def _load(model: Path | None, counts: str | None) -> "Parser":
+def _load(job: ParseJob) -> "Parser | PhraseParser":
     """Loads the parser, and sets this whole process up for a long run of it."""
-    parser = load_parser(model, counts)
+    parser = job.load()
     # The matrices are small, so BLAS's further threads would only spin.
     threadpool_limits(1)
-    gc.freeze()  # The collector would walk the libraries' objects again and again.
-    # glibc would give each batch's arrays back, and page faults slow every core.
-    if platform.libc_ver()[0] == "glibc":
-        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 1 << 28)
+    settle_for_a_long_run()
     return parser
 
 
 @cache
-def _load_in_worker(model: Path | None, counts: str | None) -> "Parser":
+def _load_in_worker(job: ParseJob) -> "Parser | PhraseParser":
     os.environ["HEADCOUNT_THREADS"] = "1"  # The other cores have workers of their own.
-    return _load(model, counts)
+    return _load(job)

@@ -8,24 +8,32 @@ from typing import TYPE_CHECKING
 
 from headcount.counts import Where, connect, starter_folder
 from headcount_client import Client
+from headcount_common.errors import HeadcountError
 
 if TYPE_CHECKING:
     from headcount_parser import Parser, PhraseParser
-    from headcount_parser.web_features.features import WebFeatures
+    from headcount_parser.network.model import Network
+    from headcount_parser.web_features.trained import TrainedCounts
 
 log = logging.getLogger("headcount")
 
 
-def load_parser(model: Where | None = None, counts: Where | Client | None = None) -> "Parser":
+def load_parser(
+    model: Where | None = None, counts: Where | Client | None = None, *, other_counts: bool = False
+) -> "Parser":
     """A dependency parser; by default, the starter. Close it, or use it in a `with`.
 
-    `counts` is what `connect` takes, or a client, which is left open.
+    `counts` is what `connect` takes, or a client, which is left open. With `other_counts`, a
+    network takes an index that it was not trained with.
     """
-    from headcount_parser.dependency.model import DependencyModel
-    from headcount_parser.dependency.parser import Parser
+    from headcount_parser.dependency.parser import Parser, load_dependency_model
 
-    loaded = DependencyModel.load(_path(model))
-    with _kept_open(counts_for(loaded.web, model, counts), counts) as client:
+    loaded = load_dependency_model(_path(model))
+    with _kept_open(
+        counts_for(loaded.web, model, counts, any_version=other_counts), counts
+    ) as client:
+        if other_counts and client:
+            loaded = _with_other_counts(loaded, client)
         return Parser(loaded, client, owns_client=client is not counts)
 
 
@@ -33,26 +41,37 @@ def load_phrase_parser(
     grammar: Where | None = None,
     reranker: Where | None = None,
     counts: Where | Client | None = None,
+    *,
+    other_counts: bool = False,
 ) -> "PhraseParser":
-    """A grammar and its reranker; by default, the starter's. A grammar named alone works alone."""
+    """A grammar and its reranker; by default, the starter's. A grammar named alone works alone.
+
+    In place of both, it takes a network that was trained on phrases.
+    """
     from headcount_parser.constituency.grammar.model import Grammar
     from headcount_parser.constituency.parser import PhraseParser
     from headcount_parser.constituency.rerank.model import Reranker
+    from headcount_parser.learning.model_files import kind_of
+    from headcount_parser.network.model import KIND, Network
 
-    rules = Grammar.load(_path(grammar))
-    if grammar and not reranker:
-        return PhraseParser(rules)
-    loaded = Reranker.load(_path(reranker))
-    with _kept_open(counts_for(loaded.extractor.web, reranker, counts), counts) as client:
-        return PhraseParser(rules, loaded, client, owns_client=client is not counts)
+    path = _path(grammar)
+    first = Network.load(path) if path and kind_of(path) == KIND else Grammar.load(path)
+    second = Reranker.load(_path(reranker)) if reranker or not grammar else None
+    web = second.extractor.web if second else first.web if isinstance(first, Network) else None
+    opened = counts_for(web, reranker or grammar, counts, any_version=other_counts)
+    with _kept_open(opened, counts) as client:
+        if other_counts and client:
+            first = _with_other_counts(first, client)
+        return PhraseParser(first, second, client, owns_client=client is not counts)
 
 
 def counts_for(
-    web: "WebFeatures | None",
+    web: "TrainedCounts | None",
     model: Where | None,
     counts: Where | Client | None,
     *,
     processes: int = 0,
+    any_version: bool = False,
 ) -> Client | None:
     """A client for a model's features, if it has any. The starter's models take its own counts.
 
@@ -65,7 +84,16 @@ def counts_for(
     if isinstance(counts, Client):
         return counts
     where = counts or (None if model else starter_folder())
-    return connect(where, fingerprint=web.fingerprint, processes=processes)
+    return connect(where, fingerprint=None if any_version else web.fingerprint, processes=processes)
+
+
+def _with_other_counts(model: object, client: Client) -> "Network":
+    from headcount_parser.network.model import Network
+    from headcount_parser.network.other_counts import with_other_counts
+
+    if not isinstance(model, Network):
+        raise HeadcountError("only a network can take other counts; train one with --network")
+    return with_other_counts(model, client)
 
 
 @contextmanager

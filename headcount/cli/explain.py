@@ -73,8 +73,11 @@ def explain(
 
 def _list_strongest(path: Path | None, count: int, as_json: bool) -> None:
     from headcount_parser.dependency.model import DependencyModel
+    from headcount_parser.dependency.parser import load_dependency_model
 
-    model = DependencyModel.load(path)
+    model = load_dependency_model(path)
+    if not isinstance(model, DependencyModel):
+        raise HeadcountError(f"{path} is a network, which has no list of features")
     if not model.web:
         raise HeadcountError(f"{path} was trained without counts, so it has no web features")
     for family, own in model.strongest.items():

@@ -2,8 +2,7 @@
 
 import sys
 from contextlib import closing
-from operator import methodcaller
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -13,11 +12,8 @@ from headcount.cli.options.sentences import IdField, Inputs, IsProse, read_sente
 from headcount.cli.options.text import Fields, Language, Lines, Tokenized, corpus_settings
 from headcount.cli.output.partial import counting_output
 from headcount.cli.output.progress import show_progress
-from headcount.cli.output.streams import as_line, emit
+from headcount.cli.output.streams import emit
 from headcount_common.cores import CORES
-
-if TYPE_CHECKING:
-    from headcount_parser import Sentence
 
 app = typer.Typer()
 
@@ -30,6 +26,15 @@ def parse(
     paths: Inputs = None,
     model: Model = None,
     counts: Counts = None,
+    other_counts: Annotated[
+        bool, Option("--other-counts", help="Let a network take another index than its own.")
+    ] = False,
+    phrases: Annotated[
+        bool, Option("--phrases", help="Print a bracketed tree a line, instead of CoNLL-U.")
+    ] = False,
+    predict: Annotated[
+        bool, Option("--predict", help="Replace the input's lemmas and features by a network's.")
+    ] = False,
     text: IsProse = False,
     tokenized: Tokenized = False,
     lines: Lines = None,
@@ -48,18 +53,16 @@ def parse(
     """Tag and parse sentences, and print them as CoNLL-U."""
     from headcount.parallel import ParseJob, parse_all
 
+    if phrases and (offsets or predict):
+        raise typer.BadParameter(
+            "trees have no offsets, lemmas or features", param_hint="--phrases"
+        )
     settings = corpus_settings(lines, language, field, id_field, tokenized=tokenized)
     sentences = read_sentences(paths, settings, encoding, is_prose=text, tokenized=tokenized)
-    job = ParseJob(
-        model, counts, _json_line if as_json else methodcaller("conllu", offsets=offsets)
-    )
+    job = ParseJob(model, counts, other_counts, phrases, predict, offsets, as_json)
     parsed = parse_all(sentences, job, workers or min(CORES, _MOST_WORKERS_UNASKED))
     with show_progress() as progress, closing(parsed):
         for done, sentence in enumerate(counting_output(parsed), 1):
             emit(sentence)
             if done % 1000 == 0 and not sys.stdout.isatty():
                 progress("Sentences parsed", done, 0)
-
-
-def _json_line(sentence: "Sentence") -> str:
-    return as_line(sentence.as_dict())

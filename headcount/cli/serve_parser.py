@@ -46,14 +46,14 @@ def serve_parser(
     from headcount_common.serving.app import beside
     from headcount_common.serving.settings import read_settings
     from headcount_parser import Parser
-    from headcount_parser.dependency.model import DependencyModel
+    from headcount_parser.dependency.parser import load_dependency_model
     from headcount_parser.http import parse_app
 
     access, settings = server.choose_access(host, tokens, is_open), read_settings()
     where = counts or (model and os.environ.get("HEADCOUNT_URL")) or str(starter_folder())
     is_folder = not is_url(where)
 
-    loaded, phrases = DependencyModel.load(model), _phrase_models(grammar, reranker)
+    loaded, phrases = load_dependency_model(model), _phrase_models(grammar, reranker)
     web = loaded.web or (phrases.reranker.extractor.web if phrases.reranker else None)
     with counts_for(web, model, where if web else counts, processes=1) or nullcontext() as client:
         parser = Parser(loaded, client)

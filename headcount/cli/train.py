@@ -10,46 +10,60 @@ from typer import Argument, Option
 import headcount
 from headcount.cli.options.common import AsJson, Encoding, Seed
 from headcount.cli.output.progress import show_progress
-from headcount.cli.output.scores import show_scores
+from headcount.cli.output.scores import show_bracket_scores, show_scores
 from headcount.cli.output.streams import note
+from headcount_parser.network.settings import Settings as NetworkSettings
 
 app = typer.Typer()
 
 
 @app.command(epilog="Example: headcount train train.conllu --out english.model --counts wiki")
 def train(
-    treebank: Annotated[Path, Argument(metavar="TRAIN.conllu", help="CoNLL-U or CoNLL-X.")],
+    treebank: Annotated[
+        Path,
+        Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X; with --network, or bracketed trees."),
+    ],
     out: Annotated[Path, Option(metavar="MODEL", help="The model file to write.")],
-    dev: Annotated[
-        Path | None, Option(metavar="DEV.conllu", help="Score the model on this.")
-    ] = None,
+    dev: Annotated[Path | None, Option(metavar="DEV", help="Score the model on this.")] = None,
     counts: Annotated[
         str | None, Option(metavar="WHERE", help="A URL or an index folder. None: the baseline.")
     ] = None,
+    network: Annotated[
+        bool, Option("--network", help="Train a network: slower to train, and more accurate.")
+    ] = False,
     features: Annotated[
         str | None,
         Option(
             metavar="NAMES",
             help="paper, all, or some of affinity, paraphrase, association, preposition and "
-            "classes, between commas. Default: all but paraphrase.",
+            "classes, between commas. Default: all but paraphrase. A network has pairs and "
+            "vectors.",
         ),
     ] = None,
     gold_tags: Annotated[
         bool, Option("--gold-tags", help="Train no tagger, and use the input's tags.")
     ] = False,
-    order: Annotated[int, Option(min=1, max=3, help="1 arcs, 2 siblings, 3 grandparents.")] = 3,
+    order: Annotated[
+        int | None, Option(min=1, max=3, help="1 arcs, 2 siblings, 3 (default) grandparents.")
+    ] = None,
     projective: Annotated[
         bool | None, Option("--projective/--non-projective", help="Default: as the treebank is.")
     ] = None,
-    passes: Annotated[int, Option(min=1, max=1000, help="Passes over the treebank.")] = 4,
+    passes: Annotated[
+        int | None,
+        Option(
+            min=1, max=1000, help="Passes over the treebank. Default: 4, or more for a network."
+        ),
+    ] = None,
     bin_factor: Annotated[
-        float, Option(min=1.1, max=1e6, help="How wide a count's bin is. The paper has 32.")
-    ] = 4.0,
+        float | None,
+        Option(min=1.1, max=1e6, help="How wide a count's bin is. Default: 4; the paper has 32."),
+    ] = None,
     seed: Seed = 1,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Train a tagger and a dependency parser."""
+    """Train a tagger and a dependency parser. A network's training resumes if it is run again."""
     from headcount_parser import Parser, Sentence, read_conllu
     from headcount_parser.dependency.model import KIND
     from headcount_parser.dependency.settings import Settings
@@ -60,13 +74,22 @@ def train(
 
     if features and not counts:
         raise typer.BadParameter("web features need --counts", param_hint="--features")
+    if network:
+        if gold_tags or order or bin_factor:
+            cause = "--gold-tags, --order and --bin-factor are the MST parser's"
+            raise typer.BadParameter(cause, param_hint="--network")
+        chosen = NetworkSettings.with_features(
+            features, projective=projective, passes=passes, seed=seed
+        )
+        _train_network(treebank, dev, out, counts, chosen, encoding, as_json)
+        return
     settings = Settings(
-        order=order,
+        order=order or Settings.order,
         projective=projective,
         features=families_named(features or "default"),
-        bin_factor=bin_factor,
+        bin_factor=bin_factor or Settings.bin_factor,
         gold_tags=gold_tags,
-        passes=passes,
+        passes=passes or Settings.passes,
         seed=seed,
     )
     check_destination(out, KIND)
@@ -80,3 +103,43 @@ def train(
         if dev:
             parsed = Parser(model, client).parse(map(Sentence.copy, gold))
             show_scores(Evaluation(gold, parsed, tags=not gold_tags), None, as_json)
+
+
+def _train_network(
+    train: Path,
+    dev: Path | None,
+    out: Path,
+    counts: str | None,
+    settings: NetworkSettings,
+    encoding: str,
+    as_json: bool,
+) -> None:
+    from headcount_common.long_runs import settle_for_a_long_run
+    from headcount_parser.formats.treebanks import read_treebank
+    from headcount_parser.learning.model_files import check_destination
+    from headcount_parser.network.model import KIND
+    from headcount_parser.network_training import score_dependencies, score_phrases, train_on
+
+    check_destination(out, KIND)
+    treebank = read_treebank(train, encoding=encoding)
+    gold = read_treebank(dev, encoding=encoding) if dev else None
+    settle_for_a_long_run()
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    with headcount.connect(counts) if counts else nullcontext() as client:
+        with show_progress() as progress:
+            network = train_on(
+                treebank,
+                gold,
+                client,
+                settings,
+                checkpoint=checkpoint,
+                progress=progress,
+                report=note,
+            )
+        network.save(out)
+        checkpoint.unlink()
+        note(f"Wrote {out}")
+        if gold and gold.trees:
+            show_bracket_scores(score_phrases(network, client, gold.trees), None, False, as_json)
+        elif gold and gold.sentences:
+            show_scores(score_dependencies(network, client, gold.sentences), None, as_json)

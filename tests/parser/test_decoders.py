@@ -6,11 +6,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from headcount_parser.dependency.eisner import eisner
+from headcount_parser.decoding.chu_liu_edmonds import chu_liu_edmonds
+from headcount_parser.decoding.eisner import eisner
 from headcount_parser.dependency.graph import arcs_of, build_graph, list_parts, tree_parts
 from headcount_parser.dependency.higher_order import decode_projective
-from headcount_parser.dependency.nonprojective import chu_liu_edmonds, climb
-from headcount_parser.dependency.training import is_projective
+from headcount_parser.dependency.nonprojective import climb
+from headcount_parser.learning.treebanks import is_projective
 
 OFFSET = 3
 """The sentence under test follows one of two words, as it would in a batch."""

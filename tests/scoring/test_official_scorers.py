@@ -12,7 +12,7 @@ import re
 from pathlib import Path
 
 FIXTURES = Path(__file__).with_name("fixtures")
-METRICS = ["Words", "UPOS", "XPOS", "UAS", "LAS"]
+METRICS = ["Words", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS"]
 
 
 def ours(headcount, gold, system, *options):

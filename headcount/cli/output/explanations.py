@@ -9,13 +9,16 @@ if TYPE_CHECKING:
     from headcount_parser.dependency.explanation import Candidate, Explanation
 
 _QUERIES_SHOWN = 8
+_CAUSES = {"pair_counts": "pair counts", "word_vectors": "word vectors"}
 
 
 def tree_lines(arcs: list["Explanation"]) -> Iterator[str]:
     width = min(max((len(arc.form) for arc in arcs), default=0), 30)
     for arc in arcs:
         head = f"{arc.label} of {arc.chosen.form}" if arc.chosen.head else arc.label
-        change = f"  (without counts: {arc.rival.form})" if arc.changed and arc.rival else ""
+        change = ""
+        if arc.cause and arc.rival:
+            change = f"  (without counts: {arc.rival.form}; changed by {_CAUSES[arc.cause]})"
         yield f"{arc.word:>3}  {arc.form:<{width}}  {head}{change}"
 
 
@@ -24,6 +27,9 @@ def describe(arc: "Explanation") -> Iterator[str]:
         yield f"{arc.form}: {arc.chosen.form} beats {arc.rival.form} by {arc.margin:.2f}"
     else:
         yield f"{arc.form}: the first pass left no head but {arc.chosen.form}"
+    if arc.parts:
+        named = zip((*_CAUSES.values(), "the rest"), arc.parts, strict=True)
+        yield "  of which " + ", ".join(f"{name} {part:+.2f}" for name, part in named)
     for candidate in filter(None, (arc.chosen, arc.rival)):
         yield from _evidence(candidate)
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from headcount_common.progress import Progress
 from headcount_parser.arrays import Floats, Ints
+from headcount_parser.decoding.arcs import best_heads
 from headcount_parser.dependency import templates
-from headcount_parser.dependency.eisner import eisner
 from headcount_parser.dependency.graph import Graph, arcs_of, list_parts, tree_parts
 from headcount_parser.dependency.higher_order import decode_projective
-from headcount_parser.dependency.nonprojective import chu_liu_edmonds, climb
+from headcount_parser.dependency.nonprojective import climb
 from headcount_parser.dependency.pairs import between_group, pair_group
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.learning.features import (
@@ -94,7 +94,7 @@ class Attacher:
         argument, head = graph.argument[arcs], graph.head[arcs]
         square = np.full((end - root, end - root), -np.inf, np.float32)
         square[argument - root, head - root] = scores[graph.arc_part[arcs]]
-        heads = eisner(square) if self.projective else chu_liu_edmonds(square)
+        heads = best_heads(square, self.projective)
         in_tree = heads[argument - root] == head - root
         chosen[argument[in_tree]] = arcs[in_tree]
 

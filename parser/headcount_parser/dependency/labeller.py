@@ -100,5 +100,5 @@ def _items(tokens: Tokens, heads: Ints, templates: Templates) -> tuple[Ints, Ite
     group = tokens.adding(of_tree).group(templates, np.arange(len(argument)), roles, extras)
     keys = row_keys(group)
     offsets = offsets_of(np.unique(head, return_counts=True)[1])
-    vector_rows = tokens.type_of[np.column_stack([argument, head])]
+    vector_rows = tokens.vector_of[np.column_stack([argument, head])]
     return argument, Items(offsets, keys, tokens.vectors, vector_rows)

@@ -12,6 +12,7 @@ from headcount_parser.dependency.pairs import verbs_around
 from headcount_parser.dependency.pruner import Pruner
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.tagger import Tagger
+from headcount_parser.formats.conllu import Annotation
 from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.features import Evidence, WebFeatures
@@ -20,8 +21,6 @@ from headcount_parser.web_features.strongest import StrongFeature
 KIND = "dependency"
 FORMAT_VERSION = 1
 STARTER_MODEL = STARTER_FOLDER / "dependency.model"
-LONGEST_SENTENCE = 250
-"""Time grows with the cube of the length, so longer sentences are parsed in pieces."""
 
 
 class Analysis(NamedTuple):
@@ -66,6 +65,22 @@ class DependencyModel:
             and self.attacher.weights.fills(self.settings.table_bits)
             and self.labeller.model.is_sound(2 * dimensions)
         )
+
+    @property
+    def needs_tags(self) -> bool:
+        return self.tagger is None
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for _, label in self.labeller.model.classes]
+
+    def annotate(self, tokens: Tokens, client: Client | None) -> Annotation:
+        return self.labelled(self.analyse(tokens, client))
+
+    def labelled(self, analysis: Analysis) -> Annotation:
+        tokens, heads = analysis.batch.tokens, analysis.heads
+        places = tokens.place[heads[tokens.words]].tolist()
+        return Annotation(tokens.tags, places, self.labeller.label(tokens, heads))
 
     def analyse(self, tokens: Tokens, client: Client | None) -> Analysis:
         """Tag the tokens, unless the model takes gold tags, and find their heads."""

@@ -1,22 +1,37 @@
 """Parsing strings, tokens and streams of sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 from headcount_client import Client
 from headcount_common.corpora import CorpusSettings
 from headcount_common.text.languages import ENGLISH
-from headcount_parser.dependency.model import LONGEST_SENTENCE, Analysis, DependencyModel
-from headcount_parser.formats.batches import in_batches
-from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Row, Sentence
+from headcount_parser.dependency.model import DependencyModel
+from headcount_parser.formats.batches import in_batches, pieces_of
+from headcount_parser.formats.conllu import (
+    DEPREL,
+    FEATS,
+    FORM,
+    HEAD,
+    ID,
+    LEMMA,
+    UPOS,
+    XPOS,
+    Annotation,
+    Row,
+    Sentence,
+)
 from headcount_parser.formats.raw_text import RawText
 from headcount_parser.formats.sentence_lists import Sentences
 from headcount_parser.formats.tags import Tag, as_tags
+from headcount_parser.learning.model_files import kind_of
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.network.model import KIND as NETWORK
+from headcount_parser.network.model import Network
 from headcount_parser.web_features.uses_counts import UsesCounts
 
-_SENTENCE_ENDS = (".", "!", "?", ";")
+Model = DependencyModel | Network
 _LOOSE_LABEL = "parataxis"
 
 
@@ -24,7 +39,7 @@ class Parser(UsesCounts):
     """A model with its counts. Threads may share one."""
 
     def __init__(
-        self, model: DependencyModel, client: Client | None = None, *, owns_client: bool = False
+        self, model: Model, client: Client | None = None, *, owns_client: bool = False
     ) -> None:
         if model.web:
             model.web.check(client)
@@ -34,7 +49,7 @@ class Parser(UsesCounts):
     @classmethod
     def load(cls, path: str | Path | None = None, client: Client | None = None) -> "Parser":
         """For a client of your own. `headcount.load_parser` opens the model's counts too."""
-        return cls(DependencyModel.load(Path(path) if path else None), client)
+        return cls(load_dependency_model(Path(path) if path else None), client)
 
     def parse_text(
         self, text: str, *, lines: str | None = None, language: str = ENGLISH
@@ -49,31 +64,26 @@ class Parser(UsesCounts):
         """Only a model trained with gold tags needs tags: UPOS, XPOS, or pairs of both."""
         return next(self.parse([Sentence.of(words, as_tags(() if tags is None else tags))]))
 
-    def parse(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Fill in the sentences' tags, heads and labels, a batch at a time."""
+    def parse(self, sentences: Iterable[Sentence], *, predict: bool = False) -> Iterator[Sentence]:
+        """Fill in the sentences' tags, heads and labels, a batch at a time.
+
+        A network adds lemmas and features where there are none or, with `predict`, everywhere.
+        """
         for batch in in_batches(map(self.prepared, sentences), lambda each: len(each.words)):
-            pieces = [list(split_long(sentence.words)) for sentence in batch]
+            pieces = list(map(split_long, batch))
             for some in in_batches(chain.from_iterable(pieces), len):
-                self.annotate(some)
+                annotation = self.model.annotate(self.tokens_of(some), self.client)
+                for piece, first in zip(some, accumulate(map(len, some), initial=0), strict=False):
+                    fill_in(piece, annotation, first, predict=predict)
             for sentence, own in zip(batch, pieces, strict=True):
                 self.join(own)
                 yield sentence
 
-    def annotate(self, pieces: Sequence[Sequence[Row]]) -> Analysis:
-        """Parse one batch of runs of words, none empty or too long, and write into their rows."""
-        given = Tokens([[word[FORM] for word in piece] for piece in pieces])
-        if not self.model.tagger:
-            given = given.tagged((word[UPOS], word[XPOS]) for piece in pieces for word in piece)
-        analysis = self.model.analyse(given, self.client)
-        tokens, heads = analysis.batch.tokens, analysis.heads
-        labels = self.model.labeller.label(tokens, heads)
-        places = tokens.place[heads[tokens.words]].tolist()
-        answers = zip(tokens.tags, places, labels, strict=True)
-        for piece in pieces:
-            for word, (tag, head, label) in zip(piece, answers, strict=False):
-                word[UPOS], word[XPOS] = tag
-                word[HEAD], word[DEPREL] = piece[head - 1][0] if head else "0", label
-        return analysis
+    def tokens_of(self, pieces: Sequence[Sequence[Row]]) -> Tokens:
+        tokens = Tokens([[word[FORM] for word in piece] for piece in pieces])
+        if not self.model.needs_tags:
+            return tokens
+        return tokens.tagged((word[UPOS], word[XPOS]) for piece in pieces for word in piece)
 
     def prepared(self, sentence: Sentence) -> Sentence:
         """The same sentence, checked, and rid of heads that parsing would not overwrite."""
@@ -82,7 +92,7 @@ class Parser(UsesCounts):
                 f"expected a Sentence, not a {type(sentence).__name__}; "
                 "call Parser.parse_text for text, or Parser.parse_tokens for a list of words"
             )
-        for word in sentence.words if self.model.tagger is None else ():
+        for word in sentence.words if self.model.needs_tags else ():
             if word[UPOS] == word[XPOS] == "_":
                 cause = "the word has no tag, and this model was trained with --gold-tags"
                 raise sentence.error(word, cause)
@@ -93,22 +103,33 @@ class Parser(UsesCounts):
         """Hang the later pieces of a long sentence from the root of the first."""
         if len(pieces) < 2:
             return
-        known = {label for _, label in self.model.labeller.model.classes}
+        loose = _LOOSE_LABEL if _LOOSE_LABEL in self.model.labels else "dep"
         root, *others = (word for piece in pieces for word in piece if word[HEAD] == "0")
         for word in others:
-            word[HEAD], word[DEPREL] = root[0], _LOOSE_LABEL if _LOOSE_LABEL in known else "dep"
+            word[HEAD], word[DEPREL] = root[ID], loose
 
 
-def split_long(words: Sequence[Row]) -> Iterator[Sequence[Row]]:
-    """Cut a sentence into pieces that can be parsed whole, after punctuation where there is any."""
-    start = 0
-    while len(words) - start > LONGEST_SENTENCE:
-        ends = range(start + LONGEST_SENTENCE, start + LONGEST_SENTENCE // 4, -1)
-        marked = (
-            e for marks in (_SENTENCE_ENDS, (",",)) for e in ends if words[e - 1][FORM] in marks
-        )
-        end = next(marked, ends[0])
-        yield words[start:end]
-        start = end
-    if words:
-        yield words[start:]
+def load_dependency_model(path: Path | None) -> Model:
+    """Of either kind. Without a path, the starter."""
+    if path and kind_of(path) == NETWORK:
+        return Network.load(path)
+    return DependencyModel.load(path)
+
+
+def split_long(sentence: Sentence) -> list[list[Row]]:
+    return [sentence.words[piece] for piece in pieces_of(sentence.forms)]
+
+
+def fill_in(words: Sequence[Row], annotation: Annotation, first: int, *, predict: bool) -> None:
+    """Write a piece's share of a batch's annotation, which starts at `first`, into its rows."""
+    tags, heads, labels, lemmas, feats = annotation
+    has_lemmas = not predict and any(word[LEMMA] != "_" for word in words)
+    # Where lemmas are given, `_` says that a word has no features.
+    has_feats = has_lemmas or (not predict and any(word[FEATS] != "_" for word in words))
+    for at, word in enumerate(words, first):
+        word[UPOS], word[XPOS] = tags[at]
+        word[HEAD], word[DEPREL] = words[heads[at] - 1][ID] if heads[at] else "0", labels[at]
+        if lemmas and not has_lemmas:
+            word[LEMMA] = lemmas[at]
+        if feats and not has_feats:
+            word[FEATS] = feats[at]

@@ -12,7 +12,7 @@ import numpy as np
 from headcount_common.kernels import kernel
 from headcount_common.progress import Progress
 from headcount_parser.arrays import Flags, Floats, Ints, offsets_of, spread
-from headcount_parser.dependency.eisner import eisner
+from headcount_parser.decoding.eisner import eisner
 from headcount_parser.dependency.graph import Graph, build_graph
 from headcount_parser.dependency.pairs import pair_group
 from headcount_parser.dependency.templates import PRUNER

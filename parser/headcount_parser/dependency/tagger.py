@@ -90,4 +90,4 @@ def _items(tokens: Tokens, templates: Templates) -> Items:
     keys = row_keys(group)
     near = np.column_stack([tokens.neighbours(offset)[words] for offset in (-1, 0, 1)])
     vectors = tokens.vectors * np.float32(_VECTOR_SCALE)
-    return Items(offsets_of(tokens.lengths), keys, vectors, tokens.type_of[near])
+    return Items(offsets_of(tokens.lengths), keys, vectors, tokens.vector_of[near])

@@ -1,17 +1,16 @@
 """Training, from a treebank to a model."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from headcount_client import Client
-from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
 from headcount_parser.arrays import Ints
 from headcount_parser.dependency.attacher import Attacher, Batch, train_attacher
 from headcount_parser.dependency.labeller import train_labeller
-from headcount_parser.dependency.model import LONGEST_SENTENCE, DependencyModel
+from headcount_parser.dependency.model import DependencyModel
 from headcount_parser.dependency.pairs import verbs_around
 from headcount_parser.dependency.pruner import Pruner, train_pruner
 from headcount_parser.dependency.settings import Settings
@@ -19,15 +18,19 @@ from headcount_parser.dependency.tagger import train_tagger
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
 from headcount_parser.learning.tokens import Tokens
-from headcount_parser.web_features.features import WebFeatures, counted_share, learn_web_features
+from headcount_parser.learning.treebanks import (
+    Report,
+    are_projective,
+    head_positions,
+    tokens_and_heads,
+    usable_sentences,
+)
+from headcount_parser.web_features.coverage import checked_against_counts
+from headcount_parser.web_features.features import WebFeatures, learn_web_features
 from headcount_parser.web_features.lookup import Lookup
 from headcount_parser.web_features.strongest import StrongFeature, strongest_features
 
-_CROSSING_SHARE = 0.1
-"""With crossing arcs in more of its sentences than this, a treebank counts as non-projective."""
 _EXAMPLE_ARCS = 20_000
-
-Report = Callable[[str], object]
 
 
 def train_parser(
@@ -39,14 +42,14 @@ def train_parser(
     report: Report = lambda fact: None,
 ) -> DependencyModel:
     """Without a client, the baseline. `report` gets a line for each fact worth telling."""
-    sentences = _usable(treebank, report)
+    sentences = usable_sentences(treebank, report)
     settings = _settled(settings, sentences, client)
     tokens, heads = tokens_and_heads(sentences)
     web = tagger = None
     if client:
         progress("Reading the counts", 0, 0)
         arcs = (heads[tokens.words], tokens.words)
-        report(f"{counted_share(client, tokens, *arcs):.1%} of the gold arcs have a count")
+        tokens = checked_against_counts(client, tokens, heads, report)
         web = learn_web_features(
             client, tokens, *arcs, families=settings.features, bin_factor=settings.bin_factor
         )
@@ -72,18 +75,12 @@ def train_parser(
     return DependencyModel(settings, web, tagger, pruner, attacher, labeller, strongest)
 
 
-def tokens_and_heads(sentences: Sequence[Sentence]) -> tuple[Tokens, Ints]:
-    """The sentences with their own tags, and each position's head; -1 where there is no word."""
-    tokens = Tokens([s.forms for s in sentences]).tagged(t for s in sentences for t in s.tags)
-    return tokens, _positions(tokens, np.concatenate([s.heads for s in sentences]))
-
-
 def shuffled_batches(tokens: Tokens, heads: Ints, seed: int) -> list[tuple[Tokens, Ints]]:
     order = np.random.default_rng(seed).permutation(len(tokens.lengths)).tolist()
     batches = []
     for chosen in in_batches(order, lambda sentence: int(tokens.lengths[sentence])):
         batch, words = tokens.select(chosen)
-        batches.append((batch, _positions(batch, tokens.place[heads[words]])))
+        batches.append((batch, head_positions(batch, tokens.place[heads[words]])))
     return batches
 
 
@@ -114,36 +111,7 @@ def _strongest(
     return strongest_features(web, groups, attacher.weights.values, tokens, ends)
 
 
-def _positions(tokens: Tokens, places: Ints) -> Ints:
-    heads = np.full(tokens.nowhere + 1, -1)
-    heads[tokens.words] = tokens.roots[tokens.sentence[tokens.words]] + places
-    return heads
-
-
-def _usable(treebank: Iterable[Sentence], report: Report) -> list[Sentence]:
-    sentences = [sentence for sentence in treebank if sentence.heads]
-    usable = [sentence for sentence in sentences if len(sentence.words) <= LONGEST_SENTENCE]
-    if not any(len(sentence.words) > 1 for sentence in usable):
-        raise HeadcountError(f"the treebank has no sentence of 2 to {LONGEST_SENTENCE} words")
-    if left_out := len(sentences) - len(usable):
-        report(f"Left out {left_out:,} sentences of more than {LONGEST_SENTENCE} words")
-    return usable
-
-
 def _settled(settings: Settings, sentences: Sequence[Sentence], client: Client | None) -> Settings:
     if settings.projective is None:
-        crossing = sum(not is_projective(sentence.heads) for sentence in sentences)
-        settings = replace(settings, projective=crossing <= _CROSSING_SHARE * len(sentences))
+        settings = replace(settings, projective=are_projective(sentences))
     return settings if client else replace(settings, features=())
-
-
-def is_projective(heads: Sequence[int]) -> bool:
-    spans = sorted((min(h, a), -max(h, a)) for a, h in enumerate(heads, 1))
-    open_ends: list[int] = []
-    for left, right in spans:
-        while open_ends and open_ends[-1] <= left:
-            open_ends.pop()
-        if open_ends and -right > open_ends[-1]:
-            return False
-        open_ends.append(-right)
-    return True

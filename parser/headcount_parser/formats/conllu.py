@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from headcount_common.errors import InputError
 from headcount_common.files.passages import Passage, read_passages, source_name
@@ -20,6 +20,16 @@ _RANGE, _EMPTY_NODE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})"), re.compile(r"[0-
 _NUMBER = re.compile(r"[0-9]{1,9}")
 
 Row = list[str]
+
+
+class Annotation(NamedTuple):
+    """What a model adds to a batch of sentences: a value for each word, in their order."""
+
+    tags: Sequence[Tag]
+    heads: Sequence[int]
+    labels: Sequence[str]
+    lemmas: Sequence[str] | None = None
+    feats: Sequence[str] | None = None
 
 
 @dataclass
@@ -126,7 +136,8 @@ class Sentence:
     def as_dict(self) -> dict[str, Any]:
         """A parsed sentence in plain values, for JSON."""
         words = [
-            {"id": number, "form": word[FORM], "upos": word[UPOS], "xpos": word[XPOS]}
+            {"id": number, "form": word[FORM], "lemma": word[LEMMA], "upos": word[UPOS]}
+            | {"xpos": word[XPOS], "feats": word[FEATS]}
             | {"head": int(word[HEAD]), "label": word[DEPREL]}
             for number, word in enumerate(self.words, 1)
         ]

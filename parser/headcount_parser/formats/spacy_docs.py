@@ -10,7 +10,7 @@ from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 
 from headcount_common.corpora import CorpusSettings
 from headcount_common.text.characters import as_seen, composed
-from headcount_parser.formats.conllu import Sentence
+from headcount_parser.formats.conllu import FEATS, LEMMA, Sentence
 from headcount_parser.formats.raw_text import RawText, split_document
 from headcount_parser.formats.tags import fine_tag
 
@@ -75,6 +75,12 @@ def fill_doc(doc: Any, places: Sequence[Sequence[int]], parsed: Sequence[Sentenc
         head, *names = arcs.get(place, (last_word, *_SPACE))
         rows.append([(head - place) % 2**64, *map(doc.vocab.strings.add, names)])
     doc.from_array(_ATTRIBUTES, np.array(rows, np.uint64))
+    for own, sentence in zip(places, parsed, strict=True):
+        for place, word in zip(own, sentence.words, strict=True):
+            if word[LEMMA] != "_" and not doc[place].lemma:
+                doc[place].lemma_ = word[LEMMA]
+            if word[FEATS] != "_" and not doc[place].has_morph():
+                doc[place].set_morph(word[FEATS])
 
 
 def noun_chunks(words: Any) -> Iterator[tuple[int, int, int]]:

@@ -35,3 +35,8 @@ def fine_tag(tag: Tag) -> str:
 
 def coarse_tag(tag: Tag) -> str:
     return tag[1][:2] if tag[0] == "_" else tag[0]
+
+
+def is_marker(tag: Tag) -> bool:
+    """Whether it is a preposition's, a subordinator's or a particle's."""
+    return tag[0] in ("ADP", "SCONJ", "PART") or (tag[0] == "_" and tag[1] in ("IN", "TO", "RP"))

@@ -93,7 +93,7 @@ class ParseAnswerer(Answerer):
 
     def _sentences(self, request: ParseRequest) -> Iterable[Sentence]:
         settings = CorpusSettings.checked(lines=request.lines, language=request.language)
-        needs_tags = self.parser.model.tagger is None
+        needs_tags = self.parser.model.needs_tags
         if (request.text is None) == (request.tokens is None):
             raise Problem("bad_field", "give either `text` or `tokens`")
         if needs_tags and (request.tokens is None or request.tags is None):

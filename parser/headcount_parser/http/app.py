@@ -73,7 +73,7 @@ def parse_app(
         check_person(request)
         return ModelReply(
             index=index,
-            needs_tags=parser.model.tagger is None,
+            needs_tags=parser.model.needs_tags,
             counts_page=counts_page,
             limits=answerer.limits,
         )

@@ -42,8 +42,10 @@ class ParseRequest(BaseModel):
 class Word(BaseModel):
     id: int
     form: str
+    lemma: str = Field(description="`_` unless the model is a network.")
     upos: str
     xpos: str
+    feats: str
     head: int = Field(description="0 for the root.")
     label: str
     start: int = Field(0, description="For `text`: the word's offset in it, in code points.")
@@ -71,6 +73,12 @@ class Candidate(BaseModel):
     features: list[Feature]
 
 
+class Parts(BaseModel):
+    pair_counts: float
+    word_vectors: float
+    rest: float
+
+
 class Explanation(BaseModel):
     word: int
     form: str
@@ -79,6 +87,8 @@ class Explanation(BaseModel):
     rival: Candidate | None
     margin: float | None
     changed: bool = Field(description="Without the counts, the rival would be the head.")
+    parts: Parts | None = Field(description="They sum to the margin.")
+    cause: Literal["pair_counts", "word_vectors"] | None = Field(description="What changed it.")
 
 
 class ParsedSentence(BaseModel):

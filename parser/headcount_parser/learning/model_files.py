@@ -38,15 +38,19 @@ def check_destination(path: Path, kind: str) -> None:
     """Refuse, before any long work, a path that can't be written or that holds something else."""
     if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
         raise ModelError(f"can't write {path}: {path.parent} is not a writable folder")
-    if not path.exists():
-        return
+    if path.exists() and kind_of(path) != kind:
+        raise ModelError(
+            f"{path} exists and is not a {kind} model; remove it or choose another path"
+        )
+
+
+def kind_of(path: Path) -> str | None:
+    """None for anything but a model. Loading it says what is wrong."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if orjson.loads(archive.read(_HEADER))["kind"] == kind:
-                return
-    except (*_DAMAGE, IsADirectoryError):
-        pass
-    raise ModelError(f"{path} exists and is not a {kind} model; remove it or choose another path")
+            return str(orjson.loads(archive.read(_HEADER))["kind"])
+    except (*_DAMAGE, OSError):
+        return None
 
 
 def save_model(path: Path, kind: str, version: int, model: object) -> None:

@@ -38,6 +38,8 @@ _DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(.)\1+")
 
 Attributes = Mapping[str, Column]
 """For each name, a value for each word."""
+Vectors = tuple[Floats, Ints]
+"""Some vectors, and each word's among them."""
 
 
 class Tokens:
@@ -62,19 +64,22 @@ class Tokens:
         self.type_of = np.full(self.nowhere + 1, -1)
         self.type_of[self.words] = found
         self.vectors: Floats = np.zeros((len(self.types), 0), np.float32)
-        """Each type's vector from the counts, where word classes are in use."""
+        self.vector_of = self.type_of
+        """Each position's vector from the counts, where word classes are in use; or -1."""
         spelled = np.frombuffer(b"".join(map(_spellings, self.types)), np.uint32)
         by_name = zip(_SPELLINGS, spelled.reshape(-1, len(_SPELLINGS)).T, strict=True)
         self._columns = {name: self._column(values[found]) for name, values in by_name}
         self._columns["first"] = self.place == 1
         self._shifted: dict[tuple[str, int], Column] = {}
 
-    def adding(self, attributes: Attributes, vectors: Floats | None = None) -> "Tokens":
+    def adding(self, attributes: Attributes, vectors: Vectors | None = None) -> "Tokens":
         """The same words, with these attributes too."""
         added = copy.copy(self)
         added._columns = self._columns | {n: self._column(v) for n, v in attributes.items()}
         added._shifted = {key: v for key, v in self._shifted.items() if key[0] not in attributes}
-        added.vectors = self.vectors if vectors is None else vectors
+        if vectors:
+            added.vectors, added.vector_of = vectors[0], np.full(self.nowhere + 1, -1)
+            added.vector_of[self.words] = vectors[1]
         return added
 
     def tagged(self, tags: Iterable[Tag]) -> "Tokens":
@@ -97,9 +102,15 @@ class Tokens:
         numbers = (words - self.sentence[words] - 1).tolist()
         part = Tokens(forms).tagged(self.tags[number] for number in numbers)
         others = {name: self[name][words] for name in self._columns.keys() - part._columns.keys()}
-        vectors = np.empty((len(part.types), self.vectors.shape[1]), np.float32)
-        vectors[part.type_of[part.words]] = self.vectors[self.type_of[words]]
-        return part.adding(others, vectors), words
+        used, rows = np.unique(self.vector_of[words], return_inverse=True)
+        return part.adding(others, (self.vectors[used], rows)), words
+
+    @property
+    def forms(self) -> list[str]:
+        return [self.types[kind] for kind in self.type_of[self.words].tolist()]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
 
     def _column(self, values: Column) -> Column:
         column = np.full(self.nowhere + 1, symbol(ROOT), np.uint32)

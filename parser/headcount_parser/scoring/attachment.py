@@ -10,12 +10,18 @@ from numpy.typing import NDArray
 
 from headcount_common.errors import HeadcountError
 from headcount_parser.arrays import Flags, Ints
-from headcount_parser.formats.conllu import DEPREL, FORM, UPOS, XPOS, Row, Sentence
+from headcount_parser.formats.conllu import DEPREL, FEATS, FORM, LEMMA, UPOS, XPOS, Row, Sentence
 from headcount_parser.formats.tags import ROOT, coarse_tag
 from headcount_parser.scoring.alignment import Text, align
 from headcount_parser.scoring.bootstrap import paired_bootstrap
 
 _PENN_PUNCTUATION = ("``", "''", ",", ":", ".")
+# The CoNLL 2018 task scores only these.
+_UNIVERSAL_FEATURES = {
+    *("Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender"),
+    *("Mood", "Number", "NumType", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex"),
+    *("Tense", "VerbForm", "Voice"),
+}
 
 
 class Score(NamedTuple):
@@ -52,8 +58,12 @@ class Evaluation:
         *,
         punctuation: bool = True,
         tags: bool = True,
+        morphology: bool = False,
     ) -> None:
-        """`tags` is false for a system that was given the gold tags, and earns nothing by them."""
+        """`tags` is false for a system that was given the gold tags, and earns nothing by them.
+
+        `morphology` scores lemmas and features too.
+        """
         gold, system = [s for s in gold if s.words], [s for s in system if s.words]
         if not gold:
             raise HeadcountError("the gold file has no sentences")
@@ -64,7 +74,7 @@ class Evaluation:
 
         def same(column: int) -> Flags:
             pairs = zip(ours.words, (theirs.words[m] for m in match.tolist()), strict=True)
-            equal: Flags = np.array([_value(a, column) == _value(b, column) for a, b in pairs])
+            equal: Flags = np.array([_agree(a[column], b[column], column) for a, b in pairs])
             return equal & (match >= 0)
 
         expected = np.where(self.heads < 0, -1, np.where(found, match, -2)[self.heads])
@@ -72,6 +82,8 @@ class Evaluation:
         self.correct = {"Words": found}
         if tags:
             self.correct |= {"UPOS": same(UPOS), "XPOS": same(XPOS)}
+        if morphology:
+            self.correct |= {"UFeats": same(FEATS), "Lemmas": same(LEMMA)}
         self.correct |= {"UAS": attached, "LAS": attached & same(DEPREL)}
         self.scored, system_scored = (
             _scored(ours.words, punctuation),
@@ -122,8 +134,13 @@ def _heads(sentences: Sequence[Sentence]) -> Ints:
     return np.array(heads, np.int64)
 
 
-def _value(word: Row, column: int) -> str:
-    return word[column].partition(":")[0] if column == DEPREL else word[column]
+def _agree(gold: str, system: str, column: int) -> bool:
+    if column == DEPREL:
+        return gold.partition(":")[0] == system.partition(":")[0]
+    if column == FEATS and gold != system:
+        differing = set(gold.split("|")) ^ set(system.split("|"))
+        return _UNIVERSAL_FEATURES.isdisjoint(feature.partition("=")[0] for feature in differing)
+    return gold == system or (column == LEMMA and gold == "_")
 
 
 def _scored(words: Sequence[Row], punctuation: bool) -> Flags:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_client import Client, IndexNotServedError
+from headcount_client import Client
 from headcount_parser.arrays import Ints
-from headcount_parser.errors import WrongCountsError
 from headcount_parser.learning.features import Group, Templates, symbol
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features import affinity, association, classes, paraphrase
@@ -16,9 +15,9 @@ from headcount_parser.web_features.classes import WordClasses
 from headcount_parser.web_features.lookup import Arcs, Lookup
 from headcount_parser.web_features.paraphrase import Paraphrases
 from headcount_parser.web_features.sets import BIN_FACTOR, FAMILIES
+from headcount_parser.web_features.trained import TrainedCounts
 
 _TEMPLATES = affinity.TEMPLATES | paraphrase.TEMPLATES | association.TEMPLATES | classes.TEMPLATES
-_REMEDY = "Name that index with --counts (`counts` in Python), or train again"
 
 
 class Evidence(NamedTuple):
@@ -32,30 +31,11 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WebFeatures:
-    index_name: str
-    fingerprint: str
+class WebFeatures(TrainedCounts):
     bin_factor: float
     templates: dict[str, Templates]
     paraphrases: Paraphrases | None
     classes: WordClasses | None
-
-    def check(self, client: Client | None) -> Client:
-        """Refuse any counts but those of the training."""
-        given = "no counts were given. `headcount.load_parser` opens a model with its counts"
-        if client:
-            try:
-                index = client.info()
-            except IndexNotServedError as error:
-                given = f"{error}. {_REMEDY}"
-            else:
-                if index.fingerprint == self.fingerprint:
-                    return client
-                given = f"was given {index.name} ({index.fingerprint}). {_REMEDY}"
-        raise WrongCountsError(
-            f"the model needs the index that it was trained with, {self.index_name} "
-            f"({self.fingerprint}), but {given}"
-        )
 
     def is_sound(self) -> bool:
         if self.paraphrases and len(self.paraphrases.mined) < len(self.paraphrases.tag_pairs):
@@ -141,10 +121,3 @@ def untrained_web_features(client: Client) -> WebFeatures:
 
 def _templates(families: Sequence[str]) -> dict[str, Templates]:
     return {name: own for name, own in _TEMPLATES.items() if name.partition("_")[0] in families}
-
-
-def counted_share(client: Client, tokens: Tokens, head: Ints, argument: Ints) -> float:
-    """The share of the arcs between two words that have a count at some gap."""
-    words = tokens.place[head] > 0
-    gaps = Lookup(client, tokens).pairs(head[words], argument[words]).gaps
-    return float(gaps.any(axis=1).sum() / max(len(gaps), 1))

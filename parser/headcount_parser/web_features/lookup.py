@@ -10,6 +10,7 @@ from headcount_client import Client, IndexInfo, Pairs
 from headcount_parser.arrays import Ints, numbered
 from headcount_parser.errors import WrongCountsError
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features.own_counts import COPIES, OwnCounts
 from headcount_parser.web_features.spelling import spell_all
 
 MAX_GAP = 3
@@ -27,15 +28,17 @@ class Lookup:
         self.words, self.word_of_type = numbered(spell_all(tokens.types, index))
         self.word_of_token = self.word_of_type[tokens.type_of[tokens.words]]
         self.word_at = np.append(self.word_of_type, -1)[tokens.type_of]
+        self.own = OwnCounts(tokens, self.words, self.word_of_token) if COPIES in tokens else None
 
     def pairs(
         self, one: Ints, other: Ints, *, k: int = 0, among: Sequence[str] | None = None
     ) -> Pairs:
         """The counts of each two positions' words, in the order in which the sentence has them."""
         first, second = self.word_at[np.minimum(one, other)], self.word_at[np.maximum(one, other)]
-        return self.client.pairs(
+        found = self.client.pairs(
             first, second, words=self.words, max_gap=self.max_gap, k=k, among=among
         )
+        return self.own.taken_off(found, one, first, second) if self.own else found
 
 
 class Arcs(NamedTuple):

@@ -11,18 +11,22 @@ from headcount_parser.formats.tags import Tag, as_tags
 from headcount_parser.learning.features import name_features
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.features import WebFeatures, untrained_web_features
+from headcount_parser.web_features.trained import TrainedCounts
 
 LONGEST_SENTENCE = 300
 """Every pair of words is an arc, so the output grows with the square of the length."""
 
 
 def arc_features(
-    words: Sequence[str], tags: Sequence[str | Tag], client: Client, web: WebFeatures | None = None
+    words: Sequence[str],
+    tags: Sequence[str | Tag],
+    client: Client,
+    web: TrainedCounts | None = None,
 ) -> dict[tuple[int, int], list[str]]:
     """The features of every (head, argument), with words counted from 1.
 
     A tag is a UPOS, an XPOS, or a pair of both. Paraphrases and word classes are learnt from a
-    treebank, so they come only with a trained model's `web`.
+    treebank, so they come only with an MST model's `web`.
     """
     refuse_text(words, "Parser.parse_text, and pass each sentence's forms and tags")
     tagged = as_tags(tags)
@@ -32,7 +36,7 @@ def arc_features(
         raise HeadcountError(
             f"the sentence has {len(words):,} words, and the limit is {LONGEST_SENTENCE}; split it"
         )
-    web = web or untrained_web_features(client)
+    web = web if isinstance(web, WebFeatures) else untrained_web_features(client)
     lookup, tokens = web.look_up(client, Tokens([words]).tagged(tagged))
     head, argument = np.add(np.nonzero(~np.eye(len(words), dtype=bool)), 1)
     strings, names = web.strings(tokens), [list[str]() for _ in head]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_client import Pairs
+from headcount_parser.arrays import Ints
 from headcount_parser.web_features.association import expected_counts
 from headcount_parser.web_features.features import Evidence, WebFeatures
 from headcount_parser.web_features.lookup import Lookup
@@ -39,13 +41,25 @@ def _gaps(evidence: Evidence) -> Iterator[tuple[int, Counted]]:
     lookup, tokens, direct, led = evidence
     asked = [(led, tokens.leads[led.argument])] if led else []
     for arcs, other in (*asked, (direct, direct.argument)):
-        expected = expected_counts(arcs.counts, lookup.corpus_size).tolist()
-        at_least = arcs.counts.gaps_at_least.tolist()
-        for row, number in enumerate(arcs.numbers.tolist()):
-            first, second = _in_order(lookup, arcs.head[row], other[row])
-            for gap, count in enumerate(arcs.counts.gaps[row].tolist()):
-                slots = [first, *[None] * gap, second]
-                yield number, Counted(slots, count, at_least[row][gap], expected[row])
+        rows = _described(lookup, arcs.head, other, arcs.counts)
+        for number, own in zip(arcs.numbers.tolist(), rows, strict=True):
+            yield from ((number, counted) for counted in own)
+
+
+def gap_queries(lookup: Lookup, one: Ints, other: Ints) -> Iterator[list[Counted]]:
+    """For each two positions, their words' count at each gap."""
+    return _described(lookup, one, other, lookup.pairs(one, other))
+
+
+def _described(lookup: Lookup, one: Ints, other: Ints, counts: Pairs) -> Iterator[list[Counted]]:
+    expected = expected_counts(counts, lookup.corpus_size).tolist()
+    at_least = counts.gaps_at_least.tolist()
+    for row, gaps in enumerate(counts.gaps.tolist()):
+        first, second = _in_order(lookup, one[row], other[row])
+        yield [
+            Counted([first, *[None] * gap, second], count, at_least[row][gap], expected[row])
+            for gap, count in enumerate(gaps)
+        ]
 
 
 def _paraphrases(web: WebFeatures, evidence: Evidence) -> Iterator[tuple[int, Counted]]:

@@ -21,15 +21,7 @@ from headcount_parser.constituency.grammar.forest import (
     Numbers,
     empty_forest,
 )
-from headcount_parser.constituency.grammar.simd import (
-    LANES,
-    aligned_zeros,
-    fill,
-    load,
-    multiply_add,
-    padded,
-    store,
-)
+from headcount_parser.simd import LANES, aligned_zeros, fill, load, multiply_add, padded, store
 
 _LOWER, _UPPER = 0, 1
 _PARENT = 3

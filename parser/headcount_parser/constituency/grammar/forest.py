@@ -7,15 +7,7 @@ from numpy.typing import NDArray
 
 from headcount_common.kernels import fast_math_kernel, kernel
 from headcount_parser.arrays import Floats, Ints
-from headcount_parser.constituency.grammar.simd import (
-    LANES,
-    aligned_zeros,
-    fill,
-    load,
-    multiply_add,
-    store,
-    total,
-)
+from headcount_parser.simd import LANES, aligned_zeros, fill, load, multiply_add, store, total
 
 Numbers = NDArray[np.int32]
 

@@ -11,8 +11,8 @@ from headcount_parser.arrays import Floats, Ints, spread
 from headcount_parser.constituency.grammar.backbone import START, Backbone
 from headcount_parser.constituency.grammar.forest import Rules
 from headcount_parser.constituency.grammar.settings import Settings
-from headcount_parser.constituency.grammar.simd import aligned_zeros, padded
 from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
+from headcount_parser.simd import aligned_zeros, padded
 
 KIND = "grammar"
 FORMAT_VERSION = 1

@@ -26,15 +26,9 @@ from headcount_parser.constituency.grammar.forest import (
 from headcount_parser.constituency.grammar.lexicon import Lexicon
 from headcount_parser.constituency.grammar.model import KIND, Counts, Grammar, as_steps
 from headcount_parser.constituency.grammar.settings import Settings
-from headcount_parser.constituency.grammar.simd import (
-    LANES,
-    aligned_zeros,
-    load,
-    multiply_add,
-    store,
-)
 from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.model_files import check_destination
+from headcount_parser.simd import LANES, aligned_zeros, load, multiply_add, store
 
 MAX_LABELS = 1000
 """The first pass of parsing takes time with the square of their number."""

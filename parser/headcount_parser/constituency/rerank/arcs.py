@@ -13,13 +13,17 @@ from headcount_parser.learning.features import Column, Group, hash_features
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.features import WebFeatures, learn_web_features
 from headcount_parser.web_features.lookup import Lookup
+from headcount_parser.web_features.overlap import Overlap
 
 
-def learn_from_trees(client: Client, trees: Sequence[Tree], families: Sequence[str]) -> WebFeatures:
+def learn_from_trees(
+    client: Client, trees: Sequence[Tree], families: Sequence[str], overlap: Overlap | None
+) -> WebFeatures:
     nodes = Nodes([[tree] for tree in trees])
     modifiers = nodes.modifiers()
     head, argument = nodes.position[nodes.links.parent[modifiers]], nodes.position[modifiers]
-    return learn_web_features(client, nodes.tokens, head, argument, families=families)
+    tokens = overlap.marked(nodes.tokens) if overlap else nodes.tokens
+    return learn_web_features(client, tokens, head, argument, families=families)
 
 
 def web_parts(web: WebFeatures, lookup: Lookup, tokens: Tokens, nodes: Nodes) -> Parts:

@@ -18,6 +18,7 @@ from headcount_parser.formats.kbest import Candidates
 from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.features import Templates
 from headcount_parser.web_features.features import WebFeatures
+from headcount_parser.web_features.overlap import Overlap
 
 # A key's last two bits tell its kind, so that each kind has weights, and a rate, of its own.
 _CONFIGURATIONAL, _PAIRS, _CLASSES = (0b01, 0b00), (0b11, 0b01), (0b11, 0b11)
@@ -30,12 +31,20 @@ class Extractor:
     configurational: dict[str, Templates]
 
     @classmethod
-    def learn(cls, trees: Sequence[Tree], client: Client | None, settings: Settings) -> "Extractor":
+    def learn(
+        cls,
+        trees: Sequence[Tree],
+        client: Client | None,
+        settings: Settings,
+        overlap: Overlap | None,
+    ) -> "Extractor":
         web = None
         if "web" in settings.groups:
             if client is None:
                 raise WrongCountsError("the group web needs counts; name an index with --counts")
-            web = learn_from_trees(client, [t for t in trees if t.words], settings.features)
+            web = learn_from_trees(
+                client, [t for t in trees if t.words], settings.features, overlap
+            )
         return cls(web, classes.TEMPLATES, configurational.TEMPLATES).narrowed(settings)
 
     def narrowed(self, settings: Settings) -> "Extractor":
@@ -56,10 +65,13 @@ class Extractor:
         )
         return np.tile(by_kind, 1 << (settings.table_bits - 2))
 
-    def contrasts(self, lists: Sequence[Candidates], client: Client | None) -> Contrasts:
+    def contrasts(
+        self, lists: Sequence[Candidates], client: Client | None, overlap: Overlap | None = None
+    ) -> Contrasts:
         nodes, parts = Nodes([candidates.trees for candidates in lists]), []
         if self.web:
-            lookup, tokens = self.web.look_up(client, nodes.tokens)
+            tokens = overlap.marked(nodes.tokens) if overlap else nodes.tokens
+            lookup, tokens = self.web.look_up(client, tokens)
             parts.append(_of_kind(web_parts(self.web, lookup, tokens, nodes), _PAIRS))
             nodes = nodes.with_classes(tokens) if self.classes else nodes
         for templates, kind in ((self.configurational, _CONFIGURATIONAL), (self.classes, _CLASSES)):

@@ -19,10 +19,11 @@ from headcount_parser.constituency.rerank.settings import Settings
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.formats.tree import Tree
+from headcount_parser.learning.tokens import Tokens
 from headcount_parser.learning.weights import Weights
 from headcount_parser.scoring.bootstrap import f1
 from headcount_parser.scoring.brackets import GOLD, tally
-from headcount_parser.web_features.lookup import widest_gap
+from headcount_parser.web_features.overlap import Overlap
 
 
 class RerankerTrainer:
@@ -40,13 +41,14 @@ class RerankerTrainer:
 
         After a jackknife, the reranker will take only grammars of these trees.
         """
-        if client and "web" in settings.groups:
-            widest_gap(client.info())  # Refuse unfit counts before the long work.
+        overlap = None
+        if client and "web" in settings.groups:  # This refuses unfit counts before the long work.
+            overlap = Overlap.find(client, Tokens([tree.words for tree in trees if tree.words]))
         jackknifed = isinstance(lists, Jackknife)
         pairs = lists.pairs(progress) if isinstance(lists, Jackknife) else lists
         self._settings, self._progress = settings, progress
         progress("Preparing the features", 0, 0)
-        self._extractor = Extractor.learn(trees, client, settings)
+        self._extractor = Extractor.learn(trees, client, settings, overlap)
         self._batches: list[Examples] = []
         done, labels = 0, {FLAT_LABEL, *labels_of(trees)}
         for batch in in_batches(pairs, lambda pair: size_of(pair[1])):
@@ -57,7 +59,7 @@ class RerankerTrainer:
             losses = [(own, _losses(gold, own)) for gold, own in batch if len(own.trees) > 1]
             if useful := [(own, loss) for own, loss in losses if loss.any()]:
                 lists, of_trees = zip(*useful, strict=True)
-                contrasts = self._extractor.contrasts(lists, client)
+                contrasts = self._extractor.contrasts(lists, client, overlap)
                 self._batches.append(Examples(contrasts, np.concatenate(of_trees)))
         if not self._batches:
             raise HeadcountError("no list has a better and a worse tree; there is nothing to learn")

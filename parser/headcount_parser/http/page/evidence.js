@@ -2,15 +2,19 @@
 
 import { formatNumber, html } from "../shared/dom.js";
 
+const CAUSES = {
+  pair_counts: "The counts of word pairs changed that.",
+  word_vectors: "What the counts say of each word alone changed that.",
+};
 const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
 const word = (form) => html("b", { class: "words" }, html("bdi", {}, form));
 const named = (candidate) => (candidate.head ? word(candidate.form) : "the root");
 
 /** `linkTo(pattern)` gives the count page's address for a pattern, or null. */
-export function evidence({ form, label, chosen, rival, margin, changed }, linkTo) {
+export function evidence({ form, label, chosen, rival, margin, cause }, linkTo) {
   const summary = html("p", {}, word(form), chosen.head ? [" depends on ", named(chosen), ` as ${label}. `] : " is the root. ");
   if (!rival) summary.append("No other head came close.");
-  else if (changed) summary.append("Without the counts, it would depend on ", named(rival), ".");
+  else if (cause) summary.append("Without the counts, it would depend on ", named(rival), `. ${CAUSES[cause]}`);
   else summary.append("The next best head, ", named(rival), `, scores ${margin.toFixed(2)} less.`);
   const columns = [candidate("Head", chosen, linkTo), rival && candidate("Rival", rival, linkTo)];
   return [summary, html("div", { class: "candidates" }, columns)];

@@ -1,7 +1,7 @@
 """Sixteen floats as one value, for kernels.
 
-A symbol has too few substates for numba to vectorize a loop over them, so the kernels say so
-themselves. LLVM maps the values to whatever registers the processor has.
+numba vectorizes neither a loop over a symbol's few substates nor a tile of a matrix product, so
+the kernels say so themselves. LLVM maps the values to whatever registers the processor has.
 """
 
 from collections.abc import Callable

@@ -1,0 +1,152 @@
+"""The network itself, written once for training and for parsing.
+
+Two BiLSTM layers give each word a state. A first pass scores every arc. The second knows each
+word's likely head and arguments from the first, and reads the counts of a head with its argument's
+preposition.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from headcount_parser.network.buckets import DISTANCES, Bucket, Tensor
+from headcount_parser.network.layers import Layers
+from headcount_parser.network.settings import Settings
+
+_NEIGHBOURS = 48
+_MARKERS = 2
+
+
+class Sizes(NamedTuple):
+    """The rows of the embedding table, and the classes of each output."""
+
+    pieces: int
+    tags: int
+    feats: int
+    lemmas: int
+    labels: int
+    phrases: int
+
+
+class Forward:
+    """One bucket's way through the network. Only what is asked for is computed."""
+
+    def __init__(self, layers: Layers, settings: Settings, sizes: Sizes, bucket: Bucket) -> None:
+        self._layers, self._settings, self._sizes, self._bucket = layers, settings, sizes, bucket
+
+    @cached_property
+    def _inputs(self) -> Tensor:
+        layers, bucket = self._layers, self._bucket
+        table = self._sizes.pieces, self._settings.embedding
+        word, ends = bucket.pieces[..., :1], bucket.pieces[..., 1:]
+        parts = [4 * layers.embed("pieces", word, table), 2 * layers.embed("pieces", ends, table)]
+        parts.append(bucket.vectors * (0.7 * self._settings.vector**0.5))
+        if bucket.neighbours.shape[-1]:
+            parts.append(layers.tanh(layers.linear("neighbours", bucket.neighbours, _NEIGHBOURS)))
+        return layers.dropout(layers.join(parts))
+
+    def _both_ways(self, name: str, x: Tensor) -> Tensor:
+        layers, size = self._layers, self._settings.state
+
+        def mirrored(x: Tensor) -> Tensor:
+            return layers.take(x, self._bucket.backwards).reshape(x.shape)
+
+        back = mirrored(layers.lstm(f"{name}.back", mirrored(x), size))
+        return layers.join([layers.lstm(f"{name}.forth", x, size), back])
+
+    @cached_property
+    def _states(self) -> Tensor:
+        lower = self._both_ways("lower", self._inputs)
+        upper = self._both_ways("upper", self._layers.dropout(lower))
+        return self._layers.dropout(lower + upper)
+
+    def _hidden(self, name: str, x: Tensor, size: int) -> Tensor:
+        return self._layers.dropout(self._layers.relu(self._layers.linear(name, x, size)), 0.5)
+
+    @cached_property
+    def _for_words(self) -> Tensor:
+        both = self._layers.join([self._states, self._inputs[..., : 2 * self._settings.embedding]])
+        return self._hidden("words", both, self._settings.arc)
+
+    def word_scores(self, output: str) -> Tensor:
+        """[sentence, place, class], for `tags`, `feats` or `lemmas`."""
+        return self._layers.linear(output, self._for_words, getattr(self._sizes, output))
+
+    @cached_property
+    def _pairs(self) -> Tensor:
+        """[sentence, argument, head, unit]"""
+        layers, bucket, size = self._layers, self._bucket, self._settings.pair
+        units = 4 * layers.embed("distances", bucket.distances[..., None], (DISTANCES, size))[None]
+        if bucket.pairs.shape[-1]:
+            units = units + layers.linear("pairs", bucket.pairs, size)
+        return layers.tanh(units)
+
+    def _biaffine(self, name: str, argument: Tensor, head: Tensor) -> Tensor:
+        wanted = self._layers.linear(f"{name}.biaffine", argument, head.shape[-1], zero=True)
+        return wanted @ head.swapaxes(1, 2)
+
+    def _weighed(self, name: str, units: Tensor, argument: Tensor, head: Tensor) -> Tensor:
+        """The two words decide what each of their pair's units is worth."""
+        layers, size = self._layers, self._settings.pair
+        by_argument = layers.linear(f"{name}.by_argument", argument, size, zero=True)
+        by_head = layers.linear(f"{name}.by_head", head, size, zero=True)
+        return layers.dot(units, by_argument[:, :, None] + by_head[:, None])
+
+    @cached_property
+    def _roles(self) -> tuple[Tensor, Tensor]:
+        size = self._settings.arc
+        return self._hidden("argument", self._states, size), self._hidden(
+            "head", self._states, size
+        )
+
+    @cached_property
+    def first_arcs(self) -> Tensor:
+        """[sentence, argument, head]"""
+        weighed = self._weighed("first", self._pairs, *self._roles)
+        return self._biaffine("first", *self._roles) + weighed + self._bucket.barred
+
+    @cached_property
+    def _likely(self) -> Tensor:
+        return self._layers.softmax(self.first_arcs) * self._bucket.is_word[..., None]
+
+    @cached_property
+    def _in_tree(self) -> Tensor:
+        """Each word's state, with those of its likely head and arguments."""
+        argument, head = self._roles
+        below = self._likely.swapaxes(1, 2) @ argument
+        return self._layers.join([self._states, self._likely @ head / 2, below / 4])
+
+    @cached_property
+    def _second_roles(self) -> tuple[Tensor, Tensor]:
+        size = self._settings.arc
+        argument = self._hidden("second.argument", self._in_tree, size)
+        return argument, self._hidden("second.head", self._in_tree, size)
+
+    @cached_property
+    def marker_scores(self) -> Tensor:
+        """[sentence, place, class]: whether the word is no preposition or the like, or is one."""
+        return self._layers.linear("markers", self._for_words, _MARKERS)
+
+    @cached_property
+    def arcs(self) -> Tensor:
+        roles = self._second_roles
+        scores = self.first_arcs + self._biaffine("second", *roles)
+        if not self._bucket.pairs.shape[-1]:
+            return scores
+        count, size = scores.shape[:2]
+        marks = self._likely * self._layers.softmax(self.marker_scores)[..., 1:]
+        through = marks.swapaxes(1, 2) @ self._pairs.reshape(count, size, -1)
+        return scores + self._weighed("through", through.reshape(self._pairs.shape), *roles)
+
+    def label_scores(self, heads: Tensor) -> Tensor:
+        """[sentence, place, class]. `heads` has, flattened, the row of each word's head."""
+        layers, size = self._layers, self._settings.arc
+        own = self._hidden("label.argument", self._in_tree, size)
+        head = layers.take(self._hidden("label.head", self._states, size), heads).reshape(own.shape)
+        return layers.linear("labels", layers.join([own, head, own * head]), self._sizes.labels)
+
+    def span_scores(self, firsts: Tensor, lasts: Tensor) -> Tensor:
+        """[span, class], from the rows of each span's first and last word."""
+        layers, size = self._layers, self._settings.span
+        opening = layers.take(layers.linear("span.first", self._in_tree, size), firsts)
+        closing = layers.take(layers.linear("span.last", self._in_tree, size), lasts)
+        return layers.linear("phrases", layers.relu(opening + closing), self._sizes.phrases)

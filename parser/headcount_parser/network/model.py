@@ -1,0 +1,158 @@
+"""A trained network, and parsing with it."""
+
+from collections.abc import Iterator, Sequence, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount_client import Client
+from headcount_parser.arrays import Floats, Ints
+from headcount_parser.decoding.arcs import best_heads
+from headcount_parser.decoding.spans import best_spans, spans_of
+from headcount_parser.formats.conllu import Annotation
+from headcount_parser.formats.tree import Tree
+from headcount_parser.learning.model_files import load_model, save_model
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.network.buckets import by_length, make_bucket, positions_of, rows_of
+from headcount_parser.network.classes import NO_PHRASE, Classes
+from headcount_parser.network.counts import REACH, CountInputs, NetworkCounts
+from headcount_parser.network.forward import Forward, Sizes
+from headcount_parser.network.layers import NumpyLayers
+from headcount_parser.network.settings import Settings
+from headcount_parser.network.spelling import Spelling
+from headcount_parser.web_features.lookup import Lookup
+
+KIND = "network"
+FORMAT_VERSION = 1
+_BUCKET_WORDS, _PADDING = 1000, 0.08
+
+
+class Pass(NamedTuple):
+    """Some of a batch's sentences, on their way through the network."""
+
+    sentences: Ints
+    positions: Ints
+    forward: Forward
+
+
+@dataclass(frozen=True)
+class Network:
+    settings: Settings
+    web: NetworkCounts | None
+    spelling: Spelling
+    classes: Classes
+    weights: dict[str, NDArray[np.float16]]
+
+    @classmethod
+    def load(cls, path: Path) -> "Network":
+        return load_model(path, KIND, FORMAT_VERSION, cls, cls._is_sound)
+
+    def save(self, path: Path) -> None:
+        save_model(path, KIND, FORMAT_VERSION, self)
+
+    @property
+    def needs_tags(self) -> bool:
+        return False
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.classes.labels
+
+    @property
+    def sizes(self) -> Sizes:
+        own = self.classes
+        outputs: tuple[Sized, ...] = own.tags, own.feats, own.lemmas.edits, own.labels, own.phrases
+        return Sizes(self.spelling.size, *map(len, outputs))
+
+    @cached_property
+    def _layers(self) -> NumpyLayers:
+        return NumpyLayers({name: own.astype(np.float32) for name, own in self.weights.items()})
+
+    def count(self, tokens: Tokens, client: Client | None) -> CountInputs:
+        if self.web:
+            return self.web.fetch(Lookup(self.web.check(client), tokens), tokens)
+        return self._blank(tokens)
+
+    def passes(self, tokens: Tokens, counted: CountInputs) -> Iterator[Pass]:
+        pieces, order = self.spelling.rows(tokens), np.argsort(tokens.lengths, kind="stable")
+        for sentences in by_length(tokens.lengths, order, _BUCKET_WORDS, _PADDING):
+            at = positions_of(tokens, sentences)
+            bucket = make_bucket(pieces[at], rows_of(counted, at), tokens.lengths[sentences])
+            yield Pass(sentences, at, Forward(self._layers, self.settings, self.sizes, bucket))
+
+    def annotate(self, tokens: Tokens, client: Client | None) -> Annotation:
+        return self.annotate_counted(tokens, self.count(tokens, client))
+
+    def annotate_counted(self, tokens: Tokens, counted: CountInputs) -> Annotation:
+        tags, feats, heads, labels = np.zeros((4, tokens.nowhere + 1), np.int64)
+        edits: Floats = np.empty((tokens.nowhere + 1, self.sizes.lemmas), np.float32)
+        for sentences, at, forward in self.passes(tokens, counted):
+            tags[at] = forward.word_scores("tags").argmax(-1)
+            feats[at] = forward.word_scores("feats").argmax(-1)
+            edits[at] = forward.word_scores("lemmas")
+            heads[at] = own = self.decode(forward.arcs, tokens.lengths[sentences])
+            labels[at] = forward.label_scores(flat_rows(own)).argmax(-1)
+        classes, words = self.classes, tokens.words
+        labels[heads == 0] = -1
+        names = [*classes.labels, classes.root_label]
+        tagged = [classes.tags[tag] for tag in tags[words].tolist()]
+        return Annotation(
+            tagged,
+            heads[words].tolist(),
+            [names[label] for label in labels[words].tolist()],
+            classes.lemmas.choose(tokens.forms, tagged, edits[words]),
+            [classes.feats[own] for own in feats[words].tolist()],
+        )
+
+    def decode(self, arcs: Floats, lengths: Ints) -> Ints:
+        """[sentence, place], with 0 where there is no word."""
+        heads = np.zeros(arcs.shape[:2], np.int64)
+        for own, scores, length in zip(heads, arcs, lengths.tolist(), strict=True):
+            square = np.ascontiguousarray(scores[: length + 1, : length + 1])
+            own[1 : length + 1] = best_heads(square, bool(self.settings.projective))[1:]
+        return heads
+
+    def trees(self, sentences: Sequence[Sequence[str]], client: Client | None) -> list[Tree]:
+        """For a network of phrases. No sentence may be empty."""
+        tokens, found = Tokens(sentences), dict[int, Tree]()
+        for numbers, at, forward in self.passes(tokens, self.count(tokens, client)):
+            tags = forward.word_scores("tags").argmax(-1).tolist()
+            spans = spans_of(tokens.lengths[numbers], at.shape[1])
+            scores = forward.span_scores(spans.firsts, spans.lasts)
+            labels, gains = scores.argmax(-1), scores.max(-1) - scores[:, NO_PHRASE]
+            for row, number in enumerate(numbers.tolist()):
+                words, own = sentences[number], slice(*spans.offsets[row : row + 2])
+                phrases = [
+                    (label, start, end)
+                    for span, start, end in best_spans(gains[own], len(words)).tolist()
+                    for label in self.classes.phrases[labels[own][span]]
+                ]
+                tagged = [self.classes.tags[tag][1] for tag in tags[row][1 : len(words) + 1]]
+                found[number] = Tree(words, tagged, phrases)
+        return [found[number] for number in range(len(sentences))]
+
+    def _blank(self, tokens: Tokens) -> CountInputs:
+        web, size = self.web, tokens.nowhere + 1
+        vector, gaps = web.vectors.dimensions if web and web.vectors else 0, web.gaps if web else 0
+        shapes = (size, vector), (size,), (size, REACH, gaps)
+        vectors, words, band = (np.zeros(shape, np.float32) for shape in shapes)
+        return CountInputs(vectors, words, band, 1)
+
+    def _is_sound(self) -> bool:
+        """numpy checks every shape on the way, and its errors count as damage."""
+        tokens = Tokens([["word"]])
+        self.annotate_counted(tokens, self._blank(tokens))
+        if self.classes.phrases:
+            first = np.ones(1, np.int64)
+            next(self.passes(tokens, self._blank(tokens))).forward.span_scores(first, first)
+        return not (self.web and self.web.vectors) or self.web.vectors.is_sound()
+
+
+def flat_rows(places: Ints) -> Ints:
+    """From a place in each sentence, to a row among all of a bucket's."""
+    rows: Ints = places + places.shape[1] * np.arange(len(places))[:, None]
+    return rows.reshape(-1)

@@ -1,0 +1,44 @@
+"""Everything that can be chosen about a network. A model keeps a copy."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from headcount_common.errors import HeadcountError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    pair_counts: bool = True
+    word_vectors: bool = True
+    """Neither is used without counts."""
+    projective: bool | None = None
+    """None lets the training trees decide."""
+    passes: int | None = None
+    """None gives fewer to a larger treebank."""
+    seed: int = 1
+
+    embedding: int = 96
+    state: int = 192
+    """The size of each direction of each of the two LSTM layers."""
+    arc: int = 128
+    pair: int = 32
+    span: int = 192
+    contexts: int = 4000
+    vector: int = 128
+    stored_words: int = 20_000
+
+    batch_words: int = 1000
+    rate: float = 0.003
+    decay: float = 0.05
+    dropout: float = 0.3
+    smoothing: float = 0.05
+
+    @classmethod
+    def with_features(cls, names: str | None, **others: Any) -> Self:
+        """`names` are `pairs`, `vectors` or both, between commas."""
+        chosen = set((names or "pairs,vectors").lower().replace(" ", "").split(","))
+        if unknown := sorted(chosen - {"pairs", "vectors"}):
+            raise HeadcountError(
+                f"a network has no features {unknown[0]!r}; it has pairs and vectors"
+            )
+        return cls(pair_counts="pairs" in chosen, word_vectors="vectors" in chosen, **others)

@@ -1,0 +1,70 @@
+"""The network's layers for training. Each makes its weights when it is first called."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch.nn import functional
+
+from headcount_parser.network.buckets import Tensor
+
+
+class TorchLayers:
+    def __init__(self, dropout: float) -> None:
+        self.weights: dict[str, Tensor] = {}
+        self.dropout_rate = dropout
+
+    def _weight(self, name: str, make: Callable[[], Tensor]) -> Tensor:
+        if name not in self.weights:
+            self.weights[name] = make().requires_grad_()
+        return self.weights[name]
+
+    def _matrix(self, name: str, rows: int, columns: int, scale: float = 1) -> Tensor:
+        return self._weight(name, lambda: torch.randn(rows, columns) * scale / columns**0.5)
+
+    def linear(self, name: str, x: Tensor, size: int, *, zero: bool = False) -> Tensor:
+        matrix = self._matrix(name, size, x.shape[-1], 0 if zero else 1)
+        return functional.linear(x, matrix, self._weight(f"{name}.bias", lambda: torch.zeros(size)))
+
+    def embed(self, name: str, rows: Tensor, shape: tuple[int, int]) -> Tensor:
+        table = self._weight(name, lambda: torch.randn(shape) * 0.03)
+        bags = functional.embedding_bag(rows.reshape(-1, rows.shape[-1]), table, mode="sum")
+        return bags.reshape(*rows.shape[:-1], shape[1])
+
+    def lstm(self, name: str, x: Tensor, size: int) -> Tensor:
+        remembering = self._weight(
+            f"{name}.bias", lambda: torch.tensor([0.0, 1, 0, 0]).repeat_interleave(size)
+        )
+        weights = [
+            self._matrix(name, 4 * size, x.shape[-1], 0.7),
+            self._matrix(f"{name}.recurrent", 4 * size, size, 0.7),
+            remembering,
+            torch.zeros(4 * size),
+        ]
+        is_mixed = torch.is_autocast_enabled("cpu")
+        x, *weights = (own.bfloat16() if is_mixed else own for own in (x, *weights))
+        start = x.new_zeros(1, len(x), size)
+        return torch.lstm(x, (start, start), weights, True, 1, 0.0, True, False, True)[0]
+
+    def dropout(self, x: Tensor, strength: float = 1) -> Tensor:
+        """All of a sentence's words lose the same units."""
+        kept = 1 - self.dropout_rate * strength
+        shape = (len(x), *[1] * (x.dim() - 2), x.shape[-1])
+        return x * ((torch.rand(shape) < kept) / kept).to(x.dtype)
+
+    def join(self, parts: Sequence[Tensor]) -> Tensor:
+        return torch.cat(list(parts), dim=-1)
+
+    def take(self, x: Tensor, rows: Tensor) -> Tensor:
+        return x.reshape(-1, x.shape[-1]).index_select(0, rows)
+
+    def dot(self, one: Tensor, other: Tensor) -> Tensor:
+        return (one * other).sum(-1)
+
+    def relu(self, x: Tensor) -> Tensor:
+        return x.relu()
+
+    def tanh(self, x: Tensor) -> Tensor:
+        return x.tanh()
+
+    def softmax(self, x: Tensor) -> Tensor:
+        return x.softmax(-1)

@@ -1,0 +1,59 @@
+"""The network's parts that need no training, each against a plain twin."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from headcount_parser.decoding.spans import best_spans, span_number, spans_of
+from headcount_parser.network.buckets import by_length
+from headcount_parser.network.lemmas import Lemmas, edit_between
+from headcount_parser.network.products import Matrix
+
+
+@given(st.integers(1, 110), st.integers(1, 40), st.integers(1, 70))
+def test_products(rows, inputs, outputs):
+    random = np.random.default_rng(0)
+    shapes = (rows, 2, inputs), (outputs, inputs), outputs
+    x, weights, bias = (random.standard_normal(shape, np.float32) for shape in shapes)
+    np.testing.assert_allclose(Matrix(weights, bias).times(x), x @ weights.T + bias, atol=1e-4)
+
+
+def binary_trees(start, end):
+    if end - start == 1:
+        yield [(start, end)]
+    for middle in range(start + 1, end):
+        for left in binary_trees(start, middle):
+            yield from ([*left, *right, (start, end)] for right in binary_trees(middle, end))
+
+
+@given(st.integers(1, 7), st.integers(0, 1000))
+def test_cky_finds_the_best_of_all_trees(length, seed):
+    spans = [(start, end) for start in range(length) for end in range(start + 1, length + 1)]
+    assert [span_number(*span, length) for span in spans] == list(range(len(spans)))
+    _, firsts, lasts = spans_of(np.array([1, length]), 10)
+    assert list(zip(firsts[1:] - 11, lasts[1:] - 10, strict=True)) == spans
+    gains = np.random.default_rng(seed).standard_normal(len(spans), np.float32)
+    best = max(binary_trees(0, length), key=lambda tree: sum(gains[spans.index(s)] for s in tree))
+    assert best_spans(gains, length).tolist() == [[spans.index(span), *span] for span in best]
+
+
+@given(st.lists(st.integers(1, 60), min_size=1))
+def test_buckets_hold_each_sentence_once_within_their_size(lengths):
+    lengths = np.array(lengths)
+    runs = list(by_length(lengths, np.argsort(lengths), 50, 0.1))
+    assert sorted(np.concatenate(runs)) == list(range(len(lengths)))
+    assert all(len(run) == 1 or len(run) * lengths[run].max() <= 50 for run in runs)
+
+
+@given(st.text("abAB", min_size=1), st.text("abAB", min_size=1))
+def test_an_edit_gives_its_lemma(form, lemma):
+    edit = edit_between(form, lemma)
+    assert edit.applied(form) == lemma if edit else not set(form) & set(lemma)
+
+
+@pytest.mark.parametrize(("form", "lemma"), [("Went", "go"), ("Spies", "spy"), ("Bats", "Bats")])
+def test_a_known_word_is_looked_up_and_a_new_one_takes_the_best_edit_that_fits(form, lemma):
+    pairs = [("Went", "go"), ("Flies", "fly"), ("Cries", "cry"), ("Tries", "try")]
+    lemmas = Lemmas.learn((form, ("VERB", "_"), lemma) for form, lemma in pairs)
+    assert lemmas.choose([form], [("VERB", "_")], np.array([[0.0, 1.0]])) == [lemma]

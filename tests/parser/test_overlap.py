@@ -1,0 +1,53 @@
+"""Counts that contain the treebank, against an index that was built without each sentence."""
+
+import numpy as np
+import pytest
+
+from headcount import connect
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features.lookup import Lookup
+from headcount_parser.web_features.overlap import Overlap
+from headcount_parser.web_features.vectors import learn_vectors
+
+RANDOM = np.random.default_rng(0)
+LINES = [" ".join(f"w{word}" for word in RANDOM.zipf(1.3, 10) % 60) for _ in range(40)]
+TOKENS = Tokens([line.split() for line in LINES[:20]])
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_sentence_is_looked_up_as_if_it_had_never_been_counted(make_index, copies):
+    with (
+        connect(make_index(LINES * copies)) as whole,
+        connect(make_index((LINES[:3] + LINES[4:]) * copies)) as without,
+    ):
+        overlap = Overlap.find(whole, TOKENS)
+        assert (overlap.share, overlap.copies) == (1, copies)
+        marked = overlap.marked(TOKENS)
+        lookups = Lookup(whole, marked), Lookup(without, TOKENS)
+        first, second = np.add(np.triu_indices(10, 1), TOKENS.roots[3] + 1)
+        ours, theirs = (lookup.pairs(first, second, k=100) for lookup in lookups)
+        assert ours.to_pandas().equals(theirs.to_pandas())
+        for place in ("before", "between", "after"):
+            assert contexts(ours, place) == contexts(theirs, place)
+        vectors = learn_vectors(whole, TOKENS.types, 30, 8, 0)
+        ours, theirs = (rows[row[30:40]] for rows, row in map(vectors.of_tokens, lookups))
+        assert ours == pytest.approx(theirs, abs=0.01)
+
+
+def contexts(pairs, place):
+    offsets, words, counts = getattr(pairs, place)
+    pair = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return sorted(zip(pair, (pairs.words[word] for word in words), counts, strict=True))
+
+
+def test_other_text_is_left_alone(make_index):
+    with connect(make_index(LINES[20:])) as other:
+        assert Overlap.find(other, TOKENS) is None
+
+
+def test_training_says_so_and_reports_the_true_coverage(headcount, toy, make_index, tmp_path):
+    index = make_index([" ".join(each.forms) for each in toy.train], lowercase=True)
+    options = "--gold-tags", "--counts", index, "--out", tmp_path / "model", "--passes", 1
+    said = headcount("train", toy.folder / "train.conllu", *options).err
+    assert "The counts contain 100% of the treebank's sentences" in said
+    assert "100.0% of the gold arcs" not in said
