@@ -25,7 +25,7 @@ def connect(
     A folder is served on loopback, for this client alone, until the client is closed. With
     `processes`, workers read it, so that no change to its files can end this process.
     """
-    where = os.fspath(where or os.environ.get("HEADCOUNT_URL") or starter_folder())
+    where = place_of(where)
     if is_url(where):
         return Client(where, index=index, fingerprint=fingerprint, token=token)
     folder = Path(os.path.expanduser(where))  # noqa: PTH111  Path's raises for an unknown user.
@@ -34,6 +34,10 @@ def connect(
             f"{where} is neither an index folder nor a URL, such as http://127.0.0.1:8470"
         )
     return _FolderClient(folder, index, fingerprint, processes)
+
+
+def place_of(where: Where | None) -> str:
+    return os.fspath(where or os.environ.get("HEADCOUNT_URL") or starter_folder())
 
 
 def is_url(where: Where) -> bool:

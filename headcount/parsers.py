@@ -1,12 +1,13 @@
 """Models, opened together with the counts that they were trained with."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from headcount.counts import Where, connect, starter_folder
+from headcount.counts import Where, connect, place_of, starter_folder
 from headcount_client import Client
 from headcount_common.errors import HeadcountError
 
@@ -16,24 +17,27 @@ if TYPE_CHECKING:
     from headcount_parser.web_features.trained import TrainedCounts
 
 log = logging.getLogger("headcount")
+Model = TypeVar("Model")
+
+STARTER_MST = "starter-mst"
+"""In place of a path, names the starter's MST model."""
 
 
 def load_parser(
     model: Where | None = None, counts: Where | Client | None = None, *, other_counts: bool = False
 ) -> "Parser":
-    """A dependency parser; by default, the starter. Close it, or use it in a `with`.
+    """A dependency parser; by default, the starter's network. Close it, or use it in a `with`.
 
     `counts` is what `connect` takes, or a client, which is left open. With `other_counts`, a
     network takes an index that it was not trained with.
     """
     from headcount_parser.dependency.parser import Parser, load_dependency_model
 
-    loaded = load_dependency_model(_path(model))
-    with _kept_open(
-        counts_for(loaded.web, model, counts, any_version=other_counts), counts
-    ) as client:
-        if other_counts and client:
-            loaded = _with_other_counts(loaded, client)
+    loaded = load_dependency_model(model_path(model))
+    opened = counts_for(loaded.web, model, counts, any_version=other_counts)
+    with _kept_open(opened, counts) as client:
+        if other_counts:
+            loaded = with_other_counts(loaded, client)
         return Parser(loaded, client, owns_client=client is not counts)
 
 
@@ -44,25 +48,20 @@ def load_phrase_parser(
     *,
     other_counts: bool = False,
 ) -> "PhraseParser":
-    """A grammar and its reranker; by default, the starter's. A grammar named alone works alone.
+    """A network of phrases, or a grammar with or without a reranker.
 
-    In place of both, it takes a network that was trained on phrases.
+    By default, the starter's network. A reranker named alone gets the starter's grammar.
     """
-    from headcount_parser.constituency.grammar.model import Grammar
-    from headcount_parser.constituency.parser import PhraseParser
-    from headcount_parser.constituency.rerank.model import Reranker
-    from headcount_parser.learning.model_files import kind_of
-    from headcount_parser.network.model import KIND, Network
+    from headcount_parser.constituency.parser import PhraseModels, PhraseParser
+    from headcount_parser.network.model import STARTER_PHRASE_NETWORK
 
-    path = _path(grammar)
-    first = Network.load(path) if path and kind_of(path) == KIND else Grammar.load(path)
-    second = Reranker.load(_path(reranker)) if reranker or not grammar else None
-    web = second.extractor.web if second else first.web if isinstance(first, Network) else None
-    opened = counts_for(web, reranker or grammar, counts, any_version=other_counts)
+    first = model_path(grammar) if grammar or reranker else STARTER_PHRASE_NETWORK
+    models = PhraseModels.load(first, model_path(reranker))
+    opened = counts_for(models.web, reranker or grammar, counts, any_version=other_counts)
     with _kept_open(opened, counts) as client:
-        if other_counts and client:
-            first = _with_other_counts(first, client)
-        return PhraseParser(first, second, client, owns_client=client is not counts)
+        if other_counts:
+            models = models._replace(first=with_other_counts(models.first, client))
+        return PhraseParser(*models, client, owns_client=client is not counts)
 
 
 def counts_for(
@@ -73,7 +72,7 @@ def counts_for(
     processes: int = 0,
     any_version: bool = False,
 ) -> Client | None:
-    """A client for a model's features, if it has any. The starter's models take its own counts.
+    """A client for a model's features, if it has any.
 
     It asks by fingerprint, so a server that has moved on still answers from the model's version.
     """
@@ -83,17 +82,34 @@ def counts_for(
         return None
     if isinstance(counts, Client):
         return counts
-    where = counts or (None if model else starter_folder())
+    where = place_of_counts(model, counts, any_version=any_version)
     return connect(where, fingerprint=None if any_version else web.fingerprint, processes=processes)
 
 
-def _with_other_counts(model: object, client: Client) -> "Network":
-    from headcount_parser.network.model import Network
-    from headcount_parser.network.other_counts import with_other_counts
+def place_of_counts(model: Where | None, counts: Where | None, *, any_version: bool) -> str:
+    """The starter's models take its own counts, whatever HEADCOUNT_URL says."""
+    wants_starters = not any_version and (not model or os.fspath(model) == STARTER_MST)
+    return place_of(counts or (starter_folder() if wants_starters else None))
 
+
+def with_other_counts(model: Model, client: Client | None) -> "Model | Network":
+    """The model, tied to the client's index."""
+    from headcount_parser.network.model import Network
+    from headcount_parser.network.other_counts import tied_to
+
+    if not client:
+        return model
     if not isinstance(model, Network):
         raise HeadcountError("only a network can take other counts; train one with --network")
-    return with_other_counts(model, client)
+    return tied_to(model, client)
+
+
+def model_path(where: Where | None) -> Path | None:
+    from headcount_parser.dependency.model import STARTER_MODEL
+
+    if where and os.fspath(where) == STARTER_MST:
+        return STARTER_MODEL
+    return Path(where).expanduser() if where else None
 
 
 @contextmanager
@@ -104,7 +120,3 @@ def _kept_open(client: Client | None, given: object) -> Iterator[Client | None]:
             on_failure.enter_context(client)
         yield client
         on_failure.pop_all()
-
-
-def _path(where: Where | None) -> Path | None:
-    return Path(where).expanduser() if where else None

@@ -16,14 +16,19 @@ if TYPE_CHECKING:
 
 
 class Component:
-    """Fills in a Doc's sentences, tags, heads and labels. Its tokens stay as they are."""
+    """Fills in a Doc's sentences, tags, lemmas, heads and labels. Its tokens stay as they are."""
 
     def __init__(
-        self, language: str, model: str | None, counts: str | None, lines: str | None
+        self,
+        language: str,
+        model: str | None,
+        counts: str | None,
+        lines: str | None,
+        other_counts: bool,
     ) -> None:
         from headcount_common.corpora import CorpusSettings
 
-        self._model, self._counts = model, counts
+        self._model, self._counts, self._other_counts = model, counts, other_counts
         self._settings = CorpusSettings.checked(lines=lines, language=language)
         # A forked process must not share its parent's connections, so each loads its own.
         self._parsers = {os.getpid(): self._load()}
@@ -53,15 +58,17 @@ class Component:
     def _load(self) -> "Parser":
         from headcount.parsers import load_parser
 
-        return load_parser(self._model, self._counts)
+        return load_parser(self._model, self._counts, other_counts=self._other_counts)
 
 
 @Language.factory(  # type: ignore[untyped-decorator]
     "headcount",
-    default_config={"model": None, "counts": None, "lines": None},
+    default_config={"model": None, "counts": None, "lines": None, "other_counts": False},
     assigns=[
         "token.tag",
         "token.pos",
+        "token.lemma",
+        "token.morph",
         "token.head",
         "token.dep",
         "token.is_sent_start",
@@ -69,10 +76,15 @@ class Component:
     ],
 )
 def make_component(
-    nlp: Any, name: str, model: str | None, counts: str | None, lines: str | None
+    nlp: Any,
+    name: str,
+    model: str | None,
+    counts: str | None,
+    lines: str | None,
+    other_counts: bool,
 ) -> Component:
     from headcount_parser.formats.spacy_docs import noun_chunks
 
     if nlp.lang == "en":
         nlp.vocab.get_noun_chunks = noun_chunks
-    return Component(nlp.lang, model, counts, lines)
+    return Component(nlp.lang, model, counts, lines, other_counts)

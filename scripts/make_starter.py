@@ -6,11 +6,16 @@ python -m scripts.make_starter --data FOLDER [--index INDEX] [--work FOLDER] [PA
 import argparse
 import lzma
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 import headcount
 from benchmarks.treebanks import treebank
 from headcount.cli.output.progress import show_progress
+from headcount_common.long_runs import settle_for_a_long_run
 from headcount_parser import read_conllu
 from headcount_parser.constituency.grammar.model import STARTER_GRAMMAR
 from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
@@ -23,6 +28,10 @@ from headcount_parser.dependency.model import STARTER_MODEL
 from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.brackets import read_trees
+from headcount_parser.formats.treebanks import read_treebank
+from headcount_parser.network.model import STARTER_NETWORK, STARTER_PHRASE_NETWORK
+from headcount_parser.network.settings import Settings as NetworkSettings
+from headcount_parser.network_training import train_on
 from headcount_service.indexing import BuildSettings, build_index, import_counts
 from headcount_service.read.stored_rows import export_rows
 from headcount_service.starter import COUNTS_FILE, CUT_OFFS, starter_index
@@ -52,6 +61,27 @@ def make_dependency_model(options: argparse.Namespace) -> None:
     model.save(STARTER_MODEL)
 
 
+def make_network(options: argparse.Namespace) -> None:
+    _make_network(treebank(options.data, "ewt-train"), STARTER_NETWORK)
+
+
+def make_phrase_network(options: argparse.Namespace) -> None:
+    _make_network(treebank(options.data, "masc-train", "mrg"), STARTER_PHRASE_NETWORK)
+
+
+def _make_network(train: Path, path: Path) -> None:
+    settle_for_a_long_run()
+    with headcount.connect(starter_index()) as client, show_progress() as progress:
+        network = train_on(read_treebank(train), None, client, NetworkSettings(), progress=progress)
+    replace(network, weights={n: _coarse(own) for n, own in network.weights.items()}).save(path)
+
+
+def _coarse(weights: NDArray[np.float16]) -> NDArray[np.float16]:
+    """Rounded to five significant bits, so that the file compresses."""
+    fractions, exponents = np.frexp(weights)
+    return np.ldexp(np.rint(fractions * 32) / 32, exponents)
+
+
 def make_grammar(options: argparse.Namespace) -> None:
     trees = list(read_trees(treebank(options.data, "masc-train", "mrg")))
     with show_progress() as progress:
@@ -73,6 +103,8 @@ def make_reranker(options: argparse.Namespace) -> None:
 PARTS = {
     "counts": make_counts,
     "dependency": make_dependency_model,
+    "network": make_network,
+    "phrase-network": make_phrase_network,
     "grammar": make_grammar,
     "reranker": make_reranker,
 }

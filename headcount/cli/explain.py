@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import headcount
-from headcount.cli.options.common import AsJson, Counts, Encoding, Model
+from headcount.cli.options.common import AsJson, Counts, Encoding, Model, OtherCounts
 from headcount.cli.options.sentences import read_sentences
 from headcount.cli.options.text import Language, Lines, corpus_settings
 from headcount.cli.output.explanations import describe, tree_lines
@@ -34,10 +34,11 @@ def explain(
     language: Language = "en",
     strongest: Annotated[
         int,
-        Option(min=0, max=50, metavar="N", help="List the model's N strongest features instead."),
+        Option(min=0, max=50, metavar="N", help="List an MST model's N strongest features."),
     ] = 0,
     model: Model = None,
     counts: Counts = None,
+    other_counts: OtherCounts = False,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -54,7 +55,7 @@ def explain(
     else:
         sentences = iter(RawText(sentence, settings))
     matched = False
-    with headcount.load_parser(model, counts) as parser:
+    with headcount.load_parser(model, counts, other_counts=other_counts) as parser:
         explained = ((each, explanation.explain(parser, each)) for each in sentences)
         for each, arcs in counting_output(explained):
             named = [a for a in arcs if word and word.lower() in (a.form.lower(), str(a.word))]
@@ -72,10 +73,11 @@ def explain(
 
 
 def _list_strongest(path: Path | None, count: int, as_json: bool) -> None:
+    from headcount.parsers import STARTER_MST, model_path
     from headcount_parser.dependency.model import DependencyModel
     from headcount_parser.dependency.parser import load_dependency_model
 
-    model = load_dependency_model(path)
+    model = load_dependency_model(model_path(path or STARTER_MST))
     if not isinstance(model, DependencyModel):
         raise HeadcountError(f"{path} is a network, which has no list of features")
     if not model.web:

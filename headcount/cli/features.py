@@ -34,12 +34,13 @@ def features(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print the web features of every possible arc as JSON Lines. Keeps the input's tags."""
+    from headcount.parsers import STARTER_MST
     from headcount_parser import arc_features
 
     with ExitStack() as stack:
         parser = None
         if model or not counts:
-            parser = stack.enter_context(headcount.load_parser(model, counts))
+            parser = stack.enter_context(headcount.load_parser(model or STARTER_MST, counts))
         client = (parser and parser.client) or stack.enter_context(headcount.connect(counts))
         web = parser.model.web if parser else None
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from headcount.cli.options.common import AsJson, Counts, Encoding, Model
+from headcount.cli.options.common import AsJson, Counts, Encoding, Model, OtherCounts
 from headcount.cli.options.sentences import IdField, Inputs, IsProse, read_sentences
 from headcount.cli.options.text import Fields, Language, Lines, Tokenized, corpus_settings
 from headcount.cli.output.partial import counting_output
@@ -26,9 +26,7 @@ def parse(
     paths: Inputs = None,
     model: Model = None,
     counts: Counts = None,
-    other_counts: Annotated[
-        bool, Option("--other-counts", help="Let a network take another index than its own.")
-    ] = False,
+    other_counts: OtherCounts = False,
     phrases: Annotated[
         bool, Option("--phrases", help="Print a bracketed tree a line, instead of CoNLL-U.")
     ] = False,

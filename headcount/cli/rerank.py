@@ -44,12 +44,15 @@ def train(
         str | None,
         Option(
             metavar="NAMES",
-            help="Some of logp, web and config, between commas. Default: all that can be had.",
+            help="Some of logp, web, config and spans, between commas. Default: all at hand.",
         ),
     ] = None,
     features: Annotated[
         str, Option(metavar="NAMES", help="The web features, as for `headcount train`.")
     ] = "default",
+    network: Annotated[
+        Path | None, Option(metavar="MODEL", help="A network of phrases, for the group spans.")
+    ] = None,
     lists: Annotated[
         Path | None,
         Option(metavar="FILE", help="Berkeley or BLLIP lists for TREES. Default: jackknife them."),
@@ -76,17 +79,24 @@ def train(
     from headcount_parser.formats.brackets import read_trees
     from headcount_parser.formats.kbest import read_candidates
     from headcount_parser.learning.model_files import check_destination
+    from headcount_parser.network.model import Network
     from headcount_parser.scoring.brackets import paired
     from headcount_parser.web_features.sets import families_named
 
-    chosen = groups_named(groups or ("logp,web,config" if counts else "logp,config"))
+    chosen = groups_named(
+        groups or "logp,config" + ",web" * bool(counts) + ",spans" * bool(network)
+    )
     if "web" in chosen and not counts:
         raise typer.BadParameter("the group web needs --counts", param_hint="--groups")
+    if ("spans" in chosen) != bool(network):
+        raise typer.BadParameter("the group spans and --network go together", param_hint="--groups")
+    of_spans = Network.load(network) if network else None
+    uses_counts = "web" in chosen or (of_spans and of_spans.web)
     settings = Settings(groups=chosen, features=families_named(features), seed=seed)
     check_destination(out, KIND)
     gold = list(read_trees(trees, encoding=encoding))
     with (
-        headcount.connect(counts) if "web" in chosen else nullcontext() as client,
+        headcount.connect(counts) if uses_counts else nullcontext() as client,
         show_progress() as progress,
     ):
         source: Jackknife | Iterable[tuple[Tree, Candidates]]
@@ -98,7 +108,7 @@ def train(
             source = Jackknife(
                 gold, folder, grammars, folds=folds, k=kbest, workers=workers or CORES
             )
-        RerankerTrainer(gold, source, client, settings, progress).train().save(out)
+        RerankerTrainer(gold, source, client, settings, progress, of_spans).train().save(out)
     if isinstance(source, Jackknife) and not work:
         source.remove()
     note(f"Wrote {out}")
@@ -127,7 +137,7 @@ def apply(
 
     lists = (candidates for _, candidates in read_candidates(path, encoding=encoding))
     reranker = Reranker.load(model)
-    with counts_for(reranker.extractor.web, model, counts) or nullcontext() as client:
+    with counts_for(reranker.web, model, counts) or nullcontext() as client:
         first = list(islice(lists, _LISTS_CHECKED))
         if reranker.origin:
             trees = (tree for candidates in first for tree in candidates.trees)

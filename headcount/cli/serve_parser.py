@@ -1,27 +1,28 @@
 """`headcount serve-parser`."""
 
-import os
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headcount.cli.options.common import Counts, Model
+from headcount.cli.options.common import Counts, Model, OtherCounts
 from headcount.cli.options.serving import Host, Open, Port, Tokens, Workers
 from headcount.cli.output.streams import note
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
-    from headcount_parser.http import PhraseModels
+    from headcount_parser.constituency.parser import PhraseModels
+    from headcount_parser.web_features.trained import TrainedCounts
 
 
 def serve_parser(
     model: Model = None,
     counts: Counts = None,
+    other_counts: OtherCounts = False,
     grammar: Annotated[
-        Path | None, typer.Option(help="For phrase trees. Default: the starter's, for English.")
+        Path | None, typer.Option(help="A grammar or network of phrases. Default: the starter's.")
     ] = None,
     reranker: Annotated[
         Path | None, typer.Option(help="The grammar's reranker, trained with the same counts.")
@@ -40,22 +41,27 @@ def serve_parser(
 
     Example: headcount serve-parser --model english.model --counts http://127.0.0.1:8470
     """
-    from headcount.counts import is_url, starter_folder
-    from headcount.parsers import counts_for
+    from headcount.counts import is_url
+    from headcount.parsers import counts_for, model_path, place_of_counts, with_other_counts
     from headcount_common.serving import server
     from headcount_common.serving.app import beside
     from headcount_common.serving.settings import read_settings
     from headcount_parser import Parser
     from headcount_parser.dependency.parser import load_dependency_model
     from headcount_parser.http import parse_app
+    from headcount_parser.network.model import Network
 
     access, settings = server.choose_access(host, tokens, is_open), read_settings()
-    where = counts or (model and os.environ.get("HEADCOUNT_URL")) or str(starter_folder())
-    is_folder = not is_url(where)
-
-    loaded, phrases = load_dependency_model(model), _phrase_models(grammar, reranker)
-    web = loaded.web or (phrases.reranker.extractor.web if phrases.reranker else None)
-    with counts_for(web, model, where if web else counts, processes=1) or nullcontext() as client:
+    loaded = load_dependency_model(model_path(model))
+    phrases = _phrase_models(grammar, reranker, loaded.web)
+    where = place_of_counts(model, counts, any_version=other_counts)
+    is_folder, web = not is_url(where), loaded.web or phrases.web
+    opened = counts_for(web, model, counts, processes=1, any_version=other_counts)
+    with opened or nullcontext() as client:
+        if other_counts and loaded.web:
+            loaded = with_other_counts(loaded, client)
+        if other_counts and isinstance(phrases.first, Network):
+            phrases = phrases._replace(first=with_other_counts(phrases.first, client))
         parser = Parser(loaded, client)
 
         def make_app() -> "ASGIApp":
@@ -71,16 +77,23 @@ def serve_parser(
         server.serve(make_app, host, port, settings)
 
 
-def _phrase_models(grammar: Path | None, reranker: Path | None) -> "PhraseModels":
+def _phrase_models(
+    grammar: Path | None, reranker: Path | None, counts: "TrainedCounts | None"
+) -> "PhraseModels":
+    """By default the starter's network where its counts are in use, and else its grammar."""
     from headcount_parser.constituency.grammar.model import Grammar
-    from headcount_parser.constituency.rerank.model import Reranker
+    from headcount_parser.constituency.parser import PhraseModels
     from headcount_parser.errors import ModelError
-    from headcount_parser.http import PhraseModels
+    from headcount_parser.network.model import STARTER_PHRASE_NETWORK
 
-    models = PhraseModels(Grammar.load(grammar), Reranker.load(reranker) if reranker else None)
+    if counts and not (grammar or reranker):
+        models = PhraseModels.load(STARTER_PHRASE_NETWORK, None)
+        if models.web and models.web.fingerprint == counts.fingerprint:
+            return models
+    models = PhraseModels.load(grammar, reranker)
     if models.reranker and models.reranker.origin and not grammar:
         try:
-            models.reranker.origin.check_grammar(models.grammar)
+            models.reranker.origin.check_grammar(Grammar.load())
         except ModelError:
             note(
                 f"{reranker} was trained for another grammar than the starter's, and is not used. "

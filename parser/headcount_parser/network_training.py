@@ -49,8 +49,9 @@ def train_on(
 
 
 def score_dependencies(network: Network, client: Client | None, gold: list[Sentence]) -> Evaluation:
-    parsed = Parser(network, client).parse(map(Sentence.copy, gold), predict=True)
-    return Evaluation(gold, parsed, morphology=True)
+    predicts = network.predicts_morphology
+    parsed = Parser(network, client).parse(map(Sentence.copy, gold), predict=predicts)
+    return Evaluation(gold, parsed, morphology=predicts)
 
 
 def score_phrases(network: Network, client: Client | None, gold: list[Tree]) -> BracketEvaluation:
@@ -61,7 +62,7 @@ def score_phrases(network: Network, client: Client | None, gold: list[Tree]) -> 
 def _scorer(dev: Treebank, client: Client | None) -> Callable[[Network], str]:
     # A fault in the dev set is to be found now, and not after the first pass.
     sentences = [sentence for sentence in dev.sentences or () if sentence.heads]
-    if not (sentences or dev.trees):
+    if not (sentences or any(tree.words for tree in dev.trees or ())):
         raise HeadcountError("the dev set has no sentences")
 
     def score(network: Network) -> str:

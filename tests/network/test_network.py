@@ -95,7 +95,7 @@ def test_parsing_gives_the_scores_that_pytorch_gives(toy, toy_client, of_phrases
         lambda forward, rows: forward.arcs,
         lambda forward, rows: forward.word_scores("tags"),
         lambda forward, rows: forward.label_scores(rows),
-        lambda forward, rows: forward.span_scores(rows, rows),
+        lambda forward, rows: forward.span_scores(rows * 0 + 2, rows % 5 + 2),
     ):
         expected = scores(theirs, torch.from_numpy(heads)).detach().numpy()
         np.testing.assert_allclose(scores(ours, heads), expected, rtol=1e-4, atol=1e-3)
@@ -145,14 +145,15 @@ def test_an_explanations_parts_sum_to_its_margin(toy, toy_client, toy_model, par
         assert [arc.chosen.head for arc in arcs] == parser.parse_tokens(gold.forms).heads
         assert all(sum(arc.parts) == pytest.approx(arc.margin) for arc in arcs if arc.rival)
         assert all(bool(arc.cause) == arc.changed for arc in arcs)
+        for arc in filter(lambda arc: arc.cause, arcs):
+            assert getattr(arc.parts, arc.cause) == max(arc.parts[:2]) > 0
         phrase = arcs[6]
         assert phrase.parts.pair_counts + phrase.parts.word_vectors > 0
         counts = toy_client.counts([query.slots for query in phrase.chosen.queries]).tolist()
         assert [query.frequency for query in phrase.chosen.queries] == counts != [0] * len(counts)
         assert kind == "mst" or phrase.parts.word_vectors == 0
         causes.append(phrase.cause)
-    # The toy's word classes alone tell the MST parser which preposition a word takes.
-    assert set(causes) == {None, "pair_counts" if kind == "network" else "word_vectors"}
+    assert set(causes) == {None, "pair_counts"}
 
 
 def test_three_copies_of_the_corpus_give_the_same_scores(toy, parser, path, make_index):
@@ -190,6 +191,46 @@ def test_a_stopped_training_goes_on_to_the_same_weights(treebank, tmp_path):
     )
     assert said == [f"Going on from pass 1, in {tmp_path / 'kept'}"]
     np.testing.assert_equal(resumed.weights, train_on(treebank, None, None, settings).weights)
+
+
+def test_another_trainings_checkpoint_is_kept(treebank, tmp_path):
+    train_on(treebank, None, None, replace(SMALL, passes=1), checkpoint=tmp_path / "kept")
+    with pytest.raises(front_door.HeadcountError, match="other options"):
+        train_on(treebank, None, None, SMALL, checkpoint=tmp_path / "kept")
+
+
+def test_a_model_without_lemmas_neither_writes_nor_erases_any(toy, toy_client, toy_model):
+    bare = [Sentence.of(each.forms, each.tags) for each in toy.train[:20]]
+    for own, gold in zip(bare, toy.train, strict=False):
+        for word, right in zip(own.words, gold.words, strict=True):
+            word[6:8] = right[6:8]
+    bare[0].words[0][1] = "_"
+    parser = Parser(train_on(Treebank(bare, None), None, None, replace(SMALL, passes=1)))
+    assert [word[LEMMA] for word in parser.parse_tokens(["They", "left"]).words] == ["_", "_"]
+    for own in (parser, Parser(toy_model, toy_client)):
+        with pytest.raises(ModelError, match="no lemmas"):
+            next(own.parse(bare, predict=True))
+
+
+def test_span_scores_choose_among_a_grammars_trees(
+    toy, toy_client, of_phrases, headcount, tmp_path
+):
+    trees, network, reranker = (tmp_path / name for name in ("trees", "network", "reranker"))
+    trees.write_text("".join(phrase_tree(each).brackets() + "\n" for each in toy.train))
+    of_phrases.save(network)
+    headcount("grammar", "train", trees, "--cycles", 1, "--out", tmp_path / "grammar")
+    train = "rerank", "train", trees, "--cycles", 1, "--out", reranker, "--groups", "logp,spans"
+    assert "go together" in headcount(*train).err
+    assert "needs the index" in headcount(*train, "--network", network).error
+    headcount(*train, "--network", network, "--counts", toy.index)
+    network.unlink()
+    gold = list(map(phrase_tree, toy.held_out))
+
+    def right(reranker):
+        parser = PhraseParser.load(tmp_path / "grammar", reranker, toy_client)
+        return sum(tree == parser.parse(tree.words) for tree in gold)
+
+    assert right(None) < 70 < 95 < right(reranker)
 
 
 def test_weights_of_the_wrong_shape_are_damage(path, tmp_path):

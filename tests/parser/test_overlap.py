@@ -40,8 +40,28 @@ def contexts(pairs, place):
     return sorted(zip(pair, (pairs.words[word] for word in words), counts, strict=True))
 
 
-def test_other_text_is_left_alone(make_index):
-    with connect(make_index(LINES[20:])) as other:
+@pytest.mark.parametrize("cut_offs", [(1, 1, 1, 2, 2), (1, 2, 2, 2, 2)])
+def test_a_pruned_index_gives_the_gaps_of_one_pruned_without_the_sentence(make_index, cut_offs):
+    with (
+        connect(make_index(LINES, min_count=cut_offs)) as whole,
+        connect(make_index(LINES[:3] + LINES[4:], min_count=cut_offs)) as without,
+    ):
+        marked = Overlap(whole, 1, 1, is_hidden=True).marked(TOKENS)
+        first, second = np.add(np.triu_indices(10, 1), TOKENS.roots[3] + 1)
+        ours, theirs = Lookup(whole, marked), Lookup(without, TOKENS)
+        assert ours.pairs(first, second).gaps.tolist() == theirs.pairs(first, second).gaps.tolist()
+
+
+@pytest.mark.parametrize("cut_offs", [(1, 1, 1, 2, 2), (1, 2, 2, 2, 2)])
+def test_a_pruned_index_is_found_to_contain_the_treebank(make_index, cut_offs):
+    lines = [*LINES, *(f"{line[:20]} again" for line in LINES)]
+    with connect(make_index(lines, min_count=cut_offs)) as pruned:
+        assert Overlap.find(pruned, Tokens([line.split() for line in lines])).share == 1
+
+
+@pytest.mark.parametrize("options", [{}, {"order": 3}, {"min_count": (1, 2, 2, 2, 2)}])
+def test_other_text_is_left_alone(make_index, options):
+    with connect(make_index(LINES[20:], **options)) as other:
         assert Overlap.find(other, TOKENS) is None
 
 

@@ -1,16 +1,19 @@
 """Web features from a real service, against counts made by brute force."""
 
 from dataclasses import replace
-from math import floor, log2
+from math import ceil, floor, log2
 
 import numpy as np
 import pytest
 
+from headcount import connect
 from headcount_client import Conventions
 from headcount_parser import arc_features
 from headcount_parser.errors import WrongCountsError
 from headcount_parser.learning.features import hash_features, name_features
+from headcount_parser.learning.function_words import find_objects
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features.features import learn_web_features
 from headcount_parser.web_features.lookup import count_bin, widest_gap
 from headcount_parser.web_features.spelling import spell
 
@@ -69,6 +72,43 @@ def test_the_head_is_queried_with_its_arguments_preposition(toy, sentence, featu
         for head in (2, 4)
     }
     assert leads[2] >= 0 > leads[4]
+
+
+def test_a_mined_context_fires_however_many_others_are_commoner(make_index):
+    between = [f"w{number}" for number in range(40)]
+    lines = [f"raising {word} from" for number, word in enumerate(between) for _ in range(number)]
+    lines += [f"{head} {word} to" for word in between[1:21] for head in ("a", "b", "c")]
+    lines += [f"{head} {word} x" for word in between[20:] for head in ("a", "b", "c")]
+    gold = Tokens([[head, word] for word in ("to", "x") for head in ("a", "b", "c")])
+    gold = gold.tagged(("_", tag) for other in ("IN", "NN") for _ in "abc" for tag in ("VB", other))
+    with connect(make_index(lines)) as client:
+        web = learn_web_features(
+            client, gold, *gold.words.reshape(-1, 2).T, families=["paraphrase"]
+        )
+        names = arc_features(["raising", "from"], ["VB", "IN"], client, web)[1, 2]
+    assert "PARA=w5 place=between h.tag=VB a.tag=IN dir=1 count=2" in names
+    assert sum(name.startswith("PARA=w") for name in names) == 20
+
+
+def test_with_penn_tags_the_head_is_queried_with_the_prepositions_object(toy, sentence, toy_client):
+    words, tags = sentence.forms, [fine for _, fine in sentence.tags]
+    features = arc_features(words, tags, toy_client)
+    chance = 4 * brute_count(toy, words[1]) * brute_count(toy, words[6]) / brute_count(toy, None)
+    seen = sum(brute_count(toy, words[1], *[None] * gap, words[6]) for gap in range(4))
+    bits = log2((seen + 0.25) / (chance + 0.25))
+    assert (
+        f"VIA={floor(bits) if seen else 100 - ceil(bits)} h.pos=VB l.pos=NN dir=1" in features[2, 5]
+    )
+    assert not [name for name in features[7, 5] + features[2, 7] if name.startswith("VIA")]
+
+
+@pytest.mark.parametrize(
+    ("tags", "place"),
+    [("IN DT JJ NN NNS VBD", 5), ("TO RB VB NN", 3), ("IN PRP$ NN RB", 3), ("IN .", 0), ("IN", 0)],
+)
+def test_a_prepositions_object(tags, place):
+    tokens = Tokens([tags.split(), ["next"]]).tagged(("_", tag) for tag in [*tags.split(), "NN"])
+    assert tokens.place[find_objects(tokens["pos"], tokens.nowhere)[1]] == place
 
 
 def test_unseen_words_get_the_class_of_words_used_alike(sentence, toy, toy_client, toy_model):

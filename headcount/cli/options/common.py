@@ -11,6 +11,9 @@ Model = Annotated[Path | None, Option("--model", metavar="MODEL", help="Default:
 Counts = Annotated[
     str | None, Option(metavar="WHERE", help="The model's index, as a URL or a folder.")
 ]
+OtherCounts = Annotated[
+    bool, Option("--other-counts", help="Let a network take another index than its own.")
+]
 AnyCounts = Annotated[
     str | None,
     Option(metavar="WHERE", help="A URL or index folder. Default: HEADCOUNT_URL, or the starter."),

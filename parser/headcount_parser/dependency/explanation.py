@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headcount_parser.dependency.parser import Parser, fill_in, split_long
+from headcount_parser.dependency.parser import Parser
+from headcount_parser.dependency.pieces import Piece, split_long
 from headcount_parser.dependency.reasons import FeatureReasons, NetworkReasons, Reasons
 from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, ID, Row, Sentence
 from headcount_parser.formats.tags import ROOT
@@ -53,6 +54,13 @@ class Parts(NamedTuple):
     """In the MST parser, the word classes."""
     rest: float
 
+    @property
+    def cause(self) -> str | None:
+        """The larger of the counts' two parts, if together they favour the head."""
+        if self.pair_counts + self.word_vectors <= 0:
+            return None
+        return "pair_counts" if self.pair_counts >= self.word_vectors else "word_vectors"
+
 
 class Explanation(NamedTuple):
     word: int
@@ -60,14 +68,14 @@ class Explanation(NamedTuple):
     label: str
     chosen: Candidate
     rival: Candidate | None
-    """The head without counts if that differs, or else the next best, if any is left."""
+    """The head without counts if they changed it, or else the next best, if any is left."""
     margin: float | None
     """How much better the chosen tree scores than the best one with the rival."""
     changed: bool
-    """Whether the same model picks another head when all counts are left out."""
+    """Whether the model picks the rival without the counts, and their parts favour the head."""
     parts: Parts | None = None
     cause: str | None = None
-    """What changed it: `pair_counts` if leaving those out is enough, or else `word_vectors`."""
+    """What changed it: `pair_counts` or `word_vectors`, whichever has the larger part."""
 
     def as_dict(self) -> dict[str, Any]:
         """In plain values, for JSON."""
@@ -84,8 +92,8 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
     pieces, explanations = split_long(parser.prepared(sentence)), list[Explanation]()
     for piece in pieces:
         reasons = _reasons(parser, piece)
-        fill_in(piece, reasons.annotation, 0, predict=False)
-        explanations += _explain_piece(reasons, piece)
+        piece.fill_in(reasons.annotation)
+        explanations += _explain_piece(reasons, piece.words)
     parser.join(pieces)
     for number, (word, found) in enumerate(zip(sentence.words, explanations, strict=True)):
         if (head := int(word[HEAD])) != found.chosen.head:
@@ -96,14 +104,14 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
     return explanations
 
 
-def _reasons(parser: Parser, words: list[Row]) -> Reasons:
+def _reasons(parser: Parser, piece: Piece) -> Reasons:
     if isinstance(parser.model, Network):
-        return NetworkReasons(parser.model, parser.tokens_of([words]), parser.client)
-    return FeatureReasons(parser.model, parser.tokens_of([words]), parser.client)
+        return NetworkReasons(parser.model, parser.tokens_of([piece]), parser.client)
+    return FeatureReasons(parser.model, parser.tokens_of([piece]), parser.client)
 
 
 def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
-    tree, without_pairs, plain = map(reasons.decode, reasons.scores)
+    tree, plain = map(reasons.decode, (reasons.scores.whole, reasons.scores.without_counts))
     best = np.array([reasons.tree_score(scores, tree) for scores in reasons.scores])
 
     def candidate(place: int, head: int) -> Candidate:
@@ -112,20 +120,24 @@ def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
         heaviest = sorted(features, key=lambda feature: -abs(feature[1]))[:_FEATURES_SHOWN]
         return Candidate(int(number), form, web_score, queries, heaviest)
 
-    for place, word in enumerate(words, 1):
-        head, changed = int(tree[place]), bool(plain[place] != tree[place])
+    def against(place: int, head: int, force: float) -> tuple[int, Parts]:
+        """The word's head in the best tree with an arc forced in or out, and what that loses."""
         forced = reasons.scores.whole.copy()
-        forced[reasons.cell(place, int(plain[place]))] += _FORCE if changed else -_FORCE
+        forced[reasons.cell(place, head)] += force
         other = reasons.decode(forced)
-        own = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
-        if other[place] == head:
-            yield Explanation(*own, None, None, changed=False)
-            continue
         margins = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
         whole, of_words, rest = margins.tolist()
-        cause = "pair_counts" if without_pairs[place] != head else "word_vectors"
-        yield Explanation(
-            *(*own, candidate(place, int(other[place])), whole, changed),
-            parts=Parts(whole - of_words, of_words - rest, rest),
-            cause=cause if changed else None,
-        )
+        return int(other[place]), Parts(whole - of_words, of_words - rest, rest)
+
+    for place, word in enumerate(words, 1):
+        head, cause = int(tree[place]), None
+        if plain[place] != head:
+            rival, parts = against(place, int(plain[place]), _FORCE)
+            cause = parts.cause
+        if not cause:
+            rival, parts = against(place, head, -_FORCE)
+        own = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
+        if rival == head:
+            yield Explanation(*own, None, None, changed=False)
+        else:
+            yield Explanation(*own, candidate(place, rival), sum(parts), bool(cause), parts, cause)

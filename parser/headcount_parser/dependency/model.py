@@ -71,6 +71,10 @@ class DependencyModel:
         return self.tagger is None
 
     @property
+    def predicts_morphology(self) -> bool:
+        return False
+
+    @property
     def labels(self) -> list[str]:
         return [label for _, label in self.labeller.model.classes]
 

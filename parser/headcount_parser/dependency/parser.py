@@ -1,25 +1,23 @@
 """Parsing strings, tokens and streams of sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 
 from headcount_client import Client
 from headcount_common.corpora import CorpusSettings
 from headcount_common.text.languages import ENGLISH
 from headcount_parser.dependency.model import DependencyModel
-from headcount_parser.formats.batches import in_batches, pieces_of
+from headcount_parser.dependency.pieces import Piece, split_long
+from headcount_parser.errors import ModelError
+from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import (
     DEPREL,
-    FEATS,
     FORM,
     HEAD,
     ID,
-    LEMMA,
     UPOS,
     XPOS,
-    Annotation,
-    Row,
     Sentence,
 )
 from headcount_parser.formats.raw_text import RawText
@@ -28,7 +26,7 @@ from headcount_parser.formats.tags import Tag, as_tags
 from headcount_parser.learning.model_files import kind_of
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.model import KIND as NETWORK
-from headcount_parser.network.model import Network
+from headcount_parser.network.model import STARTER_NETWORK, Network
 from headcount_parser.web_features.uses_counts import UsesCounts
 
 Model = DependencyModel | Network
@@ -69,21 +67,27 @@ class Parser(UsesCounts):
 
         A network adds lemmas and features where there are none or, with `predict`, everywhere.
         """
+        if predict and not self.model.predicts_morphology:
+            raise ModelError(
+                "this model predicts no lemmas or features; "
+                "that takes a network, trained on a treebank that has them"
+            )
         for batch in in_batches(map(self.prepared, sentences), lambda each: len(each.words)):
-            pieces = list(map(split_long, batch))
-            for some in in_batches(chain.from_iterable(pieces), len):
-                annotation = self.model.annotate(self.tokens_of(some), self.client)
-                for piece, first in zip(some, accumulate(map(len, some), initial=0), strict=False):
-                    fill_in(piece, annotation, first, predict=predict)
+            pieces = [split_long(sentence, predict=predict) for sentence in batch]
+            for some in in_batches(chain.from_iterable(pieces), lambda piece: len(piece.words)):
+                annotation, first = self.model.annotate(self.tokens_of(some), self.client), 0
+                for piece in some:
+                    piece.fill_in(annotation, first)
+                    first += len(piece.words)
             for sentence, own in zip(batch, pieces, strict=True):
                 self.join(own)
                 yield sentence
 
-    def tokens_of(self, pieces: Sequence[Sequence[Row]]) -> Tokens:
-        tokens = Tokens([[word[FORM] for word in piece] for piece in pieces])
+    def tokens_of(self, pieces: Sequence[Piece]) -> Tokens:
+        tokens = Tokens([[word[FORM] for word in piece.words] for piece in pieces])
         if not self.model.needs_tags:
             return tokens
-        return tokens.tagged((word[UPOS], word[XPOS]) for piece in pieces for word in piece)
+        return tokens.tagged((word[UPOS], word[XPOS]) for piece in pieces for word in piece.words)
 
     def prepared(self, sentence: Sentence) -> Sentence:
         """The same sentence, checked, and rid of heads that parsing would not overwrite."""
@@ -99,37 +103,18 @@ class Parser(UsesCounts):
         sentence.clear_other_heads()
         return sentence
 
-    def join(self, pieces: Sequence[Sequence[Row]]) -> None:
+    def join(self, pieces: Sequence[Piece]) -> None:
         """Hang the later pieces of a long sentence from the root of the first."""
         if len(pieces) < 2:
             return
         loose = _LOOSE_LABEL if _LOOSE_LABEL in self.model.labels else "dep"
-        root, *others = (word for piece in pieces for word in piece if word[HEAD] == "0")
+        root, *others = (word for piece in pieces for word in piece.words if word[HEAD] == "0")
         for word in others:
             word[HEAD], word[DEPREL] = root[ID], loose
 
 
 def load_dependency_model(path: Path | None) -> Model:
-    """Of either kind. Without a path, the starter."""
-    if path and kind_of(path) == NETWORK:
-        return Network.load(path)
+    """Of either kind. Without a path, the starter's network."""
+    if not path or kind_of(path) == NETWORK:
+        return Network.load(path or STARTER_NETWORK)
     return DependencyModel.load(path)
-
-
-def split_long(sentence: Sentence) -> list[list[Row]]:
-    return [sentence.words[piece] for piece in pieces_of(sentence.forms)]
-
-
-def fill_in(words: Sequence[Row], annotation: Annotation, first: int, *, predict: bool) -> None:
-    """Write a piece's share of a batch's annotation, which starts at `first`, into its rows."""
-    tags, heads, labels, lemmas, feats = annotation
-    has_lemmas = not predict and any(word[LEMMA] != "_" for word in words)
-    # Where lemmas are given, `_` says that a word has no features.
-    has_feats = has_lemmas or (not predict and any(word[FEATS] != "_" for word in words))
-    for at, word in enumerate(words, first):
-        word[UPOS], word[XPOS] = tags[at]
-        word[HEAD], word[DEPREL] = words[heads[at] - 1][ID] if heads[at] else "0", labels[at]
-        if lemmas and not has_lemmas:
-            word[LEMMA] = lemmas[at]
-        if feats and not has_feats:
-            word[FEATS] = feats[at]

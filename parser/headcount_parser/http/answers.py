@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
@@ -15,9 +15,7 @@ from headcount_common.serving.bodies import Answer, check_reply_size, load_json,
 from headcount_common.serving.jobs import Answerer, Cancellation
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
-from headcount_parser import PhraseParser
-from headcount_parser.constituency.grammar.model import Grammar
-from headcount_parser.constituency.rerank.model import Reranker
+from headcount_parser.constituency.parser import PhraseModels, PhraseParser
 from headcount_parser.dependency.explanation import explain
 from headcount_parser.dependency.parser import Parser
 from headcount_parser.formats.batches import in_batches
@@ -32,11 +30,6 @@ log = logging.getLogger(__name__)
 CONLLU = "text/plain; charset=utf-8"
 # Text is measured before it is split, which takes longer than refusing it should.
 CHARACTERS_A_WORD = 20
-
-
-class PhraseModels(NamedTuple):
-    grammar: Grammar
-    reranker: Reranker | None
 
 
 @dataclass

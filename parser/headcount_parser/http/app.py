@@ -14,7 +14,8 @@ from headcount_common.serving.problems import Code, Problem, documented
 from headcount_common.serving.settings import Settings
 from headcount_common.serving.workers import Workers
 from headcount_parser import Parser
-from headcount_parser.http.answers import ParseAnswerer, PhraseModels
+from headcount_parser.constituency.parser import PhraseModels
+from headcount_parser.http.answers import ParseAnswerer
 from headcount_parser.http.models import IndexName, ModelReply, ParseReply, ParseRequest
 
 SECONDS_TO_REACH_COUNTS = 2
@@ -32,9 +33,8 @@ def parse_app(
     processes: int,
     counts_page: str | None,
 ) -> ASGIApp:
-    """The parser's client serves the reranker too."""
-    if phrases.reranker:
-        phrases.reranker.check(phrases.grammar, parser.client)
+    """The parser's client serves the phrases too."""
+    phrases.check(parser.client)
     answerer = ParseAnswerer(parser, phrases, settings.limits)
     workers = Workers(answerer, processes)
     served = parser.client.info() if parser.client else None

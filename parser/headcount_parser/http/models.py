@@ -42,7 +42,7 @@ class ParseRequest(BaseModel):
 class Word(BaseModel):
     id: int
     form: str
-    lemma: str = Field(description="`_` unless the model is a network.")
+    lemma: str = Field(description="`_` from an MST model, which has no features either.")
     upos: str
     xpos: str
     feats: str

@@ -1,12 +1,12 @@
-"""The function word that opens each word's phrase, going by universal tags alone.
+"""Function words and the words that they introduce, going by tags alone.
 
-That is `from` for `debt` in `from the national debt`, and `to` for `win` in `to not win`.
+They are `from` and `debt` in `from the national debt`, and `to` and `win` in `to not win`.
 """
 
 import numpy as np
 
 from headcount_parser.arrays import Ints
-from headcount_parser.learning.features import Column, symbols
+from headcount_parser.learning.features import Column, symbol, symbols
 
 _OPENERS = ("ADP", "SCONJ", "PART", "CCONJ")
 _JOINERS = ("-", "$", "'s", "'", '"', "not", "n't")
@@ -20,9 +20,13 @@ _PHRASES = (
     (("VERB", "AUX"), ("ADV", "AUX", "PRON", "DET", "ADJ", "NOUN", "PROPN")),
 )
 
+# The same in the coarse forms of the Penn Treebank's tags.
+_PREPOSITIONS, _OBJECTS = ("IN", "TO"), ("NN", "PR", "CD")
+_BEFORE_OBJECTS = ("DT", "PD", "JJ", "RB", "PO", "$", "HY", "``")
+
 
 def find_leads(word: Column, pos: Column, nowhere: int) -> Ints:
-    """For each position of a batch, that of its leading word, or `nowhere`."""
+    """With universal tags: for each position, that of its leading word, or `nowhere`."""
     joiner = np.isin(word, symbols(_JOINERS))
     opener = np.isin(pos, symbols(_OPENERS)) & ~joiner
     leads = np.full(len(pos), nowhere)
@@ -32,3 +36,18 @@ def find_leads(word: Column, pos: Column, nowhere: int) -> Ints:
         found = np.isin(pos, symbols(heads)) & opener[before]
         leads[found] = before[found]
     return leads
+
+
+def find_objects(pos: Column, nowhere: int) -> Ints:
+    """With Penn tags: for each preposition, the position of its object; elsewhere `nowhere`.
+
+    That is the last noun of the words after it or, if they have none, the verb that follows them.
+    """
+    position, objects = np.arange(len(pos)), np.full(len(pos), nowhere)
+    stops = np.flatnonzero(~np.isin(pos, symbols((*_OBJECTS, *_BEFORE_OBJECTS))))
+    prepositions = np.flatnonzero(np.isin(pos, symbols(_PREPOSITIONS)))
+    stop = stops[np.searchsorted(stops, prepositions, "right")]
+    noun = np.maximum.accumulate(np.where(np.isin(pos, symbols(_OBJECTS)), position, 0))[stop]
+    verb = np.where(pos[stop] == symbol("VB"), stop, nowhere)
+    objects[prepositions] = np.where(noun > prepositions, noun, verb)
+    return objects

@@ -60,6 +60,10 @@ class Classes:
             [(), *chains] if trees else [],
         )
 
+    @property
+    def has_feats(self) -> bool:
+        return self.feats != ["_"]
+
     def answers(self, sentences: Sequence[Sentence]) -> Answers:
         words = [word for sentence in sentences for word in sentence.words]
         tags = [tag for sentence in sentences for tag in sentence.tags]

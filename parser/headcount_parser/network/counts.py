@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_client import IndexInfo
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.lookup import Lookup
@@ -14,6 +15,7 @@ from headcount_parser.web_features.vectors import WordVectors
 REACH = 16
 """Words further apart are not looked up, so look-ups grow only with a sentence's length."""
 _PRIOR = 0.25
+_WORDS_A_REQUEST = 50_000
 
 
 class CountInputs(NamedTuple):
@@ -51,13 +53,18 @@ class NetworkCounts(TrainedCounts):
         words, gaps = np.zeros(size, np.float32), np.zeros((size, REACH, self.gaps), np.float32)
         if self.gaps:
             later = tokens.lengths[tokens.sentence[tokens.words]] - tokens.place[tokens.words]
-            word, step = np.nonzero(np.arange(REACH) < later[:, None])
-            first = tokens.words[word]
-            found = lookup.pairs(first, first + step + 1)
-            gaps[first, step] = found.gaps[:, : self.gaps] * scale
-            words[first] = found.first_count * scale
-            words[first + step + 1] = found.second_count * scale
+            for start in range(0, len(later), _WORDS_A_REQUEST):
+                word, step = np.nonzero(later[start:, None][:_WORDS_A_REQUEST] > np.arange(REACH))
+                first = tokens.words[start + word]
+                found = lookup.pairs(first, first + step + 1)
+                gaps[first, step] = found.gaps[:, : self.gaps] * scale
+                words[first] = found.first_count * scale
+                words[first + step + 1] = found.second_count * scale
         return CountInputs(vectors, words, gaps, self.corpus_size)
+
+
+def letter_case(index: IndexInfo) -> str:
+    return "lower" if index.lowercase else index.conventions.case
 
 
 def pair_numbers(gaps: Floats, words: Floats, corpus_size: int) -> Floats:

@@ -5,15 +5,28 @@ word's likely head and arguments from the first, and reads the counts of a head 
 preposition.
 """
 
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from headcount_parser.network.buckets import DISTANCES, Bucket, Tensor
 from headcount_parser.network.layers import Layers
 from headcount_parser.network.settings import Settings
 
 _NEIGHBOURS = 48
+_GUESSED = 32
 _MARKERS = 2
+Value = TypeVar("Value")
+
+
+class _once(Generic[Value]):
+    """`cached_property`, without the lock that all instances share on Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type) -> Value:
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 class Sizes(NamedTuple):
@@ -33,7 +46,7 @@ class Forward:
     def __init__(self, layers: Layers, settings: Settings, sizes: Sizes, bucket: Bucket) -> None:
         self._layers, self._settings, self._sizes, self._bucket = layers, settings, sizes, bucket
 
-    @cached_property
+    @_once
     def _inputs(self) -> Tensor:
         layers, bucket = self._layers, self._bucket
         table = self._sizes.pieces, self._settings.embedding
@@ -53,16 +66,30 @@ class Forward:
         back = mirrored(layers.lstm(f"{name}.back", mirrored(x), size))
         return layers.join([layers.lstm(f"{name}.forth", x, size), back])
 
-    @cached_property
+    @_once
+    def _lower(self) -> Tensor:
+        return self._both_ways("lower", self._inputs)
+
+    @_once
+    def _lower_dropped(self) -> Tensor:
+        return self._layers.dropout(self._lower)
+
+    @_once
+    def early_tag_scores(self) -> Tensor:
+        """The lower layer's guess, which the upper one reads."""
+        return self._layers.linear("early_tags", self._lower_dropped, self._sizes.tags)
+
+    @_once
     def _states(self) -> Tensor:
-        lower = self._both_ways("lower", self._inputs)
-        upper = self._both_ways("upper", self._layers.dropout(lower))
-        return self._layers.dropout(lower + upper)
+        layers = self._layers
+        guessed = 4 * layers.linear("guessed", layers.softmax(self.early_tag_scores), _GUESSED)
+        upper = self._both_ways("upper", layers.join([self._lower_dropped, guessed]))
+        return layers.dropout(self._lower + upper)
 
     def _hidden(self, name: str, x: Tensor, size: int) -> Tensor:
         return self._layers.dropout(self._layers.relu(self._layers.linear(name, x, size)), 0.5)
 
-    @cached_property
+    @_once
     def _for_words(self) -> Tensor:
         both = self._layers.join([self._states, self._inputs[..., : 2 * self._settings.embedding]])
         return self._hidden("words", both, self._settings.arc)
@@ -71,7 +98,7 @@ class Forward:
         """[sentence, place, class], for `tags`, `feats` or `lemmas`."""
         return self._layers.linear(output, self._for_words, getattr(self._sizes, output))
 
-    @cached_property
+    @_once
     def _pairs(self) -> Tensor:
         """[sentence, argument, head, unit]"""
         layers, bucket, size = self._layers, self._bucket, self._settings.pair
@@ -91,42 +118,42 @@ class Forward:
         by_head = layers.linear(f"{name}.by_head", head, size, zero=True)
         return layers.dot(units, by_argument[:, :, None] + by_head[:, None])
 
-    @cached_property
+    @_once
     def _roles(self) -> tuple[Tensor, Tensor]:
         size = self._settings.arc
         return self._hidden("argument", self._states, size), self._hidden(
             "head", self._states, size
         )
 
-    @cached_property
+    @_once
     def first_arcs(self) -> Tensor:
         """[sentence, argument, head]"""
         weighed = self._weighed("first", self._pairs, *self._roles)
         return self._biaffine("first", *self._roles) + weighed + self._bucket.barred
 
-    @cached_property
+    @_once
     def _likely(self) -> Tensor:
         return self._layers.softmax(self.first_arcs) * self._bucket.is_word[..., None]
 
-    @cached_property
+    @_once
     def _in_tree(self) -> Tensor:
         """Each word's state, with those of its likely head and arguments."""
         argument, head = self._roles
         below = self._likely.swapaxes(1, 2) @ argument
         return self._layers.join([self._states, self._likely @ head / 2, below / 4])
 
-    @cached_property
+    @_once
     def _second_roles(self) -> tuple[Tensor, Tensor]:
         size = self._settings.arc
         argument = self._hidden("second.argument", self._in_tree, size)
         return argument, self._hidden("second.head", self._in_tree, size)
 
-    @cached_property
+    @_once
     def marker_scores(self) -> Tensor:
         """[sentence, place, class]: whether the word is no preposition or the like, or is one."""
         return self._layers.linear("markers", self._for_words, _MARKERS)
 
-    @cached_property
+    @_once
     def arcs(self) -> Tensor:
         roles = self._second_roles
         scores = self.first_arcs + self._biaffine("second", *roles)
@@ -149,4 +176,24 @@ class Forward:
         layers, size = self._layers, self._settings.span
         opening = layers.take(layers.linear("span.first", self._in_tree, size), firsts)
         closing = layers.take(layers.linear("span.last", self._in_tree, size), lasts)
-        return layers.linear("phrases", layers.relu(opening + closing), self._sizes.phrases)
+        shape = layers.linear("span.shape", self._span_shapes(firsts, lasts), size)
+        return layers.linear("phrases", layers.relu(opening + closing + shape), self._sizes.phrases)
+
+    def _span_shapes(self, firsts: Tensor, lasts: Tensor) -> Tensor:
+        """[span, number]. One arc enters a phrase, and none leaves it but from its head word."""
+        layers, size = self._layers, self.arcs.shape[1]
+        likely = layers.softmax(self.arcs) * self._bucket.is_word[..., None]
+        sums = likely.cumsum(1).cumsum(2)[..., None]
+
+        def arcs(last_head: Tensor, last_argument: Tensor) -> Tensor:
+            return layers.take(sums, last_argument * size + last_head)
+
+        before, last, end = firsts % size - 1, lasts % size, (lasts // size + 1) * size - 1
+        width = (lasts - firsts + 1)[:, None]
+        from_left = arcs(before, lasts) - arcs(before, firsts - 1)
+        inside = arcs(last, lasts) - arcs(last, firsts - 1) - from_left
+        leftward = arcs(last, firsts - 1) - arcs(before, firsts - 1)
+        leaving = arcs(last, end) - arcs(before, end) - inside
+        entering = layers.floats(width) - inside
+        counts = [entering - 1, from_left, leftward, leaving - leftward, layers.floats(width) / 8]
+        return layers.tanh(layers.join([*counts, layers.floats(width) / 2 - 1])) * 2

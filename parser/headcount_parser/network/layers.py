@@ -10,7 +10,11 @@ import numpy as np
 
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.network.buckets import Tensor
+from headcount_parser.network.lstm import run_lstm
 from headcount_parser.network.products import Matrix
+
+_LEAST_EXPONENT = -30
+"""Far smaller powers become denormal numbers, on which arithmetic is slow."""
 
 
 class Layers(Protocol):
@@ -30,6 +34,8 @@ class Layers(Protocol):
 
     def dot(self, one: Tensor, other: Tensor) -> Tensor: ...
 
+    def floats(self, x: Tensor) -> Tensor: ...
+
     def relu(self, x: Tensor) -> Tensor: ...
 
     def tanh(self, x: Tensor) -> Tensor: ...
@@ -41,12 +47,15 @@ class NumpyLayers:
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self._weights, self._matrices = weights, dict[str, Matrix]()
 
-    def linear(self, name: str, x: Floats, size: int, *, zero: bool = False) -> Floats:
+    def _matrix(self, name: str, size: int) -> Matrix:
         if name not in self._matrices:
             weights = self._weights[name].reshape(size, -1)
             bias = self._weights.get(f"{name}.bias", np.zeros(size, np.float32))
             self._matrices[name] = Matrix(weights, bias)
-        return self._matrices[name].times(x)
+        return self._matrices[name]
+
+    def linear(self, name: str, x: Floats, size: int, *, zero: bool = False) -> Floats:
+        return self._matrix(name, size).times(x)
 
     def embed(self, name: str, rows: Ints, shape: tuple[int, int]) -> Floats:
         table = self._weights[name].reshape(shape)
@@ -54,23 +63,8 @@ class NumpyLayers:
         return total
 
     def lstm(self, name: str, x: Floats, size: int) -> Floats:
-        """Gates are in PyTorch's order: input, forget, candidate, output."""
         gates = self.linear(name, x.swapaxes(0, 1), 4 * size)
-        # sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one tanh serves all four.
-        half = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), size)
-        states = np.empty((*gates.shape[:2], size), np.float32)
-        cell, offset = np.zeros(states.shape[1:], np.float32), 1 - half
-        for step, own in enumerate(gates):
-            if step:
-                own += self.linear(f"{name}.recurrent", states[step - 1], 4 * size)
-            own *= half
-            np.tanh(own, out=own)
-            own *= half
-            own += offset
-            cell *= own[:, size : 2 * size]
-            cell += own[:, :size] * own[:, 2 * size : 3 * size]
-            np.multiply(own[:, 3 * size :], np.tanh(cell), out=states[step])
-        return states.swapaxes(0, 1)
+        return run_lstm(gates, self._matrix(f"{name}.recurrent", 4 * size), size).swapaxes(0, 1)
 
     def dropout(self, x: Floats, strength: float = 1) -> Floats:
         return x
@@ -85,6 +79,9 @@ class NumpyLayers:
         product: Floats = np.einsum("...k,...k->...", one, other)
         return product
 
+    def floats(self, x: Ints) -> Floats:
+        return x.astype(np.float32)
+
     def relu(self, x: Floats) -> Floats:
         return np.maximum(x, 0)
 
@@ -92,6 +89,6 @@ class NumpyLayers:
         return np.tanh(x)
 
     def softmax(self, x: Floats) -> Floats:
-        powers: Floats = np.exp(x - x.max(axis=-1, keepdims=True))
+        powers: Floats = np.exp((x - x.max(axis=-1, keepdims=True)).clip(_LEAST_EXPONENT))
         powers /= powers.sum(axis=-1, keepdims=True)
         return powers

@@ -62,7 +62,7 @@ class Lemmas:
     @classmethod
     def learn(cls, words: Iterable[tuple[str, Tag, str]]) -> "Lemmas":
         """From each word's form, tags and lemma."""
-        uses = Counter(word for word in words if word[2] != "_" or word[0] == "_")
+        uses = Counter(word for word in words if word[2] != "_")
         edits = Counter(edit_between(form, lemma) for form, _, lemma in uses)
         common = [edit for edit, count in edits.most_common() if edit and count >= _LEAST_WORDS]
         known = {_key(form, tag): lemma for (form, tag, lemma), _ in reversed(uses.most_common())}
@@ -71,8 +71,6 @@ class Lemmas:
 
     def choose(self, forms: Sequence[str], tags: Sequence[Tag], scores: Floats) -> list[str]:
         """`scores` are [word, edit]. The first edit fits any word."""
-        if not self.known:
-            return ["_"] * len(forms)
         return [
             self.known.get(_key(form, tag)) or self._edited(form, scores[word])
             for word, (form, tag) in enumerate(zip(forms, tags, strict=True))

@@ -12,13 +12,11 @@ from numpy.typing import NDArray
 from headcount_client import Client
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.decoding.arcs import best_heads
-from headcount_parser.decoding.spans import best_spans, spans_of
 from headcount_parser.formats.conllu import Annotation
-from headcount_parser.formats.tree import Tree
-from headcount_parser.learning.model_files import load_model, save_model
+from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.buckets import by_length, make_bucket, positions_of, rows_of
-from headcount_parser.network.classes import NO_PHRASE, Classes
+from headcount_parser.network.classes import Classes
 from headcount_parser.network.counts import REACH, CountInputs, NetworkCounts
 from headcount_parser.network.forward import Forward, Sizes
 from headcount_parser.network.layers import NumpyLayers
@@ -28,6 +26,8 @@ from headcount_parser.web_features.lookup import Lookup
 
 KIND = "network"
 FORMAT_VERSION = 1
+STARTER_NETWORK = STARTER_FOLDER / "network.model"
+STARTER_PHRASE_NETWORK = STARTER_FOLDER / "phrase-network.model"
 _BUCKET_WORDS, _PADDING = 1000, 0.08
 
 
@@ -49,7 +49,7 @@ class Network:
 
     @classmethod
     def load(cls, path: Path) -> "Network":
-        return load_model(path, KIND, FORMAT_VERSION, cls, cls._is_sound)
+        return load_model(path, KIND, FORMAT_VERSION, cls, cls.is_sound)
 
     def save(self, path: Path) -> None:
         save_model(path, KIND, FORMAT_VERSION, self)
@@ -57,6 +57,10 @@ class Network:
     @property
     def needs_tags(self) -> bool:
         return False
+
+    @property
+    def predicts_morphology(self) -> bool:
+        return bool(self.classes.lemmas.known) or self.classes.has_feats
 
     @property
     def labels(self) -> Sequence[str]:
@@ -67,6 +71,10 @@ class Network:
         own = self.classes
         outputs: tuple[Sized, ...] = own.tags, own.feats, own.lemmas.edits, own.labels, own.phrases
         return Sizes(self.spelling.size, *map(len, outputs))
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another process lays the weights out anew."""
+        return {name: value for name, value in vars(self).items() if name != "_layers"}
 
     @cached_property
     def _layers(self) -> NumpyLayers:
@@ -96,7 +104,7 @@ class Network:
             edits[at] = forward.word_scores("lemmas")
             heads[at] = own = self.decode(forward.arcs, tokens.lengths[sentences])
             labels[at] = forward.label_scores(flat_rows(own)).argmax(-1)
-        classes, words = self.classes, tokens.words
+        classes, lemmas, words = self.classes, self.classes.lemmas, tokens.words
         labels[heads == 0] = -1
         names = [*classes.labels, classes.root_label]
         tagged = [classes.tags[tag] for tag in tags[words].tolist()]
@@ -104,8 +112,8 @@ class Network:
             tagged,
             heads[words].tolist(),
             [names[label] for label in labels[words].tolist()],
-            classes.lemmas.choose(tokens.forms, tagged, edits[words]),
-            [classes.feats[own] for own in feats[words].tolist()],
+            lemmas.choose(tokens.forms, tagged, edits[words]) if lemmas.known else None,
+            [classes.feats[own] for own in feats[words].tolist()] if classes.has_feats else None,
         )
 
     def decode(self, arcs: Floats, lengths: Ints) -> Ints:
@@ -116,25 +124,6 @@ class Network:
             own[1 : length + 1] = best_heads(square, bool(self.settings.projective))[1:]
         return heads
 
-    def trees(self, sentences: Sequence[Sequence[str]], client: Client | None) -> list[Tree]:
-        """For a network of phrases. No sentence may be empty."""
-        tokens, found = Tokens(sentences), dict[int, Tree]()
-        for numbers, at, forward in self.passes(tokens, self.count(tokens, client)):
-            tags = forward.word_scores("tags").argmax(-1).tolist()
-            spans = spans_of(tokens.lengths[numbers], at.shape[1])
-            scores = forward.span_scores(spans.firsts, spans.lasts)
-            labels, gains = scores.argmax(-1), scores.max(-1) - scores[:, NO_PHRASE]
-            for row, number in enumerate(numbers.tolist()):
-                words, own = sentences[number], slice(*spans.offsets[row : row + 2])
-                phrases = [
-                    (label, start, end)
-                    for span, start, end in best_spans(gains[own], len(words)).tolist()
-                    for label in self.classes.phrases[labels[own][span]]
-                ]
-                tagged = [self.classes.tags[tag][1] for tag in tags[row][1 : len(words) + 1]]
-                found[number] = Tree(words, tagged, phrases)
-        return [found[number] for number in range(len(sentences))]
-
     def _blank(self, tokens: Tokens) -> CountInputs:
         web, size = self.web, tokens.nowhere + 1
         vector, gaps = web.vectors.dimensions if web and web.vectors else 0, web.gaps if web else 0
@@ -142,7 +131,7 @@ class Network:
         vectors, words, band = (np.zeros(shape, np.float32) for shape in shapes)
         return CountInputs(vectors, words, band, 1)
 
-    def _is_sound(self) -> bool:
+    def is_sound(self) -> bool:
         """numpy checks every shape on the way, and its errors count as damage."""
         tokens = Tokens([["word"]])
         self.annotate_counted(tokens, self._blank(tokens))

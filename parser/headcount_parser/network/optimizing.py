@@ -77,6 +77,7 @@ class Optimizer:
         with torch.autocast("cpu", torch.bfloat16, enabled=self._is_mixed):
             terms = [
                 _error(forward.word_scores("tags"), answers.tags, smoothing) / 2,
+                _error(forward.early_tag_scores, answers.tags, smoothing) / 4,
                 _error(forward.word_scores("feats"), answers.feats, smoothing) / 2,
                 _error(forward.word_scores("lemmas"), answers.lemmas) / 3,
                 _error(forward.marker_scores, answers.markers) / 10,

@@ -6,19 +6,20 @@ import numpy as np
 
 from headcount_client import Client
 from headcount_parser.errors import WrongCountsError
+from headcount_parser.network.counts import letter_case
 from headcount_parser.network.model import Network
 from headcount_parser.web_features.lookup import widest_gap
 
 _LEAST_LIKENESS = 0.5
 
 
-def with_other_counts(network: Network, client: Client) -> Network:
+def tied_to(network: Network, client: Client) -> Network:
     """The same network, tied to this client's index."""
     if not (web := network.web):
         return network
     index = client.info()
     fault = None
-    if (case := "lower" if index.lowercase else index.conventions.case) != web.case:
+    if (case := letter_case(index)) != web.case:
         fault = f"its letter case is {case}, and that of {web.index_name} is {web.case}"
     elif widest_gap(index) + 1 < web.gaps:
         fault = f"it lacks the {web.gaps + 1}-grams that {web.index_name} has"

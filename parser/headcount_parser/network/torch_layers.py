@@ -60,6 +60,9 @@ class TorchLayers:
     def dot(self, one: Tensor, other: Tensor) -> Tensor:
         return (one * other).sum(-1)
 
+    def floats(self, x: Tensor) -> Tensor:
+        return x.float()
+
     def relu(self, x: Tensor) -> Tensor:
         return x.relu()
 

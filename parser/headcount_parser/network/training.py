@@ -19,7 +19,7 @@ from headcount_parser.learning.model_files import check_destination, load_model,
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.learning.treebanks import are_projective, tokens_and_heads
 from headcount_parser.network.classes import Classes
-from headcount_parser.network.counts import NetworkCounts
+from headcount_parser.network.counts import NetworkCounts, letter_case
 from headcount_parser.network.examples import Examples
 from headcount_parser.network.model import Network
 from headcount_parser.network.settings import Settings
@@ -115,7 +115,7 @@ def _learn_counts(client: Client, tokens: Tokens, settings: Settings) -> Network
         sizes = settings.contexts, settings.vector, settings.stored_words
         vectors = learn_vectors(client, words, *sizes)
     gaps = (lookup.max_gap + 1) * settings.pair_counts
-    size, case = lookup.corpus_size, "lower" if index.lowercase else index.conventions.case
+    size, case = lookup.corpus_size, letter_case(index)
     commonest = {word: ranked[word] / size for word in islice(filter(str.isalpha, ranked), 100)}
     return NetworkCounts(index.name, index.fingerprint, size, case, commonest, gaps, vectors)
 
@@ -131,4 +131,9 @@ def _resumable(path: Path | None, job: str) -> _Checkpoint | None:
         return None
     check_destination(path, _CHECKPOINT)
     saved = load_model(path, _CHECKPOINT, 1, _Checkpoint) if path.exists() else None
-    return saved if saved and saved.job == job else None
+    if saved and saved.job != job:
+        raise HeadcountError(
+            f"{path} is from a training with another treebank, other counts or other options; "
+            "repeat that command to finish it, or remove the file"
+        )
+    return saved

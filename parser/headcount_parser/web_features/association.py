@@ -1,7 +1,8 @@
 """Association: how much more often than chance two words meet, and how that compares with rivals.
 
 Universal Dependencies attach `debt`, not `from`, to `raising`, so the same is measured between the
-head and the function word that leads the argument's phrase.
+head and the function word that leads the argument's phrase. Head rules attach `from`, and there
+it is measured between the head and the preposition's object.
 """
 
 import numpy as np
@@ -37,7 +38,7 @@ TEMPLATES = {
 }
 """`ASSOC0` is for adjacent words, `ASSOC` for all gaps together, and `ASSOC_GAP` for the gap that
 is nearest to the sentence's. `RIVAL` is `ASSOC` less that of the best nearer candidate head, and
-`BEST` less that of the best other one. `VIA` atoms are the same for the head and the lead, l."""
+`BEST` less that of the best other one. `VIA` atoms are the same for the head and the partner, l."""
 
 
 def association(seen: NDArray[np.int64], expected: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -54,14 +55,14 @@ def association_group(tokens: Tokens, arcs: Arcs, templates: Templates, corpus_s
 
 
 def preposition_group(
-    tokens: Tokens, arcs: Arcs, lead: Ints, templates: Templates, corpus_size: int
+    tokens: Tokens, arcs: Arcs, partner: Ints, templates: Templates, corpus_size: int
 ) -> Group:
-    """`arcs.counts` are those of each head with `lead`."""
+    """`arcs.counts` are those of each head with `partner`."""
     head, argument = arcs.head, arcs.argument
     names = ("VIA0", "VIA", "VIA_GAP", "VIA_RIVAL", "VIA_BEST")
-    extras = dict(zip(names, _atoms(arcs, lead, corpus_size), strict=True))
-    extras |= {"dir": argument > head, "dist": distance_bin(head, lead)}
-    return tokens.group(templates, arcs.numbers, {"h": head, "a": argument, "l": lead}, extras)
+    extras = dict(zip(names, _atoms(arcs, partner, corpus_size), strict=True))
+    extras |= {"dir": argument > head, "dist": distance_bin(head, partner)}
+    return tokens.group(templates, arcs.numbers, {"h": head, "a": argument, "l": partner}, extras)
 
 
 def expected_counts(counts: Pairs, corpus_size: int) -> NDArray[np.float64]:

@@ -9,6 +9,7 @@ import numpy as np
 from headcount_client import Client
 from headcount_parser.arrays import Ints
 from headcount_parser.learning.features import Group, Templates, symbol
+from headcount_parser.learning.function_words import find_objects
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features import affinity, association, classes, paraphrase
 from headcount_parser.web_features.classes import WordClasses
@@ -26,8 +27,10 @@ class Evidence(NamedTuple):
     lookup: Lookup
     tokens: Tokens
     direct: Arcs
-    through_lead: Arcs | None
-    """The pairs whose argument has a leading word, with the counts of the head and that word."""
+    indirect: Arcs | None
+    """The pairs whose argument has a partner, with the counts of the head and that partner."""
+    partners: Ints
+    """By position: the preposition of an object, or with Penn tags the object of a preposition."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class WebFeatures(TrainedCounts):
     templates: dict[str, Templates]
     paraphrases: Paraphrases | None
     classes: WordClasses | None
+    reads_objects: bool = False
+    """Whether `preposition` fires on Penn tags. Models of release 0.1.0 have no weights for it."""
 
     def is_sound(self) -> bool:
         if self.paraphrases and len(self.paraphrases.mined) < len(self.paraphrases.tag_pairs):
@@ -52,18 +57,22 @@ class WebFeatures(TrainedCounts):
         numbers = np.flatnonzero(tokens.place[head])
         head, argument = head[numbers], argument[numbers]
         among = self.paraphrases.words if self.paraphrases else None
-        k = paraphrase.TOP_CONTEXTS if among else 0
+        k = self.paraphrases.fetched if self.paraphrases and among else 0
         direct = Arcs(numbers, head, argument, lookup.pairs(head, argument, k=k, among=among))
         if "preposition" not in self.templates:
-            return Evidence(lookup, tokens, direct, None)
-        lead = tokens.leads[argument]
-        led = (lead != tokens.nowhere) & ((head < lead) | (head > argument))
-        counts = lookup.pairs(head[led], lead[led])
-        through_lead = Arcs(numbers[led], head[led], argument[led], counts)
-        return Evidence(lookup, tokens, direct, through_lead)
+            return Evidence(lookup, tokens, direct, None, tokens.leads)
+        partners = tokens.leads
+        if self.reads_objects:
+            partners = np.minimum(partners, find_objects(tokens["pos"], tokens.nowhere))
+        partner = partners[argument]
+        is_outside = (head - partner) * (head - argument) > 0
+        kept = is_outside & (partner != tokens.nowhere)
+        counts = lookup.pairs(head[kept], partner[kept])
+        indirect = Arcs(numbers[kept], head[kept], argument[kept], counts)
+        return Evidence(lookup, tokens, direct, indirect, partners)
 
     def groups(self, evidence: Evidence) -> list[Group]:
-        lookup, tokens, arcs, led = evidence
+        lookup, tokens, arcs, indirect, partners = evidence
         templates, size = self.templates, lookup.corpus_size
         groups = []
         if "affinity" in templates:
@@ -75,9 +84,9 @@ class WebFeatures(TrainedCounts):
             groups.append(
                 association.association_group(tokens, arcs, templates["association"], size)
             )
-        if led:
-            lead, own = tokens.leads[led.argument], templates["preposition"]
-            groups.append(association.preposition_group(tokens, led, lead, own, size))
+        if indirect:
+            partner, own = partners[indirect.argument], templates["preposition"]
+            groups.append(association.preposition_group(tokens, indirect, partner, own, size))
         if self.classes:
             groups.append(classes.class_group(tokens, arcs, templates["classes"]))
         return groups
@@ -110,13 +119,14 @@ def learn_web_features(
         _templates(families),
         mined,
         classes.learn_classes(lookup) if "classes" in families else None,
+        reads_objects=True,
     )
 
 
 def untrained_web_features(client: Client) -> WebFeatures:
     """The families that need nothing from a treebank."""
     index, templates = client.info(), _templates(("affinity", "association", "preposition"))
-    return WebFeatures(index.name, index.fingerprint, BIN_FACTOR, templates, None, None)
+    return WebFeatures(index.name, index.fingerprint, BIN_FACTOR, templates, None, None, True)
 
 
 def _templates(families: Sequence[str]) -> dict[str, Templates]:

@@ -28,7 +28,9 @@ class Lookup:
         self.words, self.word_of_type = numbered(spell_all(tokens.types, index))
         self.word_of_token = self.word_of_type[tokens.type_of[tokens.words]]
         self.word_at = np.append(self.word_of_type, -1)[tokens.type_of]
-        self.own = OwnCounts(tokens, self.words, self.word_of_token) if COPIES in tokens else None
+        self.own = None
+        if COPIES in tokens:
+            self.own = OwnCounts(client, tokens, self.words, self.word_of_token)
 
     def pairs(
         self, one: Ints, other: Ints, *, k: int = 0, among: Sequence[str] | None = None

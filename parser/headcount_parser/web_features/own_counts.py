@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client import Contexts, Pairs
+from headcount_client import Client, Contexts, Pairs
 from headcount_parser.arrays import Ints, offsets_of, spread
 from headcount_parser.learning.tokens import Tokens
 
@@ -16,9 +16,12 @@ MARKS = ("<S>", "</S>")
 
 
 class OwnCounts:
-    def __init__(self, tokens: Tokens, words: Sequence[str], word_of_token: Ints) -> None:
+    def __init__(
+        self, client: Client, tokens: Tokens, words: Sequence[str], word_of_token: Ints
+    ) -> None:
         """`words` are as the index spells them."""
-        self._sentence_at = tokens.sentence
+        self._client, self._sentence_at = client, tokens.sentence
+        self._added: dict[int, tuple[Ints, Ints]] = {}
         self.copies = np.zeros(len(tokens.lengths), np.int64)
         self.copies[tokens.sentence[tokens.words]] = tokens[COPIES][tokens.words]
         self.words = [*words, *MARKS]
@@ -30,12 +33,26 @@ class OwnCounts:
 
     def count(self, sentence: Ints, slots: dict[int, Ints]) -> Ints:
         """How often each sentence added its pattern. `slots` has words by their place in it."""
-        starts = np.flatnonzero(self.sentence[max(slots) :] == self.sentence[: -max(slots) or None])
-        held = np.sort(_hashed(self.sentence[starts], [self.stream[starts + at] for at in slots]))
-        wanted = _hashed(sentence, list(slots.values()))
-        times = np.searchsorted(held, wanted, "right") - np.searchsorted(held, wanted, "left")
-        added: Ints = times * self.copies[sentence]
-        return added
+        starts, added = self._added_by_ngrams(max(slots) + 1)
+        held = _hashed(self.sentence[starts], [self.stream[starts + at] for at in slots])
+        order, wanted = np.argsort(held), _hashed(sentence, list(slots.values()))
+        first, last = (np.searchsorted(held[order], wanted, side) for side in ("left", "right"))
+        before = offsets_of(added[order])
+        total: Ints = before[last] - before[first]
+        return total
+
+    def _added_by_ngrams(self, order: int) -> tuple[Ints, Ints]:
+        """Where each starts, and what it adds: all of its count, if that only just made the cut."""
+        if order not in self._added:
+            ends = self.sentence[order - 1 :]
+            starts = np.flatnonzero(ends == self.sentence[: len(ends)])
+            added = self.copies[self.sentence[starts]]
+            if (cut_off := self._client.info().orders[order].min_count) > 1:
+                ngrams = np.array(self.words, object)[self.stream[starts[:, None] + range(order)]]
+                counts = self._client.counts(ngrams.tolist(), tokenize=False)
+                added = np.where(counts - added < cut_off, counts, added)
+            self._added[order] = starts, added
+        return self._added[order]
 
     def taken_off(self, pairs: Pairs, position: Ints, first: Ints, second: Ints) -> Pairs:
         """`position` lies in each pair's sentence."""

@@ -21,8 +21,8 @@ from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.lookup import Arcs, Lookup, count_bin
 
 PLACES = ("before", "between", "after")
-TOP_CONTEXTS = 20
-"""Only this many of a pair's commonest context words in each place are fetched."""
+_TOP_CONTEXTS = 20
+"""Mining reads this many of a gold arc's commonest context words in each place."""
 _KEPT = (5, 20, 5)
 _LEAST_ARCS = 3
 
@@ -49,6 +49,8 @@ class Paraphrases:
     """Sorted."""
     mined: NDArray[np.int32]
     """[tag pair, place, rank]: numbers into `words`, padded with -1."""
+    fetched: int = 20
+    """How many of `words` a pair is asked for in each place. Only release 0.1.0 had not all."""
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -86,7 +88,7 @@ class Paraphrases:
 def mine_paraphrases(lookup: Lookup, tokens: Tokens, head: Ints, argument: Ints) -> Paraphrases:
     """For each tag pair and place, keep the context words that occur around the most gold arcs."""
     tag_pairs, tag_pair = np.unique(_tag_pairs(tokens, head, argument), return_inverse=True)
-    counts = lookup.pairs(head, argument, k=TOP_CONTEXTS)
+    counts = lookup.pairs(head, argument, k=_TOP_CONTEXTS)
     mined = np.full((len(tag_pairs), len(PLACES), max(_KEPT)), -1)
     for place, kept in enumerate(_KEPT):
         row, rank, word = _commonest(counts, PLACES[place], tag_pair)
@@ -98,7 +100,7 @@ def mine_paraphrases(lookup: Lookup, tokens: Tokens, head: Ints, argument: Ints)
     commonest_tag = dict(pair for pair, _ in reversed(tagged.most_common()))
     tags = [commonest_tag.get(word, word if word in ("<S>", "</S>") else "?") for word in words]
     numbers = (renumbered[:-1] - 1).reshape(mined.shape).astype(np.int32)
-    return Paraphrases(words, tags, tag_pairs, numbers)
+    return Paraphrases(words, tags, tag_pairs, numbers, len(words))
 
 
 def _commonest(counts: Pairs, place: str, tag_pair: Ints) -> tuple[Ints, Ints, Ints]:

@@ -38,8 +38,8 @@ def queries_behind(web: WebFeatures, evidence: Evidence) -> dict[int, list[Count
 
 
 def _gaps(evidence: Evidence) -> Iterator[tuple[int, Counted]]:
-    lookup, tokens, direct, led = evidence
-    asked = [(led, tokens.leads[led.argument])] if led else []
+    lookup, _, direct, indirect, partners = evidence
+    asked = [(indirect, partners[indirect.argument])] if indirect else []
     for arcs, other in (*asked, (direct, direct.argument)):
         rows = _described(lookup, arcs.head, other, arcs.counts)
         for number, own in zip(arcs.numbers.tolist(), rows, strict=True):
@@ -65,7 +65,7 @@ def _described(lookup: Lookup, one: Ints, other: Ints, counts: Pairs) -> Iterato
 def _paraphrases(web: WebFeatures, evidence: Evidence) -> Iterator[tuple[int, Counted]]:
     if not web.paraphrases:
         return
-    lookup, tokens, arcs, _ = evidence
+    lookup, tokens, arcs, *_ = evidence
     for row, place, word, count in np.transpose(web.paraphrases.trigrams(tokens, arcs)).tolist():
         slots = _in_order(lookup, arcs.head[row], arcs.argument[row])
         slots.insert(place, web.paraphrases.words[word])

@@ -14,7 +14,7 @@ from headcount_service.store.manifest import FORMAT_VERSION, MANIFEST_FILE
 
 COUNTS_FILE = Path(__file__).with_name("counts.tsv.xz")
 CUT_OFFS = (6, 6, 10, 12, 12)
-"""For each order: the lowest that leave room for the models in 20 MB."""
+"""For each order: low, but leaving three quarters of the starter's 40 MB to the models."""
 
 
 def starter_index() -> Path:

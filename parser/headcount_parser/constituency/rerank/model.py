@@ -16,6 +16,9 @@ from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
 from headcount_parser.learning.weights import Weights
+from headcount_parser.network.model import Network
+from headcount_parser.network.phrases import tree_scores
+from headcount_parser.web_features.trained import TrainedCounts
 
 KIND = "reranker"
 FORMAT_VERSION = 1
@@ -29,6 +32,8 @@ class Reranker:
     weights: Weights
     origin: Origin | None = None
     """Rerankers of release 0.1.0 have none."""
+    network: Network | None = None
+    """For the group `spans`."""
 
     @classmethod
     def load(cls, path: Path | None = None) -> "Reranker":
@@ -42,17 +47,14 @@ class Reranker:
     def save(self, path: Path) -> None:
         save_model(path, KIND, FORMAT_VERSION, self)
 
-    def check(self, grammar: Grammar, client: Client | None) -> None:
-        """Refuse other counts, or another grammar, than those of the training."""
-        if self.extractor.web:
-            self.extractor.web.check(client)
-        if self.origin:
-            self.origin.check_grammar(grammar)
+    @property
+    def web(self) -> TrainedCounts | None:
+        return self.extractor.web or (self.network.web if self.network else None)
 
     def rerank(self, lists: Iterable[Candidates], client: Client | None) -> Iterator[Candidates]:
         """Each list in its new order. The trees keep the parser's scores."""
-        if self.extractor.web:
-            self.extractor.web.check(client)
+        if self.web:
+            self.web.check(client)
         for batch in in_batches(lists, size_of):
             contested = [candidates for candidates in batch if len(candidates.trees) > 1]
             orders = iter(self._orders(contested, client) if contested else ())
@@ -62,12 +64,17 @@ class Reranker:
 
     def _is_sound(self) -> bool:
         web = self.extractor.web
-        return self.weights.fills(self.settings.table_bits) and (not web or web.is_sound())
+        parts_are_sound = all(part.is_sound() for part in (web, self.network) if part)
+        return self.weights.fills(self.settings.table_bits) and parts_are_sound
 
     def _orders(self, lists: Sequence[Candidates], client: Client | None) -> list[list[int]]:
         contrasts = self.extractor.contrasts(lists, client)
         weights, log_p = self.weights.values, self.settings.log_p_weight
-        scores = (score_list(contrasts, number, weights, log_p) for number in range(len(lists)))
+        scores = [score_list(contrasts, number, weights, log_p) for number in range(len(lists))]
+        if self.network:
+            of_spans = tree_scores(self.network, [own.trees for own in lists], client)
+            for own, added in zip(scores, of_spans, strict=True):
+                own += self.settings.span_weight * added
         return [np.argsort(-own, kind="stable").tolist() for own in scores]
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from headcount_common.errors import HeadcountError
 from headcount_parser.web_features.sets import FEATURE_SETS
 
-GROUPS = ("logp", "web", "config")
+GROUPS = ("logp", "web", "config", "spans")
 
 
 @dataclass(frozen=True)
 class Settings:
-    groups: tuple[str, ...] = GROUPS
+    groups: tuple[str, ...] = ("logp", "web", "config")
     features: tuple[str, ...] = FEATURE_SETS["default"]
     """The families of web features."""
     passes: int = 2
@@ -20,6 +20,8 @@ class Settings:
     class_rate: float = 0.1
     pair_rate: float = 0.03
     """Lower, since each pair has dozens of web features that say much the same."""
+    span_weight: float = 2.0
+    """Not learnt: the network has seen the training trees, and would seem always right."""
     margin: float = 8.0
     """What the best tree must win by, for each bracket that it gains."""
     min_count: int = 5

@@ -21,6 +21,8 @@ from headcount_parser.formats.kbest import Candidates
 from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.learning.weights import Weights
+from headcount_parser.network.model import Network
+from headcount_parser.network.phrases import check_phrases
 from headcount_parser.scoring.bootstrap import f1
 from headcount_parser.scoring.brackets import GOLD, tally
 from headcount_parser.web_features.overlap import Overlap
@@ -36,12 +38,18 @@ class RerankerTrainer:
         client: Client | None,
         settings: Settings,
         progress: Progress = silent,
+        network: Network | None = None,
     ) -> None:
         """`lists` gives the same trees, each with a list from a parser that never saw it.
 
-        After a jackknife, the reranker will take only grammars of these trees.
+        After a jackknife, the reranker will take only grammars of these trees. `network` is for
+        the group `spans`.
         """
-        overlap = None
+        overlap, self._network = None, network
+        if network:
+            check_phrases(network)
+            if network.web:
+                network.web.check(client)
         if client and "web" in settings.groups:  # This refuses unfit counts before the long work.
             overlap = Overlap.find(client, Tokens([tree.words for tree in trees if tree.words]))
         jackknifed = isinstance(lists, Jackknife)
@@ -71,7 +79,8 @@ class RerankerTrainer:
         extractor = self._extractor.narrowed(settings)
         weights = learn_weights(self._batches, extractor.rates(settings), settings, self._progress)
         rounded = Weights.rounded(weights, settings.precision)
-        return Reranker(settings, extractor, rounded, self._origin)
+        network = self._network if "spans" in settings.groups else None
+        return Reranker(settings, extractor, rounded, self._origin, network)
 
 
 def _losses(gold: Tree, candidates: Candidates) -> Floats:

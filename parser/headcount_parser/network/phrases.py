@@ -1,0 +1,94 @@
+"""What a network of phrases says of sentences: their best trees, and the scores of given ones."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_client import Client
+from headcount_parser.arrays import Floats
+from headcount_parser.decoding.spans import best_spans, span_number, spans_of
+from headcount_parser.errors import ModelError
+from headcount_parser.formats.batches import LONGEST_SENTENCE, in_batches, pieces_of
+from headcount_parser.formats.tree import Phrase, Tree
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.network.classes import NO_PHRASE, chains_of
+from headcount_parser.network.model import Network
+
+
+class _Chart(NamedTuple):
+    sentence: int
+    tags: list[str]
+    scores: Floats
+    """[span, class]"""
+
+
+def check_phrases(network: Network) -> None:
+    if not network.classes.phrases:
+        raise ModelError("this network was trained on dependencies, not on phrases")
+
+
+def best_trees(
+    network: Network, batch: Sequence[Sequence[str]], client: Client | None
+) -> Iterator[Tree]:
+    """The pieces of a long sentence lie side by side under the root."""
+    pieces = [[words[piece] for piece in pieces_of(words)] for words in batch]
+    runs = in_batches(chain.from_iterable(pieces), len)
+    trees = chain.from_iterable(_whole_trees(network, run, client) for run in runs)
+    for words, own in zip(batch, pieces, strict=True):
+        tags, phrases = list[str](), list[Phrase]()
+        for tree in islice(trees, len(own)):
+            phrases += [(label, len(tags) + i, len(tags) + j) for label, i, j in tree.phrases]
+            tags += tree.tags
+        yield Tree(words, tags, phrases)
+
+
+def tree_scores(
+    network: Network, lists: Sequence[Sequence[Tree]], client: Client | None
+) -> list[Floats]:
+    """Each tree's log-probability, up to a constant for its list. All 0 in too long a sentence."""
+    classes = {labels: number for number, labels in enumerate(network.classes.phrases)}
+    totals: list[Floats] = [np.zeros(len(trees), np.float32) for trees in lists]
+    scored = [at for at, trees in enumerate(lists) if 0 < len(trees[0].words) <= LONGEST_SENTENCE]
+    for sentence, tags, scores in _charts(network, [lists[at][0].words for at in scored], client):
+        # Labels that the network never saw together score as its least likely ones.
+        gains = np.column_stack([scores, scores.min(-1)]) - scores[:, NO_PHRASE, None]
+        for number, tree in enumerate(lists[scored[sentence]]):
+            chains = chains_of(tree)
+            spans = [span_number(start, end, len(tags)) for start, end in chains]
+            chosen = [classes.get(labels, -1) for labels in chains.values()]
+            totals[scored[sentence]][number] = gains[spans, chosen].sum()
+    return totals
+
+
+def _whole_trees(
+    network: Network, sentences: Sequence[Sequence[str]], client: Client | None
+) -> list[Tree]:
+    found = {}
+    for sentence, tags, scores in _charts(network, sentences, client):
+        spans = best_spans(scores.max(-1) - scores[:, NO_PHRASE], len(tags))
+        chosen = scores[spans[:, 0]].argmax(-1).tolist()
+        phrases = [
+            (label, start, end)
+            for (_, start, end), labels in zip(spans.tolist(), chosen, strict=True)
+            for label in network.classes.phrases[labels]
+        ]
+        found[sentence] = Tree(sentences[sentence], tags, phrases)
+    return [found[sentence] for sentence in range(len(sentences))]
+
+
+def _charts(
+    network: Network, sentences: Sequence[Sequence[str]], client: Client | None
+) -> Iterator[_Chart]:
+    """Shortest sentence first."""
+    if not sentences:
+        return
+    tokens = Tokens(sentences)
+    for numbers, at, forward in network.passes(tokens, network.count(tokens, client)):
+        tags = forward.word_scores("tags").argmax(-1).tolist()
+        spans = spans_of(tokens.lengths[numbers], at.shape[1])
+        scores = np.split(forward.span_scores(spans.firsts, spans.lasts), spans.offsets[1:-1])
+        for number, own_tags, own in zip(numbers.tolist(), tags, scores, strict=True):
+            of_words = own_tags[1 : len(sentences[number]) + 1]
+            yield _Chart(number, [network.classes.tags[tag][1] for tag in of_words], own)
