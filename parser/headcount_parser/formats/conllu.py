@@ -57,6 +57,14 @@ class Sentence:
         return cls(list(words), words, has_own_lines=False)
 
     @property
+    def lemmas(self) -> list[str]:
+        return [word[LEMMA] for word in self.words]
+
+    @property
+    def feats(self) -> list[str]:
+        return [word[FEATS] for word in self.words]
+
+    @property
     def forms(self) -> list[str]:
         return [word[FORM] for word in self.words]
 

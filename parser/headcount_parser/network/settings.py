@@ -28,9 +28,9 @@ class Settings:
     stored_words: int = 20_000
 
     batch_words: int = 1000
-    rate: float = 0.003
+    rate: float = 0.004
     decay: float = 0.05
-    dropout: float = 0.3
+    dropout: float = 0.33
     smoothing: float = 0.05
 
     @classmethod

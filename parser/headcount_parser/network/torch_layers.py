@@ -7,6 +7,9 @@ from torch.nn import functional
 
 from headcount_parser.network.buckets import Tensor
 
+_RECURRENT_STRENGTH = 0.8
+"""PyTorch's LSTM can't drop units between steps, so weights are dropped instead."""
+
 
 class TorchLayers:
     def __init__(self, dropout: float) -> None:
@@ -34,9 +37,10 @@ class TorchLayers:
         remembering = self._weight(
             f"{name}.bias", lambda: torch.tensor([0.0, 1, 0, 0]).repeat_interleave(size)
         )
+        recurrent = self._matrix(f"{name}.recurrent", 4 * size, size, 0.7)
         weights = [
             self._matrix(name, 4 * size, x.shape[-1], 0.7),
-            self._matrix(f"{name}.recurrent", 4 * size, size, 0.7),
+            functional.dropout(recurrent, self.dropout_rate * _RECURRENT_STRENGTH),
             remembering,
             torch.zeros(4 * size),
         ]

@@ -29,7 +29,7 @@ from headcount_parser.web_features.lookup import Lookup
 from headcount_parser.web_features.vectors import learn_vectors
 
 _CHECKPOINT = "network checkpoint"
-_WORDS_TO_READ = 6_000_000
+_WORDS_TO_READ = 4_500_000
 _FEWEST_PASSES, _MOST_PASSES = 8, 80
 _FEWEST_STEPS_A_PASS = 20
 _RANKED_WORDS = 10_000
