@@ -20,7 +20,13 @@ log = logging.getLogger("headcount")
 Model = TypeVar("Model")
 
 STARTER_MST = "starter-mst"
-"""In place of a path, names the starter's MST model."""
+_STARTER_FILES = {
+    STARTER_MST: "dependency.model",
+    "starter-phrases": "phrase-network.model",
+    "starter-grammar": "grammar.model",
+    "starter-reranker": "reranker.model",
+}
+"""Names that may stand in place of a path."""
 
 
 def load_parser(
@@ -53,9 +59,8 @@ def load_phrase_parser(
     By default, the starter's network. A reranker named alone gets the starter's grammar.
     """
     from headcount_parser.constituency.parser import PhraseModels, PhraseParser
-    from headcount_parser.network.model import STARTER_PHRASE_NETWORK
 
-    first = model_path(grammar) if grammar or reranker else STARTER_PHRASE_NETWORK
+    first = model_path(grammar if grammar or reranker else "starter-phrases")
     models = PhraseModels.load(first, model_path(reranker))
     opened = counts_for(models.web, reranker or grammar, counts, any_version=other_counts)
     with _kept_open(opened, counts) as client:
@@ -88,7 +93,7 @@ def counts_for(
 
 def place_of_counts(model: Where | None, counts: Where | None, *, any_version: bool) -> str:
     """The starter's models take its own counts, whatever HEADCOUNT_URL says."""
-    wants_starters = not any_version and (not model or os.fspath(model) == STARTER_MST)
+    wants_starters = not any_version and (not model or os.fspath(model) in _STARTER_FILES)
     return place_of(counts or (starter_folder() if wants_starters else None))
 
 
@@ -105,10 +110,10 @@ def with_other_counts(model: Model, client: Client | None) -> "Model | Network":
 
 
 def model_path(where: Where | None) -> Path | None:
-    from headcount_parser.dependency.model import STARTER_MODEL
+    from headcount_parser.learning.model_files import STARTER_FOLDER
 
-    if where and os.fspath(where) == STARTER_MST:
-        return STARTER_MODEL
+    if where and (name := _STARTER_FILES.get(os.fspath(where))):
+        return STARTER_FOLDER / name
     return Path(where).expanduser() if where else None
 
 

@@ -25,7 +25,8 @@ app = typer.Typer()
 def features(
     paths: Inputs = None,
     model: Annotated[
-        Path | None, Option("--model", metavar="MODEL", help="Adds its paraphrases and classes.")
+        Path | None,
+        Option("--model", metavar="MODEL", help="An MST model adds its paraphrases and classes."),
     ] = None,
     counts: AnyCounts = None,
     text: IsProse = False,

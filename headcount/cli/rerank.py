@@ -70,6 +70,7 @@ def train(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a reranker. If it is stopped, the same command reuses the grammars and lists so far."""
+    from headcount.parsers import model_path
     from headcount_common.files.passages import source_name
     from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
     from headcount_parser.constituency.rerank.jackknife import Jackknife
@@ -90,7 +91,7 @@ def train(
         raise typer.BadParameter("the group web needs --counts", param_hint="--groups")
     if ("spans" in chosen) != bool(network):
         raise typer.BadParameter("the group spans and --network go together", param_hint="--groups")
-    of_spans = Network.load(network) if network else None
+    of_spans = Network.load(path) if (path := model_path(network)) else None
     uses_counts = "web" in chosen or (of_spans and of_spans.web)
     settings = Settings(groups=chosen, features=families_named(features), seed=seed)
     check_destination(out, KIND)
@@ -108,7 +109,8 @@ def train(
             source = Jackknife(
                 gold, folder, grammars, folds=folds, k=kbest, workers=workers or CORES
             )
-        RerankerTrainer(gold, source, client, settings, progress, of_spans).train().save(out)
+        trainer = RerankerTrainer(gold, source, client, settings, progress, of_spans, note)
+        trainer.train().save(out)
     if isinstance(source, Jackknife) and not work:
         source.remove()
     note(f"Wrote {out}")
@@ -130,13 +132,13 @@ def apply(
     as_json: AsJson = False,
 ) -> None:
     """Print the best tree of each list."""
-    from headcount.parsers import counts_for
+    from headcount.parsers import counts_for, model_path
     from headcount_common.files.passages import source_name
     from headcount_parser.constituency.rerank.model import Reranker
     from headcount_parser.formats.kbest import read_candidates
 
     lists = (candidates for _, candidates in read_candidates(path, encoding=encoding))
-    reranker = Reranker.load(model)
+    reranker = Reranker.load(model_path(model))
     with counts_for(reranker.web, model, counts) or nullcontext() as client:
         first = list(islice(lists, _LISTS_CHECKED))
         if reranker.origin:

@@ -53,7 +53,7 @@ def serve_parser(
 
     access, settings = server.choose_access(host, tokens, is_open), read_settings()
     loaded = load_dependency_model(model_path(model))
-    phrases = _phrase_models(grammar, reranker, loaded.web)
+    phrases = _phrase_models(model_path(grammar), model_path(reranker), loaded.web)
     where = place_of_counts(model, counts, any_version=other_counts)
     is_folder, web = not is_url(where), loaded.web or phrases.web
     opened = counts_for(web, model, counts, processes=1, any_version=other_counts)

@@ -35,9 +35,19 @@ def test_a_doc_has_the_parsers_own_trees(nlp):
     for span, sentence in zip(doc.sents, expected, strict=True):
         assert [(t.pos_, t.tag_) for t in span] == sentence.tags
         assert [0 if t == span.root else t.head.i - span.start + 1 for t in span] == sentence.heads
+        assert [t.lemma_ for t in span] == sentence.lemmas
+        assert [str(t.morph) or "_" for t in span] == sentence.feats
         assert [t.dep_ for t in span] == [
             label.replace("root", "ROOT") for label in sentence.labels
         ]
+
+
+def test_lemmas_and_features_are_added_where_there_are_none(nlp):
+    doc = nlp.make_doc("The mice were running.")
+    doc[1].lemma_ = "given"
+    doc = nlp(doc)
+    assert [token.lemma_ for token in doc] == ["the", "given", "be", "run", "."]
+    assert doc[1].morph.get("Number") == ["Plur"]
 
 
 def test_noun_chunks(nlp):

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 from headcount_common.serving.bearer_tokens import add_token
-from headcount_parser import PhraseParser
 from headcount_parser.formats.conllu import sentences_in
 from tests.http.conformance import check_conformance
 from tests.http.corpus import plain_http
@@ -62,10 +61,13 @@ def test_conllu_has_offsets_on_request(http):
     ]
 
 
-def test_phrase_trees_are_the_grammars(http):
+def test_phrase_trees_are_the_commands(http):
     words = ["We", "left", "(", "early", ")", "."]
     [sentence] = parse(http, tokens=[words], phrases=True).json()["sentences"]
-    assert sentence["tree"] == PhraseParser.load().parse(words).brackets()
+    command = [HEADCOUNT, "parse", "--phrases", "--tokenized"]
+    assert sentence["tree"] + "\n" == subprocess.check_output(
+        command, input=" ".join(words), text=True
+    )
 
 
 def test_explanations_show_the_count_services_counts(http):

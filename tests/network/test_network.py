@@ -21,6 +21,8 @@ from headcount_parser.network.model import Network, flat_rows
 from headcount_parser.network.settings import Settings
 from headcount_parser.network_training import train_on
 from tests.constituency.conftest import phrase_tree
+from tests.http.corpus import plain_http
+from tests.support.servers import HEADCOUNT, ServerProcess
 
 torch = pytest.importorskip("torch", reason="needs PyTorch, the extra `network`")
 SMALL = Settings(embedding=16, state=24, arc=24, pair=8, span=24, vector=8, passes=12, rate=0.01)
@@ -156,6 +158,22 @@ def test_an_explanations_parts_sum_to_its_margin(toy, toy_client, toy_model, par
     assert set(causes) == {None, "pair_counts"}
 
 
+def test_a_networks_parts_are_what_its_odds_lose_without_each_kind_of_counts(
+    toy, toy_client, of_phrases
+):
+    words = toy.held_out[0].forms
+    arc = explain(Parser(of_phrases, toy_client), Sentence.of(words))[4]
+    tokens = Tokens([words])
+    counted, odds = of_phrases.count(tokens, toy_client), []
+    for blanked in ((), (counted.gaps, counted.words), (counted.vectors,)):
+        for array in blanked:
+            array[:] = 0
+        scores = next(of_phrases.passes(tokens, counted)).forward.arcs[0, arc.word]
+        odds.append(scores[arc.chosen.head] - scores[arc.rival.head])
+    assert arc.margin == pytest.approx(odds[0], abs=1e-3)
+    assert arc.parts == pytest.approx([*-np.diff(odds), odds[-1]], abs=1e-3)
+
+
 def test_three_copies_of_the_corpus_give_the_same_scores(toy, parser, path, make_index):
     index, words = make_index(toy.lines * 3, lowercase=True), toy.held_out[0].forms
     with pytest.raises(WrongCountsError, match="trained with"):
@@ -163,6 +181,23 @@ def test_three_copies_of_the_corpus_give_the_same_scores(toy, parser, path, make
     with front_door.load_parser(path, index, other_counts=True) as other:
         margins = [[arc.margin for arc in explain(p, Sentence.of(words))] for p in (parser, other)]
     assert margins[0] == pytest.approx(margins[1], abs=1e-3)
+
+
+def test_commands_take_other_counts_on_request(
+    headcount, toy, path, of_phrases, make_index, tmp_path
+):
+    index, gold = make_index(toy.lines * 2, lowercase=True), toy.held_out[0]
+    options = ["--model", path, "--counts", index]
+    for command in (["parse", toy.folder / "held_out.conllu"], ["explain", "They baned it."]):
+        assert "trained with" in headcount(*command, *options).error
+        assert not headcount(*command, *options, "--other-counts").error
+    of_phrases.save(tmp_path / "phrases")
+    options += ["--grammar", tmp_path / "phrases", "--other-counts"]
+    command = HEADCOUNT, "serve-parser", *options, "--port", 0, "--workers", 1
+    with ServerProcess(*command) as server, plain_http(server.url) as http:
+        reply = http.post("/v1/parse", json={"tokens": [gold.forms], "phrases": True}).json()
+    assert [word["head"] for word in reply["sentences"][0]["words"]] == gold.heads
+    assert reply["sentences"][0]["tree"] == phrase_tree(gold).brackets()
 
 
 def test_unfit_counts_are_refused(toy, toy_model, path, make_index):
@@ -258,6 +293,7 @@ def test_the_commands(headcount, toy, path, tmp_path):
         run.out
     )
     options = ["--model", path, "--counts", toy.index]
+    assert "of phrases; use it" in headcount("parse", gold, "--model", model).error
     assert "not on phrases" in headcount("parse", gold, "--phrases", *options).error
     assert next(sentences_in(headcount("parse", gold, *options).out.split("\n"))).heads[0] == 2
     assert (

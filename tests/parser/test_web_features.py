@@ -104,7 +104,14 @@ def test_with_penn_tags_the_head_is_queried_with_the_prepositions_object(toy, se
 
 @pytest.mark.parametrize(
     ("tags", "place"),
-    [("IN DT JJ NN NNS VBD", 5), ("TO RB VB NN", 3), ("IN PRP$ NN RB", 3), ("IN .", 0), ("IN", 0)],
+    [
+        ("IN DT JJ NN NNS VBD", 5),
+        ("TO RB VB NN", 3),
+        ("IN PRP$ NN RB", 3),
+        ("IN CD DT NN", 2),
+        ("IN .", 0),
+        ("IN", 0),
+    ],
 )
 def test_a_prepositions_object(tags, place):
     tokens = Tokens([tags.split(), ["next"]]).tagged(("_", tag) for tag in [*tags.split(), "NN"])

@@ -5,9 +5,13 @@ The floors lie about a point under what it scores. They hold for a retrained sta
 
 import json
 
+import pytest
+
 from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.dependency.model import DependencyModel
-from headcount_service.starter import starter_index
+from headcount_parser.learning.model_files import STARTER_FOLDER
+from headcount_parser.network.model import STARTER_NETWORK, STARTER_PHRASE_NETWORK, Network
+from headcount_service.starter import COUNTS_FILE, starter_index
 from tests.released.questions import FIXTURES, client_of
 
 FINGERPRINT = "2e9cd081e4d2d432400eaa6e97943a0a"
@@ -19,12 +23,19 @@ def test_the_counts_unpack_to_the_index_that_models_were_trained_with(tmp_path, 
     with client_of(starter_index()) as client:
         assert client.info().fingerprint == FINGERPRINT
     assert DependencyModel.load().web.fingerprint == FINGERPRINT
-    assert Reranker.load().extractor.web.fingerprint == FINGERPRINT
+    assert Reranker.load().web.fingerprint == FINGERPRINT
+    for path in (STARTER_NETWORK, STARTER_PHRASE_NETWORK):
+        assert Network.load(path).web.fingerprint == FINGERPRINT
 
 
-def test_tags_heads_and_labels(run, tmp_path):
+def test_it_takes_40_megabytes_at_most():
+    assert sum(path.stat().st_size for path in (COUNTS_FILE, *STARTER_FOLDER.iterdir())) <= 40e6
+
+
+@pytest.mark.parametrize("options", [["--predict"], ["--model", "starter-mst"]])
+def test_tags_heads_and_labels(run, tmp_path, options):
     gold = FIXTURES / "treebank.conllu"
-    (tmp_path / "parsed").write_text(run("parse", gold), "utf-8")
+    (tmp_path / "parsed").write_text(run("parse", gold, *options), "utf-8")
     scores = json.loads(run("eval", gold, tmp_path / "parsed", "--json"))
     for metric, floor in {"UPOS": 98.5, "XPOS": 98.5, "UAS": 96.5, "LAS": 96}.items():
         assert scores[metric]["f1"] >= floor, metric
@@ -41,3 +52,5 @@ def test_brackets(run, tmp_path):
     assert listed["f1"] >= 94.5
     assert listed["oracle"]["50"] >= 98.5
     assert reranked["f1"] >= 96
+    best.write_text(run("parse", words, "--tokenized", "--phrases"), "utf-8")
+    assert json.loads(run("eval", gold, best, "--json"))["f1"] >= 96

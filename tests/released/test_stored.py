@@ -12,7 +12,7 @@ import pytest
 
 from headcount_parser.constituency.grammar.model import Grammar
 from headcount_parser.constituency.rerank.model import Reranker
-from headcount_parser.dependency.model import DependencyModel
+from headcount_parser.dependency.model import STARTER_MODEL, DependencyModel
 from headcount_parser.errors import ModelError
 from headcount_service.errors import DamagedIndexError
 from headcount_service.starter import starter_index
@@ -77,7 +77,7 @@ def test_a_grammar_and_a_reranker_give_their_trees(run, stored, answers, tmp_pat
 
 
 def test_the_starter_gives_its_parses(answers):
-    assert_same_parses(questions.parses(None, starter_index()), answers["starter parses"])
+    assert_same_parses(questions.parses(STARTER_MODEL, starter_index()), answers["starter parses"])
 
 
 def test_the_starter_gives_its_trees(run, answers, tmp_path):

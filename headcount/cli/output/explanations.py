@@ -26,7 +26,7 @@ def describe(arc: "Explanation") -> Iterator[str]:
     if arc.rival:
         yield f"{arc.form}: {arc.chosen.form} beats {arc.rival.form} by {arc.margin:.2f}"
     else:
-        yield f"{arc.form}: the first pass left no head but {arc.chosen.form}"
+        yield f"{arc.form}: no other head than {arc.chosen.form} was in the running"
     if arc.parts:
         named = zip((*_CAUSES.values(), "the rest"), arc.parts, strict=True)
         yield "  of which " + ", ".join(f"{name} {part:+.2f}" for name, part in named)
@@ -35,7 +35,7 @@ def describe(arc: "Explanation") -> Iterator[str]:
 
 
 def _evidence(candidate: "Candidate") -> Iterator[str]:
-    yield f"  {candidate.form} (word {candidate.head}), web features {candidate.web_score:+.2f}"
+    yield f"  {candidate.form} (word {candidate.head}), from counts {candidate.web_score:+.2f}"
     seen = [query for query in candidate.queries if query.frequency]
     for query in seen[:_QUERIES_SHOWN] or candidate.queries[:1]:
         chance = "" if query.expected is None else f"  (by chance {query.expected:,.1f})"

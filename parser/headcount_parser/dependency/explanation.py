@@ -68,7 +68,7 @@ class Explanation(NamedTuple):
     label: str
     chosen: Candidate
     rival: Candidate | None
-    """The head without counts if they changed it, or else the next best, if any is left."""
+    """The head without counts if that differs, or else the next best, if any is left."""
     margin: float | None
     """How much better the chosen tree scores than the best one with the rival."""
     changed: bool
@@ -120,24 +120,17 @@ def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
         heaviest = sorted(features, key=lambda feature: -abs(feature[1]))[:_FEATURES_SHOWN]
         return Candidate(int(number), form, web_score, queries, heaviest)
 
-    def against(place: int, head: int, force: float) -> tuple[int, Parts]:
-        """The word's head in the best tree with an arc forced in or out, and what that loses."""
+    for place, word in enumerate(words, 1):
+        head, differs = int(tree[place]), plain[place] != tree[place]
         forced = reasons.scores.whole.copy()
-        forced[reasons.cell(place, head)] += force
+        forced[reasons.cell(place, int(plain[place]))] += _FORCE if differs else -_FORCE
         other = reasons.decode(forced)
+        own = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
+        if other[place] == head:
+            yield Explanation(*own, None, None, changed=False)
+            continue
         margins = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
         whole, of_words, rest = margins.tolist()
-        return int(other[place]), Parts(whole - of_words, of_words - rest, rest)
-
-    for place, word in enumerate(words, 1):
-        head, cause = int(tree[place]), None
-        if plain[place] != head:
-            rival, parts = against(place, int(plain[place]), _FORCE)
-            cause = parts.cause
-        if not cause:
-            rival, parts = against(place, head, -_FORCE)
-        own = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
-        if rival == head:
-            yield Explanation(*own, None, None, changed=False)
-        else:
-            yield Explanation(*own, candidate(place, rival), sum(parts), bool(cause), parts, cause)
+        parts = Parts(whole - of_words, of_words - rest, rest)
+        rival, cause = candidate(place, int(other[place])), parts.cause if differs else None
+        yield Explanation(*own, rival, whole, bool(cause), parts, cause)

@@ -115,6 +115,9 @@ class Parser(UsesCounts):
 
 def load_dependency_model(path: Path | None) -> Model:
     """Of either kind. Without a path, the starter's network."""
-    if not path or kind_of(path) == NETWORK:
-        return Network.load(path or STARTER_NETWORK)
-    return DependencyModel.load(path)
+    if path and kind_of(path) != NETWORK:
+        return DependencyModel.load(path)
+    network = Network.load(path or STARTER_NETWORK)
+    if network.classes.phrases:
+        raise ModelError(f"{path} is a network of phrases; use it with `parse --phrases`")
+    return network

@@ -23,6 +23,7 @@ _PHRASES = (
 # The same in the coarse forms of the Penn Treebank's tags.
 _PREPOSITIONS, _OBJECTS = ("IN", "TO"), ("NN", "PR", "CD")
 _BEFORE_OBJECTS = ("DT", "PD", "JJ", "RB", "PO", "$", "HY", "``")
+_NEVER_AFTER_NOUNS = ("DT", "PD", "PR", "RB")
 
 
 def find_leads(word: Column, pos: Column, nowhere: int) -> Ints:
@@ -44,10 +45,12 @@ def find_objects(pos: Column, nowhere: int) -> Ints:
     That is the last noun of the words after it or, if they have none, the verb that follows them.
     """
     position, objects = np.arange(len(pos)), np.full(len(pos), nowhere)
-    stops = np.flatnonzero(~np.isin(pos, symbols((*_OBJECTS, *_BEFORE_OBJECTS))))
+    is_noun = np.isin(pos, symbols(_OBJECTS))
+    opens_another = np.roll(is_noun, 1) & np.isin(pos, symbols(_NEVER_AFTER_NOUNS))
+    stops = np.flatnonzero(~(is_noun | np.isin(pos, symbols(_BEFORE_OBJECTS))) | opens_another)
     prepositions = np.flatnonzero(np.isin(pos, symbols(_PREPOSITIONS)))
     stop = stops[np.searchsorted(stops, prepositions, "right")]
-    noun = np.maximum.accumulate(np.where(np.isin(pos, symbols(_OBJECTS)), position, 0))[stop]
+    noun = np.maximum.accumulate(np.where(is_noun, position, 0))[stop]
     verb = np.where(pos[stop] == symbol("VB"), stop, nowhere)
     objects[prepositions] = np.where(noun > prepositions, noun, verb)
     return objects

@@ -22,8 +22,9 @@ _TELLING_NGRAMS, _TELLING_BIGRAMS = 4, 6
 _SURE, _LIKELY = 0.8, 0.5
 """Shares of n-grams that have a count. Some are lost where the text was split differently."""
 _WORTH_MENDING = 0.05
+_OWN_SHARE = 0.2
 _RARE = 3
-"""Times the least count. Of a new sentence's rare n-grams, most have no count at all."""
+"""Times its count in the treebank. A commoner n-gram would be in the index anyway."""
 
 
 class Overlap(NamedTuple):
@@ -93,6 +94,7 @@ def _ngrams(lookup: Lookup, tokens: Tokens, order: int) -> tuple[Ints, list[tupl
 
 
 def _look_for_sentences(lookup: Lookup, tokens: Tokens) -> _Found:
+    """The n-grams that only one sentence has all share its least count. A new one's have none."""
     order = max(_whole_orders(lookup), default=3)
     sentence, ngrams = _ngrams(lookup, tokens, order)
     counts, windows = lookup.client.counts(ngrams, tokenize=False), np.bincount(sentence)
@@ -100,9 +102,9 @@ def _look_for_sentences(lookup: Lookup, tokens: Tokens) -> _Found:
         np.where(counts > 0, counts, counts.max()), offsets_of(windows)[:-1]
     )
     missing = np.bincount(sentence, counts == 0)
-    rare = np.bincount(sentence, (counts > 0) & (counts <= _RARE * least[sentence]))
-    telling = _TELLING_BIGRAMS if order == 2 else _TELLING_NGRAMS
-    is_sure = (rare >= np.minimum(windows, telling)) & (rare >= _SURE * (rare + missing))
+    own = np.bincount(sentence, (counts > 0) & (counts == least[sentence]))
+    telling = np.minimum(windows, _TELLING_BIGRAMS if order == 2 else _TELLING_NGRAMS)
+    is_sure = (own >= np.maximum(telling, _OWN_SHARE * windows)) & (own >= _SURE * (own + missing))
     return _Found(1 - missing / windows, is_sure, least)
 
 

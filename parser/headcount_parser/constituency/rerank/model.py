@@ -39,7 +39,7 @@ class Reranker:
     def load(cls, path: Path | None = None) -> "Reranker":
         """Without a path, the starter."""
         loaded = load_model(path or STARTER_RERANKER, KIND, FORMAT_VERSION, cls, cls._is_sound)
-        if path or loaded.origin:
+        if path not in (None, STARTER_RERANKER) or loaded.origin:
             return loaded
         backbone = Grammar.load().backbone
         return replace(loaded, origin=Origin([*backbone.tags, *backbone.phrases]))

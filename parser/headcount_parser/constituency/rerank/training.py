@@ -20,6 +20,7 @@ from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.learning.treebanks import Report
 from headcount_parser.learning.weights import Weights
 from headcount_parser.network.model import Network
 from headcount_parser.network.phrases import check_phrases
@@ -39,6 +40,7 @@ class RerankerTrainer:
         settings: Settings,
         progress: Progress = silent,
         network: Network | None = None,
+        report: Report = lambda fact: None,
     ) -> None:
         """`lists` gives the same trees, each with a list from a parser that never saw it.
 
@@ -52,6 +54,8 @@ class RerankerTrainer:
                 network.web.check(client)
         if client and "web" in settings.groups:  # This refuses unfit counts before the long work.
             overlap = Overlap.find(client, Tokens([tree.words for tree in trees if tree.words]))
+        if overlap:
+            report(overlap.remark)
         jackknifed = isinstance(lists, Jackknife)
         pairs = lists.pairs(progress) if isinstance(lists, Jackknife) else lists
         self._settings, self._progress = settings, progress

@@ -15,7 +15,7 @@ export function evidence({ form, label, chosen, rival, margin, cause }, linkTo) 
   const summary = html("p", {}, word(form), chosen.head ? [" depends on ", named(chosen), ` as ${label}. `] : " is the root. ");
   if (!rival) summary.append("No other head came close.");
   else if (cause) summary.append("Without the counts, it would depend on ", named(rival), `. ${CAUSES[cause]}`);
-  else summary.append("The next best head, ", named(rival), `, scores ${margin.toFixed(2)} less.`);
+  else summary.append("Its rival, ", named(rival), `, scores ${margin.toFixed(2)} less.`);
   const columns = [candidate("Head", chosen, linkTo), rival && candidate("Rival", rival, linkTo)];
   return [summary, html("div", { class: "candidates" }, columns)];
 }
