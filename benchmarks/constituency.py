@@ -2,7 +2,8 @@
 
 python -m benchmarks.constituency --data FOLDER --index INDEX --work FOLDER [PART...]
 
-The parts are `grammar` and `reranking`. Grammars and lists stay in the work folder, and are reused.
+The parts are `grammar`, `network`, `reranking` and `prepositions`. Models and lists stay in the
+work folder, and are reused.
 """
 
 import gc
@@ -14,20 +15,26 @@ from typing import Annotated
 import typer
 
 from benchmarks.measure import run_measured
-from benchmarks.treebanks import HEADCOUNT, treebank
-from headcount import connect
+from benchmarks.treebanks import HEADCOUNT, trained, treebank
+from headcount import connect, load_phrase_parser
 from headcount.cli.output.progress import show_progress
 from headcount_common.cores import CORES
+from headcount_parser import Parser, Sentence
+from headcount_parser.constituency.dependencies import as_sentence
 from headcount_parser.constituency.grammar.model import Grammar
 from headcount_parser.constituency.grammar.parser import GrammarParser
 from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
 from headcount_parser.constituency.grammar.training import train_grammar
 from headcount_parser.constituency.rerank.jackknife import Jackknife
-from headcount_parser.constituency.rerank.settings import Settings
+from headcount_parser.constituency.rerank.settings import GROUPS, Settings
 from headcount_parser.constituency.rerank.training import RerankerTrainer
+from headcount_parser.dependency.settings import Settings as MstSettings
+from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.brackets import read_trees
 from headcount_parser.formats.kbest import Candidates, read_candidates
 from headcount_parser.formats.tree import Tree
+from headcount_parser.network.model import Network
+from headcount_parser.scoring.attachment import Evaluation
 from headcount_parser.scoring.brackets import BracketEvaluation
 
 SETS = ("dev", "test")
@@ -37,7 +44,10 @@ ROWS = {
     "+ web": Settings(groups=("logp", "web")),
     "+ configurational": Settings(groups=("logp", "config")),
     "+ both": Settings(),
+    "+ spans": Settings(groups=("logp", "spans")),
+    "+ all three": Settings(groups=GROUPS),
 }
+WITHOUT_PREPOSITIONS = ("affinity", "association")
 
 
 def main(
@@ -50,8 +60,53 @@ def main(
     work.mkdir(exist_ok=True)
     if not parts or "grammar" in parts:
         measure_grammar(data, work, workers)
+    if not parts or "network" in parts:
+        measure_network(data, index, work)
     if not parts or "reranking" in parts:
         measure_reranking(data, index, work, workers)
+    if not parts or "prepositions" in parts:
+        measure_prepositions(data, index, work, workers)
+
+
+def measure_network(data: Path, index: str, work: Path) -> None:
+    print("| Network | Dev F1 | Test F1 |\n| --- | --: | --: |")
+    for name, own in {
+        "counts": (network_of(data, index, work), None, index),
+        "starter": (),
+    }.items():
+        with load_phrase_parser(*own) as parser:
+            f1s = []
+            for gold in (masc(data, part) for part in SETS):
+                parsed = parser.parse_all(tree.words for tree in gold)
+                lists = (Candidates([tree], [0.0]) for tree in parsed)
+                f1s.append(BracketEvaluation(zip(gold, lists, strict=True)).scores().f1)
+        print(f"| {name} | {f1s[0]:.2f} | {f1s[1]:.2f} |", flush=True)
+    print()
+
+
+def measure_prepositions(data: Path, index: str, work: Path, workers: int) -> None:
+    """What the family `preposition` adds to the other pair features, on Penn tags."""
+    train, dev = masc(data, "train"), masc(data, "dev")
+    parser = GrammarParser(main_grammar(data, work, workers))
+    lists, reranked, attached = best_lists(parser, dev, work / "dev.kbest", workers), [], []
+    gold = list(map(as_sentence, dev))
+    with connect(index) as client:
+        for families in (WITHOUT_PREPOSITIONS, (*WITHOUT_PREPOSITIONS, "preposition")):
+            settings = Settings(groups=("logp", "web"), features=families)
+            jackknife = Jackknife(train, work, GrammarSettings(), workers=workers)
+            reranker = RerankerTrainer(train, jackknife, client, settings).train()
+            reranked.append(
+                BracketEvaluation(zip(dev, reranker.rerank(lists, client), strict=True))
+            )
+            own = MstSettings(order=2, gold_tags=True, features=families)
+            mst = Parser(train_parser(map(as_sentence, train), client, own), client)
+            attached.append(
+                Evaluation(gold, mst.parse(map(Sentence.copy, gold)), punctuation=False)
+            )
+    f1s = " to ".join(f"{own.scores().f1:.2f}" for own in reranked)
+    print(f"Reranker, dev F1: {f1s}, p = {reranked[1].gain_over(reranked[0]).p_value:.4f}")
+    shares = " to ".join(f"{own.scores()['UAS'].f1:.2f}" for own in attached)
+    print(f"MST parser, dev UAS: {shares}, p = {attached[1].gain_over(attached[0]).p_value:.4f}")
 
 
 def measure_grammar(data: Path, work: Path, workers: int) -> None:
@@ -99,7 +154,8 @@ def measure_reranking(data: Path, index: str, work: Path, workers: int) -> None:
     results = {}
     with connect(index) as client, show_progress() as progress:
         jackknife = Jackknife(train, work, GrammarSettings(), workers=workers)
-        trainer = RerankerTrainer(train, jackknife, client, Settings(), progress)
+        network = Network.load(network_of(data, index, work))
+        trainer = RerankerTrainer(train, jackknife, client, Settings(), progress, network)
         for row, settings in ROWS.items():
             reranker = trainer.train(settings)
             results[row] = {n: scored(n, reranker.rerank(lists[n], client)) for n in SETS}
@@ -110,6 +166,11 @@ def measure_reranking(data: Path, index: str, work: Path, workers: int) -> None:
 
 def masc(data: Path, name: str) -> list[Tree]:
     return list(read_trees(treebank(data, f"masc-{name}", "mrg")))
+
+
+def network_of(data: Path, index: str, work: Path) -> Path:
+    train = treebank(data, "masc-train", "mrg")
+    return trained(train, work / "phrases.model", ["--network", "--counts", index])
 
 
 def main_grammar(data: Path, work: Path, workers: int) -> Grammar:

@@ -6,16 +6,13 @@ Smaller corpora are every 64th and every 8th paragraph. Models in the folder are
 """
 
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from matplotlib.figure import Figure
 
-from benchmarks.measure import run_measured
-from benchmarks.treebanks import HEADCOUNT, evaluate, trained, treebank
-from headcount_common.files.passages import read_lines
+from benchmarks.treebanks import evaluate, sample_index, trained, treebank
 from headcount_service.store.manifest import read_manifest
 
 STRIDES = (64, 8)
@@ -33,31 +30,14 @@ def main(
     plain, sizes, gains = [evaluate(gold, baseline) for gold in golds], [], []
     print(f"| Tokens counted | {' | '.join(SETS.values())} |\n| --: | --: | --: |")
     with tempfile.TemporaryDirectory() as scratch:
-        indexes = _sample_indexes(data / "text", Path(scratch)) | {"default": index}
-        for name, own in indexes.items():
+        samples = {f"one-in-{n}": sample_index(data, n, Path(scratch)) for n in STRIDES}
+        for name, own in (samples | {"default": index}).items():
             model = trained(train, models / f"{name}.model", ["--counts", own])
             scored = zip((evaluate(gold, model, own) for gold in golds), plain, strict=True)
             gains.append([ours.gain_over(theirs).overall.reduction for ours, theirs in scored])
             sizes.append(read_manifest(own).orders[1].total)
             print(f"| {sizes[-1]:,} | {' | '.join(f'{g:.1f}%' for g in gains[-1])} |", flush=True)
     _draw(sizes, gains, plot)
-
-
-def _sample_indexes(texts: Path, scratch: Path) -> dict[str, Path]:
-    with ExitStack() as stack:
-        samples = {
-            stride: stack.enter_context((scratch / f"{stride}.txt").open("w", encoding="utf-8"))
-            for stride in STRIDES
-        }
-        for path in sorted(texts.iterdir()):
-            for number, line in read_lines(path):
-                for stride in STRIDES:
-                    if number % stride == 0:
-                        samples[stride].write(line + "\n")
-    indexes = {f"one-in-{stride}": scratch / str(stride) for stride in STRIDES}
-    for index in indexes.values():
-        run_measured([*HEADCOUNT, "build", f"{index}.txt", "--out", index, "--lowercase"])
-    return indexes
 
 
 def _draw(sizes: list[int], gains: list[list[float]], plot: Path) -> None:

@@ -1,4 +1,4 @@
-"""The dependency parser's accuracy: the paper's table, the gain from counts, raw text and Latin.
+"""The MST parser's accuracy: the paper's table, the gain from counts, raw text and Latin.
 
 python -m benchmarks.dependency --data FOLDER --index INDEX --models FOLDER [--udpipe MODEL]
 
@@ -45,7 +45,7 @@ def main(
             evaluate(gold, model, index if index in options else None) for gold in golds
         ]
         _print_row(name, results[name])
-    _print_row("starter", [evaluate(gold, None) for gold in golds])
+    _print_row("starter", [evaluate(gold, "starter-mst") for gold in golds])
     if udpipe:
         peer = UDPipe(udpipe)
         trees = [list(read_conllu(gold)) for gold in golds]

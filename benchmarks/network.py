@@ -1,8 +1,9 @@
-"""The network's accuracy with all counts, with word vectors alone and with none.
+"""The network's accuracy with all counts, with word vectors alone, with none, and with others.
 
 python -m benchmarks.network --data FOLDER --index INDEX --models FOLDER [--seed 1] [KIND...]
 
-The kinds are `none`, `vectors` and `counts`. Models found in the models' folder are reused.
+The kinds are `none`, `vectors`, `counts`, `tenth`, `starter` and `starter-full`. Models found in
+the models' folder are reused.
 """
 
 from itertools import combinations
@@ -12,52 +13,58 @@ from typing import Annotated
 import typer
 
 import headcount
-from benchmarks.treebanks import trained, treebank
-from headcount_parser import Sentence, read_conllu
+from benchmarks.treebanks import sample_index, trained, treebank
+from headcount_parser import Parser, Sentence, read_conllu
 from headcount_parser.scoring.attachment import Evaluation
 
-SETS = ("ewt-dev", "gum-dev")
 METRICS = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")
+TRAINED = ("none", "vectors", "counts")
+KINDS = (*TRAINED, "tenth", "starter", "starter-full")
 
 
 def main(
-    data: Annotated[Path, typer.Option(help="A folder with treebanks/.")],
+    data: Annotated[Path, typer.Option(help="A folder with text/ and treebanks/.")],
     index: Annotated[Path, typer.Option(help="A lower-cased index of the folder's text/.")],
     models: Annotated[Path, typer.Option(help="Where the trained models are kept.")],
     kinds: Annotated[list[str] | None, typer.Argument()] = None,
     seed: int = 1,
+    test: Annotated[bool, typer.Option(help="Score EWT test too.")] = False,
 ) -> None:
-    options = {
-        "none": [],
-        "vectors": ["--counts", index, "--features", "vectors"],
-        "counts": ["--counts", index],
-    }
-    print(f"| Network | On | {' | '.join(METRICS)} | nmod and obl |\n| --- | --- |" + " --: |" * 6)
+    kinds, sets = kinds or list(KINDS), ["ewt-dev", "gum-dev", *["ewt-test"] * test]
+    print(f"| Network | On | {' | '.join(METRICS)} |\n| --- | --- |" + " --: |" * len(METRICS))
     results = {}
-    for kind in kinds or options:
-        path, own = models / f"network-{kind}-{seed}.model", ["--network", "--seed", seed]
-        model = trained(treebank(data, "ewt-train"), path, [*own, *options[kind]])
-        with headcount.load_parser(model, index if options[kind] else None) as parser:
-            for name in SETS:
+    for kind in kinds:
+        with _parser(kind, data, index, models, seed) as parser:
+            for name in sets:
                 gold = list(read_conllu(treebank(data, name)))
                 parsed = parser.parse(map(Sentence.copy, gold), predict=True)
                 results[kind, name] = found = Evaluation(gold, parsed, morphology=True)
-                scores = found.scores()
-                cells = [*(scores[metric].f1 for metric in METRICS), _of_phrases(found, gold)]
-                print(f"| {kind} | {name} | {' | '.join(f'{c:.2f}' for c in cells)} |", flush=True)
+                cells = (f"{found.scores()[metric].f1:.2f}" for metric in METRICS)
+                print(f"| {kind} | {name} | {' | '.join(cells)} |", flush=True)
     print()
-    for baseline, system in combinations(kinds or options, 2):
-        for name in SETS:
+    for baseline, system in combinations([kind for kind in TRAINED if kind in kinds], 2):
+        for name in sets:
             gain = results[system, name].gain_over(results[baseline, name])
             fewer = f"{gain.overall.reduction:.1f}% fewer errors, p = {gain.p_value:.4f}"
             print(f"{system} against {baseline} on {name}: {fewer}")
 
 
-def _of_phrases(evaluation: Evaluation, gold: list[Sentence]) -> float:
-    """UAS of the words that head prepositional phrases and their kin. Possessors are left out."""
-    labels = (label for sentence in gold for label in sentence.labels)
-    chosen = [label.startswith(("nmod", "obl")) and label != "nmod:poss" for label in labels]
-    return 100 * evaluation.correct["UAS"][chosen].mean()
+def _parser(kind: str, data: Path, index: Path, models: Path, seed: int) -> Parser:
+    def model(name: str, *options: object) -> Path:
+        path, own = models / f"network-{name}-{seed}.model", ["--network", "--seed", seed]
+        return trained(treebank(data, "ewt-train"), path, [*own, *options])
+
+    load, counts = headcount.load_parser, ("--counts", index)
+    return {
+        "none": lambda: load(model("none")),
+        "vectors": lambda: load(model("vectors", *counts, "--features", "vectors"), index),
+        "counts": lambda: load(model("counts", *counts), index),
+        "tenth": lambda: load(
+            model("counts", *counts), sample_index(data, 10, models), other_counts=True
+        ),
+        "starter": load,
+        "starter-full": lambda: load(None, index, other_counts=True),
+    }[kind]()
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.measure import run_measured
 from headcount import load_parser
+from headcount_common.files.passages import read_lines
 from headcount_parser import Parser, Sentence, read_conllu
 from headcount_parser.scoring.attachment import Evaluation
 
@@ -30,12 +31,24 @@ def trained(train: Path, model: Path, options: Sequence[object]) -> Path:
     return model
 
 
+def sample_index(data: Path, stride: int, folder: Path) -> Path:
+    """A lower-cased index of one paragraph in so many. It is built unless it is there already."""
+    index, text = folder / f"one-in-{stride}", folder / f"one-in-{stride}.txt"
+    if not index.exists():
+        with text.open("w", encoding="utf-8") as sample:
+            for path in sorted((data / "text").iterdir()):
+                sample.writelines(f"{line}\n" for at, line in read_lines(path) if at % stride == 0)
+        run_measured([*HEADCOUNT, "build", text, "--out", index, "--lowercase"])
+        text.unlink()
+    return index
+
+
 def score(parser: Parser, gold: Path) -> Evaluation:
     """The parser sees the gold words, and their tags only if it was trained with gold tags."""
     trees = list(read_conllu(gold))
     return Evaluation(trees, parser.parse(map(Sentence.copy, trees)))
 
 
-def evaluate(gold: Path, model: Path | None, index: Path | None = None) -> Evaluation:
+def evaluate(gold: Path, model: Path | str, index: Path | None = None) -> Evaluation:
     with load_parser(model, index) as parser:
         return score(parser, gold)

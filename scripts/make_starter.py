@@ -29,7 +29,7 @@ from headcount_parser.dependency.settings import Settings
 from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.brackets import read_trees
 from headcount_parser.formats.treebanks import read_treebank
-from headcount_parser.network.model import STARTER_NETWORK, STARTER_PHRASE_NETWORK
+from headcount_parser.network.model import STARTER_NETWORK, STARTER_PHRASE_NETWORK, Network
 from headcount_parser.network.settings import Settings as NetworkSettings
 from headcount_parser.network_training import train_on
 from headcount_service.indexing import BuildSettings, build_index, import_counts
@@ -73,7 +73,14 @@ def _make_network(train: Path, path: Path) -> None:
     settle_for_a_long_run()
     with headcount.connect(starter_index()) as client, show_progress() as progress:
         network = train_on(read_treebank(train), None, client, NetworkSettings(), progress=progress)
-    replace(network, weights={n: _coarse(own) for n, own in network.weights.items()}).save(path)
+    compact(network).save(path)
+
+
+def compact(network: Network) -> Network:
+    assert network.web and network.web.vectors
+    vectors = replace(network.web.vectors, projection=_coarse(network.web.vectors.projection))
+    weights = {name: _coarse(own) for name, own in network.weights.items()}
+    return replace(network, web=replace(network.web, vectors=vectors), weights=weights)
 
 
 def _coarse(weights: NDArray[np.float16]) -> NDArray[np.float16]:
