@@ -20,7 +20,7 @@ class Settings:
     class_rate: float = 0.1
     pair_rate: float = 0.03
     """Lower, since each pair has dozens of web features that say much the same."""
-    span_weight: float = 2.0
+    span_weight: float = 5.0
     """Not learnt: the network has seen the training trees, and would seem always right."""
     margin: float = 8.0
     """What the best tree must win by, for each bracket that it gains."""
