@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_client import Client
-from headcount_parser.arrays import Floats
+from headcount_parser.arrays import Floats, Ints
 from headcount_parser.decoding.spans import best_spans, span_number, spans_of
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.batches import LONGEST_SENTENCE, in_batches, pieces_of
@@ -65,17 +65,31 @@ def tree_scores(
 def _whole_trees(
     network: Network, sentences: Sequence[Sequence[str]], client: Client | None
 ) -> list[Tree]:
-    found = {}
+    found, chains = {}, network.classes.phrases
+    names = sorted({label for labels in chains for label in labels})
+    has_label = np.array([[name in labels for name in names] for labels in chains], np.float32)
     for sentence, tags, scores in _charts(network, sentences, client):
-        spans = best_spans(scores.max(-1) - scores[:, NO_PHRASE], len(tags))
-        chosen = scores[spans[:, 0]].argmax(-1).tolist()
+        gains, best = _expected_gains(scores, has_label)
+        spans = best_spans(gains, len(tags))
+        chosen = best[spans[:, 0]].tolist()
         phrases = [
             (label, start, end)
             for (_, start, end), labels in zip(spans.tolist(), chosen, strict=True)
-            for label in network.classes.phrases[labels]
+            for label in chains[labels]
         ]
         found[sentence] = Tree(sentences[sentence], tags, phrases)
     return [found[sentence] for sentence in range(len(sentences))]
+
+
+def _expected_gains(scores: Floats, has_label: Floats) -> tuple[Floats, Ints]:
+    """Each span's best class, and by how much its brackets are likelier right than wrong."""
+    highest = scores.max(-1, keepdims=True)
+    open_spans = np.flatnonzero(highest[:, 0] > scores[:, NO_PHRASE])
+    odds = np.exp(scores[open_spans] - highest[open_spans])
+    expected = (odds / odds.sum(-1, keepdims=True) @ has_label - 0.5) @ has_label.T
+    gains, best = np.zeros(len(scores), np.float32), np.full(len(scores), NO_PHRASE)
+    gains[open_spans], best[open_spans] = expected.max(-1), expected.argmax(-1)
+    return gains, best
 
 
 def _charts(
