@@ -10,7 +10,7 @@ import numpy as np
 
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.network.buckets import Tensor
-from headcount_parser.network.lstm import run_lstm
+from headcount_parser.network.lstm import run_lstm, tanh_of_each
 from headcount_parser.network.products import Matrix
 
 _LEAST_EXPONENT = -30
@@ -86,7 +86,7 @@ class NumpyLayers:
         return np.maximum(x, 0)
 
     def tanh(self, x: Floats) -> Floats:
-        return np.tanh(x)
+        return tanh_of_each(x.ravel()).reshape(x.shape)
 
     def softmax(self, x: Floats) -> Floats:
         powers: Floats = np.exp((x - x.max(axis=-1, keepdims=True)).clip(_LEAST_EXPONENT))

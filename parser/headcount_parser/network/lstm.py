@@ -1,4 +1,4 @@
-"""An LSTM's steps along a batch of sentences."""
+"""An LSTM's steps along a batch of sentences, and the tanh that they need."""
 
 import numpy as np
 
@@ -36,6 +36,15 @@ def _step(gates: Floats, carried: Floats, cells: Floats, states: Floats) -> None
             new = _sigmoid(entering[unit]) * _tanh(candidate[unit])
             cell[unit] = _sigmoid(kept[unit]) * cell[unit] + new
             state[unit] = _sigmoid(leaving[unit]) * _tanh(cell[unit])
+
+
+@fast_math_kernel
+def tanh_of_each(numbers: Floats) -> Floats:
+    """numpy's takes several times as long without AVX-512."""
+    result = np.empty_like(numbers)
+    for at in range(len(numbers)):
+        result[at] = _tanh(numbers[at])
+    return result
 
 
 @inline_kernel
