@@ -1,10 +1,13 @@
 """From a URL, an index folder or nothing at all, to a client."""
 
 import os
+import tempfile
 import weakref
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 from headcount_client import Client, ClientError
 from headcount_common.errors import HeadcountError
@@ -34,6 +37,36 @@ def connect(
             f"{where} is neither an index folder nor a URL, such as http://127.0.0.1:8470"
         )
     return _FolderClient(folder, index, fingerprint, processes)
+
+
+@contextmanager
+def connect_to_both(
+    one: str, other: str, where: Where | None = None
+) -> Iterator[tuple[Client, str, str]]:
+    """A client that reaches two indexes, and their names there.
+
+    They are folders, or names in the library or on the server at `where`, or at HEADCOUNT_URL.
+    """
+    folders = [Path(one), Path(other)]
+    if where or (os.environ.get("HEADCOUNT_URL") and not any(map(Path.exists, folders))):
+        with connect(where) as client:
+            yield client, one, other
+        return
+    from headcount_service.store.manifest import read_manifest
+
+    with tempfile.TemporaryDirectory() as library:
+        for name, folder in zip(names := ("index", "reference"), folders, strict=True):
+            if not folder.exists():
+                raise HeadcountError(f"there is no folder {folder}; for a name, give --counts")
+            read_manifest(folder)
+            Path(library, name).symlink_to(folder.absolute())
+        with connect(library) as client:
+            yield client, *names
+
+
+def index_in(where: str) -> list[str] | None:
+    """The index that a URL names, if it does."""
+    return parse_qs(urlsplit(where).query).get("index") if is_url(where) else None
 
 
 def place_of(where: Where | None) -> str:

@@ -26,6 +26,7 @@ export class Client {
   #retries;
   #timeout;
   #pinned;
+  #met = new Map();
   #answered = false;
 
   /** Under Node, the defaults are HEADCOUNT_URL, HEADCOUNT_INDEX and HEADCOUNT_TOKEN. */
@@ -83,15 +84,63 @@ export class Client {
     );
   }
 
-  /** One {total, distinct, top: [{fill, count}]} a query. One more option: among. */
+  /** One {count, perMillion, wordTotal} a query. */
+  rates(queries, options = {}) {
+    return this.#askQueries("/v1/counts", queries, { per_million: true }, options, (reply) =>
+      reply.counts.map((count, i) => ({
+        count,
+        perMillion: reply.per_million[i],
+        wordTotal: reply.word_total,
+        ...mark(reply, "at_least", i),
+      })),
+    );
+  }
+
+  /** One {total, distinct, top: [{fill, count}]} a query. More options: among, wordsOnly. */
   top(queries, k, options = {}) {
-    const fields = { k, among: options.among };
-    return this.#askQueries("/v1/top", queries, fields, options, topRows);
+    const fields = { k, among: options.among, words_only: options.wordsOnly };
+    return this.#askQueries("/v1/top", queries, fields, options, topRows("fillers_at_least"));
+  }
+
+  /** As `top`, but each `fill` is a whole variant: a word form, an alternative, a gap's length. */
+  variants(queries, k = 20, options = {}) {
+    return this.#askQueries("/v1/variants", queries, { k }, options, topRows("fillers_at_least"));
+  }
+
+  /** One {total, top: [{word, count, wordCount, score}]} a query. */
+  collocates(queries, k = 20, { left, right, measure, minCount, wordsOnly, ...options } = {}) {
+    const fields = { k, left, right, measure, min_count: minCount, words_only: wordsOnly };
+    const rows = topRows("collocates_at_least");
+    return this.#askQueries("/v1/collocates", queries, fields, options, rows);
+  }
+
+  /** For each query, one {name, fingerprint, wordTotal, count, perMillion} an index. */
+  async compare(queries, { indexes, ignoreCase, tokenize, ...options } = {}) {
+    const { versions, limits } = await this.#versions(indexes, options.signal);
+    const most = Math.min(limits.max_queries, limits.max_fillers / versions.length);
+    const fields = { indexes: versions, ignore_case: ignoreCase, tokenize };
+    const request = (chunk) => ({ queries: chunk, ...fields });
+    return this.#inChunks("/v1/compare", queries, most, request, comparedRows, options);
+  }
+
+  /** {index, reference, keywords}: what is commoner in `index`, by default the client's own. */
+  async keywords(reference, k = 20, { index, order, minCount, wordsOnly, signal } = {}) {
+    const names = [index ?? (await this.info({ signal })).name, reference];
+    const { versions } = await this.#versions(names, signal);
+    const [name, fingerprint] = versions[0].split("@");
+    const ranking = { k, order, min_count: minCount, words_only: wordsOnly };
+    const fields = { index: name, fingerprint, reference: versions[1], ...ranking };
+    const reply = await this.#ask("/v1/keywords", fields, signal);
+    return {
+      index: camelCased(reply.index),
+      reference: camelCased(reply.reference),
+      keywords: reply.keywords.map(camelCased),
+    };
   }
 
   /** One {gaps, firstCount, secondCount, before, between, after} for each [first, second]. */
   async pairs(pairs, { maxGap = 3, k = 0, among, ...options } = {}) {
-    const { limits } = await this.#pin(options.signal);
+    const { limits, version } = await this.#pin(options.signal);
     const most = Math.min(PAIRS_A_CHUNK, limits.max_pairs, limits.max_fillers / (3 * k));
     const request = (chunk) => ({
       first: chunk.map((pair) => pair[0]),
@@ -99,28 +148,30 @@ export class Client {
       max_gap: maxGap,
       k,
       among,
+      ...version,
     });
     return this.#inChunks("/v1/pairs", pairs, most, request, pairRows, options);
   }
 
   async #askQueries(path, queries, fields, { ignoreCase, tokenize, ...options }, rows) {
-    const { limits } = await this.#pin(options.signal);
+    const { limits, version } = await this.#pin(options.signal);
     const most = Math.min(limits.max_queries, limits.max_fillers / (fields.k || 1));
-    const request = (chunk) => ({ queries: chunk, ignore_case: ignoreCase, tokenize, ...fields });
+    const settings = { ignore_case: ignoreCase, tokenize, ...fields, ...version };
+    const request = (chunk) => ({ queries: chunk, ...settings });
     return this.#inChunks(path, queries, most, request, rows, options);
   }
 
   /** Send each distinct item once, halving a chunk that passes one of the server's limits. */
   async #inChunks(path, items, most, request, rows, { progress, signal }) {
     const { distinct, answerOf } = withoutRepeats(items);
-    const { name: index, fingerprint } = this.#pinned.info;
     const answers = [];
     let size = Math.max(1, Math.floor(most));
     while (answers.length < distinct.length) {
       const chunk = distinct.slice(answers.length, answers.length + size);
+      const fields = request(chunk);
       let reply;
       try {
-        reply = await this.#ask(path, { ...request(chunk), index, fingerprint }, signal);
+        reply = await this.#ask(path, fields, signal);
       } catch (error) {
         if (["too_large", "work_limit"].includes(error.code) && chunk.length > 1) {
           size = chunk.length >> 1;
@@ -130,8 +181,8 @@ export class Client {
         const position = answerOf.indexOf(answers.length + error.position);
         throw new HeadcountError({ code: error.code, message: error.reason, position });
       }
-      if (reply.index.fingerprint !== fingerprint) {
-        const message = `asked the index ${fingerprint}, and ${reply.index.fingerprint} answered`;
+      if (reply.index?.fingerprint !== fields.fingerprint) {
+        const message = `asked the index ${fields.fingerprint}, and ${reply.index.fingerprint} answered`;
         throw new HeadcountError({ code: "unknown_index", message });
       }
       for (const row of rows(reply)) answers.push(row);
@@ -144,9 +195,26 @@ export class Client {
   async #pin(signal) {
     if (!this.#pinned) {
       const { indexes, limits } = await this.#ask("/v1/indexes", undefined, signal);
-      this.#pinned ??= { info: choose(indexes, this.#wanted), limits };
+      const info = choose(indexes, this.#wanted);
+      const version = { index: info.name, fingerprint: info.fingerprint };
+      this.#pinned ??= { info, limits, version };
     }
     return this.#pinned;
+  }
+
+  /** NAME@FINGERPRINT for each name, which keeps the fingerprint that it first had. */
+  async #versions(names, signal) {
+    const { indexes, limits } = await this.#ask("/v1/indexes", undefined, signal);
+    const current = indexes.filter((entry) => entry.current);
+    const own = this.#pinned?.version ?? this.#wanted;
+    if (own.index && own.fingerprint) this.#met.set(own.index, own.fingerprint);
+    for (const { name, fingerprint } of current) {
+      if (!this.#met.has(name)) this.#met.set(name, fingerprint);
+    }
+    const versions = (names ?? current.map((entry) => entry.name).sort()).map((name) =>
+      this.#met.has(name) ? `${name}@${this.#met.get(name)}` : name,
+    );
+    return { versions, limits };
   }
 
   /** Every request only reads, so sending it again is safe. */
@@ -217,12 +285,31 @@ function withoutRepeats(items) {
 
 const mark = (reply, flags, i) => reply[flags][i] && { atLeast: true };
 
-function topRows(reply) {
-  return reply.results.map((result, i) => ({
+const camelCased = (fields) =>
+  Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [
+      name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+      value,
+    ]),
+  );
+
+const topRows = (eachAtLeast) => (reply) =>
+  reply.results.map((result, i) => ({
     ...result,
-    top: result.top.map((filler) => ({ ...filler, ...mark(reply, "fillers_at_least", i) })),
+    top: result.top.map((item) => ({ ...camelCased(item), ...mark(reply, eachAtLeast, i) })),
     ...mark(reply, "at_least", i),
   }));
+
+function comparedRows(reply) {
+  const indexes = reply.indexes.map(camelCased);
+  return reply.results.map((result) =>
+    indexes.map((index, i) => ({
+      ...index,
+      count: result.counts[i],
+      perMillion: result.per_million[i],
+      ...mark(result, "at_least", i),
+    })),
+  );
 }
 
 function pairRows(reply) {

@@ -1,5 +1,6 @@
 """`headcount build`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,7 @@ from headcount.cli.options.indexing import (
     Scratch,
     WorkerCount,
     cut_offs,
-    show_manifest,
+    show_made,
 )
 from headcount.cli.options.text import Fields, Language, Lines, Tokenized, corpus_settings
 from headcount.cli.output.progress import show_progress
@@ -38,6 +39,13 @@ def build(
     lines: Lines = None,
     field: Fields = None,
     language: Language = "en",
+    arcs: Annotated[
+        bool, Option("--arcs", help="From CoNLL-U, count head, relation and dependent.")
+    ] = False,
+    split_by: Annotated[
+        str | None,
+        Option(metavar="FIELD", help="Make a library with an index for each value of this field."),
+    ] = None,
     order: Annotated[int, Option(help="The longest n-gram.")] = 5,
     min_count: MinCount = "1",
     lowercase: Lowercase = False,
@@ -51,11 +59,12 @@ def build(
     as_json: AsManifest = False,
 ) -> None:
     """Count the n-grams of text into an index. Run it again to resume."""
-    from headcount_service.indexing import BuildSettings, build_index, parse_size
+    from headcount_service.indexing import BuildSettings, make_indexes, parse_size
 
     settings = BuildSettings(
         tokenized=tokenized,
-        corpus=corpus_settings(lines, language, field, tokenized=tokenized),
+        corpus=replace(corpus_settings(lines, language, field, tokenized=tokenized), arcs=arcs),
+        split_by=split_by,
         order=order,
         min_count=cut_offs(min_count),
         lowercase=lowercase,
@@ -68,5 +77,5 @@ def build(
         encoding=encoding,
     )
     with show_progress() as progress:
-        manifest = build_index(texts, out, settings, progress, report=note)
-    show_manifest(out, manifest, as_json)
+        made = make_indexes(texts, out, settings, progress, report=note)
+    show_made(out, made, as_json)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from headcount.cli.options.common import Encoding
 from headcount.cli.options.count_files import (
@@ -12,6 +12,7 @@ from headcount.cli.options.count_files import (
     CountFormat,
     FormatOption,
     RowOrder,
+    Tagged,
     WordColumns,
     Years,
     column_list,
@@ -29,7 +30,7 @@ from headcount.cli.options.indexing import (
     Scratch,
     WorkerCount,
     cut_offs,
-    show_manifest,
+    show_made,
 )
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
@@ -48,6 +49,13 @@ def import_(
     words: WordColumns = None,
     count: CountColumn = None,
     years: Years = None,
+    tagged: Tagged = False,
+    split_by: Annotated[
+        str | None,
+        Option(
+            metavar="decade|year", help="Of Google Books, make a library with an index for each."
+        ),
+    ] = None,
     order: RowOrder = None,
     min_count: MinCount = "1",
     lowercase: Lowercase = False,
@@ -61,12 +69,14 @@ def import_(
     as_json: AsManifest = False,
 ) -> None:
     """Make an index from count files, or merge and prune indexes. Run it again to resume."""
-    from headcount_service.indexing import BuildSettings, Format, import_counts, parse_size
+    from headcount_service.indexing import BuildSettings, Format, make_indexes, parse_size
 
     settings = BuildSettings(
         words=column_list(words),
         count=count,
         years=year_range(years),
+        tagged=tagged,
+        split_by=split_by,
         order=order,
         min_count=cut_offs(min_count),
         lowercase=lowercase,
@@ -79,5 +89,5 @@ def import_(
         encoding=encoding,
     )
     with show_progress() as progress:
-        manifest = import_counts(files, out, settings, progress, format=Format(format), report=note)
-    show_manifest(out, manifest, as_json)
+        made = make_indexes(files, out, settings, progress, Format(format), report=note)
+    show_made(out, made, as_json)

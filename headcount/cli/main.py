@@ -14,6 +14,8 @@ from typer.core import TyperGroup
 from headcount.cli import (
     attach,
     build,
+    collocates,
+    compare,
     demo,
     eval,
     explain,
@@ -22,6 +24,7 @@ from headcount.cli import (
     grammar,
     import_,
     indexes,
+    keywords,
     parse,
     query,
     rerank,
@@ -36,7 +39,7 @@ from headcount.cli import (
 from headcount_common.errors import HeadcountError
 
 _ONE_INPUT_EACH = {
-    "--counts": "ask each index in turn, or merge them with `headcount import A B --out BOTH`",
+    "--counts": "use `headcount compare`, or merge them with `headcount import A B --out BOTH`",
     "--file": "join the files first",
 }
 
@@ -46,7 +49,7 @@ class _Commands(TyperGroup):
         """Of an option that is given twice, the parser would silently keep the last."""
         names = [arg.partition("=")[0] for arg in takewhile(lambda arg: arg != "--", args)]
         for option, remedy in _ONE_INPUT_EACH.items():
-            if names.count(option) > 1:
+            if names.count(option) > 1 and (names[0], option) != ("compare", "--counts"):
                 ctx.fail(f"{option} may be given only once; {remedy}")
         return super().parse_args(ctx, args)
 
@@ -66,6 +69,9 @@ app.add_typer(import_.app)
 app.add_typer(verify.app)
 app.add_typer(export.app)
 app.command()(query.query)
+app.command()(collocates.collocates)
+app.command()(compare.compare)
+app.command()(keywords.keywords)
 app.command()(sweep.sweep)
 app.command()(serve.serve)
 app.command()(serve_parser.serve_parser)

@@ -1,80 +1,90 @@
 """`headcount query`."""
 
+import re
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 import headcount
-from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile, TopK
-from headcount.cli.options.patterns import gather_patterns
-from headcount.cli.output.answers import check_output, gives_rows, show_answers
-from headcount.cli.output.progress import show_progress
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile
+from headcount.cli.options.patterns import (
+    IgnoreCase,
+    PatternFile,
+    Patterns,
+    PerMillion,
+    Tokenize,
+    TopK,
+    VariantsK,
+    WordsOnly,
+    gather_patterns,
+    what_is_listed,
+)
+from headcount.cli.output.answers import Answers, check_output, gives_rows, note_word_total
 from headcount.cli.output.streams import note
 
 if TYPE_CHECKING:
-    from headcount_client import Client, Explained, Query
+    from headcount_client import Client, Explained, Query, Top
 
-# Progress would only flicker for fewer patterns, and more reasons would bury the first.
-PATTERNS_WORTH_PROGRESS = 100_000
+# More reasons would bury the first.
 REASONS_BESIDE_A_PIPE = 10
+VARIANTS_ON_A_TERMINAL = 10
+_MAY_HAVE_VARIANTS = re.compile(r"[^\s\\][*|]|\*\S")
 
 
 def query(
-    patterns: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="PATTERN...",
-            help="Quoted words, with * for any one token. None, or -, reads standard input.",
-            show_default=False,
-        ),
-    ] = None,
+    patterns: Patterns = None,
     counts: AnyCounts = None,
     top: TopK = 0,
-    file: Annotated[Path | None, typer.Option(help="Read patterns here, one a line.")] = None,
+    variants: VariantsK = 0,
+    words_only: WordsOnly = False,
+    per_million: PerMillion = False,
+    file: PatternFile = None,
     encoding: Encoding = "utf-8",
-    ignore_case: Annotated[
-        bool, typer.Option("--ignore-case", help="Sum over upper and lower case.")
-    ] = False,
-    tokenize: Annotated[
-        bool | None,
-        typer.Option(
-            "--tokenize/--literal",
-            help="Split words as the index's text was split, or take them as they are. "
-            "Default: split them if the index is of raw text.",
-            show_default=False,
-        ),
-    ] = None,
+    ignore_case: IgnoreCase = False,
+    tokenize: Tokenize = None,
     as_json: AsJson = False,
     out: OutFile = None,
 ) -> None:
     """Count patterns. Prints tab-separated rows when piped.
 
-    Example: headcount query 'protect * from' 'raise * for' --top 5
+    Example: headcount query 'protect* * from' 'take *{0,2} into account' --top 5
     """
-    from headcount_client import QueryError
-
     check_output(out, as_json, [file])
+    listed = what_is_listed(top, variants, words_only)
     given = gather_patterns(patterns or [], file, encoding)
-    queries = given.queries()
-    options: dict[str, Any] = {"ignore_case": ignore_case, "tokenize": tokenize}
-    in_rows = gives_rows(as_json, out)
-    try:
-        with headcount.connect(counts) as client, ExitStack() as stack:
-            if len(queries) > PATTERNS_WORTH_PROGRESS:
-                options["progress"] = partial(stack.enter_context(show_progress()), "Counting")
-            answers = (_count_briefly if in_rows else _count_fully)(client, queries, options)
-            tops = client.top(queries, top, **options) if top else None
-    except QueryError as error:
-        if error.position is None:
-            raise
-        raise given.error(error.position, error.cause) from None
-    show_answers(given.texts, answers, tops, as_json, out)
-    if in_rows and (zeros := sum(not a.count and not a.reason for a in answers)):
+    queries, in_rows = given.queries(), gives_rows(as_json, out)
+    with headcount.connect(counts) as client, given.asking(ignore_case, tokenize) as options:
+        counted = (_count_briefly if in_rows else _count_fully)(client, queries, options)
+        answers = Answers(given.texts, counted, listed=listed)
+        if top:
+            answers.tops = client.top(queries, top, words_only=words_only, **options)
+        if variants:
+            answers.tops = client.variants(queries, variants, **options)
+        elif not in_rows and not as_json:
+            answers.variants = _variants_to_show(client, queries, bool(top), options)
+        size = client.rates([]) if per_million else None
+    answers.word_total = size.word_total if size else None
+    answers.show(as_json, out)
+    if size:
+        note_word_total(size.word_total, size.word_total_at_least)
+    if in_rows and (zeros := sum(not own.count and not own.reason for own in counted)):
         note(f"{zeros:,} more counts are zero; --json gives every reason")
+
+
+def _variants_to_show(
+    client: "Client", queries: Sequence["Query"], has_fillers: bool, options: dict[str, Any]
+) -> dict[int, "Top"]:
+    """Without a wildcard, a pattern's fillers say the same."""
+    asked = [
+        at
+        for at, own in enumerate(queries)
+        if isinstance(own, str) and _MAY_HAVE_VARIANTS.search(own)
+    ]
+    found = client.variants([queries[at] for at in asked], VARIANTS_ON_A_TERMINAL, **options)
+    return {
+        position: own
+        for position, own in zip(asked, found, strict=True)
+        if not has_fillers or any("*" in fill for fill, _ in own.top)
+    }
 
 
 def _count_fully(

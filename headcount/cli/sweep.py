@@ -5,20 +5,28 @@ from typing import Annotated
 
 from typer import Argument
 
-from headcount.cli.options.common import AsJson, Encoding, OutFile, TopK
+from headcount.cli.options.common import AsJson, Encoding, OutFile
 from headcount.cli.options.count_files import (
     CountColumn,
     CountFormat,
     FormatOption,
     RowOrder,
+    Tagged,
     WordColumns,
     Years,
     column_list,
     year_range,
 )
 from headcount.cli.options.indexing import Lowercase
-from headcount.cli.options.patterns import gather_patterns
-from headcount.cli.output.answers import check_output, show_answers
+from headcount.cli.options.patterns import (
+    PerMillion,
+    TopK,
+    VariantsK,
+    WordsOnly,
+    gather_patterns,
+    what_is_listed,
+)
+from headcount.cli.output.answers import check_output
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
 
@@ -32,7 +40,11 @@ def sweep(
     words: WordColumns = None,
     count: CountColumn = None,
     top: TopK = 0,
+    variants: VariantsK = 0,
+    words_only: WordsOnly = False,
+    per_million: PerMillion = False,
     years: Years = None,
+    tagged: Tagged = False,
     order: RowOrder = None,
     lowercase: Lowercase = False,
     encoding: Encoding = "utf-8",
@@ -49,11 +61,13 @@ def sweep(
     from headcount_service.indexing import BuildSettings, Format
 
     check_output(out, as_json, [queries, *files])
+    listed = what_is_listed(top, variants, words_only)
     settings = BuildSettings(
         words=column_list(words),
         count=count,
         order=order,
         years=year_range(years),
+        tagged=tagged,
         lowercase=lowercase,
         encoding=encoding,
     )
@@ -62,9 +76,15 @@ def sweep(
         with show_progress() as progress:
             reading = settings.reading(Format(format))
             swept = sweeping.sweep(
-                given.queries(), files, reading, k=top, progress=progress, report=note
+                given.queries(),
+                files,
+                reading,
+                k=top or variants,
+                variants=bool(variants),
+                words_only=words_only,
+                progress=progress,
+                report=note,
             )
     except QueryError as error:
         raise given.error(error.position or 0, error.cause) from None
-    answers, tops = swept_answers(given.queries(), swept, reading)
-    show_answers(given.texts, answers, tops if top else None, as_json, out)
+    swept_answers(given.texts, swept, reading, listed, per_million).show(as_json, out)

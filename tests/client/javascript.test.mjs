@@ -23,6 +23,23 @@ test("top and explain", async () => {
   assert.match(zero.reason, /tokenized as “door - handle”/);
 });
 
+test("variants, rates and collocates", async () => {
+  const [variants] = await client.variants(["raising *{0,1} money|funds"]);
+  assert.deepEqual(variants.top[0], { fill: ["raising", "money"], count: 3 });
+  const [rate] = await client.rates(["rais*"]);
+  assert.equal(rate.perMillion, (1e6 * rate.count) / rate.wordTotal);
+  const [found] = await client.collocates(["raising"], 1, { left: 0, right: 1, minCount: 2 });
+  const score = 14 + Math.log2(6 / 11);
+  assert.deepEqual(found, { total: 8, top: [{ word: "money", count: 3, wordCount: 3, score }] });
+});
+
+test("compare and keywords", async () => {
+  const [[huge, news]] = await new Client().compare(["x"]);
+  assert.deepEqual([huge.name, huge.perMillion, news.name, news.count], ["huge", 1e6, "news", 1]);
+  const { keywords } = await client.keywords("news", 1, { index: "huge", minCount: 1 });
+  assert.deepEqual([keywords[0].ngram, keywords[0].referenceCount], [["x"], 1]);
+});
+
 test("pairs", async () => {
   const [unknown, pair] = await client.pairs([["nope", "from"], ["raising", "from"]], { k: 1 });
   assert.deepEqual(unknown.gaps, [0, 0, 0, 0]);

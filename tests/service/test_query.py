@@ -1,5 +1,6 @@
 import itertools
 import random
+import re
 import tracemalloc
 
 import numpy as np
@@ -49,7 +50,7 @@ def test_every_placement_of_wildcards_in_strings(corpus, data):
     ngram = data.draw(st.sampled_from(sorted(truth)))
     patterns = list(itertools.product(*((word, None) for word in ngram)))
     strings = [
-        " ".join("*" if w is None else "\\" + w if w.endswith("*") else w for w in pattern)
+        " ".join("*" if w is None else re.sub(r"\W", r"\\\g<0>", w) for w in pattern)
         for pattern in patterns
     ]
     assert index.counts(strings).counts.tolist() == [brute_force.count(truth, p) for p in patterns]

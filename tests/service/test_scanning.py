@@ -1,12 +1,13 @@
 """The kernel that reads queries, against a JSON parser."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_service.query.patterns import Queries, slots_of
+from headcount_service.query.scanned import Queries
 
 texts = st.text(st.sampled_from('ab *\\"/\t\n\r\x0b\0é\xa0中👍[],')) | st.text()
 slots = st.none() | texts | st.lists(texts, min_size=1, max_size=3)
@@ -14,8 +15,8 @@ batches = st.lists(texts | st.lists(slots, max_size=4), max_size=5)
 
 
 def scanned(queries):
-    starts, slots, numbers, words = queries.patterns(str)
-    spelled = words.strings()
+    starts, slots, numbers = queries.starts, queries.slots, queries.numbers
+    spelled = queries.words(str).strings()
     entries = [
         [spelled[number] for number in numbers[slots[slot] : slots[slot + 1]]]
         for slot in range(starts[-1])
@@ -26,9 +27,14 @@ def scanned(queries):
 def expected(batch):
     def words(slot):
         listed = [slot] if isinstance(slot, str) else slot or []
-        return [word.replace("\n", " ") for word in listed]
+        return [re.sub(r"[\t-\r]", " ", word) for word in listed]
 
-    return [list(map(words, slots_of(query))) for query in batch]
+    def slots(query):
+        if not isinstance(query, str):
+            return query
+        return [None if token == "*" else token for token in re.findall(r"[^ \t-\r]+", query)]
+
+    return [list(map(words, slots(query))) for query in batch]
 
 
 @given(batches, st.booleans(), st.sampled_from([None, 1]))
@@ -43,7 +49,8 @@ def test_any_batch_is_read_as_json_has_it(batch, ensure_ascii, indent):
 def test_some_queries_can_be_replaced(batch, data):
     changes = data.draw(st.dictionaries(st.integers(0, len(batch) - 1), texts))
     changed = [changes.get(position, query) for position, query in enumerate(batch)]
-    assert scanned(Queries.of(batch).replaced(changes)) == expected(changed)
+    replaced = Queries.of(batch).replaced({at: [query] for at, query in changes.items()})
+    assert scanned(replaced) == expected(changed)
 
 
 @given(

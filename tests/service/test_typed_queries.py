@@ -9,7 +9,7 @@ from headcount_common.corpora import CorpusSettings
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http import private_service
 from headcount_service.query import Index, Work
-from headcount_service.query.patterns import written
+from headcount_service.query.notation import written
 from tests.service.brute_force import stored
 from tests.text.prose import PARAGRAPHS
 
@@ -54,6 +54,13 @@ def client(make_index):
         ("2 \\* 3", 1),
         ("<unk> to me.", 1),
         ("<s> The women's", 2),
+        ("The women's t*", 1),
+        ("women's *{0,1} can't", 1),
+        ("team can't|won't|will play", 1),
+        ("women's|big *", 152),
+        ("women's|women's", 2),
+        ("No.|Nr. 5", 1),
+        ("protect|save\xa0us", 1),
     ],
 )
 def test_what_was_typed(index, query, count):
@@ -117,12 +124,16 @@ def test_web1t_is_asked_as_it_spells_contractions(imported):
 @pytest.mark.parametrize(
     ("query", "reason"),
     [
-        ("take ... into account", "take * into account, which counts 1"),
-        ("[ big large ] dog", '[["big", "large"], "dog"], which counts 150'),
-        ("big|large dog", '[["big", "large"], "dog"], which counts 150'),
+        ("take ... into account", "take *{0,2} into account, which counts 1"),
+        ("[ big large ] dog", "big|large dog, which counts 150"),
+        ("big | large dog", "big|large dog, which counts 150"),
+        ("take *{0, 1} into", "take *{0,1} into, which counts 1"),
+        ("prot.* us", "prot* us, which counts 1"),
+        ("door-han*", "tokenized as “door - han*”, it counts 1"),
+        ("dams protect*", "ignoring case, it counts 1"),
+        ("zz*|yy dog", "no word “zz*” or “yy”"),
         ('"protect * from"', "leave them out: protect * from, which counts 1"),
         ("protect ? from", "protect * from, which counts 1"),
-        ("prot*", "only as a whole token"),
         ("They receeve", "no word “receeve”; “They receive” counts 150"),
         ("recieve a", "“receive a” counts 150"),
         ("floods recive", "the nearest is “receive”"),

@@ -5,7 +5,7 @@ import random
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ from headcount_client.columns import dump_json
 
 Integers = NDArray[np.integer[Any]]
 Reply = dict[str, Any]
+Listed = TypeVar("Listed", bound=Tops)
+Item = TypeVar("Item")
 
 # If a third of a batch's queries are repeats, its sample shows one 99 times in 100.
 _SAMPLING_FACTOR = 4
@@ -33,6 +35,9 @@ class Distinct(NamedTuple):
 
     def spread(self, answers: NDArray[Any]) -> NDArray[Any]:
         return answers if self.answer_of is None else answers.take(self.answer_of, axis=0)
+
+    def spread_items(self, answers: list[Item]) -> list[Item]:
+        return [answers[place] for place in self.spread(np.arange(self.size)).tolist()]
 
 
 def listed(queries: Iterable[Query]) -> list[Query]:
@@ -112,14 +117,16 @@ def join_bounds(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[
     return distinct.spread(np.concatenate([reply[name] for reply in replies]) > 0)
 
 
-def join_tops(replies: list[Reply], distinct: Distinct, queries: list[Query]) -> Tops:
+def join_tops(
+    kind: type[Listed], replies: list[Reply], distinct: Distinct, queries: list[Query]
+) -> Listed:
     words, renumberings = _join_words(replies)
     offsets, rows = _join_ranges(replies, "offsets", distinct)
     width = max(reply["fill"].shape[1] for reply in replies)
     fills = [np.full((len(reply["fill"]), width), -1, np.int32) for reply in replies]
     for fill, reply, renumbered in zip(fills, replies, renumberings, strict=True):
         fill[:, : reply["fill"].shape[1]] = renumbered[reply["fill"]]
-    return Tops(
+    return kind(
         total=join_column(replies, "total", distinct),
         distinct=join_column(replies, "distinct", distinct),
         offsets=offsets,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,29 @@ from headcount_client._results import (
     Pairs,
     Query,
     Tops,
+    Variants,
+)
+from headcount_client._studies import (
+    Collocate,
+    Collocates,
+    Collocations,
+    Comparison,
+    Corpus,
+    Keyword,
+    Keywords,
+    Rates,
+    record,
 )
 
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
 Words = Sequence[str] | Sequence[int] | Integers
+
+
+class Options(TypedDict, total=False):
+    ignore_case: bool
+    tokenize: bool | None
+    progress: Progress | None
 
 
 class Calls:
@@ -35,20 +53,20 @@ class Calls:
         if not self._name and not self._fingerprint:
             self._name = os.environ.get("HEADCOUNT_INDEX")
         self._pinned: list[IndexInfo] = []
+        self._met: dict[str, str] = {}
         self._limits: dict[str, int] = {}
 
     def indexes(self) -> Steps[list[IndexInfo]]:
-        reply = yield from self.server.ask("/v1/indexes")
-        return [IndexInfo.from_reply(entry) for entry in reply["indexes"] if entry["current"]]
+        """The current version of every index that the token may use."""
+        served = yield from self._served()
+        return [IndexInfo.from_reply(entry) for entry in served if entry["current"]]
 
     def info(self) -> Steps[IndexInfo]:
+        """The index that this client keeps to."""
         if not self._pinned:
-            reply = yield from self.server.ask("/v1/indexes")
-            if not {"indexes", "limits"} <= reply.keys():
-                raise ClientError(f"{self.server.url} does not answer like a count service")
-            self._limits = reply["limits"]
+            served = yield from self._served()
             try:
-                info = IndexInfo.from_reply(self._choose(reply["indexes"]))
+                info = IndexInfo.from_reply(self._choose(served))
             except KeyError as missing:
                 raise ClientError(
                     f"{self.server.url} describes its index without {missing}; "
@@ -57,6 +75,13 @@ class Calls:
             # Of threads that race to be first, the first to append decides for all.
             self._pinned.append(info)
         return self._pinned[0]
+
+    def _served(self) -> Steps[list[Reply]]:
+        reply = yield from self.server.ask("/v1/indexes")
+        if not {"indexes", "limits"} <= reply.keys():
+            raise ClientError(f"{self.server.url} does not answer like a count service")
+        self._limits = reply["limits"]
+        return list(reply["indexes"])
 
     def _choose(self, served: list[Reply]) -> Reply:
         found = [
@@ -80,62 +105,172 @@ class Calls:
         raise IndexNotServedError(f"found no index{named}{marked}; served: {listed or 'none'}")
 
     def counts(
-        self, queries: Iterable[Query], progress: Progress | None, **options: Any
+        self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[NDArray[np.int64]]:
-        _, replies, distinct = yield from self._ask_queries(
-            "/v1/counts", queries, progress, options
-        )
+        """Each query's count."""
+        _, replies, distinct = yield from self._ask_queries("/v1/counts", queries, options)
         return _batches.join_column(replies, "counts", distinct)
 
     def counts_with_bounds(
-        self, queries: Iterable[Query], progress: Progress | None, **options: Any
+        self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[Counts]:
-        given, replies, distinct = yield from self._ask_queries(
-            "/v1/counts", queries, progress, options
-        )
+        """Each query's count, and whether it is only a lower bound."""
+        given, replies, distinct = yield from self._ask_queries("/v1/counts", queries, options)
         counts = _batches.join_column(replies, "counts", distinct)
         found = Counts(counts, _batches.join_bounds(replies, "at_least", distinct))
         found.queries = given
         return found
 
-    def explain(
-        self, queries: Iterable[Query], progress: Progress | None, **options: Any
-    ) -> Steps[Explanations]:
-        options["explain"] = True
+    def rates(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Rates]:
+        """Each query's count, and its rate per million words."""
         given, replies, distinct = yield from self._ask_queries(
-            "/v1/counts", queries, progress, options
+            "/v1/counts", queries, options, per_million=True
+        )
+        return Rates(
+            _batches.join_column(replies, "counts", distinct),
+            distinct.spread(np.concatenate([reply["per_million"] for reply in replies])),
+            _batches.join_bounds(replies, "at_least", distinct),
+            replies[0]["word_total"],
+            replies[0]["word_total_at_least"],
+            given,
+        )
+
+    def explain(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Explanations]:
+        """Each query's count, with the reason for a zero."""
+        given, replies, distinct = yield from self._ask_queries(
+            "/v1/counts", queries, options, explain=True
         )
         answers = [
-            Explained(count, reply["reasons"][i], reply["tokens"][i] if "tokens" in reply else None)
+            Explained(
+                count, reply["reasons"][i], reply["tokens"][i] if "tokens" in reply else None
+            ).marked(reply["at_least"][i])
             for reply in replies
             for i, count in enumerate(reply["counts"].tolist())
         ]
-        places = distinct.spread(np.arange(distinct.size))
-        bounds = _batches.join_bounds(replies, "at_least", distinct)
-        found = Explanations(answers[i].marked(at) for i, at in zip(places, bounds, strict=True))
+        found = Explanations(distinct.spread_items(answers))
         found.queries = given
         return found
 
     def top(
-        self, queries: Iterable[Query], progress: Progress | None, **options: Any
+        self,
+        queries: Iterable[Query],
+        k: int,
+        *,
+        among: Iterable[str] | None = None,
+        words_only: bool = False,
+        **options: Unpack[Options],
     ) -> Steps[Tops]:
+        """Each query's k commonest fillers; with `among`, only those made of its words."""
         given, replies, distinct = yield from self._ask_queries(
-            "/v1/top", queries, progress, options
+            "/v1/top", queries, options, k=int(k), among=among, words_only=words_only
         )
-        return _batches.join_tops(replies, distinct, given)
+        return _batches.join_tops(Tops, replies, distinct, given)
+
+    def variants(
+        self, queries: Iterable[Query], k: int = 20, **options: Unpack[Options]
+    ) -> Steps[Variants]:
+        """Each query's count by word form, alternative and length of gap: the k commonest."""
+        given, replies, distinct = yield from self._ask_queries(
+            "/v1/variants", queries, options, k=int(k)
+        )
+        return _batches.join_tops(Variants, replies, distinct, given)
+
+    def collocates(
+        self,
+        queries: Iterable[Query],
+        k: int = 20,
+        *,
+        left: int = 4,
+        right: int = 4,
+        measure: str = "logdice",
+        min_count: int = 5,
+        words_only: bool = False,
+        **options: Unpack[Options],
+    ) -> Steps[Collocations]:
+        """Each query's k best collocates, by `logdice`, `mi`, `tscore` or `loglikelihood`."""
+        ranking = {"left": int(left), "right": int(right), "min_count": int(min_count), "k": int(k)}
+        given, replies, distinct = yield from self._ask_queries(
+            "/v1/collocates", queries, options, measure=measure, words_only=words_only, **ranking
+        )
+        answers = [
+            Collocates(
+                result["total"],
+                [
+                    record(Collocate, own).marked(reply["collocates_at_least"][i])
+                    for own in result["top"]
+                ],
+            ).marked(reply["at_least"][i])
+            for reply in replies
+            for i, result in enumerate(reply["results"])
+        ]
+        found = Collocations(distinct.spread_items(answers))
+        found.queries = given
+        return found
+
+    def compare(
+        self,
+        queries: Iterable[Query],
+        indexes: Iterable[str] | None = None,
+        **options: Unpack[Options],
+    ) -> Steps[Comparison]:
+        """Each query's count and rate in these indexes, or in all that the token may use."""
+        versions = yield from self._versions([indexes] if isinstance(indexes, str) else indexes)
+        settings = {"indexes": versions} | _without_progress(options)
+        given, replies, distinct = yield from self._send_queries(
+            "/v1/compare", queries, options.get("progress"), settings, len(versions)
+        )
+        results = [result for reply in replies for result in reply["results"]]
+
+        def column(name: str, kind: type) -> NDArray[Any]:
+            figures: NDArray[Any] = np.array([result[name] for result in results], kind)
+            return distinct.spread(figures.reshape(-1, len(versions)))
+
+        corpora = [record(Corpus, own) for own in replies[0]["indexes"]]
+        figures = column("counts", np.int64), column("per_million", float), column("at_least", bool)
+        return Comparison(corpora, *figures, given)
+
+    def keywords(
+        self,
+        reference: str,
+        k: int = 20,
+        *,
+        index: str | None = None,
+        order: int = 1,
+        min_count: int = 5,
+        words_only: bool = False,
+    ) -> Steps[Keywords]:
+        """The n-grams that are most surely commoner in `index` than in `reference`.
+
+        Both are on this server. `index` is by default the client's own.
+        """
+        own, other = yield from self._versions([index or (yield from self.info()).name, reference])
+        name, _, fingerprint = own.partition("@")
+        fields = {"index": name, "fingerprint": fingerprint, "reference": other, "k": int(k)}
+        ranking = {"order": int(order), "min_count": int(min_count), "words_only": words_only}
+        reply = yield from self.server.ask("/v1/keywords", columns.dump_json(fields | ranking))
+        found = Keywords(record(Keyword, own) for own in reply["keywords"])
+        found.corpus, found.reference = (record(Corpus, reply[at]) for at in ("index", "reference"))
+        return found
 
     def pairs(
         self,
         first: Words,
         second: Words,
-        words: Sequence[str] | None,
-        progress: Progress | None,
-        **options: Any,
+        *,
+        words: Sequence[str] | None = None,
+        max_gap: int = 3,
+        k: int = 0,
+        among: Iterable[str] | None = None,
+        progress: Progress | None = None,
     ) -> Steps[Pairs]:
+        """Each ordered pair's gap counts, and its k commonest words before, between and after.
+
+        `first` and `second` hold words or, with `words`, numbers into it.
+        """
         vocabulary, firsts, seconds = _numbered(first, second, words)
         left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(vocabulary))
         word_counts = np.zeros(len(vocabulary), np.int64)
-        settings = yield from self._settings(options)
+        settings = yield from self._settings({"max_gap": int(max_gap), "k": int(k), "among": among})
 
         def ask(chunk: slice) -> Steps[Reply]:
             request, numbers = _batches.pairs_request(vocabulary, left[chunk], right[chunk])
@@ -144,24 +279,49 @@ class Calls:
             word_counts[numbers] = reply["word_count"]
             return reply
 
-        size = self._chunk_size(self._limits["max_pairs"], 3 * options["k"])
+        size = self._chunk_size(self._limits["max_pairs"], 3 * int(k))
         replies = yield from self._in_chunks(ask, distinct, size, progress)
         exact = {length: order.exact for length, order in self._pinned[0].orders.items()}
         asked = AskedPairs(list(vocabulary), firsts.copy(), seconds.copy())
         return _batches.join_pairs(replies, distinct, asked, word_counts, exact)
 
     def _ask_queries(
-        self, path: str, queries: Iterable[Query], progress: Progress | None, options: Reply
+        self, path: str, queries: Iterable[Query], options: Options, **fields: Any
+    ) -> Steps[tuple[list[Query], list[Reply], Distinct]]:
+        given = _batches.listed(queries)
+        settings = yield from self._settings(fields | _without_progress(options))
+        progress, each = options.get("progress"), fields.get("k", 0)
+        return (yield from self._send_queries(path, given, progress, settings, each))
+
+    def _send_queries(
+        self,
+        path: str,
+        queries: Iterable[Query],
+        progress: Progress | None,
+        settings: Reply,
+        fillers_each: int,
     ) -> Steps[tuple[list[Query], list[Reply], Distinct]]:
         sent, distinct = _batches.distinct_queries(given := _batches.listed(queries))
-        settings = yield from self._settings(options)
 
         def ask(chunk: slice) -> Steps[Reply]:
             part = sent if chunk == slice(0, len(sent)) else sent[chunk]
             return self.server.ask(path, columns.dump_json({"queries": part} | settings))
 
-        size = self._chunk_size(self._limits["max_queries"], options.get("k", 0))
+        size = self._chunk_size(self._limits["max_queries"], fillers_each)
         return given, (yield from self._in_chunks(ask, distinct, size, progress)), distinct
+
+    def _versions(self, names: Iterable[str] | None) -> Steps[list[str]]:
+        """NAME@FINGERPRINT for each. A name keeps the fingerprint that it first had."""
+        served = [entry for entry in (yield from self._served()) if entry["current"]]
+        for entry in served:
+            self._met.setdefault(entry["name"], entry["fingerprint"])
+        met = self._met | {info.name: info.fingerprint for info in self._pinned[:1]}
+        if self._name and self._fingerprint:
+            met[self._name] = self._fingerprint
+        names = sorted(entry["name"] for entry in served) if names is None else list(names)
+        if not names:
+            raise IndexNotServedError("found no index to compare")
+        return [f"{name}@{met[name]}" if name in met else name for name in names]
 
     def _settings(self, options: Reply) -> Steps[Reply]:
         index = yield from self.info()
@@ -193,16 +353,22 @@ class Calls:
                     continue
                 at = None if error.position is None else distinct.position(done + error.position)
                 raise type(error)(at, error.cause) from None
-            if (answered := reply["index"]["fingerprint"]) != self._pinned[0].fingerprint:
-                raise IndexNotServedError(
-                    f"asked the index {self._pinned[0].fingerprint}, and {answered} answered"
-                )
+            if "index" in reply:
+                asked, answered = self._pinned[0].fingerprint, reply["index"]["fingerprint"]
+                if answered != asked:
+                    raise IndexNotServedError(f"asked the index {asked}, and {answered} answered")
             replies.append(reply)
             done += size
             size = min(most, size + size // 4 + 1)
             if progress:
                 progress(done, distinct.size)
         return replies
+
+
+def _without_progress(options: Options) -> Reply:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return {name: value for name, value in options.items() if name != "progress"}
 
 
 def _numbered(

@@ -1,22 +1,21 @@
-"""The two clients. They differ only in how they wait."""
+"""The two clients. They differ only in how they wait for the steps of `Calls`."""
 
 import asyncio
 import ssl
 import time
-from collections.abc import Iterable, Sequence
-from typing import Generic, Self, TypeVar
+from collections.abc import Callable, Coroutine
+from functools import update_wrapper
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 import httpx
-import numpy as np
-from numpy.typing import NDArray
 
-from headcount_client._calls import Calls, Progress, Words
+from headcount_client._calls import Calls
 from headcount_client._errors import ClientError
 from headcount_client._exchange import Outcome, Result, Server, Steps
-from headcount_client._results import Counts, Explanations, IndexInfo, Pairs, Query, Tops
 
 # httpx's clients add cookies, redirects and hooks, which double the time of a small call.
 Http = TypeVar("Http", httpx.HTTPTransport, httpx.AsyncHTTPTransport)
+Given = ParamSpec("Given")
 
 
 class _Connection(Generic[Http]):
@@ -61,97 +60,43 @@ class _Connection(Generic[Http]):
             ) from None
 
 
+def _waiting(
+    call: Callable[Concatenate[Calls, Given], Steps[Result]],
+) -> Callable[Concatenate["Client", Given], Result]:
+    def method(self: "Client", /, *given: Given.args, **named: Given.kwargs) -> Result:
+        return self._run(call(self._calls, *given, **named))
+
+    update_wrapper(method, call)
+    return method
+
+
+def _awaiting(
+    call: Callable[Concatenate[Calls, Given], Steps[Result]],
+) -> Callable[Concatenate["AsyncClient", Given], Coroutine[Any, Any, Result]]:
+    async def method(self: "AsyncClient", /, *given: Given.args, **named: Given.kwargs) -> Result:
+        return await self._run(call(self._calls, *given, **named))
+
+    update_wrapper(method, call)
+    return method
+
+
 class Client(_Connection[httpx.HTTPTransport]):
     """Keeps to the fingerprint that it first meets. Threads may share one."""
 
     _http_type = httpx.HTTPTransport
 
-    def info(self) -> IndexInfo:
-        """The index that this client keeps to."""
-        return self._run(self._calls.info())
-
-    def indexes(self) -> list[IndexInfo]:
-        """The current version of every index that the token may use."""
-        return self._run(self._calls.indexes())
-
-    def counts(
-        self,
-        queries: Iterable[Query],
-        *,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> NDArray[np.int64]:
-        """Each query's count."""
-        return self._run(
-            self._calls.counts(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
-        )
-
-    def counts_with_bounds(
-        self,
-        queries: Iterable[Query],
-        *,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> Counts:
-        """Each query's count, and whether it is only a lower bound."""
-        return self._run(
-            self._calls.counts_with_bounds(
-                queries, progress, ignore_case=ignore_case, tokenize=tokenize
-            )
-        )
-
-    def explain(
-        self,
-        queries: Iterable[Query],
-        *,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> Explanations:
-        """Each query's count, with the reason for a zero."""
-        return self._run(
-            self._calls.explain(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
-        )
-
-    def top(
-        self,
-        queries: Iterable[Query],
-        k: int,
-        *,
-        among: Iterable[str] | None = None,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> Tops:
-        """Each query's k commonest fillers; with `among`, only those made of its words."""
-        return self._run(
-            self._calls.top(
-                queries, progress, k=int(k), among=among, ignore_case=ignore_case, tokenize=tokenize
-            )
-        )
-
-    def pairs(
-        self,
-        first: Words,
-        second: Words,
-        *,
-        words: Sequence[str] | None = None,
-        max_gap: int = 3,
-        k: int = 0,
-        among: Iterable[str] | None = None,
-        progress: Progress | None = None,
-    ) -> Pairs:
-        """Each ordered pair's gap counts, and its k commonest words before, between and after.
-
-        `first` and `second` hold words or, with `words`, numbers into it.
-        """
-        return self._run(
-            self._calls.pairs(
-                first, second, words, progress, max_gap=int(max_gap), k=int(k), among=among
-            )
-        )
+    info = _waiting(Calls.info)
+    indexes = _waiting(Calls.indexes)
+    counts = _waiting(Calls.counts)
+    counts_with_bounds = _waiting(Calls.counts_with_bounds)
+    rates = _waiting(Calls.rates)
+    explain = _waiting(Calls.explain)
+    top = _waiting(Calls.top)
+    variants = _waiting(Calls.variants)
+    collocates = _waiting(Calls.collocates)
+    compare = _waiting(Calls.compare)
+    keywords = _waiting(Calls.keywords)
+    pairs = _waiting(Calls.pairs)
 
     def close(self) -> None:
         self._http.close()
@@ -185,82 +130,18 @@ class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
 
     _http_type = httpx.AsyncHTTPTransport
 
-    async def info(self) -> IndexInfo:
-        return await self._run(self._calls.info())
-
-    async def indexes(self) -> list[IndexInfo]:
-        return await self._run(self._calls.indexes())
-
-    async def counts(
-        self,
-        queries: Iterable[Query],
-        *,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> NDArray[np.int64]:
-        return await self._run(
-            self._calls.counts(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
-        )
-
-    async def counts_with_bounds(
-        self,
-        queries: Iterable[Query],
-        *,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> Counts:
-        return await self._run(
-            self._calls.counts_with_bounds(
-                queries, progress, ignore_case=ignore_case, tokenize=tokenize
-            )
-        )
-
-    async def explain(
-        self,
-        queries: Iterable[Query],
-        *,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> Explanations:
-        return await self._run(
-            self._calls.explain(queries, progress, ignore_case=ignore_case, tokenize=tokenize)
-        )
-
-    async def top(
-        self,
-        queries: Iterable[Query],
-        k: int,
-        *,
-        among: Iterable[str] | None = None,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        progress: Progress | None = None,
-    ) -> Tops:
-        return await self._run(
-            self._calls.top(
-                queries, progress, k=int(k), among=among, ignore_case=ignore_case, tokenize=tokenize
-            )
-        )
-
-    async def pairs(
-        self,
-        first: Words,
-        second: Words,
-        *,
-        words: Sequence[str] | None = None,
-        max_gap: int = 3,
-        k: int = 0,
-        among: Iterable[str] | None = None,
-        progress: Progress | None = None,
-    ) -> Pairs:
-        return await self._run(
-            self._calls.pairs(
-                first, second, words, progress, max_gap=int(max_gap), k=int(k), among=among
-            )
-        )
+    info = _awaiting(Calls.info)
+    indexes = _awaiting(Calls.indexes)
+    counts = _awaiting(Calls.counts)
+    counts_with_bounds = _awaiting(Calls.counts_with_bounds)
+    rates = _awaiting(Calls.rates)
+    explain = _awaiting(Calls.explain)
+    top = _awaiting(Calls.top)
+    variants = _awaiting(Calls.variants)
+    collocates = _awaiting(Calls.collocates)
+    compare = _awaiting(Calls.compare)
+    keywords = _awaiting(Calls.keywords)
+    pairs = _awaiting(Calls.pairs)
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from headcount_client.columns import dump_json
 
 Query = str | Sequence[str | Sequence[str] | None]
-"""`"raising * from"`, or a list of slots: a literal word, None for any, or alternatives."""
+"""`"rais* *{0,2} from|for"`, or a list of slots: a literal word, None for any, or alternatives."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,14 @@ class IndexInfo:
 
     @classmethod
     def from_reply(cls, reply: dict[str, Any]) -> Self:
-        orders = {int(n): Order(**_known(Order, order)) for n, order in reply["orders"].items()}
-        conventions = Conventions(**_known(Conventions, reply["conventions"]))
-        return cls(**_known(cls, reply | {"orders": orders, "conventions": conventions}))
+        orders = {
+            int(n): Order(**known_fields(Order, order)) for n, order in reply["orders"].items()
+        }
+        conventions = Conventions(**known_fields(Conventions, reply["conventions"]))
+        return cls(**known_fields(cls, reply | {"orders": orders, "conventions": conventions}))
 
 
-def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
+def known_fields(record: type, reply: dict[str, Any]) -> dict[str, Any]:
     """A newer server may send fields that this client has not heard of."""
     return {known.name: reply[known.name] for known in fields(record)}
 
@@ -68,10 +70,10 @@ class Counts(_Counts):
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each query."""
-        return _frame(pattern=_patterns(self.queries), count=self.counts, at_least=self.at_least)
+        return frame(pattern=patterns_of(self.queries), count=self.counts, at_least=self.at_least)
 
 
-class _Marked:
+class Marked:
     """`at_least` is an attribute and not an item, so a result unpacks into its figures alone."""
 
     at_least: bool = False
@@ -94,7 +96,7 @@ class _Explained(NamedTuple):
     """The slots that the query was split into, if it was tokenized."""
 
 
-class Explained(_Marked, _Explained):
+class Explained(Marked, _Explained):
     """One query's count."""
 
 
@@ -103,8 +105,8 @@ class Explanations(list[Explained]):
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each query."""
-        return _frame(
-            pattern=_patterns(self.queries),
+        return frame(
+            pattern=patterns_of(self.queries),
             count=np.array([answer.count for answer in self], np.int64),
             at_least=np.array([answer.at_least for answer in self], np.bool_),
             reason=[answer.reason for answer in self],
@@ -116,7 +118,7 @@ class _Filler(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-class Filler(_Marked, _Filler):
+class Filler(Marked, _Filler):
     """The words in a query's wildcards, and their count there."""
 
 
@@ -126,7 +128,7 @@ class _Top(NamedTuple):
     top: list[Filler]
 
 
-class Top(_Marked, _Top):
+class Top(Marked, _Top):
     """One query's commonest fillers. `at_least` is about `total` and `distinct`."""
 
 
@@ -177,14 +179,22 @@ class Tops:
             for fill in self.fill.tolist()
         ]
         counts[is_filled] = self.counts
-        return _frame(
-            pattern=_patterns(self.queries)[query],
+        return frame(
+            pattern=patterns_of(self.queries)[query],
             count=self.total[query],
             at_least=self.at_least[query],
             filler=fillers,
             filler_count=counts,
             filler_at_least=np.where(is_filled, self.fillers_at_least[query], self.at_least[query]),
         )
+
+
+class Variants(Tops):
+    """Each `fill` is a whole variant, as the tokens of a pattern."""
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each variant."""
+        return super().to_pandas().rename(columns=lambda name: name.replace("filler", "variant"))
 
 
 class Contexts(NamedTuple):
@@ -229,7 +239,7 @@ class Pairs:
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each pair: its words, their counts, and a count a gap."""
         words = np.array(self.asked.words, object)
-        return _frame(
+        return frame(
             first=words[self.asked.first],
             second=words[self.asked.second],
             first_count=self.first_count,
@@ -239,13 +249,13 @@ class Pairs:
         )
 
 
-def _patterns(queries: Sequence[Query]) -> NDArray[np.object_]:
+def patterns_of(queries: Sequence[Query]) -> NDArray[np.object_]:
     """A list of slots is shown as the JSON that `headcount query` takes."""
     listed = (q if isinstance(q, str) else dump_json(q).decode() for q in queries)
     return np.fromiter(listed, object, len(queries))
 
 
-def _frame(**columns: object) -> Any:
+def frame(**columns: object) -> Any:
     import pandas as pd
 
     return pd.DataFrame(columns)

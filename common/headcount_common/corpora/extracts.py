@@ -18,6 +18,16 @@ class CorpusSettings:
     """The fields or columns to read. By default `text`, or a CoNLL-U or vertical file's words."""
     id_field: str | None = None
     """The field, column or attribute that names each document."""
+    split_by: str | None = None
+    """The one that says to which part of the corpus it belongs."""
+    arcs: bool = False
+    """Whether to read CoNLL-U's words, arcs and halves of arcs, each as a line."""
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The fields that describe a document, by the option that names them."""
+        named = {"--id": self.id_field, "--split-by": self.split_by}
+        return {option: field for option, field in named.items() if field}
 
     @classmethod
     def checked(
@@ -55,6 +65,10 @@ class Document(NamedTuple):
     """The offset of `original` in the whole document."""
     keeps_lines: bool = True
     """Whether the lines of `text` are those of the file."""
+    place: str = ""
+    """Where in the file it starts, such as `line 12`, unless it is the whole file."""
+    part: str | None = None
+    """Its value of the field to split by."""
 
     def line_of(self, below: int) -> int | None:
         """The file's line for one that lies so far below the first of `text`."""

@@ -6,6 +6,11 @@ from headcount_common.errors import InputError
 
 DEFAULT_FIELDS = ("text",)
 _NAMES_SHOWN = 12
+_PURPOSES = {
+    "--field": "holds the text",
+    "--id": "names each document",
+    "--split-by": "parts the corpus",
+}
 
 
 def find_name(names: Sequence[str], field: str) -> int | None:
@@ -22,9 +27,10 @@ def listed(names: Sequence[str]) -> str:
 
 
 def no_such_field(
-    source: str, line: int | None, field: str, names: Sequence[str], *, is_id: bool = False
+    source: str, line: int | None, field: str, names: Sequence[str], option: str = "--field"
 ) -> InputError:
     found = f", only {listed(names)}" if names else ""
-    wanted = "names each document with --id" if is_id else "holds the text with --field"
-    cause = f"there is no field {field!r}{found}; name the one that {wanted}"
+    cause = (
+        f"there is no field {field!r}{found}; name the one that {_PURPOSES[option]} with {option}"
+    )
     return InputError(source, line, cause)

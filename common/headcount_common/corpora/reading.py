@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
+from pathlib import Path
 
 from headcount_common.corpora import tables, vertical
 from headcount_common.corpora.conll import conll_pieces, is_conll
@@ -55,6 +56,9 @@ class CorpusFile:
         settings, opening, passages = self._settings, self.opening, self.passages
         fields = settings.fields
         records = Records(self._file.source, settings, self._tokenized, self._longest)
+        if settings.arcs and (self._is_parquet or (opening and not is_conll(opening))):
+            cause = "--arcs needs CoNLL-U; make it with `headcount parse`"
+            raise InputError(self._file.source, None, cause)
         if not opening:
             return records.of_parquet(self._file) if self._is_parquet else iter(())
         if is_prose and not (fields or settings.id_field or _declares_its_kind(opening)):
@@ -63,10 +67,10 @@ class CorpusFile:
         if is_json_lines(opening):
             return records.of_json_lines(passages)
         if is_conll(opening):
-            return conll_pieces(passages, opening, fields, self._longest)
+            return conll_pieces(passages, opening, settings, self._longest)
         if columns := Vertical.of(opening, settings, may_be_bare=not (is_prose or self._tokenized)):
             return columns.pieces(passages, self._longest)
-        if table := table_of(opening, fields, settings.id_field):
+        if table := table_of(opening, fields, settings.labels):
             return records.of_table(table, passages)
         if not is_prose:
             refuse_unless_prose(opening, tokenized=self._tokenized)
@@ -77,10 +81,24 @@ class CorpusFile:
             raise InputError(self._file.source, None, cause)
         return self._plain_pieces()
 
+    @cached_property
+    def _part(self) -> str | None:
+        """Of plain text."""
+        path, field = Path(self._file.source).absolute(), self._settings.split_by
+        if field and field not in ("file", "folder"):
+            cause = "this is plain text, which has no fields; --split-by takes `file` or `folder`"
+            raise InputError(self._file.source, None, cause)
+        name = (
+            path.name.removesuffix(path.suffix)
+            if path.suffix.lower() != self._file.suffix
+            else path.name
+        )
+        return field and (Path(name).stem if field == "file" else path.parent.resolve().name)
+
     def _plain_pieces(self) -> Iterator[Piece]:
         if self._tokenized:
             for source, line, text in self.passages:
-                yield partial(Extract, source, [Document(text, line)], frozenset())
+                yield partial(Extract, source, [Document(text, line, part=self._part)], frozenset())
             return
         start = self._blank_characters
         for stretch in stretches(self.passages):
@@ -90,7 +108,7 @@ class CorpusFile:
     def _arranged(self, stretch: Stretch, start: int) -> Extract:
         source, line, original = stretch.passage
         text, layout = arrange(original, self._settings.lines, stretch.before)
-        document = Document(text, line, original=original, start=start)
+        document = Document(text, line, original=original, start=start, part=self._part)
         return Extract(source, [document], frozenset([layout]))
 
     def _within_limit(self, passage: Passage) -> Passage:

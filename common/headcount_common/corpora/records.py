@@ -18,7 +18,7 @@ from headcount_common.files.passages import OpenFile, Passage
 from headcount_common.text.layout import STRETCH_CHARACTERS, Layout, arrange, with_line_feeds
 
 Record = tuple[int | None, Sequence[object]]
-"""Its line, if the file has lines, and the value of each field that is read, the id's last."""
+"""Its line, if the file has lines, and the value of each field that is read, its labels' last."""
 
 _JSON_OBJECT = re.compile(r"""\s*\{\s*["'][^"']*["']\s*:(?:.*[]}["\d,]|.{1000,})$""")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -45,7 +45,7 @@ class Records:
 
     @property
     def _wanted(self) -> tuple[str, ...]:
-        return (*self.fields, self.settings.id_field) if self.settings.id_field else self.fields
+        return (*self.fields, *self.settings.labels.values())
 
     def of_json_lines(self, passages: Iterable[Passage]) -> Iterator[Piece]:
         kind = f"the field {listed(self.fields)} of JSON Lines"
@@ -60,9 +60,10 @@ class Records:
             for row in batch.to_pylist():
                 yield None, [self._value(row, field, None) for field in self._wanted]
 
-        kind = f"the column {listed(self.fields)} of Parquet"
+        kind, rows = f"the column {listed(self.fields)} of Parquet", 0
         for batch in parquet_columns(file, columns):
-            yield partial(self._extract, kind, records(batch))
+            yield partial(self._extract, kind, records(batch), rows + 1)
+            rows += len(batch)
 
     def of_table(self, table: Table, passages: Iterable[Passage]) -> Iterator[Piece]:
         kind, size = f"the column {listed(self.fields)} of a table", 0
@@ -102,19 +103,31 @@ class Records:
         for first, _, rest in ((field, "", ""), field.partition(".")):
             if (place := find_name(names, first)) is not None:
                 return names[place], rest
-        raise no_such_field(self.source, line, field, names, is_id=field == self.settings.id_field)
+        options = {label: option for option, label in self.settings.labels.items()}
+        raise no_such_field(self.source, line, field, names, options.get(field, "--field"))
 
-    def _extract(self, kind: str, records: Iterable[Record]) -> Extract:
+    def _extract(self, kind: str, records: Iterable[Record], first_row: int = 1) -> Extract:
         documents, layouts = [], set[Layout]()
-        for line, values in records:
+        for row, (line, values) in enumerate(records, first_row):
             originals = [
                 self._text_within_limit(value, field, line)
                 for field, value in zip(self.fields, values, strict=False)
             ]
             text = "".join([self._arranged(original, layouts) + "\n" for original in originals])
-            name = self._name(values[-1], line) if self.settings.id_field else None
-            original = "\n".join(originals)
-            documents.append(Document(text, line, True, name, original, keeps_lines=False))
+            labelled = zip(self.settings.labels.items(), values[len(self.fields) :], strict=True)
+            labels = {option: self._name(value, field, line) for (option, field), value in labelled}
+            documents.append(
+                Document(
+                    text,
+                    line,
+                    is_new=True,
+                    name=labels.get("--id"),
+                    original="\n".join(originals),
+                    keeps_lines=False,
+                    place=f"line {line}" if line else f"row {row}",
+                    part=labels.get("--split-by"),
+                )
+            )
         taken = layouts - {Layout.SENTENCES} or {self.settings.lines or Layout.PARAGRAPHS}
         return Extract(self.source, documents, frozenset(() if self.tokenized else taken), kind)
 
@@ -125,10 +138,12 @@ class Records:
             layouts.add(layout)
         return text
 
-    def _name(self, value: object, line: int | None) -> str | None:
+    def _name(self, value: object, field: str, line: int | None) -> str | None:
         if isinstance(value, list | dict):
-            cause = f"the field {self.settings.id_field!r} holds {reprlib.repr(value)}, not a name"
+            cause = f"the field {field!r} holds {reprlib.repr(value)}, not a name"
             raise InputError(self.source, line, cause)
+        if isinstance(value, float) and value.is_integer():  # pandas, in a column with gaps.
+            value = int(value)
         return None if _is_missing(value) else _whole_characters(str(value)).strip()
 
     def _text_within_limit(self, value: object, field: str, line: int | None) -> str:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from headcount_common.corpora.fields import DEFAULT_FIELDS, find_name, no_such_field
@@ -40,16 +40,17 @@ class Table(NamedTuple):
             yield line, [cell * (cell != "NA") for cell in cells] if is_from_r else cells
 
 
-def table_of(opening: Opening, fields: Sequence[str], id_field: str | None = None) -> Table | None:
+def table_of(opening: Opening, fields: Sequence[str], labels: Mapping[str, str]) -> Table | None:
     """None unless the file is a table with those columns. Numbers name those of a bare table."""
-    table = _text_table(opening, fields)
-    if not table or not id_field:
-        return table
+    if not (table := _text_table(opening, fields)):
+        return None
     names = table.header.names
-    place = int(id_field[:9]) - 1 if id_field.isdecimal() else find_name(names, id_field)
-    if place is None or not 0 <= place < len(names):
-        raise no_such_field(table.source, None, id_field, names, is_id=True)
-    return table._replace(columns=[*table.columns, place])
+    for option, label in labels.items():
+        place = int(label[:9]) - 1 if label.isdecimal() else find_name(names, label)
+        if place is None or not 0 <= place < len(names):
+            raise no_such_field(table.source, None, label, names, option)
+        table.columns.append(place)
+    return table
 
 
 def _text_table(opening: Opening, fields: Sequence[str]) -> Table | None:

@@ -5,18 +5,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from typing import Self
 
-from headcount_common.corpora.extracts import CorpusSettings, Document, Extract, Piece, as_token
+from headcount_common.corpora.extracts import CorpusSettings, Piece, as_token
 from headcount_common.corpora.fields import find_name, no_such_field
 from headcount_common.corpora.opening import Opening
+from headcount_common.corpora.sections import Markup, section_pieces
 from headcount_common.errors import InputError
 from headcount_common.files.passages import Passage, recut
 
 SUFFIXES = (".vrt", ".vert", ".vertical")
 _TAG = re.compile(r"\s*(?:<(?!unk>)[/!?]?(?:[^\W\d]|--)[^\t]*>\s*|-DOCSTART-.*)", re.IGNORECASE)
+_MAYBE_A_TAG = re.compile(r"^[^\S\n]*(?:<(?!/|s>)|-DOCSTART-).*", re.MULTILINE | re.IGNORECASE)
 _COMMENT = re.compile(r"# ?(?:[\w.]+ ?=|newdoc|newpar)[^\t]*")
 _INLINE_TAG = re.compile(r"</\w+>")
 _SENTENCE = "s|sentence|sent"
@@ -51,8 +52,7 @@ class Vertical:
     ends_at_blank_lines: bool
     ends_at_stops: bool
     """For a tagger's output in which nothing else marks the sentences."""
-    document_tag: re.Pattern[str]
-    """Matches a line that starts a document. Its last group, if any, is the document's name."""
+    markup: Markup
 
     @classmethod
     def of(cls, opening: Opening, settings: CorpusSettings, *, may_be_bare: bool) -> Self | None:
@@ -80,28 +80,25 @@ class Vertical:
         fields = settings.fields or ["word"]
         columns = [_column(field, names, is_numbered, opening) for field in fields]
         stops = not (has_sentences or has_blanks)
-        documents = _document_tag(tags, settings.id_field, opening)
-        return cls(separator, columns, header, is_numbered, has_tags, has_blanks, stops, documents)
+        markup = _markup(tags, settings, opening)
+        return cls(separator, columns, header, is_numbered, has_tags, has_blanks, stops, markup)
 
     def pieces(self, passages: Iterable[Passage], longest: int) -> Iterator[Piece]:
         boundaries = [_UP_TO_BLANK_LINE] * self.ends_at_blank_lines
         boundaries += [_UP_TO_STOP] * self.ends_at_stops
-        for passage in recut(passages, [*boundaries, _UP_TO_TAG], longest):
-            yield partial(self._words, passage)
+        passages = recut(passages, [*boundaries, _UP_TO_TAG], longest)
+        numbers = ", ".join(str(column + 1) for column in self.columns)
+        kind = f"column {numbers} of a vertical file"
+        return section_pieces(passages, self.markup, self._words, kind)
 
-    def _words(self, passage: Passage) -> Extract:
+    def _words(self, passage: Passage) -> str:
         parts, has_stopped = list[str](), False
-        documents = [(Document("", passage.first_line, keeps_lines=False), parts)]
         for number, line in passage.numbered_lines():
             if not line.strip():
                 parts.append("\n" * self.ends_at_blank_lines)
                 continue
             row = self.separator.split(line.strip(" "))
             if _is_no_word(line) or row == self.header:
-                if tag := self.document_tag.match(line):
-                    name = html.unescape(tag[tag.lastindex]) if tag.lastindex else None
-                    parts = []
-                    documents.append((Document("", number, True, name, keeps_lines=False), parts))
                 parts.append("\n" if _BREAKING_TAG.match(line) else "")
                 continue
             if len(row) <= (last := max(*self.columns, self.is_numbered)):
@@ -117,22 +114,29 @@ class Vertical:
             if self.has_tags and "&" in word:
                 word = _ENTITY.sub(lambda entity: html.unescape(entity[0]), word)
             parts.append(as_token(word.replace("\n", " ")) + " ")
-        numbers = ", ".join(str(column + 1) for column in self.columns)
-        kind = f"column {numbers} of a vertical file"
-        filled = [document._replace(text="".join(own) + "\n") for document, own in documents]
-        return Extract(passage.source, filled, frozenset(), kind)
+        return "".join(parts) + "\n"
 
 
-def _document_tag(tags: list[str], id_field: str | None, opening: Opening) -> re.Pattern[str]:
+def _markup(tags: list[str], settings: CorpusSettings, opening: Opening) -> Markup:
     """Documents may lie in others, so only the file's first kind of them counts."""
-    if not id_field:
-        first = next(filter(None, map(_DOCUMENT_TAG.match, tags)), None)
-        return re.compile(rf"\s*{first[1]}[\s>]" if first else r"\s*-DOCSTART-", re.IGNORECASE)
-    value = rf"""\s{re.escape(id_field)}\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))"""
+    labels = {
+        option: _tag_with(field, option, tags, opening) for option, field in settings.labels.items()
+    }
+    first = next(filter(None, map(_DOCUMENT_TAG.match, tags)), None)
+    unnamed = re.compile(rf"\s*{first[1]}[\s>]" if first else r"\s*-DOCSTART-", re.IGNORECASE)
+    return Markup(_tags_in, labels.get("--id", unnamed), labels.get("--split-by"))
+
+
+def _tags_in(text: str) -> Iterator[re.Match[str]]:
+    return (line for line in _MAYBE_A_TAG.finditer(text) if _is_tag(line[0]))
+
+
+def _tag_with(field: str, option: str, tags: list[str], opening: Opening) -> re.Pattern[str]:
+    value = rf"""\s{re.escape(field)}\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))"""
     named = (re.match(rf"\s*(<\w+)[^>]*?{value}", tag, re.IGNORECASE) for tag in tags)
     if not (first := next(filter(None, named), None)):
         names = list(dict.fromkeys(_ATTRIBUTE.findall(opening.text)))
-        raise no_such_field(opening.passage.source, None, id_field, names, is_id=True)
+        raise no_such_field(opening.passage.source, None, field, names, option)
     return re.compile(rf"\s*{first[1]}(?=[\s>])(?:[^>]*?{value})?", re.IGNORECASE)
 
 

@@ -4,7 +4,10 @@ An index records its tokenizer's name. Raise the version in `TOKENIZER` when a c
 queries into words that older indexes lack.
 """
 
+import secrets
+import string
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from headcount_common.text.characters import as_seen, index_spelling, seen_places
@@ -60,6 +63,17 @@ def tokenize_passage(text: str, language: str = ENGLISH, *, split_lines: bool = 
         lines = (_single_spaced(line.replace(_NOTHING_SEEN, "")) for line in marked.split("\n"))
         marked = "\n".join([*filter(None, lines), ""])
     return resolve_marks(marked, "\n" if split_lines else " ").replace(WORD_JOINT, " ")
+
+
+def tokenize_passages(
+    texts: Sequence[str], language: str = ENGLISH, *, split_lines: bool = True
+) -> list[str]:
+    """`tokenize_passage` of each. Short texts are much faster together."""
+    if language != ENGLISH:
+        return [tokenize_passage(text, language, split_lines=split_lines) for text in texts]
+    parting = "".join(secrets.choice(string.ascii_lowercase) for _ in range(24)) + "\n"
+    joined = tokenize_passage(f"\n{parting}".join(texts), split_lines=split_lines)
+    return joined.split(parting) if texts else []
 
 
 def split_sentences(paragraph: str, language: str = ENGLISH) -> list[list[Token]]:

@@ -18,7 +18,6 @@ AnyCounts = Annotated[
     str | None,
     Option(metavar="WHERE", help="A URL or index folder. Default: HEADCOUNT_URL, or the starter."),
 ]
-TopK = Annotated[int, Option(min=0, metavar="K", help="Also show the K commonest fillers.")]
 OutFile = Annotated[
     Path | None,
     Option("--out", metavar="FILE", help="Write a table with a header: .csv, .parquet or .xlsx."),

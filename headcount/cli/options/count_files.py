@@ -33,6 +33,9 @@ RowOrder = Annotated[
 Years = Annotated[
     str | None, Option(metavar="FIRST-LAST", help="Sum only these years of Google Books.")
 ]
+Tagged = Annotated[
+    bool, Option("--tagged", help="Of Google Books, keep the rows such as strong_ADJ tea_NOUN.")
+]
 
 
 def column_list(options: list[str] | None) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """What the commands that make an index share: their options, and their report."""
 
+import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,7 @@ from typer import Option
 if TYPE_CHECKING:
     from headcount_service.store.manifest import Manifest, Order
 
-Out = Annotated[Path, Option(metavar="INDEX", help="The index folder to make.")]
+Out = Annotated[Path, Option(metavar="INDEX", help="The index folder to make, or the library.")]
 MinCount = Annotated[
     str, Option(metavar="N", help="Drop rarer n-grams. 1,2,5 gives one cut-off for each order.")
 ]
@@ -34,6 +35,18 @@ def cut_offs(min_count: str) -> tuple[int, ...]:
         cause = "write a whole number from 1 up in plain digits, or one for each order, as 1,2,5"
         raise typer.BadParameter(cause, param_hint="--min-count")
     return tuple(map(int, min_count.split(",")))
+
+
+def show_made(out: Path, manifests: "dict[str, Manifest]", as_json: bool) -> None:
+    if "" in manifests:
+        show_manifest(out, manifests[""], as_json)
+    elif as_json:
+        print(json.dumps({name: own.model_dump() for name, own in manifests.items()}, indent=2))
+    else:
+        for name, own in manifests.items():
+            length, order = min(own.orders.items())
+            size = f"{own.data_bytes / 1e6:,.1f} MB, {order.total:,} {length}-grams"
+            print(f"{out / name}: {size}, fingerprint {own.fingerprint}")
 
 
 def show_manifest(folder: Path, manifest: "Manifest", as_json: bool) -> None:

@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 
-from headcount_client import Explained, Filler, Query, Top
+from headcount.cli.output.answers import Answers, note_word_total
+from headcount_client import Explained, Filler, Top
+from headcount_common.errors import HeadcountError
 from headcount_service.indexing.pruning import Rows, swept_exactness
 from headcount_service.query.bounds import lower_bounds
-from headcount_service.query.patterns import parse_patterns
 from headcount_service.read.settings import ReadSettings
+from headcount_service.store.exactness import Exact
 from headcount_service.sweep import Swept
 
 
 def swept_answers(
-    queries: Sequence[Query], swept: Swept, reading: ReadSettings
-) -> tuple[list[Explained], list[Top]]:
-    by_order = {
+    texts: Sequence[str], swept: Swept, reading: ReadSettings, listed: str, per_million: bool
+) -> Answers:
+    exact = {
         order: swept_exactness(reading.format, Rows(*rows), folded=reading.lowercase)
         for order, rows in swept.rows.items()
     }
-    bounds = lower_bounds(parse_patterns(queries, str), swept.counts, by_order)
-    answers = [
+    bounds = lower_bounds(swept.patterns, swept.counts, exact, variants=listed == "variant")
+    counts = [
         Explained(count, None, None).marked(at_least)
         for count, at_least in zip(swept.counts.tolist(), bounds.total, strict=True)
     ]
@@ -27,7 +29,11 @@ def swept_answers(
             answer.count, distinct, [Filler(list(fill), n).marked(at_least) for fill, n in best]
         ).marked(answer.at_least)
         for answer, distinct, best, at_least in zip(
-            answers, swept.distinct, swept.top, bounds.fillers, strict=False
+            counts, swept.distinct, swept.top, bounds.fillers, strict=False
         )
     ]
-    return answers, tops
+    if per_million:
+        if 1 not in exact:
+            raise HeadcountError("rates need the counts of single words, which the files lack")
+        note_word_total(swept.word_total, exact[1] is not Exact.ALL)
+    return Answers(texts, counts, tops or None, listed, swept.word_total if per_million else None)

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from headcount.cli.output.streams import note
 from headcount.cli.output.workbooks import MAX_ROWS, write_workbook
 from headcount_common.errors import HeadcountError
 
-Columns = Mapping[str, type[str | int | bool]]
+Columns = Mapping[str, type[str | int | float | bool]]
 Batch = Sequence[Sequence[Any]]
 """Some rows, as one sequence of values for each column."""
 
+_ROWS_A_BATCH = 1 << 16
 # What a reader that guesses types may take for a formula, a number, a date or a missing value.
 _RETYPED = r"^[=+\-@].|^[\d.,:/%eE+\- ]*\d[\d.,:/%eE+\- ]*$|(?i:^(n/?a|nan|null|none|true|false)$)"
 
@@ -33,6 +35,11 @@ def check_destination(out: Path, inputs: Iterable[Path | None] = ()) -> None:
         raise HeadcountError(f"--out {out}: you may not write there")
     if out.exists() and any(path and path.exists() and path.samefile(out) for path in inputs):
         raise HeadcountError(f"--out {out} would replace the input; choose another name")
+
+
+def write_rows(out: Path, columns: Columns, rows: Iterator[Sequence[Any]], size: int) -> None:
+    batches = iter(lambda: list(zip(*islice(rows, _ROWS_A_BATCH), strict=True)), [])
+    write_table(out, columns, batches, size)
 
 
 def write_table(out: Path, columns: Columns, batches: Iterable[Batch], rows: int) -> None:
@@ -103,7 +110,7 @@ def _write_xlsx(path: Path, columns: Columns, batches: Iterable[Batch]) -> None:
 def _schema(columns: Columns) -> Any:
     import pyarrow as pa
 
-    types = {str: pa.string(), int: pa.int64(), bool: pa.bool_()}
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
     return pa.schema([(name, types[kind]) for name, kind in columns.items()])
 
 

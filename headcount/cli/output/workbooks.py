@@ -17,13 +17,13 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _INSIDE_AN_ESCAPE = re.compile("(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | int]]) -> None:
+def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | float]]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.rich_text import CellRichText
 
-    def cell(value: str | int) -> Any:
-        if isinstance(value, int) and value < _ROUNDED_FROM:
+    def cell(value: str | float) -> Any:
+        if isinstance(value, float) or (isinstance(value, int) and value < _ROUNDED_FROM):
             return value
         runs = _runs(str(value))
         made = WriteOnlyCell(sheet, CellRichText(runs) if len(runs) > 1 else runs[0])

@@ -1,6 +1,8 @@
 """From a request's bytes to its reply's. This runs in a worker, never on the event loop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from headcount_common.serving.bearer_tokens import Person
@@ -9,10 +11,13 @@ from headcount_common.serving.jobs import Cancellation
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
 from headcount_service.errors import QueryError, WorkLimitError
-from headcount_service.http.documents import reply_to
+from headcount_service.http.contrasts import compared, keywords
+from headcount_service.http.documents import Served, document_for
 from headcount_service.http.holdings import Holdings
-from headcount_service.http.offers import Offer, Trial
-from headcount_service.http.requests import read_request
+from headcount_service.http.models import CompareRequest, KeywordsRequest
+from headcount_service.http.offers import Offer, Trial, Version
+from headcount_service.http.replies import IN_COLUMNS, JSON, encode
+from headcount_service.http.requests import Fields, read_request
 from headcount_service.query import Work, warm_up
 
 
@@ -43,17 +48,45 @@ class CountAnswerer:
             holdings.try_out(job.stamp)
             return Answer("", [], {})
         request = read_request(job.route, body, job.body_type, self._limits)
-        version = holdings.choose(job.person, request.fields.index, request.fields.fingerprint)
-        work = Work(job.rows, job.fillers, job.threads)
+        fields, work = request.fields, Work(job.rows, job.fillers, job.threads)
+        versions = _versions(holdings, job.person, fields)
+        openings = [partial(_serving, holdings, version) for version in versions]
+        reply_type = job.reply_type if job.route in IN_COLUMNS else JSON
         cancellation.on_cancel(work.cancel)
         try:
-            with holdings.reading(version) as index:
-                reply = reply_to(request, index, version.name, job.reply_type, self._limits, work)
+            if isinstance(fields, CompareRequest):
+                document = compared(fields, openings, work)
+            elif isinstance(fields, KeywordsRequest):
+                with openings[0]() as served, openings[1]() as reference:
+                    document = keywords(fields, served, reference, work)
+            else:
+                with openings[0]() as served:
+                    document = document_for(request, served, reply_type, self._limits, work)
         except QueryError as error:
             over_limit = isinstance(error, WorkLimitError)
             raise Problem(
                 "work_limit" if over_limit else "bad_query", error.cause, error.position
             ) from None
-        items = request.items
-        logged = {"index": version.name, "fingerprint": version.fingerprint, "items": items}
-        return Answer(job.reply_type, [reply], logged)
+        queries = getattr(fields, "queries", None)
+        reply = encode(document, queries, reply_type, self._limits.max_reply_bytes)
+        names = ",".join(version.name for version in versions)
+        fingerprints = ",".join(version.fingerprint for version in versions)
+        logged = {"index": names, "fingerprint": fingerprints, "items": request.items}
+        return Answer(reply_type, [reply], logged)
+
+
+def _versions(holdings: Holdings, person: Person, fields: Fields) -> list[Version]:
+    def named(name: str) -> Version:
+        name, _, fingerprint = name.partition("@")
+        return holdings.choose(person, name, fingerprint or None)
+
+    if isinstance(fields, CompareRequest):
+        return list(map(named, fields.indexes)) if fields.indexes else holdings.current(person)
+    version = holdings.choose(person, fields.index, fields.fingerprint)
+    return [version, named(fields.reference)] if isinstance(fields, KeywordsRequest) else [version]
+
+
+@contextmanager
+def _serving(holdings: Holdings, version: Version) -> Iterator[Served]:
+    with holdings.reading(version) as index:
+        yield Served(version.name, index)

@@ -23,7 +23,8 @@ from headcount_service.http.catalog import Catalog
 from headcount_service.http.dispatch import Dispatcher
 from headcount_service.http.folders import Folders
 from headcount_service.http.holdings import being_replaced
-from headcount_service.http.replies import ARROW
+from headcount_service.http.replies import ARROW, IN_COLUMNS
+from headcount_service.http.requests import REQUESTS
 
 _GATE: tuple[Code, ...] = ("bad_token", "busy", "unavailable")
 _QUERY: tuple[Code, ...] = (
@@ -41,6 +42,15 @@ _QUERY: tuple[Code, ...] = (
 _BINARY = {
     media_type: {"schema": {"type": "string", "format": "binary"}}
     for media_type in (columns.MEDIA_TYPE, ARROW)
+}
+_POSTS: dict[str, tuple[type[BaseModel], str]] = {
+    "counts": (models.CountsReply, "Each query's count: the sum over the n-grams that match it."),
+    "top": (models.TopReply, "Each query's total, and what most often fills its wildcards."),
+    "variants": (models.TopReply, "Each query's count by form, alternative and length of gap."),
+    "collocates": (models.CollocatesReply, "The words that go most strongly with each query."),
+    "compare": (models.CompareReply, "Each query's count and rate in several indexes."),
+    "keywords": (models.KeywordsReply, "The n-grams that set one index apart from another."),
+    "pairs": (models.PairsReply, "For word pairs: counts at each gap, and the words around them."),
 }
 _Answering = Callable[[Request, str, list[bytes]], Awaitable[Response]]
 
@@ -120,40 +130,36 @@ def count_app(
 
 
 def _add_query_routes(api: FastAPI, answer: _Answering, settings: Settings) -> None:
-    def described(reply: type[BaseModel], body: type[BaseModel] | None = None) -> dict[str, Any]:
-        responses = documented(*_QUERY) | {200: {"model": reply, "content": dict(_BINARY)}}
-        return {"responses": responses, "openapi_extra": body and frame.json_body(body)}
+    def replying(route: str, reply: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
+        content = dict(_BINARY) if route in IN_COLUMNS else {}
+        return documented(*_QUERY) | {200: {"model": reply, "content": content}}
 
-    async def post(request: Request, route: str) -> Response:
-        return await answer(request, route, await read_body(request, settings))
+    def add_post(route: str, reply: type[BaseModel], description: str) -> None:
+        @api.post(
+            f"/v1/{route}",
+            name=route,
+            description=description,
+            responses=replying(route, reply),
+            openapi_extra=frame.json_body(REQUESTS[route]),
+        )
+        async def post(request: Request) -> Response:
+            return await answer(request, route, await read_body(request, settings))
 
     async def get(request: Request, route: str, parameters: models.CountsParameters) -> Response:
         body = orjson.dumps(parameters.model_dump(exclude={"q"}) | {"queries": parameters.q})
         return await answer(request, route, [body])
 
-    @api.post("/v1/counts", **described(models.CountsReply, models.CountsRequest))
-    async def counts(request: Request) -> Response:
-        """Each query's count: the sum over the stored n-grams that match it."""
-        return await post(request, "counts")
+    for route, (reply, description) in _POSTS.items():
+        add_post(route, reply, description)
 
-    @api.post("/v1/top", **described(models.TopReply, models.TopRequest))
-    async def top(request: Request) -> Response:
-        """Each query's total, and what most often fills its wildcards."""
-        return await post(request, "top")
-
-    @api.post("/v1/pairs", **described(models.PairsReply, models.PairsRequest))
-    async def pairs(request: Request) -> Response:
-        """For ordered word pairs: counts at each gap, and the words before, between and after."""
-        return await post(request, "pairs")
-
-    @api.get("/v1/counts", **described(models.CountsReply))
+    @api.get("/v1/counts", responses=replying("counts", models.CountsReply))
     async def counts_by_url(
         request: Request, parameters: Annotated[models.CountsParameters, Query()]
     ) -> Response:
         """The same as POST, for a few patterns."""
         return await get(request, "counts", parameters)
 
-    @api.get("/v1/top", **described(models.TopReply))
+    @api.get("/v1/top", responses=replying("top", models.TopReply))
     async def top_by_url(
         request: Request, parameters: Annotated[models.TopParameters, Query()]
     ) -> Response:

@@ -12,7 +12,7 @@ from headcount_common.serving.bodies import check_reply_size
 from headcount_service.http.replies import Document
 from headcount_service.query import Query
 
-_ABOUT = ("index", "unknown", "min_count", "exact")
+_ABOUT = ("index", "unknown", "min_count", "exact", "word_total", "word_total_at_least")
 
 
 def stream(document: Document, queries: Sequence[Query] | None, max_bytes: int) -> bytes:
@@ -28,12 +28,16 @@ def stream(document: Document, queries: Sequence[Query] | None, max_bytes: int) 
         columns = {"pattern": pa.array(patterns, pa.string())}
         columns["count"] = pa.array(document["total" if "fill" in document else "counts"])
         columns["at_least"] = pa.array(document["at_least"])
+        if "per_million" in document:
+            columns["per_million"] = pa.array(document["per_million"], pa.float64())
         if "reasons" in document:
             columns["reason"] = pa.array(document["reasons"], pa.string())
         if "fill" in document:
             check_reply_size(int(np.diff(document["offsets"]) @ [*map(len, patterns)]), max_bytes)
             columns = _with_fillers(columns, document)
-    about = {"headcount": orjson.dumps({name: document[name] for name in _ABOUT})}
+    about = {
+        "headcount": orjson.dumps({name: document[name] for name in _ABOUT if name in document})
+    }
     table, sink = pa.table(columns, metadata=about), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)

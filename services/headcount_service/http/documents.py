@@ -1,64 +1,137 @@
-"""What an index answers to a request."""
+"""What one index answers to a request."""
+
+from dataclasses import dataclass
+from itertools import pairwise
 
 from headcount_client import columns
+from headcount_common.serving.bodies import check_reply_size
 from headcount_common.serving.settings import Limits
-from headcount_service.http import replies
-from headcount_service.http.models import CountsRequest, PairsRequest, TopRequest
+from headcount_service.http import models, replies
 from headcount_service.http.reasons import reasons_for_zeros
 from headcount_service.http.replies import JSON, Document
 from headcount_service.http.requests import Request
 from headcount_service.native.memory import Array
 from headcount_service.query import Index, Work
+from headcount_service.query.index import Options
+from headcount_service.query.results import Collocates, Counts, Tops
+from headcount_service.store.exactness import Exact
+
+_BYTES_AROUND_A_COLLOCATE = 70
 
 
-def reply_to(
-    request: Request, index: Index, name: str, reply_type: str, limits: Limits, work: Work
-) -> bytes:
-    """`name` is the one that the index is served under."""
-    if isinstance(request.fields, PairsRequest):
+@dataclass(frozen=True)
+class Served:
+    name: str
+    index: Index
+
+    def described(self) -> Document:
+        return {"name": self.name, "fingerprint": self.index.manifest.fingerprint}
+
+    def size(self, work: Work) -> Document:
+        """The denominator of its rates."""
+        words = self.index.frequencies.get(work).words
+        return {"word_total": words, "word_total_at_least": self.index.exact[1] is not Exact.ALL}
+
+
+def document_for(
+    request: Request, served: Served, reply_type: str, limits: Limits, work: Work
+) -> Document:
+    fields, index = request.fields, served.index
+    if isinstance(fields, models.PairsRequest):
         is_binary = request.is_binary and reply_type == columns.MEDIA_TYPE
-        document = _pairs(index, request.fields, request.sides, is_binary, work)
+        document = _pairs(index, fields, request, is_binary, work)
+    elif isinstance(fields, models.CollocatesRequest):
+        document = _collocates(index, fields, limits, work)
     else:
-        document = _queries(index, request.fields, reply_type, limits, work)
+        assert isinstance(fields, models.CountsRequest)
+        document = _counts(served, fields, reply_type, limits, work)
     document["min_count"] = {str(n): o.min_count for n, o in index.manifest.orders.items()}
     document["exact"] = {str(n): level.value for n, level in index.exact.items()}
-    document["index"] = {"name": name, "fingerprint": index.manifest.fingerprint}
-    queries = getattr(request.fields, "queries", None)
-    return replies.encode(document, queries, reply_type, limits.max_reply_bytes)
+    return document | {"index": served.described()}
+
+
+def options_of(request: models.Reading, work: Work) -> Options:
+    return {"ignore_case": request.ignore_case, "tokenize": request.tokenize, "work": work}
+
+
+def per_million(count: int, word_total: int) -> float:
+    return 1e6 * count / word_total if word_total else 0.0
 
 
 def _pairs(
-    index: Index, request: PairsRequest, sides: list[Array], is_binary: bool, work: Work
+    index: Index, fields: models.PairsRequest, request: Request, is_binary: bool, work: Work
 ) -> Document:
-    first, second = sides
-    options: Document = {"max_gap": request.max_gap, "k": request.k, "among": request.among}
-    pairs = index.pairs(request.words or [], first, second, work=work, **options)
-    document = replies.pair_columns(pairs, contexts=request.k > 0) | {"unknown": pairs.unknown}
+    first, second = request.sides
+    options: Document = {"max_gap": fields.max_gap, "k": fields.k, "among": fields.among}
+    pairs = index.pairs(fields.words or [], first, second, work=work, **options)
+    document = replies.pair_columns(pairs, contexts=fields.k > 0) | {"unknown": pairs.unknown}
     if is_binary:
         return document | {"word_count": pairs.word_counts}
     counts = pairs.word_counts
     return document | {"first_count": counts.take(first), "second_count": counts.take(second)}
 
 
-def _queries(
-    index: Index, request: CountsRequest, reply_type: str, limits: Limits, work: Work
+def _counts(
+    served: Served, request: models.CountsRequest, reply_type: str, limits: Limits, work: Work
 ) -> Document:
-    options: Document = {"ignore_case": request.ignore_case, "tokenize": request.tokenize}
-    if isinstance(request, TopRequest):
-        tops = index.top(request.queries, request.k, among=request.among, work=work, **options)
-        totals, unknown, tokens = tops.total, tops.unknown, tops.tokens
-        if reply_type == JSON:
-            document = replies.top_results(tops, limits.max_reply_bytes)
+    index, options = served.index, options_of(request, work)
+    found: Counts | Tops
+    if isinstance(request, models.VariantsRequest):
+        if isinstance(request, models.TopRequest):
+            among, words_only = request.among, request.words_only
+            found = index.top(
+                request.queries, request.k, among=among, words_only=words_only, **options
+            )
         else:
-            document = replies.top_columns(tops)
-        document |= {"at_least": tops.at_least, "fillers_at_least": tops.fillers_at_least}
+            found = index.variants(request.queries, request.k, **options)
+        if reply_type == JSON:
+            document = replies.top_results(found, limits.max_reply_bytes)
+        else:
+            document = replies.top_columns(found)
+        totals, document["fillers_at_least"] = found.total, found.fillers_at_least
     else:
-        found = index.counts(request.queries, work=work, **options)
-        totals, unknown, tokens = found.counts, found.unknown, found.tokens
-        document = {"counts": totals, "at_least": found.at_least}
-    document["unknown"] = unknown
-    if tokens is not None:
-        document["tokens"] = tokens
+        found = index.counts(request.queries, **options)
+        totals, document = found.counts, {"counts": found.counts}
+    if request.per_million:
+        document |= served.size(work)
+        document["per_million"] = [per_million(n, document["word_total"]) for n in totals.tolist()]
+        for filler in (own for result in document.get("results", ()) for own in result["top"]):
+            filler["per_million"] = per_million(filler["count"], document["word_total"])
+    return document | _about_queries(index, request, found, totals, work)
+
+
+def _collocates(
+    index: Index, request: models.CollocatesRequest, limits: Limits, work: Work
+) -> Document:
+    window = request.model_dump(include={"left", "right", "measure", "min_count", "words_only"})
+    found = index.collocates(request.queries, request.k, **window, **options_of(request, work))
+    size = sum(map(len, found.words)) + _BYTES_AROUND_A_COLLOCATE * len(found.words)
+    check_reply_size(size, limits.max_reply_bytes)
+    figures = found.counts.tolist(), found.word_counts.tolist(), found.scores.tolist()
+    listed = [
+        {"word": word, "count": count, "word_count": word_count, "score": score}
+        for word, count, word_count, score in zip(found.words, *figures, strict=True)
+    ]
+    ranges = zip(found.total.tolist(), pairwise(found.offsets.tolist()), strict=True)
+    return {
+        "results": [{"total": total, "top": listed[start:end]} for total, (start, end) in ranges],
+        "collocates_at_least": found.collocates_at_least,
+        "token_total": index.frequencies.get().tokens,
+        **_about_queries(index, request, found, found.total, work),
+    }
+
+
+def _about_queries(
+    index: Index,
+    request: models.QueriesRequest,
+    found: Counts | Tops | Collocates,
+    totals: Array,
+    work: Work,
+) -> Document:
+    document: Document = {"at_least": found.at_least, "unknown": found.unknown}
+    if found.tokens is not None:
+        document["tokens"] = found.tokens
     if request.explain:
-        document["reasons"] = reasons_for_zeros(index, request, totals, unknown, tokens, work)
+        reasons = reasons_for_zeros(index, request, totals, found.unknown, found.tokens, work)
+        document["reasons"] = reasons
     return document

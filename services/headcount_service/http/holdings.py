@@ -85,6 +85,11 @@ class Holdings:
         except UnusableIndexError as error:
             raise self._damage(version.name, str(error)) from None
 
+    def current(self, person: Person) -> list[Version]:
+        """By name."""
+        found = [v for v in self._offer.versions if v.current and person.may_use(v.name)]
+        return sorted(found, key=lambda v: v.name) or [self.choose(person, None, None)]
+
     def choose(self, person: Person, name: str | None, fingerprint: str | None) -> Version:
         allowed = [version for version in self._offer.versions if person.may_use(version.name)]
         found = [

@@ -1,6 +1,6 @@
 """Requests and replies, as OpenAPI describes them. Replies are written straight from arrays."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -21,34 +21,83 @@ Among = Annotated[Words | None, Field(description="Return only fillers from this
 Count = Annotated[int, Field(ge=0, json_schema_extra={"format": "int64"})]
 
 
-class IndexChoice(BaseModel):
+WordsOnly = Annotated[bool, Field(description="List no punctuation and no sentence marks.")]
+MinCount = Annotated[int, Field(ge=1, lt=2**63, description="List nothing rarer.")]
+Window = Annotated[int, Field(ge=0, le=4, description="The window's places on this side.")]
+
+
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+
+class IndexChoice(Strict):
     index: str | None = Field(None, description="Needed where several indexes are served.")
     fingerprint: str | None = Field(None, description="Answer from this version, or refuse.")
 
 
-class Options(IndexChoice):
+class Spelling(Strict):
     ignore_case: bool = Field(False, description="Sum over all spellings that differ in case.")
     tokenize: bool | None = Field(
         None,
         description="Split words as the index's text was split. By default strings are, if the "
-        "index is of raw text. False takes them literally.",
+        "index is of raw text. False leaves them whole.",
     )
-    explain: bool = Field(False, description="Give the reason for each zero.")
 
 
-class CountsRequest(Options):
+class Reading(Spelling):
     queries: Annotated[list[Query], Field(fail_fast=True)] = Field(
-        description="A query is a string, in which * is any one token, or a list of slots: "
-        "a literal word, null for any token, or a list of alternative words.",
+        description="A query is a string, which may have *, rais*, from|than and *{0,3}, or a "
+        "list of slots: a literal word, null for any token, or a list of alternative words.",
         examples=[["raising * from", ["raising", None, "from"]]],
     )
 
 
-class TopRequest(CountsRequest):
-    k: int = Field(10, ge=1, description="The most fillers to return for a query.")
+class Options(IndexChoice, Spelling):
+    explain: bool = Field(False, description="Give the reason for each zero.")
+
+
+class Rating(Strict):
+    per_million: bool = Field(False, description="Give rates per million words too.")
+
+
+class QueriesRequest(Options, Reading):
+    pass
+
+
+class CountsRequest(Rating, QueriesRequest):
+    pass
+
+
+class VariantsRequest(CountsRequest):
+    k: int = Field(10, ge=1, description="The most to return for a query.")
+
+
+class TopRequest(VariantsRequest):
     among: Among = None
+    words_only: WordsOnly = False
+
+
+class CollocatesRequest(QueriesRequest):
+    left: Window = 4
+    right: Window = 4
+    measure: Literal["logdice", "mi", "tscore", "loglikelihood"] = "logdice"
+    min_count: MinCount = 5
+    k: int = Field(20, ge=1, description="The most collocates to return for a query.")
+    words_only: WordsOnly = False
+
+
+class CompareRequest(Reading):
+    indexes: Annotated[list[str], Field(fail_fast=True, max_length=1000)] | None = Field(
+        None, description="Each is NAME or NAME@FINGERPRINT. By default, all that you may use."
+    )
+
+
+class KeywordsRequest(IndexChoice):
+    reference: str = Field(description="The index to compare with: NAME or NAME@FINGERPRINT.")
+    order: int = Field(1, ge=1, le=8, description="The length of the n-grams.")
+    min_count: MinCount = 5
+    k: int = Field(20, ge=1, description="The most keywords to return.")
+    words_only: WordsOnly = False
 
 
 class PairsRequest(IndexChoice):
@@ -60,12 +109,13 @@ class PairsRequest(IndexChoice):
     among: Among = None
 
 
-class CountsParameters(Options):
+class CountsParameters(Rating, Options):
     q: list[str] = Field(description="A pattern; repeat it for more.")
 
 
 class TopParameters(CountsParameters):
     k: int = Field(10, ge=1)
+    words_only: WordsOnly = False
 
 
 class IndexName(BaseModel):
@@ -93,13 +143,22 @@ class QueriesReply(Reply):
     reasons: list[str | None] = Field([], description="With `explain`: why each zero is zero.")
 
 
-class CountsReply(QueriesReply):
+class RatesReply(QueriesReply):
+    """These fields come with `per_million`."""
+
+    per_million: list[float] = []
+    word_total: Count = Field(0, description="The tokens that are no punctuation or sentence mark.")
+    word_total_at_least: bool = Field(False, description="It lacks the words that were dropped.")
+
+
+class CountsReply(RatesReply):
     counts: list[Count]
 
 
 class Filler(BaseModel):
     fill: list[str]
     count: Count
+    per_million: float = 0
 
 
 class Top(BaseModel):
@@ -108,11 +167,67 @@ class Top(BaseModel):
     top: list[Filler]
 
 
-class TopReply(QueriesReply):
+class TopReply(RatesReply):
     results: list[Top]
     fillers_at_least: list[bool] = Field(
         description="For each query: its fillers' counts are only lower bounds."
     )
+
+
+class Collocate(BaseModel):
+    word: str
+    count: Count = Field(description="Its occurrences within the window and the sentence.")
+    word_count: Count = Field(description="Its occurrences in all.")
+    score: float
+
+
+class Collocates(BaseModel):
+    total: Count
+    top: list[Collocate]
+
+
+class CollocatesReply(QueriesReply):
+    results: list[Collocates]
+    collocates_at_least: list[bool] = Field(
+        description="For each query: its collocates' counts are only lower bounds."
+    )
+    token_total: Count = Field(description="The size of the corpus, as the scores take it.")
+
+
+class Corpus(IndexName):
+    word_total: Count
+    word_total_at_least: bool
+
+
+class Compared(BaseModel):
+    """One figure for each index."""
+
+    counts: list[Count]
+    per_million: list[float]
+    at_least: list[bool]
+
+
+class CompareReply(BaseModel):
+    indexes: list[Corpus]
+    results: list[Compared]
+
+
+class Keyword(BaseModel):
+    ngram: list[str]
+    count: Count
+    per_million: float
+    at_least: bool
+    reference_count: Count
+    reference_per_million: float
+    reference_at_least: bool
+    log_likelihood: float
+    log_ratio: float = Field(description="Log2 of the ratio of the rates; a count of 0 is 0.5.")
+
+
+class KeywordsReply(BaseModel):
+    index: Corpus
+    reference: Corpus
+    keywords: list[Keyword]
 
 
 class PairsReply(Reply):

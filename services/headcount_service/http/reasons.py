@@ -7,16 +7,29 @@ from itertools import islice
 import numpy as np
 
 from headcount_service.errors import QueryError, WorkLimitError
-from headcount_service.http.models import CountsRequest
+from headcount_service.http.models import QueriesRequest
+from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.query import Index, Work
 from headcount_service.query.nearest import nearest_word
-from headcount_service.query.patterns import Query, slots_of, written
+from headcount_service.query.notation import (
+    Query,
+    Term,
+    as_query,
+    choices_of,
+    gap_of,
+    is_literal,
+    lengths_of,
+    slots_of,
+    written,
+    written_choice,
+)
 from headcount_service.query.results import Slots, Tokenized
 from headcount_service.query.syntax import syntax_advice
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Order
 
+_FOR_A_STAR = "qxzq"
 _ROWS_A_REASON = 500
 _RESPELLED_ZEROS = 100
 _SHORTEST_DOUBTED_WORD = 5
@@ -24,7 +37,7 @@ _SHORTEST_DOUBTED_WORD = 5
 
 def reasons_for_zeros(
     index: Index,
-    request: CountsRequest,
+    request: QueriesRequest,
     totals: Array,
     unknown: list[str],
     tokens: Tokenized,
@@ -40,10 +53,10 @@ def reasons_for_zeros(
     with suppress(QueryError):  # A hint is not worth refusing the request for.
         for position in list(zeros):
             work.charge(_ROWS_A_REASON, position)
-            if advice := syntax_advice(queries[position]):
+            if advice := syntax_advice(queries[position], max(index.asking.lengths)):
                 del zeros[position]
                 reasons[position] = advice.text
-                if advice.query and (found := _found(index, advice.query, any_case, work)):
+                if found := _found(index, advice.query, any_case, work):
                     reasons[position] += f", which counts {found}"
         hinted = set()
         for position, hint in _hints(index, request, zeros, work):
@@ -56,30 +69,47 @@ def reasons_for_zeros(
 
 
 def _hints(
-    index: Index, request: CountsRequest, zeros: dict[int, Slots], work: Work
+    index: Index, request: QueriesRequest, zeros: dict[int, Slots], work: Work
 ) -> Iterator[tuple[int, str]]:
     """What the options that were not given would find."""
     if not request.ignore_case and not index.manifest.lowercase:
-        for position, count in _counted(index, zeros, True, work).items():
+        queries = {position: as_query(slots) for position, slots in zeros.items()}
+        for position, count in _counted(index, queries, True, work).items():
             yield position, f"ignoring case, it counts {count}"
     if not request.tokenize:
-        tokenizer = index.asking.tokenizer
         split = {
-            position: again
+            position: as_query(again)
             for position, slots in zeros.items()
-            if tokenizer.changing((slot for slot in slots if isinstance(slot, str)), work)
-            and (again := tokenizer.split(slots, position, work)) != slots
-            and len(again) in index.manifest.orders
+            if (again := _tokenized(index, slots, position, work)) != slots
+            and index.asking.holds(again)
         }
         for position, count in _counted(index, split, request.ignore_case, work).items():
-            yield position, f"tokenized as “{written(split[position])}”, it counts {count}"
+            yield (
+                position,
+                f"tokenized as “{written(slots_of(split[position]))}”, it counts {count}",
+            )
+
+
+def _tokenized(index: Index, slots: Slots, position: int, work: Work) -> Slots:
+    """Globs too, such as `door-*`, which match nothing where the text was split."""
+    tokenizer = index.asking.tokenizer
+    words = [
+        choices[0].replace(ANY, _FOR_A_STAR)
+        if isinstance(slot, Term) and not gap_of(slot) and len(choices := choices_of(slot)) == 1
+        else slot
+        for slot in slots
+    ]
+    if not tokenizer.changing((str(word) for word in words if is_literal(word)), work):
+        return slots
+    split = tokenizer.split(words, position, work)
+    return split if words == slots else slots_of(written(split).replace(_FOR_A_STAR, "*"))
 
 
 def _respelled(
     index: Index, slots: Slots, unknown: set[str], any_case: bool, work: Work
 ) -> str | None:
     """For unknown words, the nearest. For a rare word, only if the pattern then has a count."""
-    words = {at: slot for at, slot in enumerate(slots) if isinstance(slot, str)}
+    words = {at: str(slot) for at, slot in enumerate(slots) if is_literal(slot)}
     spelled = {at: index.asking.normalised(word) for at, word in words.items()}
     lacking = [at for at in words if spelled[at] in unknown]
     doubted = lacking or [at for at in words if len(words[at]) >= _SHORTEST_DOUBTED_WORD]
@@ -87,25 +117,34 @@ def _respelled(
     if not nearest:
         return None
     again = [nearest.get(at, slot) for at, slot in enumerate(slots)]
-    if found := _found(index, again, any_case, work):
+    if found := _found(index, as_query(again), any_case, work):
         return f"“{written(again)}” counts {found}"
     return f"the nearest is “{'” and “'.join(nearest.values())}”" if lacking else None
 
 
 def _cause(index: Index, slots: Slots, unknown: set[str]) -> str:
+    def shown(word: str) -> str:
+        return written_choice(word) if ANY in word else word
+
     missing = [
-        f"“{word}”"
-        for words in ([slot] if isinstance(slot, str) else slot for slot in slots)
-        if words and all(index.asking.normalised(word) in unknown for word in words)
+        f"“{shown(word)}”"
+        for words in map(_words_of, slots)
+        if words and all(shown(index.asking.normalised(word)) in unknown for word in words)
         for word in words
     ]
-    orders, length = index.manifest.orders, len(slots)
+    orders, length = index.manifest.orders, lengths_of(slots)[-1]
     if not missing:
-        gap = _gap([orders[length]], f"no {length}-gram")
+        gap = _gap([orders[length]], f"no {length}-gram") if length in orders else None
         return f"the index {gap or 'has these words, but never in this sequence'}"
     cause = f"the index has no word {' or '.join(dict.fromkeys(missing))}"
     gap = _gap(orders.values(), "nothing")
     return f"{cause} (it {gap})" if gap else cause
+
+
+def _words_of(slot: str | list[str] | None) -> list[str]:
+    if isinstance(slot, Term):
+        return [] if gap_of(slot) else choices_of(slot)
+    return [slot] if isinstance(slot, str) else slot or []
 
 
 def _gap(orders: Collection[Order], nothing: str) -> str | None:

@@ -15,6 +15,8 @@ Document = dict[str, Any]
 JSON = "application/json"
 ARROW = "application/vnd.apache.arrow.stream"
 MEDIA_TYPES = (columns.MEDIA_TYPE, ARROW, JSON)
+IN_COLUMNS = ("counts", "top", "variants", "pairs")
+"""The routes that have more than JSON to offer."""
 _BYTES_AROUND_A_FILLER = 25
 
 

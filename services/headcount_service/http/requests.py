@@ -11,14 +11,20 @@ from headcount_client import columns
 from headcount_common.serving.bodies import load_json, validate
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
-from headcount_service.http.models import CountsRequest, PairsRequest, TopRequest
+from headcount_service.http import models
+from headcount_service.http.models import PairsRequest
 from headcount_service.http.replies import JSON
 from headcount_service.native.memory import Array
-from headcount_service.query.patterns import Queries
+from headcount_service.query.scanned import Queries
 
-REQUESTS: dict[str, type[CountsRequest | PairsRequest]] = {
-    "counts": CountsRequest,
-    "top": TopRequest,
+Fields = models.QueriesRequest | PairsRequest | models.CompareRequest | models.KeywordsRequest
+REQUESTS: dict[str, type[Fields]] = {
+    "counts": models.CountsRequest,
+    "top": models.TopRequest,
+    "variants": models.VariantsRequest,
+    "collocates": models.CollocatesRequest,
+    "compare": models.CompareRequest,
+    "keywords": models.KeywordsRequest,
     "pairs": PairsRequest,
 }
 _LONGEST_OPENING = 1000
@@ -28,14 +34,14 @@ _UP_TO_QUERIES = re.compile(
 
 
 class Request(NamedTuple):
-    fields: CountsRequest | PairsRequest
+    fields: Fields
     sides: list[Array]
     """For pairs: both sides, as numbers into `words`."""
     is_binary: bool
 
     @property
     def items(self) -> int:
-        return len(self.sides[0] if isinstance(self.fields, PairsRequest) else self.fields.queries)
+        return len(self.sides[0] if self.sides else getattr(self.fields, "queries", [self]))
 
 
 def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Request:
@@ -60,7 +66,7 @@ def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Req
             if isinstance(document.get(side), np.ndarray):
                 arrays[side], document[side] = document[side], []
     request = validate(REQUESTS[route], document)
-    if queries is not None and isinstance(request, CountsRequest):
+    if queries is not None and isinstance(request, models.Reading):
         request.queries = cast(list[Any], queries)
     if getattr(request, "k", 0) > limits.max_k:
         raise Problem("bad_field", f"k may be {limits.max_k:,} at most (max_k)")

@@ -1,7 +1,7 @@
 """From text or count files to an index. `pipeline.py` lists the stages."""
 
-from headcount_service.indexing.pipeline import build_index, import_counts
+from headcount_service.indexing.pipeline import build_index, import_counts, make_indexes
 from headcount_service.indexing.settings import BuildSettings, parse_size
 from headcount_service.read.formats import Format
 
-__all__ = ["BuildSettings", "Format", "build_index", "import_counts", "parse_size"]
+__all__ = ["BuildSettings", "Format", "build_index", "import_counts", "make_indexes", "parse_size"]

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,15 @@ import numpy as np
 from headcount_common.kernels import kernel
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
 from headcount_service.indexing.conventions import gather_evidence
+from headcount_service.indexing.parts import check_number
 from headcount_service.indexing.stages import Done, Stages
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.words import Words
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, read_pieces
-from headcount_service.read.lines import Lines, take_lines
+from headcount_service.read.lines import take_lines
 from headcount_service.read.numbering import Tokens, join_tokens, number_tokens, order_totals
+from headcount_service.read.pieces import Piece
 from headcount_service.read.remarks import Tally, add_remarks
 from headcount_service.read.settings import ReadSettings
 from headcount_service.store.folding import folded_hash, folding_pairs, folding_table
@@ -53,9 +56,10 @@ def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettin
         _TITLE, _read, lambda: _plan(inputs, settings, workers.task_bytes, workers.number)
     )
     return [
-        Done(_chunk_path(task.stem, number), notes)
+        Done(_chunk_path(task.stem, turn, number), notes)
         for task in done
-        for number, notes in enumerate(task.notes["chunks"])
+        for turn, taken in enumerate(task.notes["taken"])
+        for number, notes in enumerate(taken["chunks"])
     ]
 
 
@@ -85,42 +89,67 @@ def _groups(inputs: Sequence[InputFile], limit: float) -> Iterator[tuple[int, li
         yield size, group
 
 
-def _chunk_path(stem: Path, number: int) -> Path:
-    return stem.with_name(f"{stem.name}-{number}.chunk")
+def _chunk_path(stem: Path, turn: int, number: int) -> Path:
+    return stem.with_name(f"{stem.name}-{turn}-{number}.chunk")
 
 
 def _read(task: _Reading, stem: Path) -> Notes:
-    chunks: list[Notes] = []
-    while (path := _chunk_path(stem, len(chunks))).exists():
-        chunks.append(Bundle(path).notes)
+    taken: list[Notes] = []
+
+    def next_mark() -> Path:
+        return stem.with_name(f"{stem.name}-{len(taken)}.taken")
+
+    while next_mark().exists():
+        taken.append(Bundle(next_mark()).notes)
     # A line is never split between chunks, and its words' spans take several times its size.
     longest = max(task.task_bytes // 40, 1 << 16)
     pieces = (piece for file in task.files for piece in read_pieces(file, task.settings, longest))
-    first = task.turn + task.sharers * sum(chunk["pieces"] for chunk in chunks)
+    first = task.turn + task.sharers * sum(own["pieces"] for own in taken)
     remaining = itertools.islice(pieces, first, None, task.sharers)
-    while notes := _read_chunk(task, remaining, _chunk_path(stem, len(chunks))):
-        chunks.append(notes)
-    return {"chunks": chunks}
+    while notes := _take(task, remaining, partial(_chunk_path, stem, len(taken))):
+        write_bundle(next_mark(), notes)
+        taken.append(notes)
+    return {"taken": taken}
 
 
-def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Path) -> Notes | None:
-    """As much as later tasks can hold at once: their overheads grow with the number of chunks."""
+def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path]) -> Notes | None:
+    """As much as later tasks can hold at once, as a chunk for each part of the corpus.
+
+    Their overheads grow with the number of chunks.
+    """
     file, settings = task.files[0], task.settings
-    parts, pieces_read, room = list[Tokens](), 0, task.task_bytes * 2 // 3
+    parts, pieces_read, room = dict[str, list[Tokens]](), 0, task.task_bytes * 2 // 3
     remarks: Tally = {}
     tokenizers: dict[str, str] = {}
     file_orders: set[tuple[str, int]] = set()
+    number = partial(number_tokens, lowercase=settings.lowercase, tagged=settings.tagged)
     while room > 0 and (taken := take_lines(pieces, min(task.task_bytes // 50, _BATCH_BYTES))):
-        parts.append(number_tokens(taken[0], file.format, lowercase=settings.lowercase))
+        check_number({*parts, *taken[0].parts.names})
+        for part, lines in taken[0].by_part():
+            parts.setdefault(part, []).append(number(lines, file.format))
+            room -= _working_bytes(parts[part][-1])
         add_remarks(remarks, taken[0].remarks)
         tokenizers.update(taken[0].tokenizers)
         file_orders.update(taken[0].orders)
-        pieces_read, room = pieces_read + taken[1], room - _working_bytes(parts[-1])
-    if not parts:
-        return None
-    tokens = join_tokens(parts)
-    parts.clear()
-    if file.format.is_text:
+        pieces_read += taken[1]
+    about = {
+        "source": file.source,
+        "from_index": file.format is Format.INDEX,
+        "remarks": remarks,
+        "tokenizers": tokenizers,
+        "file_orders": sorted(file_orders),
+    }
+    chunks = []
+    for place, part in enumerate(list(parts)):
+        tokens = join_tokens(parts.pop(part))
+        notes = about | {"part": part} | _sizes(tokens, file.format, settings)
+        chunks.append(_write_chunk(path_of(place), tokens, notes))
+        about |= {"remarks": {}, "file_orders": []}
+    return {"pieces": pieces_read, "chunks": chunks} if chunks else None
+
+
+def _sizes(tokens: Tokens, format: Format, settings: ReadSettings) -> Notes:
+    if format.is_text and not settings.corpus.arcs:
         orders = range(1, (settings.order or 0) + 1)
         least: dict[int, int] = {}
         rows = totals = {n: int((tokens.lengths - n + 1).clip(0).sum()) for n in orders}
@@ -129,18 +158,11 @@ def _read_chunk(task: _Reading, pieces: Iterator[Callable[[], Lines]], path: Pat
         rows = {order: int((tokens.lengths == order).sum()) for order in totals}
         least = {order: int(tokens.counts[tokens.lengths == order].min()) for order in totals}
     # JSON has only text keys, and a total may not fit its numbers.
-    notes = {
-        "pieces": pieces_read,
-        "source": file.source,
-        "from_index": file.format is Format.INDEX,
-        "remarks": remarks,
-        "tokenizers": tokenizers,
-        "file_orders": sorted(file_orders),
+    return {
         "rows": {str(order): size for order, size in rows.items()},
         "least": {str(order): count for order, count in least.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},
     }
-    return _write_chunk(path, tokens, notes)
 
 
 def _working_bytes(tokens: Tokens) -> int:

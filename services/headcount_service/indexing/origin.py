@@ -64,11 +64,11 @@ class Origin:
         return asked or bool(folded)
 
     def reading(self, settings: BuildSettings) -> ReadSettings:
+        if self.indexes and (settings.split_by or (settings.years and not self.files)):
+            raise HeadcountError("an index has no years to choose from; import the Books files")
         reading = settings.reading(self.format)
         if self.files:
             return reading
-        if settings.years:
-            raise HeadcountError("an index has no years to choose from; import the Books files")
         longest = min(max(manifest.orders) for manifest in self.indexes.values())
         reading = replace(reading, order=min(longest, reading.order or longest))
         if [manifest.lowercase for manifest in self.indexes.values()] == [settings.lowercase]:
@@ -145,7 +145,7 @@ class Origin:
         first: dict[tuple[object, ...], Path] = {}
         for file, manifest in self.indexes.items():
             for source in manifest.sources:
-                key = source.name, source.bytes, source.years
+                key = source.name, source.bytes, source.years, source.part
                 if (other := first.setdefault(key, file.path)) != file.path:
                     report(
                         f"{other} and {file.path} both come from a {source.name} of "
@@ -172,6 +172,8 @@ class Origin:
             else:
                 own.setdefault(file.source, []).append(file)
         for number, files in own.items():
+            if chunks[0].notes["part"] and not evidence[number]:
+                continue
             conventions = decide_conventions(evidence[number], files[0].format)
             # The name alone: a served manifest must not give away the builder's folders.
             name = self.paths[number].absolute().name.encode(errors="replace").decode()
@@ -183,6 +185,7 @@ class Origin:
                     bytes=size,
                     conventions=conventions,
                     years=years,
+                    part=chunks[0].notes["part"] or None,
                 )
             )
             weighed.append((evidence[number]["words"], conventions))

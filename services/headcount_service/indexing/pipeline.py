@@ -1,5 +1,6 @@
 """The build from end to end: read, number words, count, sort and pack, write, publish."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from headcount_service.indexing.chunks import read_input
 from headcount_service.indexing.counting import count_order
 from headcount_service.indexing.fingerprint import fingerprint
 from headcount_service.indexing.origin import Origin
+from headcount_service.indexing.parts import by_name
 from headcount_service.indexing.pruning import Rows
 from headcount_service.indexing.resuming import begin_or_resume
 from headcount_service.indexing.settings import BuildSettings
@@ -27,7 +29,8 @@ from headcount_service.native.memory import Array
 from headcount_service.read.formats import Format
 from headcount_service.read.numbering import check_totals
 from headcount_service.read.remarks import Report, Tally, add_tally, report_tally, unreported
-from headcount_service.store.manifest import Contents, Manifest, Order
+from headcount_service.read.years import years_of
+from headcount_service.store.manifest import MANIFEST_FILE, Contents, Manifest, Order, read_manifest
 from headcount_service.store.writer import write_index
 
 
@@ -40,8 +43,7 @@ def build_index(
     report: Report = unreported,
 ) -> Manifest:
     """Count the n-grams of text files, or of folders of them."""
-    format = Format.TOKENIZED if settings.tokenized else Format.TEXT
-    return _make(Origin.of(texts, format, out), out, settings, progress, report)
+    return make_indexes(texts, out, settings, progress, report=report)[""]
 
 
 def import_counts(
@@ -59,12 +61,23 @@ def import_counts(
     A `tokenizer` says that the files are an export of text that it split, which was folded and
     pruned by these same settings.
     """
-    return _make(Origin.of(files, format, out, tokenizer), out, settings, progress, report)
+    made = make_indexes(files, out, settings, progress, format, tokenizer, report=report)
+    return made[""]
 
 
-def _make(
-    origin: Origin, out: Path, settings: BuildSettings, progress: Progress, report: Report
-) -> Manifest:
+def make_indexes(
+    paths: Sequence[Path],
+    out: Path,
+    settings: BuildSettings,
+    progress: Progress = silent,
+    format: Format | None = None,
+    tokenizer: str | None = None,
+    *,
+    report: Report = unreported,
+) -> dict[str, Manifest]:
+    """By name: those of a library, or the one with no name. Without a `format`, from text."""
+    format = format or (Format.TOKENIZED if settings.tokenized else Format.TEXT)
+    origin = Origin.of(paths, format, out, tokenizer)
     settings = replace(settings, lowercase=origin.lowercase(settings.lowercase))
     origin.tokenizer()  # A merge that can't be made is refused before any work.
     origin.report_repeats(report)
@@ -81,7 +94,7 @@ def _make(
 
 def _attempt(
     origin: Origin, out: Path, settings: BuildSettings, progress: Progress, report: Report
-) -> Manifest:
+) -> dict[str, Manifest]:
     reading = origin.reading(settings)
     with (
         open_workspace(out, settings) as workspace,
@@ -94,14 +107,54 @@ def _attempt(
         origin = origin.having_read(chunks)
         _check_totals(chunks)
         orders = origin.orders(chunks, settings.order, report)
-        vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
-        tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
-        gap_runs = [run for n in orders if n > 1 for run in outputs(tables[n][-1], ".gaps")]
-        gaps = sort_gaps(stages, gap_runs)
-        contents = _contents(origin, settings, chunks, tables, vocabulary.size)
-        tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
-        with workspace.publishing() as folder:
-            return _write(folder, contents, vocabulary, outputs(tasks, ".segments"), progress)
+        parts = by_name(chunks, settings.split_by, report) if settings.split_by else {"": chunks}
+        workspace.check(parts)
+        for number, (name, own) in enumerate(parts.items()):
+            if not (workspace.staged(name) / MANIFEST_FILE).exists():
+                within, folder = _within(stages, name, number), workspace.staged(name)
+                chosen = _for_period(settings, name) if reading.period else settings
+                _make_one(within, origin, own, orders, chosen, folder)
+        manifests = {name: read_manifest(workspace.staged(name)) for name in parts}
+        workspace.publish(parts)
+        return manifests
+
+
+def _within(stages: Stages, name: str, number: int) -> Stages:
+    def progress(stage: str, done: int, total: int) -> None:
+        stages.progress(f"{name}: {stage}", done, total)
+
+    return replace(stages, progress=progress, prefix=f"{number}-") if name else stages
+
+
+def _for_period(settings: BuildSettings, name: str) -> BuildSettings:
+    years = years_of(name)
+    first, last = settings.years or years
+    return replace(settings, years=(max(first, years[0]), min(last, years[1])))
+
+
+def _make_one(
+    stages: Stages,
+    origin: Origin,
+    chunks: Sequence[Done],
+    orders: Sequence[int],
+    settings: BuildSettings,
+    folder: Path,
+) -> None:
+    vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
+    tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
+    gap_runs = [run for n in orders if n > 1 for run in outputs(tables[n][-1], ".gaps")]
+    gaps = sort_gaps(stages, gap_runs)
+    contents = _contents(origin, settings, chunks, tables, vocabulary.size)
+    tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
+    writing = folder.parent.with_name("writing")
+    shutil.rmtree(writing, ignore_errors=True)
+    try:
+        _write(writing, contents, vocabulary, outputs(tasks, ".segments"), stages.progress)
+        folder.parent.mkdir(exist_ok=True)
+        writing.rename(folder)
+    finally:
+        shutil.rmtree(writing, ignore_errors=True)
+    discard(outputs(tasks, ".segments"))
 
 
 def _remarks(chunks: Sequence[Done]) -> Tally:
@@ -186,7 +239,8 @@ def _write(
     return write_index(
         folder,
         contents,
-        shards=vocabulary.packed_shards(),
+        shards=vocabulary.by_shard("packed"),
+        affixes=vocabulary.by_shard("affixes"),
         locations=vocabulary.by_id("locations"),
         entries=np.concatenate([Bundle(path).read("entries") for path in parts]),
         segments=segments(),

@@ -1,13 +1,14 @@
 """What a user can choose about a build."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from headcount_common.corpora import CorpusSettings
 from headcount_common.errors import HeadcountError
 from headcount_service.read.formats import Format
 from headcount_service.read.settings import NamedColumns, ReadSettings
+from headcount_service.read.years import PERIODS
 from headcount_service.store.tables import MAX_ORDER
 
 TEXT_ORDER = 5
@@ -23,6 +24,9 @@ class BuildSettings:
     """One cut-off, or one for each order from 1 up, of which the last holds for the rest."""
     lowercase: bool = False
     years: tuple[int, int] | None = None
+    tagged: bool = False
+    split_by: str | None = None
+    """A field of the documents or, for Google Books, `year` or `decade`."""
     words: tuple[str, ...] = ()
     """A table's columns of words, by name or by number from 1. By default its header shows them."""
     count: str | None = None
@@ -50,8 +54,18 @@ class BuildSettings:
         return self.cut_offs[min(order, len(self.cut_offs)) - 1]
 
     def reading(self, format: Format) -> ReadSettings:
-        if self.years and format is not Format.BOOKS:
-            raise HeadcountError("--years applies to --format books only")
+        period = 0 if format.is_text or not self.split_by else PERIODS.get(self.split_by.lower())
+        if period is None:
+            raise HeadcountError("counts are split by `year` or `decade`")
+        for option, is_given in (
+            ("years", self.years),
+            ("tagged", self.tagged),
+            ("split-by", period),
+        ):
+            if is_given and format is not Format.BOOKS:
+                raise HeadcountError(f"--{option} applies to --format books only")
+        if self.corpus.arcs and (self.order or TEXT_ORDER) < 3:
+            raise HeadcountError("an arc is a trigram; leave out --order")
         columns = NamedColumns(self.words, self.count)
         if columns and format not in (Format.TSV, Format.COCA):
             raise HeadcountError(
@@ -61,10 +75,12 @@ class BuildSettings:
             format=format,
             order=self.order or (TEXT_ORDER if format.is_text else None),
             years=self.years,
+            period=period,
+            tagged=self.tagged,
             columns=columns,
             lowercase=self.lowercase,
             encoding=self.encoding,
-            corpus=self.corpus,
+            corpus=replace(self.corpus, split_by=self.split_by),
         )
 
 

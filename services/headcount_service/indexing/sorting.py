@@ -24,7 +24,7 @@ from headcount_service.native.rows import (
     sum_repeats,
 )
 from headcount_service.store import segment
-from headcount_service.store.tables import GAP_TABLE, GAP_WIDTH, rotation_table
+from headcount_service.store.tables import FORWARD_GAP_TABLE, GAP_TABLE, GAP_WIDTH, rotation_table
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,19 @@ def sort_rotations(
 
 
 def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
-    done = stages.run(
-        "Packing gap totals", _sort_gaps, lambda: partition_runs(runs, GAP_WIDTH, stages.workers)
-    )
-    discard(runs)
-    return done
+    """The tasks of both gap tables. Uses up the runs."""
+
+    def sort(runs: Sequence[Path], table: int) -> list[Done]:
+        done = stages.run(
+            f"Packing gap totals, ordering {table + 1}",
+            _sort_gaps,
+            lambda: [(part, table) for part in partition_runs(runs, GAP_WIDTH, stages.workers)],
+        )
+        discard(runs)
+        return done
+
+    backward = sort(runs, GAP_TABLE)
+    return backward + sort(outputs(backward, ".run"), FORWARD_GAP_TABLE)
 
 
 def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
@@ -85,10 +93,14 @@ def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
     return notes | summary
 
 
-def _sort_gaps(partition: Partition, stem: Path) -> Notes:
-    rows = partition.read()
-    rows = sum_repeats(sort_rows(rows, np.empty_like(rows), GAP_WIDTH), 1)
-    return _write_segments(stem, GAP_TABLE, rows)
+def _sort_gaps(task: tuple[Partition, int], stem: Path) -> Notes:
+    rows, table = task[0].read(), task[1]
+    rows = sort_rows(rows, np.empty_like(rows), GAP_WIDTH if table == GAP_TABLE else 1)
+    notes = _write_segments(stem, table, rows := sum_repeats(rows, 1))
+    if table == GAP_TABLE:
+        rows[:, :2] = rows[:, 1::-1].copy()
+        write_bundle(stem.with_suffix(".run"), rows=sort_rows(rows, np.empty_like(rows), 1))
+    return notes
 
 
 def _write_segments(stem: Path, table: int, rows: Array) -> Notes:

@@ -29,6 +29,8 @@ class Stages:
     folder: Path
     workers: Workers
     progress: Progress
+    prefix: str = ""
+    """Keeps the stages of a library's indexes apart."""
 
     def run(
         self, title: str, work: Callable[[Task, Path], Notes], plan: Callable[[], Sequence[Task]]
@@ -45,7 +47,7 @@ class Stages:
         return [Done(folder / str(number), task) for number, task in enumerate(notes)]
 
     def stage_folder(self, title: str) -> Path:
-        return self.folder / "-".join(title.lower().replace(",", "").split())
+        return self.folder / (self.prefix + "-".join(title.lower().replace(",", "").split()))
 
     def _finish(
         self, title: str, work: Callable[[Task, Path], Notes], tasks: dict[Path, Task]

@@ -19,6 +19,7 @@ from headcount_service.native.hashing import hash_bytes
 from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.words import Words
+from headcount_service.store.affixes import affix_orders
 from headcount_service.store.folding import folding_pairs, folding_table
 from headcount_service.store.vocabulary import LOCATIONS_PER_VALUE, UNKNOWN, pack_shard
 
@@ -40,8 +41,8 @@ class Vocabulary:
     def size(self) -> int:
         return int(self.bin_sizes.sum())
 
-    def packed_shards(self) -> Iterator[Array]:
-        return (Bundle(path).read("packed") for path in self.shards)
+    def by_shard(self, column: str) -> Iterator[Array]:
+        return (Bundle(path).read(column) for path in self.shards)
 
     def by_id(self, column: str) -> Iterator[Array]:
         """A column of the shards in id order, in pieces of LOCATIONS_PER_VALUE."""
@@ -143,10 +144,12 @@ def _number(task: _Numbering, stem: Path) -> Notes:
     words = Words.from_lines(merged.read("text"))
     first_places = np.cumsum(task.bin_sizes) - task.bin_sizes
     ids = np.repeat(task.first_ids - first_places, task.bin_sizes) + np.arange(len(words.spans))
-    packed, offsets = pack_shard(words, ids, folding_table(folding_pairs()))
+    folding = folding_table(folding_pairs())
+    packed, offsets = pack_shard(words, ids, folding)
     write_bundle(
         stem.with_suffix(".shard"),
         packed=packed,
+        affixes=affix_orders(words, offsets, folding),
         locations=task.shard << 32 | offsets,
         hashes=_exact_hashes(words),
         ids=np.append(ids, UNKNOWN).astype(np.int32)[merged.read("places")],

@@ -3,7 +3,7 @@
 import fcntl
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from headcount_common.errors import HeadcountError, InputError
 from headcount_service.errors import DamagedScratchError, NothingToResumeError
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
 from headcount_service.indexing.settings import BuildSettings
-from headcount_service.library.places import is_current_link, is_version
+from headcount_service.library.places import is_current_link, is_version, places
 from headcount_service.library.swapping import exchange
 from headcount_service.library.versions import adopt
 from headcount_service.store.files import DATA_FILE, INDEX_FILES
@@ -42,31 +42,46 @@ class Workspace:
 
     def clear_scratch(self) -> None:
         (self.scratch / "job").unlink(missing_ok=True)
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        for folder in self.scratch, self.beside / "staged":
+            shutil.rmtree(folder, ignore_errors=True)
 
-    @contextmanager
-    def publishing(self) -> Iterator[Path]:
-        """A path at which to make the index. It becomes `out` if the block ends well."""
-        staged = self.beside / "index"
-        shutil.rmtree(staged, ignore_errors=True)
-        try:
-            yield staged
-            if not _check_destination(self.out, self.overwrite):
-                staged.rename(self.out)
-            elif is_current_link(self.out):
-                adopt(staged, self.out)
-            else:
-                exchange(staged, self.out)
-            flush_to_disk(self.out.parent)
-        finally:
-            shutil.rmtree(staged, ignore_errors=True)
+    def staged(self, name: str) -> Path:
+        """Where to make an index. That of a build with no parts has the empty name."""
+        return self.beside / "staged" / (name or "index")
+
+    def check(self, names: Iterable[str]) -> None:
+        for name in names:
+            _check_destination(self.out / name, self.overwrite)
+
+    def publish(self, names: Collection[str]) -> None:
+        """A new library appears whole, as an index does."""
+        self.check(names)
+        if "" not in names and not self.out.exists():
+            (self.beside / "staged").rename(self.out)
+        else:
+            for name in names:
+                _put(self.staged(name), self.out / name, self.overwrite)
+        flush_to_disk(self.out.parent)
+
+
+def _put(staged: Path, out: Path, overwrite: bool) -> None:
+    if not _check_destination(out, overwrite):
+        staged.rename(out)
+    elif is_current_link(out):
+        adopt(staged, out)
+    else:
+        exchange(staged, out)
+    flush_to_disk(out.parent)
 
 
 @contextmanager
 def open_workspace(out: Path, settings: BuildSettings) -> Iterator[Workspace]:
     """Scratch is kept for resuming after any stop but success or a fault in the data."""
     out = out.parent.resolve() / out.name if is_current_link(out) else out.resolve()
-    _check_destination(out, settings.overwrite)
+    if settings.split_by:
+        _check_library(out)
+    else:
+        _check_destination(out, settings.overwrite)
     beside = out.with_name(f".{out.name}.building")
     scratch = beside / "scratch"
     if settings.scratch:
@@ -92,6 +107,13 @@ def open_workspace(out: Path, settings: BuildSettings) -> Iterator[Workspace]:
         finally:
             if not scratch.exists():
                 shutil.rmtree(beside, ignore_errors=True)
+
+
+def _check_library(out: Path) -> None:
+    if out.exists() and not (out.is_dir() and (places(out) or not any(out.iterdir()))):
+        raise HeadcountError(
+            f"{out} exists, and is no library, which is a folder of indexes; choose another --out"
+        )
 
 
 def _check_destination(out: Path, overwrite: bool) -> bool:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from headcount_service.errors import UnusableIndexError
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 
+MAX_NAME = 64
+
 
 class Place(NamedTuple):
     name: str

@@ -12,7 +12,7 @@ from pathlib import Path
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
 from headcount_service.errors import UnusableIndexError
-from headcount_service.library.places import Installed, fingerprint_at, is_version, places
+from headcount_service.library.places import MAX_NAME, Installed, fingerprint_at, is_version, places
 from headcount_service.library.swapping import exchange
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 from headcount_service.store.verifying import verify_index
@@ -21,7 +21,7 @@ from headcount_service.store.writer import flush_to_disk
 
 def install(index: Path, library: Path, name: str, progress: Progress = silent) -> Installed:
     """Copy an index in, check the copy, and make it the current version of `name`."""
-    if not re.fullmatch(r"\w[\w.+-]{0,63}", name):
+    if not re.fullmatch(r"\w[\w.+-]*", name) or len(name) > MAX_NAME:
         raise HeadcountError(f"{name!r} can't name an index: use letters, digits and . + -")
     if (library / MANIFEST_FILE).exists():
         raise HeadcountError(f"{library} is an index; a library is a folder that holds indexes")

@@ -15,6 +15,20 @@ def empty_rows(size: int, width: int) -> Array:
     return np.empty((size, width + COUNT_COLUMNS), np.uint32)
 
 
+def offsets_of(sizes: Array) -> Array:
+    """Where each of some runs starts, and where the last ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def ranges_of(firsts: Array, sizes: Array) -> Array:
+    """The numbers of each range, end to end."""
+    offsets = offsets_of(sizes)
+    numbers: Array = np.repeat(firsts - offsets[:-1], sizes) + np.arange(offsets[-1])
+    return numbers
+
+
 @kernel
 def get_count(rows: Array, row: int) -> int:
     return signed(rows[row, -2]) | signed(rows[row, -1]) << 32

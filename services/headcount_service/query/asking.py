@@ -1,7 +1,7 @@
 """From queries as they were asked to the patterns over ids that they mean."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from headcount_common.text.characters import index_spelling
@@ -9,17 +9,10 @@ from headcount_service.errors import QueryError
 from headcount_service.native.memory import Array
 from headcount_service.query.counting import count_all
 from headcount_service.query.lookup import Batch, find_ids, look_up, unknown_words
-from headcount_service.query.patterns import (
-    Patterns,
-    Queries,
-    Query,
-    check_lengths,
-    parse_patterns,
-    parse_words,
-    slots_of,
-    written,
-)
+from headcount_service.query.notation import Query, as_query, lengths_of, slots_of, written
+from headcount_service.query.patterns import Patterns, check_lengths, parse_patterns, parse_words
 from headcount_service.query.results import Slots, Tokenized
+from headcount_service.query.scanned import Queries
 from headcount_service.query.syntax import syntax_advice
 from headcount_service.query.tokenizing import QueryTokenizer
 from headcount_service.query.typed import Typed, find_typed
@@ -41,10 +34,18 @@ class Asked(NamedTuple):
         return unknown_words(self.patterns.words, self.is_unknown)
 
 
+class _Options(NamedTuple):
+    any_case: bool
+    is_typed: bool
+    work: Work
+
+
 class Asking:
     def __init__(self, store: Store) -> None:
         self._store, self._manifest = store, store.manifest
         self.tokenizer = QueryTokenizer(store.manifest)
+        self.lengths: Collection[int] = store.manifest.orders.keys()
+        self._is_raw = store.manifest.tokenizer is not None
 
     def normalised(self, text: str) -> str:
         text = index_spelling(text) if self._manifest.tokenizer else text
@@ -64,60 +65,78 @@ class Asking:
     ) -> Asked:
         """If `tokenize` is None, the strings that need it are, against an index of raw text."""
         queries = Queries.of(queries)
+        options = _Options(any_case, bool(tokenize or (tokenize is None and self._is_raw)), work)
         if tokenize:
             split = [self.tokenizer.split(query, at, work) for at, query in enumerate(queries)]
-            return self._literally(split, queries, any_case, work)._replace(tokens=[*split])
-        asked = self._literally(queries, queries, any_case, work)
-        if tokenize is not None or not self._manifest.tokenizer:
+            meant = list(map(as_query, split))
+            return self._literally(meant, queries, options)._replace(tokens=[*split])
+        asked = self._literally(queries, queries, options)
+        if not options.is_typed:
             return asked
         typed = find_typed(queries, asked.patterns, asked.is_unknown, self.tokenizer, work)
-        if not (changed := self._meant(queries, typed, any_case, work)):
+        if not (changed := self._meant(queries, typed, options)):
             return asked
-        meant = queries.replaced({position: written(slots) for position, slots in changed.items()})
         tokens: list[Slots | None] = [None] * len(queries)
         for position, slots in changed.items():
             tokens[position] = slots
-        return self._literally(meant, queries, any_case, work)._replace(tokens=tokens)
+        again = queries.replaced({at: [written(slots)] for at, slots in changed.items()})
+        return self._literally(again, queries, options)._replace(tokens=tokens)
 
-    def _meant(
-        self, queries: Sequence[Query], typed: Typed, any_case: bool, work: Work
-    ) -> dict[int, Slots]:
+    def holds(self, slots: Slots) -> bool:
+        """Whether the index can answer a pattern of this length."""
+        return all(length in self.lengths for length in lengths_of(slots))
+
+    def _meant(self, queries: Sequence[Query], typed: Typed, options: _Options) -> dict[int, Slots]:
         """A word that the index holds stays whole, unless the pattern then matches nothing."""
 
         def is_held(word: str) -> bool:
             return self.normalised(word) in typed.held
 
-        orders, meant, whole = self._manifest.orders, {}, {}
+        work, meant, whole = options.work, {}, {}
         for at in typed.positions:
             meant[at] = self.tokenizer.split(queries[at], at, work)
             if typed.held and any(map(is_held, str(queries[at]).split())):
-                if len(slots := self.tokenizer.split(queries[at], at, work, is_held)) in orders:
+                if self.holds(slots := self.tokenizer.split(queries[at], at, work, is_held)):
                     whole[at] = slots
-            elif len(meant[at]) not in orders:
+            elif not self.holds(meant[at]):
                 break  # The batch will be refused.
         if whole:
-            batch = self._literally([*whole.values()], [*whole.values()], any_case, work).batch
+            strings = list(map(written, whole.values()))
             try:
-                counts = count_all(self._store, batch, work)
+                counts = count_all(
+                    self._store, self._literally(strings, strings, options).batch, work
+                )
             except QueryError as error:
                 raise type(error)([*whole][error.position or 0], error.cause) from None
             for (at, slots), count in zip(whole.items(), counts, strict=True):
-                if count or len(meant[at]) not in orders:
+                if count or not self.holds(meant[at]):
                     meant[at] = slots
         return {at: slots for at, slots in meant.items() if slots != slots_of(queries[at])}
 
     def _literally(
-        self, meant: Sequence[Query], given: Sequence[Query], any_case: bool, work: Work
+        self, meant: Sequence[Query], given: Sequence[Query], options: _Options
     ) -> Asked:
-        patterns = parse_patterns(meant, self.normalised)
+        any_case, is_typed, work = options
+        split = partial(self._tokens_of, work=work) if is_typed else None
+        patterns = parse_patterns(meant, self.normalised, work, split)
         try:
-            check_lengths(patterns, self._manifest.orders)
+            check_lengths(patterns, self.lengths)
         except QueryError as error:
             at, cause = error.position or 0, error.cause
-            if advice := syntax_advice(given[at]):
+            if advice := syntax_advice(given[at], max(self.lengths)):
                 cause += f"; {advice.text}"
             elif (slots := slots_of(meant[at])) and slots != slots_of(given[at]):
                 cause += f"; it is tokenized as “{written(slots)[:200]}”"
             raise QueryError(at, cause) from None
         with self._store.reader() as reader:
             return Asked(patterns, *look_up(reader, patterns, any_case, work))
+
+    def _tokens_of(self, word: str, work: Work) -> list[str]:
+        """Of an alternative."""
+        if self._is_raw and not self.tokenizer.changing([word], work):
+            return [word]
+        if self._is_raw and not self.tokenizer.has_clitic(word):
+            with self._store.reader() as reader:
+                if find_ids(reader, parse_words([word], self.normalised), True, work)[1][0] >= 0:
+                    return [word]
+        return list(map(str, self.tokenizer.split([word], 0, work))) or [word]

@@ -21,18 +21,32 @@ class Bounds(NamedTuple):
 
 
 def lower_bounds(
-    patterns: Patterns, totals: Array, exact: Mapping[int, Exact], *, ignore_case: bool = False
+    patterns: Patterns,
+    totals: Array,
+    exact: Mapping[int, Exact],
+    *,
+    ignore_case: bool = False,
+    variants: bool = False,
 ) -> Bounds:
+    """With `variants`, those stand for the fillers."""
     if all(level is Exact.ALL for level in exact.values()):
         return Bounds(*np.zeros((2, len(totals)), np.bool_))
-    lengths, words = np.diff(patterns.queries), np.diff(patterns.slots)
+    lengths, shown = np.diff(patterns.shapes), patterns.wildcards | patterns.terms
 
     def has_order(level: Exact) -> Array:
-        return np.take([exact.get(order) is level for order in range(MAX_ORDER + 1)], lengths)
+        by_length = [exact.get(order) is level for order in range(MAX_ORDER + 2)]
+        return patterns.any_by_query(np.take(by_length, lengths, mode="clip"))
 
     def has_slot(chosen: Array) -> Array:
-        return np.diff(np.concatenate([[0], np.cumsum(chosen)])[patterns.queries]) > 0
+        return patterns.any_by_query(patterns.by_shape(chosen))
 
+    # Two shapes whose fillers have as many words can give the same one.
+    owners = np.repeat(np.arange(len(totals)), np.diff(patterns.queries))
+    widths = np.sort(owners << 32 | patterns.by_shape(shown))
+    sums = has_slot((np.diff(patterns.slots) > 1) & ~patterns.terms) | ignore_case
+    sums[widths[1:][widths[1:] == widths[:-1]] >> 32] = True
+    if variants:
+        sums |= has_slot(patterns.wildcards)
     pruned = has_order(Exact.FOUND)
-    fillers = has_order(Exact.NONE) | pruned & (has_slot(words > 1) | ignore_case)
-    return Bounds(fillers | pruned & (has_slot(words == 0) | (totals == 0)), fillers)
+    fillers = has_order(Exact.NONE) | pruned & sums
+    return Bounds(fillers | pruned & (has_slot(shown) | (totals == 0)), fillers)

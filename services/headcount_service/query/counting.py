@@ -1,20 +1,25 @@
 """The kernels that count. Each returns the position at which the work ran out, or -1."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.errors import WorkLimitError
+from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.memory import Array
 from headcount_service.query.lookup import Batch
 from headcount_service.query.parts import run_in_parts
-from headcount_service.query.plans import PLAN, Plan, aim, make_plan, passes_filters
+from headcount_service.query.plans import PLAN, can_match, make_plan
+from headcount_service.query.walking import count_matches
 from headcount_service.query.work import SEEK_COST, Work, spend
-from headcount_service.store.cursor import advance, compare, measure_range, seek
+from headcount_service.store.cursor import advance, compare
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_service.store.searches import GROUP, SEARCH, Search, enter, locate, read_counts
-from headcount_service.store.tables import GAP_TABLE, GAP_WIDTH, MAX_ORDER, rotation_table
+from headcount_service.store.tables import GAP_TABLE, MAX_ORDER, rotation_table
 
+TOO_LARGE = "the sum over its lengths does not fit 64 bits"
 _NO_TABLE = -1
 
 
@@ -22,6 +27,7 @@ _NO_TABLE = -1
 def count_batch(
     reader: Reader,
     queries: Array,
+    shapes: Array,
     slots: Array,
     ids: Array,
     counts: Array,
@@ -29,30 +35,31 @@ def count_batch(
     last: int,
     meter: Array,
 ) -> int:
-    """Queries that one stored row answers, which are most, are searched for in groups."""
-    batch = Batch(queries, slots, ids)
+    """Counts shapes. Those that one stored row answers, which are most, are sought in groups."""
+    batch, none_shown = Batch(queries, shapes, slots, ids), np.zeros(0, np.bool_)
     plans, group = np.empty(1, PLAN), np.zeros(GROUP, SEARCH)
     for start in range(first, last, GROUP):
         size = 0
-        for query in range(start, min(start + GROUP, last)):
-            search = group[size]
-            if _ask_for_one_row(search, queries, slots, ids, query):
-                counts[query], search.owner = 0 if spend(meter, SEEK_COST) else -1, query
+        for shape in range(start, min(start + GROUP, last)):
+            search, counts[shape] = group[size], 0
+            if _ask_for_one_row(search, shapes, slots, ids, shape):
+                spend(meter, SEEK_COST)
+                search.owner = shape
                 size += search.table != _NO_TABLE
-            else:
-                make_plan(plans[0], batch, query)
-                counts[query] = _count(reader, plans[0], meter)
-            if counts[query] < 0:
+            elif can_match(batch, shape):
+                make_plan(plans[0], reader, batch, none_shown, shape)
+                counts[shape] = count_matches(reader, plans[0], meter)
+            if not spend(meter, 0):
                 _finish(reader, group, size, counts)
-                return query
+                return shape
         _finish(reader, group, size, counts)
     return -1
 
 
 @inline_kernel
-def _ask_for_one_row(search: Search, queries: Array, slots: Array, ids: Array, query: int) -> bool:
-    """False unless the query is one n-gram, or two words around a gap."""
-    start, length = queries[query], queries[query + 1] - queries[query]
+def _ask_for_one_row(search: Search, shapes: Array, slots: Array, ids: Array, shape: int) -> bool:
+    """False unless the shape is one n-gram, or two words around a gap."""
+    start, length = shapes[shape], shapes[shape + 1] - shapes[shape]
     words, lowest, filled = slots[start + length] - slots[start], 0, 0
     for column in range(MAX_ORDER):
         search.key[column] = 0
@@ -105,57 +112,35 @@ def count_gaps(
     return -1
 
 
-@kernel
-def _count(reader: Reader, plan: Plan, meter: Array) -> int:
-    if not spend(meter, plan.ranges * SEEK_COST):
-        return -1
-    total = 0
-    for key_range in range(plan.ranges):
-        aim(reader, plan, key_range)
-        if _only_ends(plan):
-            reader.target[2] = plan.order
-            total += _count_row(reader, GAP_TABLE, GAP_WIDTH)
-        elif plan.prefix == plan.order:
-            total += _count_row(reader, plan.table, plan.order)
-        else:
-            rows, range_total = measure_range(reader, plan.table, plan.prefix)
-            if plan.filters and rows:
-                if not spend(meter, rows):
-                    return -1
-                range_total = _count_filtered(reader, plan, rows)
-            total += range_total
-    return total
-
-
-@kernel
-def _only_ends(plan: Plan) -> bool:
-    only: bool = plan.prefix == 2 and plan.rotation == plan.order - 1 and not plan.filters
-    return only
-
-
-@kernel
-def _count_row(reader: Reader, table: int, width: int) -> int:
-    seek(reader, table, width, 0)
-    return reader.count if compare(reader, width) == 0 else 0
-
-
-@kernel
-def _count_filtered(reader: Reader, plan: Plan, rows: int) -> int:
-    seek(reader, plan.table, plan.prefix, 0)
-    total = 0
-    for _ in range(rows):
-        if passes_filters(reader, plan):
-            total += reader.count
-        advance(reader)
-    return total
-
-
 def count_all(store: Store, batch: Batch, work: Work) -> Array:
-    counts = np.empty(len(batch.queries) - 1, np.int64)
-    run_in_parts(
-        store, lambda reader, *part: count_batch(reader, *batch, counts, *part), len(counts), work
-    )
-    return counts
+    counts = np.empty(len(batch.shapes) - 1, np.int64)
+    with naming_queries(batch):
+        run_in_parts(
+            store,
+            lambda reader, *part: count_batch(reader, *batch, counts, *part),
+            len(counts),
+            work,
+        )
+    return summed_by_query(counts, batch.queries)
+
+
+@contextmanager
+def naming_queries(batch: Batch) -> Iterator[None]:
+    """Turns the position of a refused shape into its query's."""
+    try:
+        yield
+    except WorkLimitError as error:
+        position = np.searchsorted(batch.queries, error.position or 0, "right") - 1
+        raise WorkLimitError(int(position), error.cause) from None
+
+
+def summed_by_query(by_shape: Array, queries: Array) -> Array:
+    if len(by_shape) + 1 == len(queries):
+        return by_shape
+    if (too_large := np.add.reduceat(by_shape, queries[:-1], dtype=float) >= 2.0**63).any():
+        raise QueryError(int(too_large.argmax()), TOO_LARGE)
+    sums: Array = np.add.reduceat(by_shape, queries[:-1])
+    return sums
 
 
 def count_all_gaps(store: Store, pairs: Array, max_gap: int, work: Work) -> Array:

@@ -1,7 +1,7 @@
 """The k best fillers so far: by falling count, then by their words' bytes, left to right.
 
 Row 0 of `heap` is the candidate. Rows 1 to `size` are a binary heap with the worst at row 1.
-A row is a count, the first bytes of the first word, and the words' ids.
+A row is a count, the first bytes of the first word, and the words' ids, padded with -1.
 """
 
 from headcount_common.kernels import inline_kernel, kernel
@@ -24,7 +24,7 @@ def threshold(heap: Array, size: int) -> int:
 def offer(reader: Reader, heap: Array, size: int, width: int) -> int:
     """Keep the candidate if it is among the best. Returns the heap's new size."""
     opening = 0
-    if width:
+    if width and heap[0, IDS] >= 0:
         address, length = word_text(reader, heap[0, IDS], WORD_SPARE)
         for position in range(_OPENING_BYTES):
             opening = opening << 8 | (load8(address + position) if position < length else 0)
@@ -81,6 +81,8 @@ def _better(reader: Reader, heap: Array, one: int, other: int, width: int) -> bo
 
 @kernel
 def _compare_words(reader: Reader, one: int, other: int) -> int:
+    if min(one, other) < 0:
+        return one - other
     one_address, one_size = word_text(reader, one, WORD_SPARE)
     other_address, other_size = word_text(reader, other, OTHER_WORD_SPARE)
     return compare_bytes(one_address, one_size, other_address, other_size)

@@ -1,31 +1,50 @@
 """An index that answers batches."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 import numpy as np
 
 from headcount_service.errors import QueryError
-from headcount_service.native.interning import intern
+from headcount_service.native.letters import alphanumerics
 from headcount_service.native.memory import Array
-from headcount_service.native.words import Words, decode_lines
-from headcount_service.query.asking import Asking
-from headcount_service.query.bounds import lower_bounds
-from headcount_service.query.counting import count_all, count_all_gaps, count_batch, count_gaps
-from headcount_service.query.fillers import Found, find_fillers, top_batch
-from headcount_service.query.lookup import Batch, find_ids, look_up, unknown_words
-from headcount_service.query.patterns import (
-    Query,
-    describe_orders,
-    parse_patterns,
-    parse_words,
+from headcount_service.query.asking import Asked, Asking
+from headcount_service.query.bounds import Bounds, lower_bounds
+from headcount_service.query.collocates import MAX_WINDOW, Ranking, find_collocates, window_lengths
+from headcount_service.query.counting import (
+    count_all,
+    count_all_gaps,
+    naming_queries,
+    summed_by_query,
 )
-from headcount_service.query.results import Contexts, Counts, Pairs, Tops
+from headcount_service.query.fillers import Allowed, find_fillers, spelled
+from headcount_service.query.frequencies import FrequencyReader
+from headcount_service.query.keywords import Contrast, find_keywords
+from headcount_service.query.lookup import Batch, find_ids, unknown_words
+from headcount_service.query.measures import MEASURES
+from headcount_service.query.notation import Query
+from headcount_service.query.pairs import check_pairs, find_contexts
+from headcount_service.query.patterns import describe_orders, parse_words
+from headcount_service.query.results import Collocates, Counts, Keywords, Pairs, Tops
+from headcount_service.query.variants import as_columns, best_variants
 from headcount_service.query.work import Work
+from headcount_service.store.exactness import Exact
 from headcount_service.store.files import IndexFiles
-from headcount_service.store.opening import Store, warm_up_opening
-from headcount_service.store.reader import READER
-from headcount_service.store.vocabulary import UNKNOWN, spell
+from headcount_service.store.opening import Store
+from headcount_service.store.vocabulary import UNKNOWN
+
+_ROWS_A_VARIANT = 300
+
+
+class Options(TypedDict, total=False):
+    """How patterns are read."""
+
+    ignore_case: bool
+    tokenize: bool | None
+    """By default, strings are tokenized if the index is of raw text."""
+    work: Work
 
 
 class Index:
@@ -36,26 +55,19 @@ class Index:
         self.folder = self._store.folder
         self.manifest = self._store.manifest
         self.asking = Asking(self._store)
+        self.frequencies = FrequencyReader(self._store)
         self.exact = {length: order.exact for length, order in self.manifest.orders.items()}
 
     def preload(self) -> None:
         """Bring the whole index into memory. Queries may run meanwhile."""
         self._store.preload()
+        if 1 in self.manifest.orders:
+            self.frequencies.get()
 
-    def counts(
-        self,
-        queries: Sequence[Query],
-        *,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        work: Work | None = None,
-    ) -> Counts:
-        """By default, strings are tokenized if the index is of raw text."""
-        work = work or Work()
-        asked = self.asking.look_up(queries, tokenize, ignore_case, work)
+    def counts(self, queries: Sequence[Query], **options: Unpack[Options]) -> Counts:
+        asked, work = self._ask(queries, options)
         counts = count_all(self._store, asked.batch, work)
-        bounds = lower_bounds(asked.patterns, counts, self.exact, ignore_case=ignore_case)
-        return Counts(counts, asked.unknown, asked.tokens, bounds.total)
+        return Counts(counts, asked.unknown, asked.tokens, self._bounds(asked, counts, options)[0])
 
     def top(
         self,
@@ -63,23 +75,99 @@ class Index:
         k: int,
         *,
         among: Sequence[str] | None = None,
-        ignore_case: bool = False,
-        tokenize: bool | None = None,
-        work: Work | None = None,
+        words_only: bool = False,
+        **options: Unpack[Options],
     ) -> Tops:
-        """`among` limits the fillers listed, but not `total` and `distinct`."""
-        if k < 1:
-            raise QueryError(None, f"k is {k}, and must be 1 or more")
-        work = work or Work()
-        asked = self.asking.look_up(queries, tokenize, ignore_case, work)
-        patterns, batch, unknown, tokens = asked.patterns, asked.batch, asked.unknown, asked.tokens
-        allowed = self._mask(among, ignore_case, work)
-        found = find_fillers(self._store, batch, k, allowed, work, work.fillers)
+        """`among` and `words_only` limit the fillers listed, but not `total` and `distinct`."""
+        asked, work = self._ask(queries, options, k)
+        shown = asked.patterns.wildcards | asked.patterns.terms
+        allowed = self._allowed(among, words_only, options.get("ignore_case", False), work)
+        found = find_fillers(self._store, asked.batch, shown, k, allowed, work, work.fillers)
         total, distinct, offsets, fillers = found
-        words, fill = _spelled(self._store, fillers[:, 1:])
-        counts = fillers[:, 0].copy()
-        bounds = lower_bounds(patterns, total, self.exact, ignore_case=ignore_case)
-        return Tops(total, distinct, offsets, counts, fill, words, unknown, tokens, *bounds)
+        words, fill = spelled(self._store, fillers[:, 1:])
+        listed = offsets, fillers[:, 0].copy(), fill, words
+        bounds = self._bounds(asked, total, options)
+        return Tops(total, distinct, *listed, asked.unknown, asked.tokens, *bounds)
+
+    def variants(self, queries: Sequence[Query], k: int, **options: Unpack[Options]) -> Tops:
+        """As `top`, but each filler is a whole variant, as the tokens of a pattern."""
+        asked, work = self._ask(queries, options, k)
+        patterns, shapes = asked.patterns, Batch.of_shapes(*asked.batch[1:])
+        with naming_queries(asked.batch):
+            found = find_fillers(
+                self._store, shapes, patterns.terms, k, Allowed(), work, work.fillers
+            )
+            work.charge_each(_ROWS_A_VARIANT * found.offsets[1:])
+        words, fill = spelled(self._store, found.fillers[:, 1:])
+        fills = [[words[word] for word in own if word >= 0] for own in fill.tolist()]
+        fillers = list(zip(fills, found.fillers[:, 0].tolist(), strict=True))
+        by_shape = [fillers[start:end] for start, end in pairwise(found.offsets.tolist())]
+        listed = as_columns(best_variants(patterns, by_shape, k))
+        total, distinct = (summed_by_query(own, patterns.queries) for own in found[:2])
+        bounds = self._bounds(asked, total, options, variants=True)
+        return Tops(total, distinct, *listed, asked.unknown, asked.tokens, *bounds)
+
+    def collocates(
+        self,
+        queries: Sequence[Query],
+        k: int,
+        *,
+        left: int = MAX_WINDOW,
+        right: int = MAX_WINDOW,
+        measure: str = MEASURES[0],
+        min_count: int = 5,
+        words_only: bool = False,
+        **options: Unpack[Options],
+    ) -> Collocates:
+        if not left + right:
+            raise QueryError(None, "the window is empty; left or right must be 1 or more")
+        asked, work = self._ask(queries, options, k)
+        frequencies = self.frequencies.get(work)
+        ranking = Ranking(left, right, MEASURES.index(measure), min_count, frequencies.tokens)
+        lengths = self._check_window(asked, ranking)
+        totals = count_all(self._store, asked.batch, work)
+        letters = self._allowed(None, words_only, False, work).alphanumerics
+        offsets, rows, scores = find_collocates(
+            self._store, asked.batch, totals, ranking, k, frequencies, letters, work
+        )
+        words, numbers = spelled(self._store, rows[:, 0])
+        is_short = np.isin(lengths, [n for n in self.exact if self.exact[n] is not Exact.ALL])
+        each_at_least = asked.patterns.any_by_query(is_short.sum(axis=1))
+        listed = offsets, [words[n] for n in numbers.tolist()], rows[:, 1], rows[:, 2], scores
+        at_least = self._bounds(asked, totals, options)[0]
+        return Collocates(totals, *listed, asked.unknown, asked.tokens, at_least, each_at_least)
+
+    def keywords(
+        self,
+        reference: "Index",
+        k: int,
+        *,
+        order: int = 1,
+        min_count: int = 5,
+        words_only: bool = False,
+        work: Work | None = None,
+    ) -> Keywords:
+        work = work or Work()
+        if self.manifest.lowercase != reference.manifest.lowercase:
+            cause = "one index is lower-cased and the other is not, so their words would not match"
+            raise QueryError(None, f"{cause}; fold the other with `headcount import --lowercase`")
+        for index, which in (self, "index"), (reference, "reference"):
+            if order not in (orders := index.manifest.orders):
+                raise QueryError(
+                    None, f"the {which} lacks order {order}: {describe_orders(orders)}"
+                )
+        if not all(sizes := [index.frequencies.get(work).words for index in (self, reference)]):
+            raise QueryError(None, "one of the indexes has no words, only punctuation")
+        if k > work.fillers:
+            raise work.refusal(0)
+        letters = self._allowed(None, words_only, False, work).alphanumerics
+        with self._store.reader() as reader, reference._store.reader() as other:
+            contrast = Contrast(order, min_count, *sizes)
+            rows, scores = find_keywords(reader, other, contrast, k, letters, work.meter)
+        work.charge(0, 0)
+        words, fill = spelled(self._store, rows[:, :order])
+        ngrams = [[words[word] for word in own] for own in fill.tolist()]
+        return Keywords(ngrams, rows[:, -2], rows[:, -1], scores)
 
     def pairs(
         self,
@@ -93,82 +181,56 @@ class Index:
         work: Work | None = None,
     ) -> Pairs:
         """`first` and `second` are numbers in `words`."""
-        self._check_pairs(len(words), first, second, max_gap, k)
+        check_pairs(self.asking.lengths, len(words), first, second, max_gap, k)
         work = work or Work()
         parsed = parse_words(words, self.asking.normalised)
         with self._store.reader() as reader:
             _, ids = find_ids(reader, parsed, False, work)
         steps = np.arange(len(ids) + 1)
-        word_counts = count_all(self._store, Batch(steps, steps, ids), work)
+        word_counts = count_all(self._store, Batch(steps, steps, steps, ids), work)
         pairs = np.stack([ids[first], ids[second]])
         gaps = count_all_gaps(self._store, pairs, max_gap, work)
-        spelled, contexts = _contexts(self._store, pairs, k, self._mask(among, False, work), work)
-        return Pairs(gaps, word_counts, unknown_words(parsed, ids == UNKNOWN), spelled, *contexts)
+        allowed = self._allowed(among, False, False, work)
+        listed, contexts = find_contexts(self._store, pairs, k, allowed, work)
+        return Pairs(gaps, word_counts, unknown_words(parsed, ids == UNKNOWN), listed, *contexts)
 
-    def _mask(self, among: Sequence[str] | None, any_case: bool, work: Work) -> Array:
+    def _ask(self, queries: Sequence[Query], options: Options, k: int = 1) -> tuple[Asked, Work]:
+        if k < 1:
+            raise QueryError(None, f"k is {k}, and must be 1 or more")
+        work, any_case = options.get("work") or Work(), options.get("ignore_case", False)
+        return self.asking.look_up(queries, options.get("tokenize"), any_case, work), work
+
+    def _bounds(
+        self, asked: Asked, totals: Array, options: Options, *, variants: bool = False
+    ) -> Bounds:
+        any_case = options.get("ignore_case", False)
+        return lower_bounds(
+            asked.patterns, totals, self.exact, ignore_case=any_case, variants=variants
+        )
+
+    def _allowed(
+        self, among: Sequence[str] | None, words_only: bool, any_case: bool, work: Work
+    ) -> Allowed:
+        allowed = Allowed(alphanumerics=alphanumerics()) if words_only else Allowed()
         if among is None:
-            return np.zeros(0, np.bool_)
+            return allowed
         with self._store.reader() as reader:
             _, ids = find_ids(reader, parse_words(among, self.asking.normalised), any_case, work)
         mask = np.zeros(ids.max(initial=0) + 1, np.bool_)
         mask[ids[ids != UNKNOWN]] = True
-        return mask
+        return allowed._replace(among=mask)
 
-    def _check_pairs(self, words: int, first: Array, second: Array, max_gap: int, k: int) -> None:
-        orders = self.manifest.orders
-        if max_gap < 0 or k < 0:
-            raise QueryError(None, "max_gap and k can't be negative")
-        for order in range(1, max(max_gap + 2, 3 if k else 0) + 1):
-            if order not in orders:
-                need = f"pairs with max_gap {max_gap} and k {k} need order {order}"
-                raise QueryError(None, f"{need}, but {describe_orders(orders)}")
-        if len(first) != len(second):
-            raise QueryError(None, f"first has {len(first)} entries, and second has {len(second)}")
-        outside = (np.minimum(first, second) < 0) | (np.maximum(first, second) >= words)
-        if outside.any():
-            raise QueryError(int(outside.argmax()), f"it names a word outside the {words} given")
-
-
-def warm_up() -> None:
-    """Compile or load the kernels, by running each on an empty batch."""
-    reader, work = np.zeros(1, READER)[0], Work()
-    batch, _ = look_up(reader, parse_patterns([], str), False, work)
-    intern(Words.from_lines(b"word\n"))
-    row, rows, nothing = batch.ids, np.zeros((0, 1), np.int64), (0, 0, work.meter)
-    count_batch(reader, *batch, row, *nothing)
-    count_gaps(reader, rows, row, rows, *nothing)
-    top_batch(reader, *batch, rows, np.zeros(0, np.bool_), rows, rows, *nothing)
-    spell(reader, row)
-    warm_up_opening(reader)
-
-
-def _contexts(
-    store: Store, pairs: Array, k: int, among: Array, work: Work
-) -> tuple[list[str], list[Contexts]]:
-    """The top words before, between and after each pair."""
-    size = pairs.shape[1]
-    if not k or not size:
-        nothing = np.zeros(size + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int64)
-        return [], [Contexts(*nothing)] * 3
-    found: list[Found] = []
-    for wildcard in range(3):
-        literal = np.tile(np.arange(3) != wildcard, size)
-        batch = Batch(3 * np.arange(size + 1), np.r_[0, np.cumsum(literal)], pairs.T.flatten())
-        room = work.fillers - sum(len(part.fillers) for part in found)
-        found.append(find_fillers(store, batch, k, among, work, room))
-    words, numbers = _spelled(store, np.concatenate([part.fillers[:, 1] for part in found]))
-    columns = np.split(numbers, np.cumsum([len(part.fillers) for part in found]))
-    return words, [
-        Contexts(part.offsets, column, part.fillers[:, 0].copy())
-        for part, column in zip(found, columns, strict=False)
-    ]
-
-
-def _spelled(store: Store, ids: Array) -> tuple[list[str], Array]:
-    """The distinct words among the ids, and each id's number in that list. -1 stays -1."""
-    distinct, numbers = np.unique(ids, return_inverse=True)
-    padded = int(len(distinct) > 0 and distinct[0] < 0)
-    with store.reader() as reader:
-        lines = spell(reader, distinct[padded:])
-    words = decode_lines(lines)
-    return words, (numbers.reshape(ids.shape) - padded).astype(np.int32)
+    def _check_window(self, asked: Asked, ranking: Ranking) -> Array:
+        lengths = window_lengths(asked.batch, ranking)
+        if not (held := np.isin(lengths, list(self.asking.lengths))).all():
+            position = asked.patterns.query_of(int(held.all(axis=1).argmin()))
+            own = slice(*asked.patterns.queries[position : position + 2])
+            widest = int(held[own].all(axis=0).argmin())
+            raise QueryError(
+                position,
+                f"a window of {lengths.shape[1]} beside this pattern needs order "
+                f"{lengths[own].max()}, but {describe_orders(self.asking.lengths)}"
+                + f"; set left and right to {widest} at most"
+                * bool(widest),
+            )
+        return lengths

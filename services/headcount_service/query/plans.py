@@ -1,95 +1,143 @@
-"""How one pattern is read: which table, which key ranges, and what is left to filter.
-
-The first `prefix` columns of the table are literal. Each combination of their alternatives is one
-key range. Literals in later columns are checked row by row.
-"""
+"""How one shape is read: from which table, and what each of its columns may hold."""
 
 from typing import Protocol
 
-from headcount_common.kernels import kernel
-from headcount_service.native.memory import Array, leading_zeros, load64, record_type
+import numpy as np
+
+from headcount_common.kernels import inline_kernel, kernel
+from headcount_service.native.memory import Array, record_type
 from headcount_service.query.lookup import Batch
+from headcount_service.query.work import SEEK_COST
+from headcount_service.store.cursor import table_rows
 from headcount_service.store.reader import Reader
-from headcount_service.store.tables import MAX_ORDER, rotation_table
+from headcount_service.store.tables import (
+    FORWARD_GAP_TABLE,
+    GAP_TABLE,
+    GAP_WIDTH,
+    MAX_ORDER,
+    rotation_table,
+)
 
 
 class Plan(Protocol):
-    order: int
-    rotation: int
     table: int
     prefix: int
-    ranges: int
-    filters: int
-    wildcards: int
-    choices: int
-    # By column: the address of the slot's ids, and their number. By wildcard: its column.
-    ids: Array
+    """The leading columns that have one id each."""
+    limited: int
+    """All columns from here on are wildcards."""
+    group: int
+    """Rows that agree in this many columns give the same filler."""
+    shown: int
+    repeats: int
+    """Whether different groups can give the same filler."""
+    # By column: the number of its ids (0 for any), their address, the least, and the last one used.
     sizes: Array
-    wildcard_columns: Array
+    ids: Array
+    least: Array
+    places: Array
+    shown_columns: Array
+    """From left to right in the pattern."""
 
 
 PLAN = record_type(Plan, MAX_ORDER)
-_MAX_RANGES = 1 << 14
+_LENGTH = -1
+"""In place of a position: the last column of a gap table."""
+_SAMPLED_IDS = 64
 
 
 @kernel
-def make_plan(plan: Plan, batch: Batch, query: int) -> None:
-    """The plan has no ranges if a slot has no known word."""
-    first, order = batch.queries[query], batch.queries[query + 1] - batch.queries[query]
-    best_rarity = -1
-    for rotation in range(order):
-        prefix, ranges, rarity = 0, 1, 0
-        while prefix < order:
-            slot = first + _wrapped(rotation + prefix, order)
-            size = batch.slots[slot + 1] - batch.slots[slot]
-            if size == 0 or (prefix and ranges * size > _MAX_RANGES):
-                break
-            # A long id is a rare word, and so a short range.
-            rarity += 65 - leading_zeros(batch.ids[batch.slots[slot]] + 1)
-            prefix, ranges = prefix + 1, ranges * size
-        if rarity > best_rarity:
-            best_rarity, plan.rotation, plan.prefix, plan.ranges = rarity, rotation, prefix, ranges
-    plan.order, plan.table = order, rotation_table(order, plan.rotation)
-    plan.filters = plan.wildcards = plan.choices = 0
-    for position in range(order):
-        start, end = batch.slots[first + position], batch.slots[first + position + 1]
-        column = _wrapped(position + order - plan.rotation, order)
-        plan.ids[column], plan.sizes[column] = batch.ids.ctypes.data + 8 * start, end - start
-        if start == end:
-            plan.wildcard_columns[plan.wildcards] = column
-            plan.wildcards += 1
-        elif batch.ids[end - 1] < 0:
-            plan.ranges = 0
-        else:
-            plan.filters += column >= plan.prefix
-            plan.choices += end - start > 1
-
-
-@kernel
-def aim(reader: Reader, plan: Plan, key_range: int) -> None:
-    """Make one combination of the prefix's alternatives the reader's target."""
-    for column in range(plan.prefix):
-        choice = 0
-        if key_range:
-            key_range, choice = divmod(key_range, plan.sizes[column])
-        reader.target[column] = load64(plan.ids[column] + 8 * choice)
-
-
-@kernel
-def passes_filters(reader: Reader, plan: Plan) -> bool:
-    for column in range(plan.prefix, plan.order):
-        low, high = 0, plan.sizes[column]
-        while high - low > 1:
-            middle = (low + high) >> 1
-            if load64(plan.ids[column] + 8 * middle) <= reader.key[column]:
-                low = middle
-            else:
-                high = middle
-        if high and load64(plan.ids[column] + 8 * low) != reader.key[column]:
+def can_match(batch: Batch, shape: int) -> bool:
+    """False if a slot has no known word."""
+    for slot in range(batch.shapes[shape], batch.shapes[shape + 1]):
+        if batch.slots[slot + 1] > batch.slots[slot] and batch.ids[batch.slots[slot + 1] - 1] < 0:
             return False
     return True
 
 
 @kernel
-def _wrapped(position: int, order: int) -> int:
-    return position - order if position >= order else position
+def make_plan(plan: Plan, reader: Reader, batch: Batch, shown: Array, shape: int) -> None:
+    """`shown` has the slots whose words are wanted. It may be empty."""
+    first, order = batch.shapes[shape], batch.shapes[shape + 1] - batch.shapes[shape]
+    has_gap = order > 2
+    for slot in range(first + 1, first + order - 1):
+        has_gap &= batch.slots[slot + 1] == batch.slots[slot] and not _is_shown(shown, slot)
+    best, least_cost = 0, np.inf
+    for choice in range(order + 2 * has_gap):
+        table = rotation_table(order, choice) if choice < order else GAP_TABLE + choice - order
+        if choice < order or table_rows(reader, table):
+            _lay_out(plan, batch, shown, first, order, table)
+            cost = _cost(plan, reader, batch)
+            if cost < least_cost:
+                best, least_cost = table, cost
+    _lay_out(plan, batch, shown, first, order, best)
+
+
+@kernel
+def _lay_out(plan: Plan, batch: Batch, shown: Array, first: int, order: int, table: int) -> None:
+    plan.table = table
+    plan.prefix = plan.limited = plan.group = plan.shown = plan.repeats = 0
+    hidden_choice = MAX_ORDER
+    for place in range(GAP_WIDTH if table <= FORWARD_GAP_TABLE else order):
+        column, position = _column_and_position(table, order, place)
+        if position == _LENGTH:
+            plan.sizes[column], plan.least[column] = 1, order
+        else:
+            start, end = batch.slots[first + position], batch.slots[first + position + 1]
+            plan.sizes[column], plan.ids[column] = end - start, batch.ids.ctypes.data + 8 * start
+            plan.least[column], plan.places[column] = batch.ids[start] if end > start else 0, 0
+        if plan.sizes[column]:
+            plan.limited = max(plan.limited, column + 1)
+        if position != _LENGTH and _is_shown(shown, first + position):
+            plan.shown_columns[plan.shown] = column
+            plan.shown, plan.group = plan.shown + 1, max(plan.group, column + 1)
+        elif plan.sizes[column] != 1:
+            hidden_choice = min(hidden_choice, column)
+    while plan.prefix < plan.limited and plan.sizes[plan.prefix] == 1:
+        plan.prefix += 1
+    plan.group = max(plan.group, plan.limited)
+    plan.repeats = hidden_choice < plan.group
+
+
+@inline_kernel
+def _column_and_position(table: int, order: int, place: int) -> tuple[int, int]:
+    """Places run from left to right in the pattern."""
+    if table > FORWARD_GAP_TABLE:
+        column = place - table % MAX_ORDER
+        return column + order * (column < 0), place
+    if place == 2:
+        return 2, _LENGTH
+    return place if table == FORWARD_GAP_TABLE else 1 - place, place * (order - 1)
+
+
+@kernel
+def _cost(plan: Plan, reader: Reader, batch: Batch) -> float:
+    """In rows. A walk searches for each choice of some leading columns, and reads what is there."""
+    rows = least = float(table_rows(reader, plan.table))
+    ranges = 1.0
+    for column in range(plan.limited):
+        if not plan.sizes[column]:
+            return least
+        ranges, rows = (
+            min(ranges * plan.sizes[column], rows + 1),
+            rows * _share(plan, batch, column),
+        )
+        least = min(least, ranges * SEEK_COST + rows)
+    return min(least, ranges * SEEK_COST) if plan.group == plan.limited else least
+
+
+@inline_kernel
+def _share(plan: Plan, batch: Batch, column: int) -> float:
+    """Of the rows, by Zipf's law: ids go by frequency."""
+    size: int = plan.sizes[column]
+    share: float = 1 / (plan.least[column] + 16)
+    start, place = (plan.ids[column] - np.int64(batch.ids.ctypes.data)) >> 3, 1
+    while place < size:
+        step = min(1 + place * 8 // _SAMPLED_IDS, size - place)
+        share, place = share + step / (batch.ids[start + place] + 16), place + step
+    return min(1.0, share / 10)
+
+
+@inline_kernel
+def _is_shown(shown: Array, slot: int) -> bool:
+    is_shown: bool = len(shown) > 0 and shown[slot]
+    return is_shown

@@ -39,6 +39,32 @@ class Tops:
 
 
 @dataclass(frozen=True)
+class Collocates:
+    """Query i has the collocates offsets[i] to offsets[i + 1], the best first."""
+
+    total: Array
+    offsets: Array
+    words: list[str]
+    counts: Array
+    word_counts: Array
+    scores: Array
+    unknown: list[str]
+    tokens: Tokenized
+    at_least: Array
+    collocates_at_least: Array
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """The best first."""
+
+    ngrams: list[list[str]]
+    counts: Array
+    reference_counts: Array
+    scores: Array
+
+
+@dataclass(frozen=True)
 class Contexts:
     """Pair i has the entries offsets[i] to offsets[i + 1]; `word` is a number in Pairs.words."""
 

@@ -6,6 +6,7 @@ It takes only what is right. Whatever it turns down is left to a JSON parser, to
 import numpy as np
 
 from headcount_common.kernels import kernel
+from headcount_service.native.letters import write_letter
 from headcount_service.native.memory import (
     Array,
     load8,
@@ -15,7 +16,7 @@ from headcount_service.native.memory import (
     trailing_zeros,
     wrapping_add,
 )
-from headcount_service.native.words import LINE_FEED, is_blank
+from headcount_service.native.words import is_blank
 
 PADDING = 16
 """So many zero bytes must follow the text."""
@@ -60,9 +61,8 @@ def scan_queries(
                     is_plain = False
                     continue
                 if stop > at:
-                    is_star = load8(stop - 1) == _STAR and _are_backslashes(at, stop - 1)
-                    spans[word, 0], spans[word, 1] = at - base + is_star, stop - base
-                    word += not is_star or stop - at > 1
+                    spans[word, 0], spans[word, 1] = at - base, stop - base
+                    word += stop - at > 1 or load8(at) != _STAR
                     slot += 1
                     slots[slot] = word
                 at = stop + 1
@@ -134,13 +134,6 @@ def _next_blank(at: int, end: int) -> int:
 
 
 @kernel
-def _are_backslashes(at: int, end: int) -> bool:
-    while at < end and load8(at) == _BACKSLASH:
-        at += 1
-    return at == end
-
-
-@kernel
 def _literal(at: int) -> tuple[int, int]:
     """Where the word of the string that opens here ends, and where the string's quote does."""
     if load8(at) != _QUOTE:
@@ -150,8 +143,8 @@ def _literal(at: int) -> tuple[int, int]:
         return stop, stop
     end, after = _unescape(stop)
     for place in range(stop, end):
-        # Words travel one a line. No stored word holds white space, so this one stays unknown.
-        if load8(place) == LINE_FEED:
+        # Line feeds part words, and tabs mark globs. With a space, the word stays unknown.
+        if is_blank(load8(place)):
             store8(place, _SPACE)
     return end, after
 
@@ -168,7 +161,7 @@ def _unescape(at: int) -> tuple[int, int]:
             code, size = _code_point(at)
             if code < 0:
                 return _FAULT, _FAULT
-            end = _write_utf8(end, code)
+            end = write_letter(end, code)
         else:
             if code == _BACKSLASH:
                 code, size = _ESCAPED[load8(at + 1)], 2
@@ -198,12 +191,3 @@ def _hexadecimal(at: int) -> int:
     for place in range(at, at + 4):
         code = 16 * code + _DIGITS[load8(place)]
     return code
-
-
-@kernel
-def _write_utf8(at: int, code: int) -> int:
-    more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
-    store8(at, (0xFF80 >> more if more else 0) | code >> 6 * more)
-    for place in range(1, more + 1):
-        store8(at + place, 0x80 | code >> 6 * (more - place) & 0x3F)
-    return at + more + 1

@@ -1,53 +1,56 @@
 """Other tools' syntax, which is only tokens here, and how to ask for the same."""
 
-import json
 import re
 from typing import NamedTuple
 
-from headcount_service.query.patterns import Query, slots_of
+from headcount_service.query.notation import Query
 
 _LONGEST_PATTERN = 200
+_WORD = r"[\w'*-]+"
 _QUOTED = re.compile(r"""["“„'‘`]([^"“”]+)["”“'’`]""")
-_GAP = re.compile(r"(?<!\S)(?:\.{2,}|…|\*{2,}|\*\{\d*,?\d*\}|\[\])(?!\S)|(?<=\w)(?:\.{3}|…)(?=\w)")
-_ANY_WORD = re.compile(r"(?<=\S )[?_%+](?= \S)|(?<!\S)_(?!\S)|^\?(?= )|(?<=\w )\?$")
+_BOUNDS = re.compile(r"(?<!\S)(?:(?:\[\]|\.)\{|\*\{(?=\d+(?:-|, | ,))|\* \{)(\d+) ?[,-] ?(\d+)\}")
+_GAP = re.compile(r"(?<!\S)(?:\.{2,}|…|\*{2,})(?!\S)|(?<=\w)(?:\.{3}|…)(?=\w)")
+_ANY_WORD = re.compile(r"(?<=\S )[?%+](?= \S)|(?<!\S)(?:_|\[\])(?!\S)|^\?(?= )|(?<=\w )\?$")
+_ANY_LETTERS = re.compile(r"(?<=[^\W\d])(?:\.[*+]|%)|(?:\.[*+]|%)(?=[^\W\d])")
 _CHOICE = re.compile(
-    r"[\[{] ?(?P<listed>[\w'-]+(?:[ ,|/]+[\w'-]+)+) ?[\]}]"
-    r"|\(?(?P<barred>[\w'-]+(?:(?: ?\| ?| OR |/)[\w'-]+)+)\)?"
+    rf"[\[{{] ?(?P<listed>{_WORD}(?:[ ,|/]+{_WORD})+) ?[\]}}]"
+    rf"|\((?P<enclosed>{_WORD}(?:(?: ?\| ?| OR |/){_WORD})+)\)"
+    rf"|(?P<spaced>{_WORD}(?:(?: \| ?|\| | OR |/){_WORD})+)"
 )
-_STAR_IN_A_WORD = re.compile(r"(?<!\\)\*(?=\S)|(?<=[^\s\\])\*")
 
 
 class Advice(NamedTuple):
-    text: str
-    query: Query | None
-    """The way to ask that the text ends with."""
+    cause: str
+    query: str
+    """The way to ask."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.cause}: {self.query}"
 
 
-def syntax_advice(query: Query) -> Advice | None:
+def syntax_advice(query: Query, longest: int) -> Advice | None:
+    """`longest` is the most tokens that the index can answer."""
     if not isinstance(query, str) or len(query) > _LONGEST_PATTERN:
         return None
     query = " ".join(query.split())
     if quoted := _QUOTED.fullmatch(query):
-        return Advice(f"quotes are tokens here, so leave them out: {quoted[1]}", quoted[1])
-    if gap := _GAP.search(query):
-        starred = " ".join(_GAP.sub(" * ", query).split())
-        each = "write one * for each token between, and ask for each length"
-        return Advice(f"“{gap[0]}” is no wildcard here; {each}: {starred}", starred)
+        return Advice("quotes are tokens here, so leave them out", quoted[1])
+    if _BOUNDS.search(query):
+        return Advice("a gap is written without spaces", _BOUNDS.sub(r"*{\1,\2}", query))
+    if gaps := _GAP.findall(query):
+        most = max(1, min(3, (longest - len(_GAP.sub(" ", query).split())) // len(gaps)))
+        gapped = " ".join(_GAP.sub(f" *{{0,{most}}} ", query).split())
+        return Advice(f"“{gaps[0]}” is a token here, and a gap gives its lengths", gapped)
     if _CHOICE.search(query):
-        slots = _with_alternatives(query)
-        return Advice(f"alternatives go in a list: {json.dumps(slots, ensure_ascii=False)}", slots)
+        return Advice("alternatives have bars between them", _CHOICE.sub(_barred, query))
     if mark := _ANY_WORD.search(query):
-        starred = _ANY_WORD.sub("*", query)
-        return Advice(f"“{mark[0]}” is a token here, and * is the wildcard: {starred}", starred)
-    if _STAR_IN_A_WORD.search(query):
-        return Advice("* is a wildcard only as a whole token, with spaces around it", None)
+        cause = f"“{mark[0]}” is a token here, and * is the wildcard"
+        return Advice(cause, _ANY_WORD.sub("*", query))
+    if _ANY_LETTERS.search(query):
+        return Advice("a star alone stands for any letters", _ANY_LETTERS.sub("*", query))
     return None
 
 
-def _with_alternatives(query: str) -> Query:
-    slots, start = [], 0
-    for choice in _CHOICE.finditer(query):
-        words = re.findall(r"[\w'-]+", (choice["listed"] or choice["barred"]).replace(" OR ", " "))
-        slots += [*slots_of(query[start : choice.start()]), words]
-        start = choice.end()
-    return slots + slots_of(query[start:])
+def _barred(choice: re.Match[str]) -> str:
+    return "|".join(re.findall(_WORD, choice[0].replace(" OR ", " ")))

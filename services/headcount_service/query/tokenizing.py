@@ -11,7 +11,7 @@ from headcount_common.text.tokenizer import Token, language_of, split_sentences,
 from headcount_common.text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 from headcount_service.errors import QueryError
 from headcount_service.native.words import MAX_WORD_BYTES
-from headcount_service.query.patterns import Query, slots_of
+from headcount_service.query.notation import Query, is_literal, slots_of
 from headcount_service.query.results import Slots
 from headcount_service.query.work import Work
 from headcount_service.store.manifest import Conventions, Manifest
@@ -35,11 +35,11 @@ class QueryTokenizer:
         work: Work,
         is_kept: Callable[[str], bool] = lambda word: False,
     ) -> Slots:
-        """Wildcards, lists of alternatives and the words that `is_kept` stay as they are."""
+        """Wildcards, globs, alternatives and the words that `is_kept` stay as they are."""
         if isinstance(query, str) and self._is_raw:  # Its text had no token with a space in it.
             query = " ".join(query.split())
         given = slots_of(query)
-        characters = sum(len(slot) for slot in given if isinstance(slot, str))
+        characters = sum(len(slot) for slot in given if slot and is_literal(slot))
         if characters > MAX_WORD_BYTES:
             cause = f"a pattern to be tokenized may have {MAX_WORD_BYTES:,} characters at most"
             raise QueryError(position, cause)
@@ -47,7 +47,7 @@ class QueryTokenizer:
         slots: Slots = []
         run: list[str] = []
         for slot in [*given, None]:
-            if isinstance(slot, str) and not is_kept(slot):
+            if isinstance(slot, str) and is_literal(slot) and not is_kept(slot):
                 run.append(slot)
                 continue
             # Neighbours go in together: a full stop splits off only at the end of a phrase.

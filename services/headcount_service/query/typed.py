@@ -9,7 +9,8 @@ import numpy as np
 
 from headcount_service.native.memory import Array
 from headcount_service.native.words import byte_set
-from headcount_service.query.patterns import Patterns, Queries
+from headcount_service.query.patterns import Patterns
+from headcount_service.query.scanned import Queries
 from headcount_service.query.tokenizing import QueryTokenizer
 from headcount_service.query.work import Work
 
@@ -32,11 +33,15 @@ def find_typed(
         words = patterns.words.take(places).strings()
         return {places[at]: words[at] for at in tokenizer.changing(words, work)}
 
-    if not (is_string := queries.are_strings()).any():
+    if not (is_string := queries.are_strings).any():
         return Typed([], set())
-    if not (loose := loose_among(is_unknown | patterns.words.having(_INNER_MARKS, skip=1))):
+    is_doubtful = is_unknown | patterns.words.having(_INNER_MARKS, skip=1)
+    is_doubtful[patterns.globs] = False
+    if not (loose := loose_among(is_doubtful)):
         return Typed([], set())
-    owners = np.repeat(np.arange(len(queries)), np.diff(patterns.slots[patterns.queries]))
+    owners = np.repeat(
+        np.arange(len(queries)), np.diff(patterns.slots[patterns.shapes[patterns.queries]])
+    )
     is_loose, is_typed = np.zeros((2, len(is_unknown)), np.bool_)
     is_loose[[*loose]] = True
     having = np.unique(owners[is_loose.take(patterns.numbers)])

@@ -41,6 +41,11 @@ class Work:
         if not spend(self.meter, rows):
             raise self.refusal(position)
 
+    def charge_each(self, rows: Array) -> None:
+        """`rows` has what the batch needs up to each query."""
+        left = self.meter[_LIMIT] - self.meter[_SPENT]
+        self.charge(int(rows.max(initial=0)), int(np.searchsorted(rows, left, "right")))
+
     def cancel(self) -> None:
         self._meters[:, _LIMIT] = -1
 

@@ -56,15 +56,12 @@ def split_rows(
 @kernel
 def _split_row(text: Array, layout: Layout, fields: Array) -> tuple[int, int]:
     """Leave the words at the front of `fields`, and return their number and their count."""
-    before_tab = 1
-    while before_tab < len(fields) and not _follows_tab(text, fields, before_tab):
-        before_tab += 1
-    length = len(fields) - 1
+    before_tab, length = words_before_tab(text, fields), len(fields) - 1
     if layout.kind in (COUNT_FIRST, COUNT_TO_DECADE):
-        count = _number(text, fields[0, 0], fields[0, 1])
+        count = number_in(text, fields[0, 0], fields[0, 1])
         if layout.fields and length != layout.fields:
             return BAD_COLUMNS, 0
-        if layout.kind == COUNT_TO_DECADE and _number(text, fields[-1, 0], fields[-1, 1]) < 0:
+        if layout.kind == COUNT_TO_DECADE and number_in(text, fields[-1, 0], fields[-1, 1]) < 0:
             return BAD_COLUMNS, 0
         if layout.fields:
             length = layout.order
@@ -75,7 +72,7 @@ def _split_row(text: Array, layout: Layout, fields: Array) -> tuple[int, int]:
     elif layout.kind == TAB_COUNT and before_tab != length:
         return BAD_COLUMNS, 0
     else:
-        count = _number(text, fields[length, 0], fields[length, 1])
+        count = number_in(text, fields[length, 0], fields[length, 1])
     for word in range(length):
         if fields[word, 1] - fields[word, 0] > MAX_WORD_BYTES:
             return LONG_WORD, 0
@@ -85,19 +82,22 @@ def _split_row(text: Array, layout: Layout, fields: Array) -> tuple[int, int]:
 @kernel
 def _sum_years(text: Array, layout: Layout, fields: Array) -> int:
     """Either year, count, perhaps pages, and volumes, or any number of `year,count,volumes`."""
-    if len(fields) == layout.fields and _comma(text, fields[0, 0], fields[0, 1]) == fields[0, 1]:
-        year = _number(text, fields[0, 0], fields[0, 1])
-        count = _number(text, fields[1, 0], fields[1, 1])
-        if year < 0 or _number(text, fields[-1, 0], fields[-1, 1]) < 0:
+    if (
+        len(fields) == layout.fields
+        and next_comma(text, fields[0, 0], fields[0, 1]) == fields[0, 1]
+    ):
+        year = number_in(text, fields[0, 0], fields[0, 1])
+        count = number_in(text, fields[1, 0], fields[1, 1])
+        if year < 0 or number_in(text, fields[-1, 0], fields[-1, 1]) < 0:
             return BAD_COLUMNS
         return count if layout.first_year <= year <= layout.last_year else min(count, 0)
     total = 0 if len(fields) else BAD_COLUMNS
     for field in range(len(fields)):
         start, end = fields[field, 0], fields[field, 1]
-        first = _comma(text, start, end)
-        second = _comma(text, min(first + 1, end), end)
-        year, count = _number(text, start, first), _number(text, first + 1, second)
-        if year < 0 or _number(text, second + 1, end) < 0:
+        first = next_comma(text, start, end)
+        second = next_comma(text, min(first + 1, end), end)
+        year, count = number_in(text, start, first), number_in(text, first + 1, second)
+        if year < 0 or number_in(text, second + 1, end) < 0:
             return BAD_COLUMNS
         if count < 0 or count > MAX_COUNT - total:
             return count if count < 0 else HUGE_COUNT
@@ -107,7 +107,7 @@ def _sum_years(text: Array, layout: Layout, fields: Array) -> int:
 
 
 @kernel
-def _number(text: Array, start: int, end: int) -> int:
+def number_in(text: Array, start: int, end: int) -> int:
     value = 0 if start < end else BAD_COUNT
     for position in range(start, end):
         digit = text[position] - _ZERO
@@ -120,10 +120,18 @@ def _number(text: Array, start: int, end: int) -> int:
 
 
 @kernel
-def _comma(text: Array, start: int, end: int) -> int:
+def next_comma(text: Array, start: int, end: int) -> int:
     while start < end and text[start] != _COMMA:
         start += 1
     return start
+
+
+@kernel
+def words_before_tab(text: Array, fields: Array) -> int:
+    words = 1
+    while words < len(fields) and not _follows_tab(text, fields, words):
+        words += 1
+    return words
 
 
 @kernel

@@ -18,6 +18,7 @@ from headcount_service.read.settings import ReadSettings
 from headcount_service.read.text_tables import text_table_pieces
 from headcount_service.read.totals import refusing_totals
 from headcount_service.read.typed_tables import parquet_pieces, workbook_pieces
+from headcount_service.read.years import read_by_period
 
 _PASSAGE_CHARACTERS = 1 << 18
 # A plain file's first word may be PAR1 too. In Parquet, a page's header or the footer follows.
@@ -71,7 +72,8 @@ def _file_pieces(file: OpenFile, settings: ReadSettings, longest_line: int) -> I
     opening, layout, remark = published_layout(opening, settings)
     if remark:
         yield remark_piece(file.source, remark)
-    yield from (partial(read_count_lines, each, layout) for each in chain([opening], passages))
+    read = partial(read_by_period, period=settings.period) if settings.period else read_count_lines
+    yield from (partial(read, each, layout) for each in chain([opening], passages))
 
 
 def _passages(file: OpenFile, encoding: str, longest_line: int) -> Iterator[Passage]:

@@ -1,15 +1,32 @@
 """What every reader yields."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount_service.native.memory import Array
+from headcount_service.native.rows import offsets_of, ranges_of
 from headcount_service.native.words import Words, concatenate_words
 from headcount_service.read.remarks import Remark
 
 NO_TOKENIZER = ""
+
+
+class Labels(NamedTuple):
+    """A text for each line, or for none."""
+
+    names: Sequence[str] = ()
+    of_line: Array = np.zeros(0, np.int64)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Labels"]) -> "Labels":
+        numbers: dict[str, int] = {}
+        of_line = [
+            np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)[own]
+            for names, own in parts
+        ]
+        return cls(list(numbers), np.concatenate(of_line))
 
 
 class Lines(NamedTuple):
@@ -24,6 +41,25 @@ class Lines(NamedTuple):
     """Of text: each tokenizer that split some, or NO_TOKENIZER, with a file that it split."""
     orders: tuple[tuple[str, int], ...] = ()
     """Of count files: each file, with each length that its rows have."""
+    parts: Labels = Labels()
+    """Of a corpus that is split."""
+
+    def by_part(self) -> Iterator[tuple[str, "Lines"]]:
+        """Lines that are not split are the part with no name."""
+        if not len(self.parts.of_line):
+            yield "", self
+            return
+        order, starts = self.parts.of_line.argsort(kind="stable"), offsets_of(self.lengths)
+        ends = np.bincount(self.parts.of_line).cumsum()
+        for name, own in zip(self.parts.names, np.split(order, ends[:-1]), strict=False):
+            if len(own):
+                words = self.words.take(ranges_of(starts[own], self.lengths[own]))
+                yield (
+                    name,
+                    Lines(
+                        words, self.lengths[own], self.counts[own if len(self.counts) else own[:0]]
+                    ),
+                )
 
     @property
     def nbytes(self) -> int:
@@ -46,5 +82,6 @@ def take_lines(pieces: Iterator[Callable[[], Lines]], size: int) -> tuple[Lines,
         tuple(remark for part in parts for remark in part.remarks),
         tuple(dict(pair for part in parts for pair in part.tokenizers).items()),
         tuple({pair for part in parts for pair in part.orders}),
+        Labels.joined([part.parts for part in parts]),
     )
     return lines, len(parts)

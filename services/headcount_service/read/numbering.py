@@ -25,6 +25,7 @@ _MARKS_OF_BOOKS = {"_START_": SENTENCE_START, "_END_": SENTENCE_END}
 _TAG = r"(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|\.)"
 # `money_NOUN`, `_NOUN_`, and the `_ROOT_` and `head=>modifier` of the dependency rows.
 _TAGGED = re.compile(rf"^(?:.+_{_TAG}|_{_TAG}_|_ROOT_|.+=>.+)$", re.MULTILINE)
+_NOT_TAGGED_WORDS = re.compile(rf"^(?:(?!(?:.+_{_TAG}|_START_|_END_)$).+|.+=>.+)$", re.MULTILINE)
 
 
 class Tokens(NamedTuple):
@@ -36,7 +37,7 @@ class Tokens(NamedTuple):
     counts: Array
 
 
-def number_tokens(lines: Lines, format: Format, *, lowercase: bool) -> Tokens:
+def number_tokens(lines: Lines, format: Format, *, lowercase: bool, tagged: bool = False) -> Tokens:
     words, numbers = intern(lines.words)
     lengths, counts = lines.lengths, lines.counts
     too_long = words.spans[:, 1] - words.spans[:, 0] > MAX_WORD_BYTES
@@ -44,7 +45,7 @@ def number_tokens(lines: Lines, format: Format, *, lowercase: bool) -> Tokens:
     words.spans[too_long] = 0
     text = as_read = words.lines().tobytes().decode()
     if format is Format.BOOKS:
-        text = _TAGGED.sub("", text)
+        text = (_NOT_TAGGED_WORDS if tagged else _TAGGED).sub("", text)
     elif too_long.any():
         text = re.sub(r"(?m)^(?=\n)", UNKNOWN_WORD, text)
     if format is not Format.INDEX:
@@ -57,10 +58,10 @@ def number_tokens(lines: Lines, format: Format, *, lowercase: bool) -> Tokens:
         words, renumbered = intern(Words.from_lines(text.encode()))
         numbers = renumbered[numbers]
     if format is Format.BOOKS and len(lengths):
-        tagged = (words.spans[:, 0] == words.spans[:, 1])[numbers]
-        plain = ~np.logical_or.reduceat(tagged, np.cumsum(lengths) - lengths)
-        used, numbers = np.unique(numbers[np.repeat(plain, lengths)], return_inverse=True)
-        words, lengths, counts = words.take(used), lengths[plain], counts[plain]
+        emptied = (words.spans[:, 0] == words.spans[:, 1])[numbers]
+        kept = ~np.logical_or.reduceat(emptied, np.cumsum(lengths) - lengths)
+        used, numbers = np.unique(numbers[np.repeat(kept, lengths)], return_inverse=True)
+        words, lengths, counts = words.take(used), lengths[kept], counts[kept]
     # A copy of the distinct words, so that the whole text can go.
     words = Words.from_lines(words.lines())
     return Tokens(words, numbers.astype(np.int32, copy=False), lengths, counts)

@@ -23,6 +23,10 @@ class ReadSettings:
     order: int | None
     """The longest n-gram to keep. For COCA, the number of word columns."""
     years: tuple[int, int] | None = None
+    period: int = 0
+    """If not 0, the years of Google Books stay apart, so many at a time."""
+    tagged: bool = False
+    """Of Google Books, keep the rows whose words all have tags, and not those with none."""
     columns: NamedColumns = NamedColumns()
     lowercase: bool = False
     encoding: str = "utf-8"

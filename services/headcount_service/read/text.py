@@ -13,11 +13,11 @@ from headcount_common.files.archives import open_files
 from headcount_common.files.copies import distinct_files
 from headcount_common.kernels import kernel
 from headcount_common.text.layout import Layout
-from headcount_common.text.tokenizer import tokenize_passage, tokenizer_name
+from headcount_common.text.tokenizer import tokenize_passages, tokenizer_name
 from headcount_service.native.memory import Array
 from headcount_service.native.words import Words, add_spans, byte_array, line_end
 from headcount_service.read.formats import Format
-from headcount_service.read.lines import NO_TOKENIZER, Lines
+from headcount_service.read.lines import NO_TOKENIZER, Labels, Lines
 from headcount_service.read.remarks import Remark
 from headcount_service.read.settings import ReadSettings
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
@@ -49,28 +49,37 @@ def text_pieces(
 
 
 def _read_sentences(piece: Piece, settings: CorpusSettings, *, opens_file: bool) -> Lines:
-    """Each sentence between one <S> and one </S>."""
-    extract = piece()
-    text, tokenizer = extract.text, NO_TOKENIZER
+    """Each sentence between one <S> and one </S>. Arcs are rows that each count once."""
+    extract, tokenizer = piece(), NO_TOKENIZER
+    texts = [document.text for document in extract.documents]
     if extract.layouts:
         if settings.language not in _SEGMENTED_BY_SPACY:
             _refuse_unspaced(extract)
         split_lines = settings.lines is not Layout.SENTENCES
-        text = tokenize_passage(text, settings.language, split_lines=split_lines)
+        texts = tokenize_passages(texts, settings.language, split_lines=split_lines)
         tokenizer = tokenizer_name(settings.language)
-    if "s>" in text or "S>" in text:
-        text = _OWN_MARKS.sub("", _INNER_MARKS.sub("\n", text))
-    buffer, lines = byte_array(_MARKS + text.encode()), text.count("\n")
-    spans = np.empty((len(buffer) // 2 + 2 * lines, 2), np.int64)
-    lengths = _split(buffer, lines, spans)
+    if not settings.arcs:
+        texts = list(map(_without_marks, texts))
+    breaks = [text.count("\n") for text in texts]
+    buffer = byte_array(_MARKS + "".join(texts).encode())
+    spans = np.empty((len(buffer) // 2 + 2 * sum(breaks), 2), np.int64)
+    lengths = _split(buffer, sum(breaks), spans, not settings.arcs)
+    documents, lengths = np.repeat(np.arange(len(texts)), breaks)[lengths > 0], lengths[lengths > 0]
     remarks = extract.remarks(settings.language, opens_file=opens_file)
+    parts = [document.part or "" for document in extract.documents]
     return Lines(
         Words(buffer, spans[: lengths.sum()].copy()),
         lengths,
-        np.zeros(0, np.int64),
+        np.ones(len(lengths) if settings.arcs else 0, np.int64),
         tuple(Remark(extract.source, remark, opens_file) for remark in remarks),
         ((tokenizer, extract.source),) if len(lengths) else (),
+        parts=Labels(parts, documents) if settings.split_by else Labels(),
     )
+
+
+def _without_marks(text: str) -> str:
+    has_marks = "s>" in text or "S>" in text
+    return _OWN_MARKS.sub("", _INNER_MARKS.sub("\n", text)) if has_marks else text
 
 
 def _refuse_unspaced(extract: Extract) -> None:
@@ -91,15 +100,16 @@ def _refuse_unspaced(extract: Extract) -> None:
 
 
 @kernel
-def _split(text: Array, lines: int, spans: Array) -> Array:
-    lengths, sentences, used, start = np.empty(lines, np.int64), 0, 0, _MARKS_BYTES
-    for _ in range(lines):
+def _split(text: Array, lines: int, spans: Array, marks: bool) -> Array:
+    """Each line's length, which is 0 for a blank one."""
+    lengths, used, start = np.zeros(lines, np.int64), 0, _MARKS_BYTES
+    for line in range(lines):
         end = line_end(text, start)
-        last = add_spans(text, start, end, spans, used + 1)
-        if last > used + 1:
-            spans[used, 0], spans[used, 1] = 0, _START_BYTES
-            spans[last, 0], spans[last, 1] = _START_BYTES, _MARKS_BYTES
-            lengths[sentences] = last + 1 - used
-            sentences, used = sentences + 1, last + 1
+        last = add_spans(text, start, end, spans, used + marks)
+        if last > used + marks:
+            if marks:
+                spans[used, 0], spans[used, 1] = 0, _START_BYTES
+                spans[last, 0], spans[last, 1] = _START_BYTES, _MARKS_BYTES
+            lengths[line], used = last + marks - used, last + marks
         start = end + 1
-    return lengths[:sentences]
+    return lengths

@@ -8,7 +8,7 @@ from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.native.memory import load8, load32, load64, trailing_zeros
 from headcount_service.store import segment as fields
 from headcount_service.store.codes import peek, read_count, read_number
-from headcount_service.store.reader import BLOCK_SPARE, Reader, at, whole
+from headcount_service.store.reader import BLOCK_SPARE, OTHER_BLOCK_SPARE, Reader, at, whole
 from headcount_service.store.segment import GROUP_BLOCKS, block_shift, peak_code
 from headcount_service.store.tables import table_width
 
@@ -30,6 +30,40 @@ def seek(reader: Reader, table: int, length: int, past: int) -> None:
     enter_block(reader, _last_before(reader, _BLOCKS, 0, reader.blocks, length, past))
     while reader.key[0] != END and compare(reader, length) < past:
         advance(reader)
+
+
+@kernel
+def skip_to(reader: Reader, table: int, length: int, past: int) -> int:
+    """As `seek`, for a row that lies ahead, and mostly near. Returns the work done, in rows."""
+    low, step = reader.block, 1
+    while low + step < reader.blocks and compare_block(reader, low + step, length) < past:
+        low, step = low + step, 2 * step
+    work = 0
+    if low + step >= reader.blocks and _next_segment_is_before(reader, length, past):
+        seek(reader, table, length, past)
+        return 1 << block_shift(reader.width)
+    if low > reader.block:
+        high = min(low + step, reader.blocks)
+        enter_block(reader, _last_before(reader, _BLOCKS, low, high, length, past))
+        work = 8
+    while reader.key[0] != END and compare(reader, length) < past:
+        advance(reader)
+        work += 1
+    return work
+
+
+@inline_kernel
+def _next_segment_is_before(reader: Reader, length: int, past: int) -> bool:
+    segment = reader.segment + 1
+    return segment < reader.end_segment and _compare_segment(reader, segment, length) < past
+
+
+@kernel
+def table_rows(reader: Reader, table: int) -> int:
+    last = load64(reader.tables + 8 * table + 8) - 1
+    if last < load64(reader.tables + 8 * table):
+        return 0
+    return entry_field(reader, last, fields.ROWS_BEFORE) + entry_field(reader, last, fields.ROWS)
 
 
 @inline_kernel
@@ -144,7 +178,7 @@ def compare_block(reader: Reader, block: int, length: int) -> int:
     if not difference and length > 1:
         difference = (fence & 0xFFFFFFFF) - reader.target[1]
     if not difference and length > 2:
-        position, column = _block_position(reader, block), 2
+        position, column = _block_position(reader, block, OTHER_BLOCK_SPARE), 2
         while not difference and column < length:
             word, position = read_number(position)
             difference, column = word - reader.target[column], column + 1
@@ -152,10 +186,10 @@ def compare_block(reader: Reader, block: int, length: int) -> int:
 
 
 @inline_kernel
-def _block_position(reader: Reader, block: int) -> int:
+def _block_position(reader: Reader, block: int, spare: int) -> int:
     offsets = reader.start + 8 * reader.blocks + 4 * block
     start, end = load32(at(reader, offsets)), load32(at(reader, offsets + 4))
-    return whole(reader, reader.start + start, end - start, BLOCK_SPARE) << 3
+    return whole(reader, reader.start + start, end - start, spare) << 3
 
 
 @inline_kernel
@@ -178,7 +212,7 @@ def enter_block(reader: Reader, block: int) -> None:
     )
     fence = load64(at(reader, reader.start + 8 * block))
     reader.key[0], reader.key[1] = fence >> 32, fence & 0xFFFFFFFF
-    position = _block_position(reader, block)
+    position = _block_position(reader, block, BLOCK_SPARE)
     for column in range(2, reader.width):
         reader.key[column], position = read_number(position)
     total, position = read_count(position)

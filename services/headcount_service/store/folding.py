@@ -10,7 +10,8 @@ import numpy as np
 
 from headcount_common.kernels import kernel
 from headcount_service.native.hashing import mix
-from headcount_service.native.memory import Array, load8, load32
+from headcount_service.native.letters import next_letter, write_letter
+from headcount_service.native.memory import Array, load32, signed
 
 _CASED_BELOW = 0x20000
 
@@ -38,7 +39,7 @@ def folded_hash(table: int, address: int, size: int) -> int:
     """A non-negative hash of valid UTF-8 that ignores case."""
     state, end = 1, address + size
     while address < end:
-        letter, address = _next_folded(table, address)
+        letter, address = next_folded(table, address)
         state = mix(state, letter)
     return mix(state, 1) & 0x7FFFFFFFFFFFFFFF
 
@@ -47,19 +48,24 @@ def folded_hash(table: int, address: int, size: int) -> int:
 def equal_folded(table: int, one: int, one_size: int, other: int, other_size: int) -> bool:
     one_end, other_end = one + one_size, other + other_size
     while one < one_end and other < other_end:
-        one_letter, one = _next_folded(table, one)
-        other_letter, other = _next_folded(table, other)
+        one_letter, one = next_folded(table, one)
+        other_letter, other = next_folded(table, other)
         if one_letter != other_letter:
             return False
     return one == one_end and other == other_end
 
 
 @kernel
-def _next_folded(table: int, address: int) -> tuple[int, int]:
-    code, size = load8(address), 1
-    if code >= 0x80:
-        size = 2 + (code >= 0xE0) + (code >= 0xF0)
-        code &= 0x7F >> size
-        for position in range(address + 1, address + size):
-            code = code << 6 | load8(position) & 0x3F
-    return load32(table + 4 * code) if code < _CASED_BELOW else code, address + size
+def write_folded(table: int, address: int, size: int, target: int) -> int:
+    """Returns the size of the folded copy."""
+    end, written = address + size, signed(target)
+    while address < end:
+        letter, address = next_folded(table, address)
+        written = write_letter(written, letter)
+    return written - signed(target)
+
+
+@kernel
+def next_folded(table: int, address: int) -> tuple[int, int]:
+    code, address = next_letter(address)
+    return load32(table + 4 * code) if code < _CASED_BELOW else code, address

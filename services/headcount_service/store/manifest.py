@@ -43,6 +43,8 @@ class Source(BaseModel):
     conventions: Conventions
     years: tuple[int, int] | None = None
     """The first and last year that were summed, if not all."""
+    part: str | None = None
+    """The value by which its documents were chosen, if not all."""
 
 
 class Contents(BaseModel):

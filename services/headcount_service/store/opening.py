@@ -75,6 +75,14 @@ class Store:
             if file_stamp(descriptor) != stamp:
                 raise ChangedIndexError(f"the index {self.folder.name} is being overwritten")
 
+    @staticmethod
+    def more_readers(reader: Reader, number: int) -> tuple[Array, Array]:
+        """Copies that move by themselves, and their spare buffers, which must outlive them."""
+        readers = np.array([reader] * number, READER)
+        spares = np.empty((number, len(SPARES) * SPARE_BYTES), np.uint8)
+        readers["spare"] = [spare.ctypes.data for spare in spares]
+        return readers, spares
+
     def preload(self) -> None:
         """Read, find and check every value, so that first queries don't each wait for the disk."""
         for _ in self._checking():
@@ -116,8 +124,9 @@ class Store:
         arrays["tables"] = np.searchsorted(self.segments[:, segment.TABLE], np.arange(TABLES + 1))
         self._arrays = arrays
         for name, array in arrays.items():
-            self._template[name] = array.ctypes.data
+            self._template[name] = array.ctypes.data if len(array) else 0
         self._template["shard_count"] = len(arrays["shards"])
+        self._template["words"] = self.manifest.words
 
 
 def warm_up_opening(reader: Reader) -> None:

@@ -28,7 +28,7 @@ MISSING = -1
 
 SPARE_BYTES = 4224
 """Room for the longest word's entry, or the largest block."""
-BLOCK_SPARE, WORD_SPARE, OTHER_WORD_SPARE = SPARES = (0, 1, 2)
+BLOCK_SPARE, OTHER_BLOCK_SPARE, WORD_SPARE, OTHER_WORD_SPARE = SPARES = (0, 1, 2, 3)
 
 
 class Reader(Protocol):
@@ -48,6 +48,9 @@ class Reader(Protocol):
     shards: int
     shard_count: int
     locations: int
+    words: int
+    affixes: int
+    """0 if the index has none."""
     folding: int
     # The cursor
     width: int

@@ -24,8 +24,8 @@ from headcount_service.store.manifest import Contents
 from headcount_service.store.reader import READER, Reader, at, check_page
 from headcount_service.store.values import HEADER_KEY, VALUE_BYTES, Header
 
-DIRECTORY = ("folding", "locations", "segments", "shards")
-"""The parts that are read on opening. The others are read where they lie."""
+DIRECTORY = ("affixes", "folding", "locations", "segments", "shards")
+"""The parts that are read on opening; one that an index lacks is empty."""
 _OPENING = threading.Lock()
 
 
@@ -74,7 +74,7 @@ class Values:
         self._environment.leave()
 
     def part(self, reader: Reader, name: str) -> Array:
-        offset, size = self._header.parts[name]
+        offset, size = self._header.parts.get(name, (0, 0))
         return read_numbers(reader, offset, size // 8)
 
     def release_pages(self) -> None:

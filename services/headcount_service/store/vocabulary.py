@@ -91,22 +91,34 @@ def find_word(
         offset, skip = load32(slot), skip + 1
         if not offset:
             return UNKNOWN, skip
-        stored, stored_size = _entry_text(reader, shard + offset, WORD_SPARE)
+        stored, stored_size = entry_text(reader, shard + offset, WORD_SPARE)
         if (
             equal_folded(reader.folding, address, size, stored, stored_size)
             if any_case
             else size == stored_size and not compare_bytes(address, size, stored, size)
         ):
-            return load32(stored - _ENTRY_HEADER), skip
+            return entry_id(stored), skip
 
 
 @kernel
 def word_text(reader: Reader, word: int, spare: int) -> tuple[int, int]:
     """The address and size of the word with this id, until the spare buffer is used again."""
+    return entry_text(reader, entry_of(reader, word), spare)
+
+
+@inline_kernel
+def entry_of(reader: Reader, word: int) -> int:
     value = load64(reader.locations + 8 * (word // LOCATIONS_PER_VALUE))
     location = load64(at(reader, value + 8 * (word % LOCATIONS_PER_VALUE)))
-    shard = load64(reader.shards + 8 * (location >> 32))
-    return _entry_text(reader, shard + (location & 0xFFFFFFFF), spare)
+    entry: int = load64(reader.shards + 8 * (location >> 32)) + (location & 0xFFFFFFFF)
+    return entry
+
+
+@inline_kernel
+def entry_id(text: int) -> int:
+    """The id of the word whose text `entry_text` found at this address."""
+    word: int = load32(text - _ENTRY_HEADER)
+    return word
 
 
 @kernel
@@ -126,6 +138,6 @@ def spell(reader: Reader, ids: Array) -> Array:
 
 
 @kernel
-def _entry_text(reader: Reader, entry: int, spare: int) -> tuple[int, int]:
+def entry_text(reader: Reader, entry: int, spare: int) -> tuple[int, int]:
     size = load16(whole(reader, entry, _ENTRY_HEADER, spare) + 4)
     return whole(reader, entry, _ENTRY_HEADER + size, spare) + _ENTRY_HEADER, size

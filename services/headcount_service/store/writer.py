@@ -31,6 +31,7 @@ def write_index(
     contents: Contents,
     *,
     shards: Iterable[Array],
+    affixes: Iterable[Array],
     locations: Iterable[Array],
     entries: Array,
     segments: Iterable[Array],
@@ -42,6 +43,7 @@ def write_index(
     directory = {
         "folding": folding_pairs(),
         "shards": np.array([*map(run.append, shards)], np.int64),
+        "affixes": np.array([(run.append(own), own.shape[1]) for own in affixes], np.int64),
         "locations": np.array([*map(run.append, locations)], np.int64),
     }
     entries[:, segment.OFFSET] = [*map(run.append, segments)]

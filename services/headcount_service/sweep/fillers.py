@@ -2,29 +2,36 @@
 
 import numpy as np
 
+from headcount_service.native.letters import are_words
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import COUNT_COLUMNS, empty_rows, sort_rows, sum_repeats
+from headcount_service.native.rows import (
+    COUNT_COLUMNS,
+    empty_rows,
+    offsets_of,
+    sort_rows,
+    sum_repeats,
+)
+from headcount_service.native.words import Words
+from headcount_service.query.variants import Filler
 from headcount_service.read.numbering import Tokens
-from headcount_service.sweep.matching import Matches
-
-Filler = tuple[tuple[str, ...], int]
 
 
 class Fillers:
     def __init__(self, width: int) -> None:
-        """`width` is the most wildcards in a pattern."""
+        """`width` is the most words in a filler."""
         self._width = width
         # Word 0 pads short fillers.
         self._words = {"": 0}
-        # Rows of a node, its filler's words, and a count. The first part has no repeats.
+        # Rows of an owner, its filler's words, and a count. The first part has no repeats.
         self._parts = [empty_rows(0, 1 + width)]
 
-    def add(self, matches: Matches, tokens: Tokens) -> None:
-        starts = (np.cumsum(tokens.lengths) - tokens.lengths)[matches.row]
+    def add(self, owners: Array, matched: Array, shown: Array, tokens: Tokens) -> None:
+        """For each row that was matched, `shown` has a bit for each position of its filler."""
+        starts = offsets_of(tokens.lengths)[matched]
         fill = np.full((len(starts), self._width), -1)
         taken = np.zeros(len(starts), np.int64)
         for position in range(tokens.lengths.max(initial=0)):
-            wild = np.flatnonzero(matches.wildcards >> position & 1)
+            wild = np.flatnonzero(shown >> position & 1)
             fill[wild, taken[wild]] = tokens.numbers[starts[wild] + position]
             taken[wild] += 1
         used = np.unique(fill[fill >= 0])
@@ -33,35 +40,34 @@ class Fillers:
             self._words.setdefault(word, len(self._words))
             for word in tokens.words.take(used).strings()
         ]
-        rows, counts = empty_rows(len(starts), 1 + self._width), tokens.counts[matches.row]
-        rows[:, 0], rows[:, 1:-COUNT_COLUMNS] = matches.node, numbers[fill]
+        rows, counts = empty_rows(len(starts), 1 + self._width), tokens.counts[matched]
+        rows[:, 0], rows[:, 1:-COUNT_COLUMNS] = owners, numbers[fill]
         rows[:, -2], rows[:, -1] = counts & 0xFFFFFFFF, counts >> 32
         self._parts.append(rows)
         if sum(map(len, self._parts[1:])) > len(self._parts[0]):
             self._parts = [_summed(np.concatenate(self._parts))]
 
-    def best(self, ends: Array, queries: int, k: int) -> tuple[list[int], list[list[Filler]]]:
-        """Each query's number of distinct fillers, and its k best, in the service's order."""
-        rows = _summed(np.concatenate(self._parts))
-        first, last = np.searchsorted(rows[:, 0], [ends[:, 0], ends[:, 0] + 1])
-        sizes = last - first
-        rows = rows[np.repeat(first - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())]
-        words = sorted(self._words)
+    def best(self, owners: int, k: int, words_only: bool) -> tuple[Array, list[list[Filler]]]:
+        """Each owner's number of distinct fillers, and its k best, in the service's order."""
+        rows, words = np.concatenate(self._parts), sorted(self._words)
         ranks = np.argsort([self._words[word] for word in words])
-        rows[:, 0] = np.repeat(ends[:, 1], sizes)
         rows[:, 1:-COUNT_COLUMNS] = ranks[rows[:, 1:-COUNT_COLUMNS]]
         rows = _summed(rows)
+        distinct = np.bincount(rows[:, 0], minlength=owners)
+        if words_only:
+            is_allowed = are_words(Words.from_lines("\n".join([*words, ""]).encode()))
+            is_allowed[0] = True
+            rows = rows[is_allowed[rows[:, 1:-COUNT_COLUMNS]].all(axis=1)]
         counts = rows[:, -2] | rows[:, -1].astype(np.int64) << 32
         # The sort is stable, and the rows are already in their fillers' order.
         order = np.lexsort((-counts, rows[:, 0]))
-        distinct = np.bincount(rows[:, 0], minlength=queries)
-        kept = order[np.arange(len(rows)) - (np.cumsum(distinct) - distinct)[rows[:, 0]] < k]
-        best: list[list[Filler]] = [[] for _ in range(queries)]
-        for (query, *fill), count in zip(
+        kept = order[np.arange(len(rows)) - np.searchsorted(rows[:, 0], rows[:, 0]) < k]
+        best: list[list[Filler]] = [[] for _ in range(owners)]
+        for (owner, *fill), count in zip(
             rows[kept, :-COUNT_COLUMNS].tolist(), counts[kept].tolist(), strict=True
         ):
-            best[query].append((tuple(words[word] for word in fill if word), count))
-        return distinct.tolist(), best
+            best[owner].append((tuple(words[word] for word in fill if word), count))
+        return distinct, best
 
 
 def _summed(rows: Array) -> Array:

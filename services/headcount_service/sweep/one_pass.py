@@ -9,8 +9,14 @@ import numpy as np
 
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
+from headcount_service.native.letters import are_words
 from headcount_service.native.memory import Array
-from headcount_service.query.patterns import Query, check_lengths, most_wildcards, parse_patterns
+from headcount_service.native.rows import offsets_of
+from headcount_service.query.counting import summed_by_query
+from headcount_service.query.notation import Query
+from headcount_service.query.patterns import Patterns, check_lengths, parse_patterns
+from headcount_service.query.variants import Filler, best_variants
+from headcount_service.query.work import Work
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
@@ -19,7 +25,7 @@ from headcount_service.read.remarks import Report, Tally, add_remarks, report_ta
 from headcount_service.read.settings import ReadSettings
 from headcount_service.spelling import normalise, with_capital_marks
 from headcount_service.store.tables import MAX_ORDER
-from headcount_service.sweep.fillers import Filler, Fillers
+from headcount_service.sweep.fillers import Fillers
 from headcount_service.sweep.matching import match_rows
 from headcount_service.sweep.trie import make_trie
 
@@ -28,9 +34,11 @@ _BYTES_AT_A_TIME = 32 << 20
 
 @dataclass(frozen=True)
 class Swept:
+    patterns: Patterns
     counts: Array
     rows: dict[int, tuple[int, int]]
     """For each order, the number of rows that were read, and their lowest count."""
+    word_total: int
     distinct: list[int]
     top: list[list[Filler]]
     """This and `distinct` are empty when k is 0."""
@@ -42,36 +50,54 @@ def sweep(
     settings: ReadSettings,
     *,
     k: int = 0,
+    variants: bool = False,
+    words_only: bool = False,
     progress: Progress = silent,
     report: Report = unreported,
 ) -> Swept:
-    """What the service would answer from an import of the files; with `k`, top fillers too."""
+    """What the service would answer from an import of the files.
+
+    With `k`, that has the top fillers too, or else the `variants`.
+    """
+
+    def spell(text: str) -> str:
+        return normalise(with_capital_marks(text), lowercase=settings.lowercase)
+
     inputs = find_inputs(files, settings.format)
-    patterns = parse_patterns(
-        queries, lambda text: normalise(with_capital_marks(text), lowercase=settings.lowercase)
-    )
+    patterns = parse_patterns(queries, spell, Work(rows=1 << 62))
     check_lengths(patterns, range(1, MAX_ORDER + 1))
-    trie = make_trie(patterns)
-    by_node = np.zeros(len(trie.is_end), np.int64)
-    fillers = Fillers(most_wildcards(patterns.queries, patterns.slots))
-    totals, rows, least = Counter[int](), Counter[int](), dict[int, int]()
+    trie, by_shape = make_trie(patterns), np.zeros(len(patterns.shapes) - 1, np.int64)
+    starts = np.arange(len(by_shape) + 1) if variants else patterns.queries
+    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    fillers = Fillers(int(patterns.by_shape(patterns.wildcards | patterns.terms).max(initial=0)))
+    totals, rows, least, words = Counter[int](), Counter[int](), dict[int, int](), 0
     for tokens in _read(inputs, settings, report):
         totals.update(order_totals(tokens))
         check_totals(totals)
-        matches = match_rows(trie, tokens)
-        np.add.at(by_node, matches.node, tokens.counts[matches.row])
+        shape, row, wildcards, terms = match_rows(trie, tokens)
+        np.add.at(by_shape, shape, tokens.counts[row])
         if k:
-            fillers.add(matches, tokens)
+            fillers.add(owners[shape], row, terms if variants else terms | wildcards, tokens)
         for order in np.unique(tokens.lengths).tolist():
             own = tokens.counts[tokens.lengths == order]
             rows[order] += len(own)
             least[order] = int(own.min(initial=least.get(order, own[0])))
+        words += _word_total(tokens)
         progress("Sweeping rows", rows.total(), 0)
     check_lengths(patterns, totals.keys())
-    counts = np.zeros(len(queries), np.int64)
-    np.add.at(counts, trie.ends[:, 1], by_node[trie.ends[:, 0]])
+    distinct, top = fillers.best(len(starts) - 1 if k else 0, k, words_only)
+    if k and variants:
+        distinct, top = summed_by_query(distinct, patterns.queries), best_variants(patterns, top, k)
     read = {order: (rows[order], least[order]) for order in rows}
-    return Swept(counts, read, *(fillers.best(trie.ends, len(queries), k) if k else ([], [])))
+    counts = summed_by_query(by_shape, patterns.queries)
+    return Swept(patterns, counts, read, words, distinct.tolist(), top)
+
+
+def _word_total(tokens: Tokens) -> int:
+    if not len(alone := np.flatnonzero(tokens.lengths == 1)):
+        return 0
+    words = tokens.words.take(tokens.numbers[offsets_of(tokens.lengths)[alone]])
+    return int(tokens.counts[alone[are_words(words)]].sum())
 
 
 def _read(inputs: Sequence[InputFile], settings: ReadSettings, report: Report) -> Iterator[Tokens]:
@@ -82,5 +108,7 @@ def _read(inputs: Sequence[InputFile], settings: ReadSettings, report: Report) -
     remarks: Tally = {}
     while taken := take_lines(pieces, _BYTES_AT_A_TIME):
         add_remarks(remarks, taken[0].remarks)
-        yield number_tokens(taken[0], settings.format, lowercase=settings.lowercase)
+        yield number_tokens(
+            taken[0], settings.format, lowercase=settings.lowercase, tagged=settings.tagged
+        )
     report_tally(remarks, report)

@@ -1,4 +1,7 @@
-"""The queries as a trie whose edges all lie in one hash table, keyed by parent and word."""
+"""Shapes as a trie whose edges all lie in one hash table, keyed by parent and word.
+
+A word that a term stands for has an edge of its own, since it belongs to the filler.
+"""
 
 from typing import NamedTuple
 
@@ -13,6 +16,7 @@ from headcount_service.native.words import Words
 from headcount_service.query.patterns import Patterns
 
 WILDCARD = 0x7FFFFFFF
+IN_A_TERM = 1 << 30
 _MAX_PATHS_A_QUERY = 1_000_000
 
 
@@ -22,26 +26,31 @@ class Trie(NamedTuple):
     is_end: Array
     """By node."""
     ends: Array
-    """Sorted, distinct rows of (node, query). Each choice of alternatives is a path of its own."""
+    """Sorted, distinct rows of (node, shape). Each choice of alternatives is a path of its own."""
     words: Words
+    globs: Array
+    """Their numbers in `words`."""
 
 
 def make_trie(patterns: Patterns) -> Trie:
     words, renumbered = intern(patterns.words)
-    numbers = renumbered[patterns.numbers]
+    numbers = renumbered[patterns.numbers] + IN_A_TERM * patterns.terms.repeat(
+        np.diff(patterns.slots)
+    )
     choices = np.diff(patterns.slots).clip(1).astype(np.float64)
-    paths = np.multiply.reduceat(choices, patterns.queries[:-1]) if len(choices) else choices
+    paths = np.multiply.reduceat(choices, patterns.shapes[:-1]) if len(choices) else choices
     if (paths > _MAX_PATHS_A_QUERY).any():
         cause = f"its alternatives combine in over {_MAX_PATHS_A_QUERY:,} ways"
-        raise QueryError(int((paths > _MAX_PATHS_A_QUERY).argmax()), cause)
-    most_nodes = int(paths @ np.diff(patterns.queries)) + 1
+        raise QueryError(patterns.query_of(int((paths > _MAX_PATHS_A_QUERY).argmax())), cause)
+    most_nodes = int(paths @ np.diff(patterns.shapes)) + 1
     edges = np.zeros((1 << (3 * most_nodes // 2).bit_length(), 2), np.int64)
     ends = np.unique(
-        _insert(edges, patterns.queries, patterns.slots, numbers, paths.astype(np.int64))
+        _insert(edges, patterns.shapes, patterns.slots, numbers, paths.astype(np.int64))
     )
     is_end = np.zeros(edges[:, 1].max() + 1, np.bool_)
     is_end[ends >> 32] = True
-    return Trie(edges, is_end, np.stack([ends >> 32, ends & 0xFFFFFFFF], axis=1), words)
+    by_node = np.stack([ends >> 32, ends & 0xFFFFFFFF], axis=1)
+    return Trie(edges, is_end, by_node, words, np.unique(renumbered[patterns.globs]))
 
 
 @kernel
@@ -55,13 +64,13 @@ def edge_row(edges: Array, parent: int, word: int) -> int:
 
 
 @kernel
-def _insert(edges: Array, queries: Array, slots: Array, numbers: Array, paths: Array) -> Array:
-    """Returns node << 32 | query for the end of each path."""
+def _insert(edges: Array, shapes: Array, slots: Array, numbers: Array, paths: Array) -> Array:
+    """Returns node << 32 | shape for the end of each path."""
     ends, used, nodes = np.empty(paths.sum(), np.int64), 0, 0
-    for query in range(len(paths)):
-        for path in range(paths[query]):
+    for shape in range(len(paths)):
+        for path in range(paths[shape]):
             node, rest = 0, path
-            for slot in range(queries[query], queries[query + 1]):
+            for slot in range(shapes[shape], shapes[shape + 1]):
                 word, size = WILDCARD, slots[slot + 1] - slots[slot]
                 if size:
                     word, rest = numbers[slots[slot] + rest % size], rest // size
@@ -70,6 +79,6 @@ def _insert(edges: Array, queries: Array, slots: Array, numbers: Array, paths: A
                     nodes += 1
                     edges[row, 0], edges[row, 1] = node << 32 | word, nodes
                 node = edges[row, 1]
-            ends[used] = node << 32 | query
+            ends[used] = node << 32 | shape
             used += 1
     return ends

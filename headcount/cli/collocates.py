@@ -1,0 +1,91 @@
+"""`headcount collocates`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+import headcount
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile
+from headcount.cli.options.patterns import (
+    IgnoreCase,
+    LeastCount,
+    PatternFile,
+    Patterns,
+    Tokenize,
+    WordsOnly,
+    gather_patterns,
+)
+from headcount.cli.output.answers import check_output
+from headcount.cli.output.streams import figure, note, printable
+from headcount.cli.output.table_files import Columns
+from headcount.cli.output.tables import show_table
+
+_COLUMNS: Columns = {
+    "pattern": str,
+    "total": int,
+    "total_at_least": bool,
+    "word": str,
+    "count": int,
+    "at_least": bool,
+    "word_count": int,
+    "score": float,
+}
+_REASONS = 10
+
+
+class Measure(StrEnum):
+    LOG_DICE = "logdice"
+    MUTUAL_INFORMATION = "mi"
+    T_SCORE = "tscore"
+    LOG_LIKELIHOOD = "loglikelihood"
+
+
+def collocates(
+    patterns: Patterns = None,
+    counts: AnyCounts = None,
+    left: Annotated[int, Option(min=0, max=4, help="The window's places before the pattern.")] = 4,
+    right: Annotated[int, Option(min=0, max=4, help="The window's places after it.")] = 4,
+    measure: Annotated[
+        Measure, Option(case_sensitive=False, help="What to rank by.")
+    ] = Measure.LOG_DICE,
+    top: Annotated[int, Option(min=1, metavar="K", help="How many to list for a pattern.")] = 20,
+    min_count: LeastCount = 5,
+    words_only: WordsOnly = False,
+    file: PatternFile = None,
+    encoding: Encoding = "utf-8",
+    ignore_case: IgnoreCase = False,
+    tokenize: Tokenize = None,
+    as_json: AsJson = False,
+    out: OutFile = None,
+) -> None:
+    """List the words that go most strongly with a word or a pattern.
+
+    Example: headcount collocates strong --left 0 --right 1
+    """
+    check_output(out, as_json, [file])
+    given = gather_patterns(patterns or [], file, encoding)
+    queries = given.queries()
+    with headcount.connect(counts) as client, given.asking(ignore_case, tokenize) as options:
+        found = client.collocates(
+            queries,
+            top,
+            left=left,
+            right=right,
+            measure=measure.value,
+            min_count=min_count,
+            words_only=words_only,
+            **options,
+        )
+        empty = [position for position, own in enumerate(found) if not own.top][:_REASONS]
+        explained = client.explain([queries[position] for position in empty], **options)
+    rows = [
+        (text, own.total, own.at_least, word.word, word.count, word.at_least, *word[2:])
+        for text, own in zip(given.texts, found, strict=True)
+        for word in own.top
+    ]
+    show_table(_COLUMNS, rows, as_json, out)
+    for position, answer in zip(empty, explained, strict=True):
+        count = figure(answer.count, answer.at_least)
+        rare = f"it counts {count}, and no word beside it reaches --min-count {min_count}"
+        note(printable(f"{given.texts[position]}: {answer.reason or rare}"))

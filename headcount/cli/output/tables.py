@@ -1,0 +1,57 @@
+"""Rows as a table on a terminal, tab-separated in a pipe, as JSON, or in a file."""
+
+import sys
+from collections.abc import Sequence
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+from headcount.cli.output.streams import as_line, emit, note, printable, rate
+from headcount.cli.output.table_files import Columns, write_rows
+
+Row = Sequence[Any]
+_BOUND = "at_least"
+
+
+def show_table(columns: Columns, rows: Sequence[Row], as_json: bool, out: Path | None) -> None:
+    """A column such as `at_least` marks the count before it. Only JSON and files have it."""
+    if out:
+        write_rows(out, columns, iter(rows), len(rows))
+    elif as_json:
+        for row in rows:
+            emit(as_line(dict(zip(columns, row, strict=True))))
+    elif sys.stdout.isatty():
+        _show_aligned(columns, rows)
+    else:
+        shown = [not name.endswith(_BOUND) for name in columns]
+        for row in rows:
+            emit("\t".join(_plain(cell) for cell in compress(row, shown)) + "\n")
+        if any(cell is True for row in rows for cell in row):
+            note("Some counts are lower bounds; --out or --json says which")
+
+
+def _plain(cell: object) -> str:
+    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+
+
+def _show_aligned(columns: Columns, rows: Sequence[Row]) -> None:
+    shown: list[tuple[bool, list[str]]] = []
+    for place, (name, kind) in enumerate(columns.items()):
+        cells = [row[place] for row in rows]
+        if name.endswith(_BOUND):
+            counts = shown[-1][1]
+            counts[1:] = [
+                "at least " * short + n for short, n in zip(cells, counts[1:], strict=True)
+            ]
+        elif kind is str:
+            shown.append((False, [name, *map(printable, cells)]))
+        else:
+            figures = map(rate, cells) if kind is float else map("{:,}".format, cells)
+            shown.append((True, [name.replace("_", " "), *figures]))
+    padded = [
+        [cell.rjust(width) if is_figure else cell.ljust(width) for cell in cells]
+        for is_figure, cells in shown
+        for width in [max(map(len, cells))]
+    ]
+    for line in zip(*padded, strict=True):
+        print("  ".join(line).rstrip())

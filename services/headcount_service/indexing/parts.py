@@ -1,0 +1,48 @@
+"""The parts of a corpus that is split into a library."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from headcount_service.errors import NothingToResumeError
+from headcount_service.indexing.stages import Done
+from headcount_service.library.places import MAX_NAME
+from headcount_service.read.remarks import Report
+
+MAX_PARTS = 1000
+UNLABELLED = "unlabelled"
+
+
+def check_number(parts: Collection[str]) -> None:
+    if len(parts) > MAX_PARTS:
+        raise NothingToResumeError(
+            f"--split-by finds over {MAX_PARTS:,} values, and would make an index for each; "
+            "choose a field with fewer, such as a genre or a year"
+        )
+
+
+def by_name(chunks: Sequence[Done], field: str, report: Report) -> dict[str, list[Done]]:
+    """Each part's chunks, under a name that suits a folder on any file system."""
+    parts: dict[str, list[Done]] = {}
+    for chunk in chunks:
+        if any(chunk.notes["rows"].values()):
+            parts.setdefault(chunk.notes["part"], []).append(chunk)
+    check_number(parts)
+    if list(parts) == [""]:
+        raise NothingToResumeError(f"no document has a value for {field!r} to split by")
+    named, taken = {}, set[str]()
+    # A value that is a name as it stands gets that name.
+    for part in sorted(parts, key=lambda part: (_as_name(part) != part, part)):
+        name, number = (stem := _as_name(part)), 1
+        while name.casefold() in taken:
+            name = f"{stem}-{(number := number + 1)}"
+        if name != part:
+            which = f"{part[:80]!r} is" if part else f"The documents with no {field!r} are"
+            report(f"{which} in the index {name}")
+        taken.add(name.casefold())
+        named[name] = parts[part]
+    return dict(sorted(named.items()))
+
+
+def _as_name(part: str) -> str:
+    name = re.sub(r"[^\w.+-]+", "-", part).lstrip(".+-").rstrip("-")
+    return name.encode()[: 2 * MAX_NAME].decode(errors="ignore")[: MAX_NAME - 5] or UNLABELLED

@@ -1,0 +1,48 @@
+"""A pattern's variants: what it becomes with one choice for each glob, alternative and gap."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from headcount_service.native.memory import Array
+from headcount_service.native.rows import offsets_of
+from headcount_service.query.notation import written_slot
+from headcount_service.query.patterns import Patterns
+
+Filler = tuple[Sequence[str], int]
+
+
+def best_variants(
+    patterns: Patterns, by_shape: Sequence[Iterable[Filler]], k: int
+) -> list[list[Filler]]:
+    """`by_shape` has the best fillers of each shape's terms. A variant is its written tokens."""
+    words, numbers = patterns.words.strings(), patterns.numbers.tolist()
+    slots, terms = patterns.slots.tolist(), patterns.terms.tolist()
+
+    def token(slot: int) -> str:
+        own = [words[number] for number in numbers[slots[slot] : slots[slot + 1]]]
+        return written_slot(own if len(own) > 1 else own[0] if own else None)
+
+    def variants(shape: int) -> Iterable[Filler]:
+        own = range(patterns.shapes[shape], patterns.shapes[shape + 1])
+        fixed = [None if terms[slot] else token(slot) for slot in own]
+        for fill, count in by_shape[shape]:
+            chosen = map(written_slot, fill)
+            yield [next(chosen) if token is None else token for token in fixed], count
+
+    # The sort is stable: ties go by shape, and then as the fillers do.
+    return [
+        sorted((v for shape in range(*own) for v in variants(shape)), key=lambda v: -v[1])[:k]
+        for own in pairwise(patterns.queries.tolist())
+    ]
+
+
+def as_columns(best: list[list[Filler]]) -> tuple[Array, Array, Array, list[str]]:
+    """The `offsets`, `counts`, `fill` and `words` of `Tops`."""
+    listed, numbers = [filler for own in best for filler in own], dict[str, int]()
+    fill = np.full((len(listed), max((len(own) for own, _ in listed), default=0)), -1, np.int32)
+    for row, (tokens, _) in zip(fill, listed, strict=True):
+        row[: len(tokens)] = [numbers.setdefault(token, len(numbers)) for token in tokens]
+    counts = np.array([count for _, count in listed], np.int64)
+    return offsets_of(np.array([*map(len, best)], np.int64)), counts, fill, list(numbers)

@@ -1,0 +1,149 @@
+"""Collocates and keywords, against loops over the sentences, and against NLTK's measures."""
+
+import math
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nltk.metrics import BigramAssocMeasures
+from scipy.stats import power_divergence
+
+from headcount_service.errors import QueryError, WorkLimitError
+from headcount_service.query import Index, Work, frequencies
+from headcount_service.store import segment
+from tests.service import brute_force, string_patterns
+from tests.service.string_patterns import WORDS, is_word, patterns
+
+SENTENCES = [*brute_force.zipfian_sentences(600, WORDS), *["w20 w21 of w22"] * 40]
+NGRAMS = brute_force.count_ngrams(SENTENCES)
+TOKENS = sum(len(sentence.split()) for sentence in SENTENCES)
+MARKS = {"<S>", "</S>"}
+MEASURES = {
+    "mi": BigramAssocMeasures.pmi,
+    "tscore": BigramAssocMeasures.student_t,
+    "loglikelihood": BigramAssocMeasures.likelihood_ratio,
+}
+
+
+@pytest.fixture(scope="module")
+def index(make_index):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(segment, "SEGMENT_ROWS", 150)
+        patch.setattr(frequencies, "_WORDS_IN_MEMORY", 10)
+        (index := Index(make_index(SENTENCES))).frequencies.get()
+    return index
+
+
+def around(pattern, left, right, fold):
+    """The pattern's count, and that of each word in its windows."""
+    matching = Counter(ngram for _, ngram, _ in string_patterns.matches(NGRAMS, pattern, fold))
+    total, found = 0, Counter()
+    for words in (("<S>", *sentence.split(), "</S>") for sentence in SENTENCES):
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + 5, len(words)) + 1):
+                for _ in range(matching[words[start:end]]):
+                    total += 1
+                    found.update(words[max(0, start - left) : start] + words[end : end + right])
+    return total, found
+
+
+def score(measure, count, total, word_count, span):
+    if measure == "logdice":
+        return 14 + math.log2(2 * count / (total + word_count))
+    table = count, (span * total, span * word_count), span * TOKENS
+    if measure != "loglikelihood":
+        return MEASURES[measure](*table)
+    return math.copysign(MEASURES[measure](*table), BigramAssocMeasures.pmi(*table))
+
+
+@given(
+    st.sampled_from(WORDS).map(lambda word: [[[word]]]) | patterns(3, 2),
+    st.data(),
+    st.sampled_from(["logdice", *MEASURES]),
+    st.sampled_from([1, 2, 5, 30]),
+    st.sampled_from([1, 3, 50]),
+    st.booleans(),
+    st.booleans(),
+)
+@settings(max_examples=250)
+def test_collocates(index, pattern, data, measure, min_count, k, words_only, ignore_case):
+    side = st.integers(0, 5 - max(map(len, string_patterns.shapes(pattern))))
+    left, right = data.draw(st.tuples(side, side).filter(any))
+    total, counts = around(pattern, left, right, str.casefold if ignore_case else str)
+    if 2 * total > TOKENS:  # Then NLTK's table can have a negative cell.
+        measure = "logdice"
+    scores = {
+        word: score(measure, count, total, NGRAMS[word,], left + right)
+        for word, count in counts.items()
+        if count >= min_count and word not in MARKS and (is_word(word) or not words_only)
+    }
+    options = {"min_count": min_count, "words_only": words_only, "ignore_case": ignore_case}
+    query = string_patterns.written(pattern)
+    found = index.collocates([query], k, left=left, right=right, measure=measure, **options)
+    assert found.total.tolist() == [total]
+    assert found.counts.tolist() == [counts[word] for word in found.words]
+    assert found.word_counts.tolist() == [NGRAMS[word,] for word in found.words]
+    for expected in [scores[word] for word in found.words], sorted(scores.values())[::-1][:k]:
+        assert found.scores.tolist() == pytest.approx(expected, abs=1e-7)
+
+
+def test_a_batch_on_threads_equals_its_queries(index):
+    queries = ["w*", *WORDS[:4], "absent", "of|the", "w20", "w9"] * 4
+    together = index.collocates(queries, 5, work=Work(threads=3))
+    assert together.words == [w for query in queries for w in index.collocates([query], 5).words]
+
+
+def test_a_window_that_the_index_can_not_fill_is_an_error(index):
+    with pytest.raises(QueryError, match=r"query 1: .*needs order 6.*left and right to 3 at most"):
+        index.collocates(["the", "of the"], 5)
+    with pytest.raises(QueryError, match="window is empty"):
+        index.collocates(["the"], 5, left=0, right=0)
+    with pytest.raises(WorkLimitError):
+        index.collocates(["the"], 50, min_count=1, work=Work(rows=500))
+
+
+def test_the_word_total_has_no_punctuation_or_marks(index, imported):
+    words = sum(map(is_word, " ".join(SENTENCES).split()))
+    assert index.frequencies.get()[1:] == (TOKENS, words)
+    rows = "3\t1\nraise_VERB\t2\n中\t4\n-LRB-\t8\n,_.\t16\n<s>\t32\n_\t64\n-rcb-_PUNCT\t128\n"
+    assert imported(rows, format="srilm").frequencies.get()[1:] == (223, 7)
+    with pytest.raises(QueryError, match="counts of single words"):
+        imported("a b\t1\n").frequencies.get()
+
+
+@pytest.fixture(scope="module")
+def reference(make_index):
+    sentences = brute_force.zipfian_sentences(300, ["other", *WORDS[1:30][::-1]], seed=1)
+    return Index(make_index(sentences)), brute_force.count_ngrams(sentences)
+
+
+@given(st.integers(1, 4), st.sampled_from([1, 5]), st.sampled_from([1, 4, 500]), st.booleans())
+@settings(max_examples=12)
+def test_keywords(index, reference, order, min_count, k, words_only):
+    other, others = reference
+    sizes = [
+        sum(n for (w, *more), n in own.items() if not more and is_word(w))
+        for own in (NGRAMS, others)
+    ]
+    scores = {}
+    for ngram, count in NGRAMS.items():
+        is_listed = all(map(is_word, ngram)) if words_only else not MARKS & set(ngram)
+        observed = [count, others[ngram]]
+        if len(ngram) == order and count >= min_count and is_listed:
+            expected = [sum(observed) * size / sum(sizes) for size in sizes]
+            if count > expected[0]:
+                scores[ngram] = power_divergence(observed, expected, lambda_=0).statistic
+    found = index.keywords(other, k, order=order, min_count=min_count, words_only=words_only)
+    ngrams = list(map(tuple, found.ngrams))
+    assert found.counts.tolist() == [NGRAMS[ngram] for ngram in ngrams]
+    assert found.reference_counts.tolist() == [others[ngram] for ngram in ngrams]
+    for expected in [scores[ngram] for ngram in ngrams], sorted(scores.values())[::-1][:k]:
+        assert found.scores.tolist() == pytest.approx(expected)
+
+
+def test_keywords_need_indexes_that_spell_alike(index, make_index):
+    with pytest.raises(QueryError, match="lower-cased"):
+        index.keywords(Index(make_index(["a"], lowercase=True)), 5)
+    with pytest.raises(QueryError, match="the reference lacks order 2"):
+        index.keywords(Index(make_index(["a"], order=1)), 5, order=2)

@@ -1,0 +1,167 @@
+"""`--split-by`, `--arcs` and `--tagged`."""
+
+import json
+
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+from headcount_service.indexing import BuildSettings, make_indexes, pipeline
+from headcount_service.store.manifest import read_manifest
+from tests.service.brute_force import count_ngrams, stored, zipfian_sentences
+
+WORDS = [f"w{number}" for number in range(30)]
+# Long enough that documents run on from one piece of the file to the next.
+DOCUMENTS = [
+    (genre, zipfian_sentences(size, WORDS, seed))
+    for seed, (genre, size) in enumerate([("news", 3), ("fiction", 15_000), ("news", 9), (None, 2)])
+]
+
+
+def as_json_lines(path):
+    records = ({"text": "\n".join(own), "meta": {"genre": genre}} for genre, own in DOCUMENTS)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return "meta.genre"
+
+
+def as_csv(path):
+    rows = (f"{genre or ''},{line}\n" for genre, own in DOCUMENTS for line in own)
+    path.write_text("Genre,text\n" + "".join(rows))
+    return "genre"
+
+
+def as_parquet(path):
+    rows = [{"text": line, "genre": genre} for genre, own in DOCUMENTS for line in own]
+    parquet.write_table(pa.Table.from_pylist(rows), path)
+    return "genre"
+
+
+def as_vertical(path):
+    with path.open("w") as file:
+        for genre, own in DOCUMENTS:
+            file.write(f'<text genre="{genre}">\n' if genre else "<text>\n")
+            file.writelines("<s>\n" + line.replace(" ", "\n") + "\n</s>\n" for line in own)
+    return "genre"
+
+
+def as_conllu(path):
+    with path.open("w") as file:
+        for number, (genre, own) in enumerate(DOCUMENTS):
+            comments = ["# newdoc\n", f"# meta::genre = {genre}\n" * bool(genre)]
+            file.writelines(comments[:: -1 if number else 1])
+            for line in own:
+                words = enumerate(line.split(), 1)
+                file.writelines([*(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in words), "\n"])
+    return "genre"
+
+
+@pytest.mark.parametrize("write", [as_json_lines, as_csv, as_parquet, as_vertical, as_conllu])
+def test_each_part_has_its_own_counts(headcount, tmp_path, write):
+    field, library = write(corpus := tmp_path / "corpus"), tmp_path / "library"
+    options = "--split-by", field, "--order", 2, "--tokenized"
+    done = headcount("build", corpus, "--out", library, *options)
+    assert not done.error and "are in the index unlabelled" in done.err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["corpus", "library"]
+    for name in ("news", "fiction", "unlabelled"):
+        lines = [
+            line for genre, own in DOCUMENTS if (genre or "unlabelled") == name for line in own
+        ]
+        assert stored(library / name) == count_ngrams(lines, 2)
+
+
+def test_raw_text_in_folders(headcount, tmp_path):
+    for name, text in {
+        "a b/x.txt": "It's one. Two.",
+        "a-b/y.txt": "No.",
+        "A-B/y.txt": "Yes.",
+    }.items():
+        (path := tmp_path / "in" / name).parent.mkdir(parents=True)
+        path.write_text(text)
+    build = "build", tmp_path / "in", "--out", (library := tmp_path / "out"), "--split-by"
+    assert "`file` or `folder`" in headcount(*build, "genre").error
+    assert "'a b' is in the index a-b-3" in headcount(*build, "folder").err
+    assert stored(library / "a-b-3")["It", "'s", "one"] == stored(library / "A-B")["Yes",] == 1
+    assert "already exists; pass --overwrite" in headcount(*build, "folder").error
+    assert not headcount(*build, "file").error
+    assert stored(library / "y")[".",] == 2 and (library / "A-B").exists()
+    assert "is no library" in headcount(*build[:3], tmp_path / "in", "--split-by", "file").error
+
+
+def test_a_field_with_too_many_values_or_none_is_refused(headcount, tmp_path):
+    records = (json.dumps({"text": "a", "id": n, "tag": None}) + "\n" for n in range(2000))
+    (tmp_path / "in.jsonl").write_text("".join(records))
+    build = "build", tmp_path / "in.jsonl", "--out", tmp_path / "out", "--split-by"
+    assert "over 1,000 values" in headcount(*build, "id").error
+    assert "no document has a value" in headcount(*build, "tag").error
+    assert "line 1: there is no field 'genre'" in headcount(*build, "genre").error
+    assert [path.name for path in tmp_path.iterdir()] == ["in.jsonl"]
+
+
+def test_a_stopped_build_keeps_its_finished_parts(tmp_path, monkeypatch):
+    settings = BuildSettings(split_by=as_csv(tmp_path / "in.csv"), order=2, tokenized=True)
+    write, written = pipeline._write, []
+
+    def stopping(*given):
+        written.append(given)
+        if len(written) == 2:
+            raise KeyboardInterrupt
+        return write(*given)
+
+    monkeypatch.setattr(pipeline, "_write", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        make_indexes([tmp_path / "in.csv"], tmp_path / "out", settings)
+    assert not (tmp_path / "out").exists()
+    assert len(make_indexes([tmp_path / "in.csv"], tmp_path / "out", settings)) == 3
+    assert len(written) == 4
+    assert stored(tmp_path / "out" / "fiction") == count_ngrams(DOCUMENTS[1][1], 2)
+
+
+YEARS = {1899: 50, 1900: 60, 1909: 70, 1910: 80}
+BOOKS = ["tea", "tea_NOUN", "strong tea", "strong_ADJ tea_NOUN", "strong_ADJ tea", "_ADJ_ tea_NOUN"]
+
+
+@pytest.mark.parametrize("edition", [2009, 2012, 2020])
+def test_google_books_by_period(headcount, tmp_path, edition):
+    if edition == 2020:
+        rows = [row + "".join(f"\t{y},{n},1" for y, n in YEARS.items()) for row in BOOKS]
+    else:
+        more = "\t1" * (1 + (edition == 2009))
+        rows = [f"{row}\t{year}\t{n}{more}" for row in BOOKS for year, n in YEARS.items()]
+    (tmp_path / "rows").write_text("\n".join([*rows, ""]))
+    given = "import", tmp_path / "rows", "--format", "books", "--out"
+    assert not headcount(*given, tmp_path / "decades", "--split-by", "decade").error
+    for name, count in {"1890s": 50, "1900s": 130, "1910s": 80}.items():
+        assert stored(tmp_path / "decades" / name) == {("tea",): count, ("strong", "tea"): count}
+    assert read_manifest(tmp_path / "decades/1900s").sources[0].years == (1900, 1909)
+    headcount(*given, tmp_path / "years", "--split-by", "year", "--years", "1905-1909", "--tagged")
+    assert [path.name for path in (tmp_path / "years").iterdir()] == ["1909"]
+    assert stored(tmp_path / "years/1909") == {("tea_NOUN",): 70, ("strong_ADJ", "tea_NOUN"): 70}
+
+
+TREE = """\
+1\tThey\tthey\tPRON\t_\t_\t2\tnsubj\t_\t_
+2\traised\traise\tVERB\t_\t_\t0\troot\t_\t_
+3-4\ttaxes.\t_\t_\t_\t_\t_\t_\t_\t_
+3\ttaxes\ttax\tNOUN\t_\t_\t2\tobj\t_\t_
+4\t.\t.\tPUNCT\t_\t_\t2\tpunct\t_\t_
+
+"""
+
+
+def test_arcs(headcount, tmp_path):
+    (tmp_path / "trees").write_text(TREE * 6)
+    build = "build", tmp_path / "trees", "--arcs", "--out", (index := tmp_path / "arcs")
+    assert not headcount(*build, "--field", "lemma,upos").error
+    assert {" ".join(ngram): n for ngram, n in stored(index).items() if len(ngram) == 3} == {
+        "raise_VERB nsubj they_PRON": 6,
+        "raise_VERB obj tax_NOUN": 6,
+        "raise_VERB punct ._PUNCT": 6,
+    }
+    rated = headcount("query", "raise_* obj *_NOUN", "--per-million", "--counts", index)
+    assert rated.out == "raise_* obj *_NOUN\t6\t333333\n"
+    sketch = headcount("collocates", "raise_* obj", "--left", 0, "--right", 1, "--counts", index)
+    assert sketch.out == "raise_* obj\t6\ttax_NOUN\t6\t6\t14\n"
+    (tmp_path / "trees").write_text(TREE.replace("\t2\tobj", "\t_\tobj"))
+    assert "line 4: the HEAD is '_'" in headcount(*build, "--overwrite").error
+    (tmp_path / "trees").write_text("They raised taxes.")
+    assert "--arcs needs CoNLL-U" in headcount(*build, "--overwrite").error
