@@ -34,7 +34,8 @@ class Corpus:
         """A column for each place of a sliding window, and which rows lie within a sentence."""
         stream = np.fromfile(self.path, np.int32)
         columns = [stream[n : len(stream) - length + 1 + n] for n in range(length)]
-        return columns, np.logical_and.reduce([c != self.ids["</S>"] for c in columns[:-1]])
+        goes_on = [column != self.ids["</S>"] for column in columns[:-1]]
+        return columns, np.logical_and.reduce(goes_on or [np.ones(len(stream), np.bool_)])
 
     def _read(self, text: Path) -> list[str]:
         settings, ids, parts = ReadSettings(format=Format.TEXT, order=None), {}, []

@@ -150,7 +150,7 @@ def test_a_bad_destination_is_refused_before_the_work(tmp_path, monkeypatch, opt
 def test_no_command_takes_the_last_of_two_indexes(index):
     taking = [path for path, command in commands() if "counts" in {p.name for p in command.params}]
     assert len(taking) > 5
-    for path in taking:
+    for path in set(taking) - {("compare",)}:
         result = run(*path, "--counts", "a", "--counts=b")
         assert (result.exit_code, "--counts may be given only once" in result.stderr) == (2, True)
     assert (

@@ -127,7 +127,7 @@ def test_copied_requests_run(opened, site, tmp_path):
 
     reply = json.loads(run("Copy as curl", "sh"))
     assert reply["results"][0]["total"] == 8
-    assert set(reply["unknown"]) == {"it's", "$(date)", '"\\*', "`x`"}
+    assert set(reply["unknown"]) == {"it's", "$(date)", '"*', "`x`"}
     assert run("Copy as Python", sys.executable).splitlines()[1] == "it's $(date) \"\\* `x` 0 []"
 
 

@@ -105,9 +105,9 @@ def test_a_window_that_the_index_can_not_fill_is_an_error(index):
 
 def test_the_word_total_has_no_punctuation_or_marks(index, imported):
     words = sum(map(is_word, " ".join(SENTENCES).split()))
-    assert index.frequencies.get()[1:] == (TOKENS, words)
+    assert index.frequencies.get() == (TOKENS, words)
     rows = "3\t1\nraise_VERB\t2\n中\t4\n-LRB-\t8\n,_.\t16\n<s>\t32\n_\t64\n-rcb-_PUNCT\t128\n"
-    assert imported(rows, format="srilm").frequencies.get()[1:] == (223, 7)
+    assert imported(rows, format="srilm").frequencies.get() == (223, 7)
     with pytest.raises(QueryError, match="counts of single words"):
         imported("a b\t1\n").frequencies.get()
 

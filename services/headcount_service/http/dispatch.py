@@ -1,5 +1,7 @@
 """From a request to a job. A small one goes to the express worker, and any other takes its turn."""
 
+import re
+
 from starlette.requests import Request
 
 from headcount_client import columns
@@ -15,6 +17,9 @@ from headcount_service.http.replies import ARROW, JSON, MEDIA_TYPES
 SMALL_BODY_BYTES = 48_000
 SMALL_ROWS = 1_000_000
 SMALL_FILLERS = {JSON: 1_000, ARROW: 1_000, columns.MEDIA_TYPE: 25_000}
+# More globs or windows than this seldom fit, and the attempt would be wasted.
+_FEW_DEAR_QUERIES = 24
+_GLOB = re.compile(rb'\*(?:[^ "]|(?<=[^ "]\*))')
 
 
 class Dispatcher:
@@ -37,7 +42,7 @@ class Dispatcher:
             fillers=settings.max_fillers,
             threads=max(1, min(settings.threads, CORES - self.workers.jobs)),
         )
-        if self._express and sum(map(len, body)) <= SMALL_BODY_BYTES:
+        if self._express and _may_be_small(route, body):
             rows, fillers = SMALL_ROWS, SMALL_FILLERS[job.reply_type]
             small = job._replace(rows=min(rows, job.rows), fillers=min(fillers, job.fillers))
             try:
@@ -46,6 +51,14 @@ class Dispatcher:
                 if problem.code != "work_limit":
                     raise
         return await self.workers.answer(request, job, body)
+
+
+def _may_be_small(route: str, body: list[bytes]) -> bool:
+    if sum(map(len, body)) > SMALL_BODY_BYTES:
+        return False
+    text = b"".join(body)
+    dear = text.count(b",") if route == "collocates" else len(_GLOB.findall(text))
+    return dear <= _FEW_DEAR_QUERIES
 
 
 def _reply_type(accept: str) -> str:

@@ -13,7 +13,7 @@ from headcount_service.native.letters import is_sentence_mark, is_word
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.rows import get_count, offsets_of, ranges_of
 from headcount_service.query.filler_heap import COUNT, IDS, drain, offer
-from headcount_service.query.frequencies import Frequencies, word_count
+from headcount_service.query.frequencies import word_count
 from headcount_service.query.gathering import gather
 from headcount_service.query.lookup import ID_COST, Batch
 from headcount_service.query.measures import association, least_count, rank_of, score_of
@@ -52,7 +52,6 @@ class _Scoring(NamedTuple):
     ranking: Ranking
     total: int
     heap: Array
-    commonest: Array
     alphanumerics: Array
     meter: Array
 
@@ -86,7 +85,6 @@ def find_collocates(
     totals: Array,
     ranking: Ranking,
     k: int,
-    frequencies: Frequencies,
     alphanumerics: Array,
     work: Work,
 ) -> Found:
@@ -95,7 +93,6 @@ def find_collocates(
     around, shown = _windows(batch, ranking, work)
     listed = np.zeros(len(totals), np.int64)
     pieces: dict[int, Array] = {-1: np.empty((0, 1 + _COLUMNS), np.int64)}
-    words = frequencies.commonest, alphanumerics
 
     def run(reader: Reader, first: int, last: int, meter: Array) -> int:
         left = max(0, work.fillers - sum(map(len, list(pieces.values()))))
@@ -110,7 +107,7 @@ def find_collocates(
             totals,
             ranking,
             heap,
-            *words,
+            alphanumerics,
             listed,
             found,
             first,
@@ -151,7 +148,6 @@ def collocates_batch(
     totals: Array,
     ranking: Ranking,
     heap: Array,
-    commonest: Array,
     alphanumerics: Array,
     listed: Array,
     found: Array,
@@ -164,7 +160,7 @@ def collocates_batch(
     before = _Side(readers[0], readers[1], GAP_TABLE, ranking.left)
     after = _Side(readers[2], readers[3], FORWARD_GAP_TABLE, ranking.right)
     for query in range(first, last):
-        scoring, size = _Scoring(ranking, totals[query], heap, commonest, alphanumerics, meter), 0
+        scoring, size = _Scoring(ranking, totals[query], heap, alphanumerics, meter), 0
         node = _only_word(around, query, ranking.left + ranking.right)
         if node >= 0 and table_rows(reader, FORWARD_GAP_TABLE):
             size = _rank_around_word(reader, before, after, node, scoring)
@@ -198,7 +194,7 @@ def _rank_around_word(
     reader: Reader, before: _Side, after: _Side, node: int, scoring: _Scoring
 ) -> int:
     """A word that can enter the heap has a row with a fair share of the count that this takes."""
-    ranking, total, heap, _, _, meter = scoring
+    ranking, total, heap, _, meter = scoring
     span, size, least = ranking.left + ranking.right, 0, ranking.min_count
     ends = _start(before, node, meter), _start(after, node, meter)
     word = -1
@@ -259,9 +255,9 @@ def _sum(side: _Side, node: int, word: int, meter: Array) -> int:
 @inline_kernel
 def _consider(reader: Reader, word: int, count: int, scoring: _Scoring, size: int) -> int:
     """Returns the heap's new size."""
-    ranking, total, heap, commonest, alphanumerics, meter = scoring
+    ranking, total, heap, alphanumerics, meter = scoring
     spend(meter, _SCORING_COST)
-    own = word_count(reader, commonest, word)
+    own = word_count(reader, word)
     rank = rank_of(_score(count, total, own, ranking))
     if size == len(heap) - 1 and rank < heap[1, COUNT]:
         return size

@@ -7,11 +7,12 @@ import numpy as np
 from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.errors import QueryError
 from headcount_service.native.letters import is_word
-from headcount_service.native.memory import Array, signed
+from headcount_service.native.memory import Array, load64, signed
 from headcount_service.native.rows import get_count, offsets_of
 from headcount_service.native.words import decode_lines
 from headcount_service.query.counting import TOO_LARGE
 from headcount_service.query.filler_heap import COUNT, IDS, drain, offer, threshold
+from headcount_service.query.frequencies import word_count
 from headcount_service.query.gathering import gather
 from headcount_service.query.lookup import Batch
 from headcount_service.query.parts import run_in_parts
@@ -21,7 +22,7 @@ from headcount_service.query.work import SEEK_COST, Work, spend
 from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import WORD_SPARE, Reader
-from headcount_service.store.tables import table_width
+from headcount_service.store.tables import rotation_table, table_width
 from headcount_service.store.vocabulary import spell, word_text
 
 _OFFER_COST = 8
@@ -147,6 +148,15 @@ def _top_of_shape(
     if plan.prefix == plan.limited and plan.group == table_width(plan.table):
         return _top_of_range(reader, plan, search, size, width)
     total = distinct = 0
+    if plan.shown and plan.table == rotation_table(1, 0) and reader.counted_words:
+        # Ids that lie far apart are quicker to look up than to walk to.
+        for place in range(plan.sizes[0] if spend(meter, 2 * plan.sizes[0]) else 0):
+            reader.target[0] = word = load64(plan.ids[0] + 8 * place)
+            count = word_count(reader, word) if word >= 0 else 0
+            total, distinct = total + count, distinct + (count > 0)
+            if count and count >= threshold(heap, size):
+                size = _propose(reader, plan, reader.target, count, search, size, width)
+        return size, total, distinct
     start_walk(reader, plan, meter)
     while next_match(reader, plan, meter):
         count = take_group(reader, plan, meter)

@@ -8,7 +8,7 @@ import numpy as np
 from headcount_common.kernels import kernel
 from headcount_service.errors import QueryError
 from headcount_service.native.letters import alphanumerics, is_sentence_mark, is_word
-from headcount_service.native.memory import Array
+from headcount_service.native.memory import Array, load64
 from headcount_service.query.patterns import describe_orders
 from headcount_service.query.work import Work
 from headcount_service.store.cursor import END, advance, measure_range, seek
@@ -22,8 +22,6 @@ _ROWS_A_WORD = 4
 
 
 class Frequencies(NamedTuple):
-    commonest: Array
-    """The counts of the first ids."""
     tokens: int
     """All but the sentence marks."""
     words: int
@@ -49,7 +47,8 @@ class FrequencyReader:
                 commonest = np.zeros(min(manifest.words, _WORDS_IN_MEMORY), np.int64)
                 with self._store.reader() as reader:
                     totals = read_words(reader, alphanumerics(), commonest)
-                self._read = Frequencies(commonest, *totals)
+                self._store.keep_word_counts(commonest)
+                self._read = Frequencies(*totals)
             return self._read
 
 
@@ -68,10 +67,10 @@ def read_words(reader: Reader, alphanumeric: Array, commonest: Array) -> tuple[i
 
 
 @kernel
-def word_count(reader: Reader, commonest: Array, word: int) -> int:
+def word_count(reader: Reader, word: int) -> int:
     """This may move the reader."""
-    if word < len(commonest):
-        count: int = commonest[word]
+    if word < reader.counted_words:
+        count: int = load64(reader.word_counts + 8 * word)
         return count
     reader.target[0] = word
     return measure_range(reader, rotation_table(1, 0), 1)[1]

@@ -128,7 +128,7 @@ class Index:
         totals = count_all(self._store, asked.batch, work)
         letters = self._allowed(None, words_only, False, work).alphanumerics
         offsets, rows, scores = find_collocates(
-            self._store, asked.batch, totals, ranking, k, frequencies, letters, work
+            self._store, asked.batch, totals, ranking, k, letters, work
         )
         words, numbers = spelled(self._store, rows[:, 0])
         is_short = np.isin(lengths, [n for n in self.exact if self.exact[n] is not Exact.ALL])

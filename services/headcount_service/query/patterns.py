@@ -15,6 +15,7 @@ from headcount_service.query.scanned import Queries, Spelling
 from headcount_service.query.shapes import Splitting, shapes_of
 from headcount_service.query.work import Work
 
+_NONE = np.zeros(0, np.int64)
 _GLOB_BYTES = byte_set(ANY.encode())
 
 
@@ -35,7 +36,7 @@ class Patterns(NamedTuple):
     @property
     def globs(self) -> Array:
         """Their numbers."""
-        return np.flatnonzero(self.words.having(_GLOB_BYTES) if self.terms.any() else ())
+        return np.flatnonzero(self.words.having(_GLOB_BYTES)) if self.terms.any() else _NONE
 
     @property
     def wildcards(self) -> Array:
@@ -68,6 +69,10 @@ def _with_choices(read: Patterns, shapes: Queries, spell: Spelling) -> Patterns:
     """Each special token of a string gives way to the words and globs that it stands for."""
     choices = list(map(choices_of, shapes.special.values()))
     special, known = list(shapes.special), len(read.words.spans)
+    lines = spell("".join(f"{choice}\n" for own in choices for choice in own))
+    listed = Words.from_lines(lines.encode())
+    if len(listed.spans) == len(special) and ANY not in lines and shapes.are_strings.all():
+        return read._replace(words=read.words.replaced(np.array(special), listed))  # Only escapes.
     sizes, firsts = np.zeros((2, known), np.int64)
     is_term = np.zeros(known, np.bool_)
     sizes[special] = list(map(len, choices))
@@ -76,8 +81,7 @@ def _with_choices(read: Patterns, shapes: Queries, spell: Spelling) -> Patterns:
     changes = shapes.in_string & (sizes[read.numbers] > 0)
     each = np.where(changes, sizes[read.numbers], 1)
     numbers = ranges_of(np.where(changes, firsts[read.numbers], read.numbers), each)
-    lines = spell("".join(f"{choice}\n" for own in choices for choice in own))
-    words = concatenate_words([read.words, Words.from_lines(lines.encode())])
+    words = concatenate_words([read.words, listed])
     used, numbers = np.unique(numbers, return_inverse=True)
     terms = np.diff(offsets_of(changes & is_term[read.numbers])[read.slots]) > 0
     slots = offsets_of(each)[read.slots]

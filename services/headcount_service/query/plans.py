@@ -43,6 +43,7 @@ PLAN = record_type(Plan, MAX_ORDER)
 _LENGTH = -1
 """In place of a position: the last column of a gap table."""
 _SAMPLED_IDS = 64
+_FEW_RANGES = 16
 
 
 @kernel
@@ -62,10 +63,12 @@ def make_plan(plan: Plan, reader: Reader, batch: Batch, shown: Array, shape: int
     for slot in range(first + 1, first + order - 1):
         has_gap &= batch.slots[slot + 1] == batch.slots[slot] and not _is_shown(shown, slot)
     best, least_cost = 0, np.inf
-    for choice in range(order + 2 * has_gap):
-        table = rotation_table(order, choice) if choice < order else GAP_TABLE + choice - order
-        if choice < order or table_rows(reader, table):
+    for choice in range(-2 * has_gap, order):
+        table = rotation_table(order, choice) if choice >= 0 else GAP_TABLE + choice + 2
+        if choice >= 0 or table_rows(reader, table):
             _lay_out(plan, batch, shown, first, order, table)
+            if _is_few_ranges(plan):
+                return
             cost = _cost(plan, reader, batch)
             if cost < least_cost:
                 best, least_cost = table, cost
@@ -107,6 +110,14 @@ def _column_and_position(table: int, order: int, place: int) -> tuple[int, int]:
     if place == 2:
         return 2, _LENGTH
     return place if table == FORWARD_GAP_TABLE else 1 - place, place * (order - 1)
+
+
+@inline_kernel
+def _is_few_ranges(plan: Plan) -> bool:
+    ranges = 1
+    for column in range(plan.limited):
+        ranges = min(ranges * plan.sizes[column], _FEW_RANGES + 1)
+    return 0 < ranges <= _FEW_RANGES
 
 
 @kernel

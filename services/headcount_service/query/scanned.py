@@ -58,6 +58,8 @@ class Queries(Sequence[Query]):
             raise
 
     def words(self, spell: Spelling) -> Words:
+        if not len(self._unusual):
+            return self._words
         spelled = Words.from_lines(spell(self._unusual_lines).encode())
         return self._words.replaced(self._unusual, spelled)
 
@@ -66,7 +68,9 @@ class Queries(Sequence[Query]):
         """The tokens of strings that have a star, a bar or a backslash in them, by number."""
         if not (is_special := self._words.having(_SPECIAL_BYTES)).any():
             return {}
-        numbers = np.unique(self.numbers[is_special[self.numbers] & self.in_string])
+        numbers = np.flatnonzero(is_special)
+        if not self.are_strings.all():
+            numbers = np.unique(self.numbers[is_special[self.numbers] & self.in_string])
         return dict(zip(numbers.tolist(), self._words.take(numbers).strings(), strict=True))
 
     @cached_property
@@ -81,6 +85,8 @@ class Queries(Sequence[Query]):
 
     def strings_with(self, numbers: Sequence[int]) -> list[int]:
         """The positions of the strings that have one of these tokens."""
+        if not numbers:
+            return []
         entries = np.flatnonzero(np.isin(self.numbers, numbers) & self.in_string)
         positions = np.searchsorted(self.slots[self.starts], entries, "right") - 1
         return list(dict.fromkeys(positions.tolist()))

@@ -33,9 +33,7 @@ def warm_up() -> None:
     count_gaps(reader, rows, row, rows, *nothing)
     top_batch(reader, *batch, flags, row, rows, flags, flags, rows, rows, *nothing)
     read_words(reader, flags, row)
-    collocates_batch(
-        reader, readers, batch, flags, row, ranking, rows, row, flags, row, rows, *nothing
-    )
+    collocates_batch(reader, readers, batch, flags, row, ranking, rows, flags, row, rows, *nothing)
     scores_of(rows, row, ranking)
     find_keywords(reader, reader, Contrast(1, 1, 1, 1), 1, flags, work.meter)
     spell(reader, row)

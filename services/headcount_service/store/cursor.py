@@ -37,7 +37,7 @@ def skip_to(reader: Reader, table: int, length: int, past: int) -> int:
     """As `seek`, for a row that lies ahead, and mostly near. Returns the work done, in rows."""
     low, step = reader.block, 1
     while low + step < reader.blocks and compare_block(reader, low + step, length) < past:
-        low, step = low + step, 2 * step
+        low, step = low + step, 8 * step
     work = 0
     if low + step >= reader.blocks and _next_segment_is_before(reader, length, past):
         seek(reader, table, length, past)

@@ -83,6 +83,12 @@ class Store:
         readers["spare"] = [spare.ctypes.data for spare in spares]
         return readers, spares
 
+    def keep_word_counts(self, counts: Array) -> None:
+        """For the readers from now on."""
+        self._arrays["word_counts"] = counts
+        self._template["word_counts"] = counts.ctypes.data
+        self._template["counted_words"] = len(counts)
+
     def preload(self) -> None:
         """Read, find and check every value, so that first queries don't each wait for the disk."""
         for _ in self._checking():

@@ -51,6 +51,9 @@ class Reader(Protocol):
     words: int
     affixes: int
     """0 if the index has none."""
+    # The counts of the first ids, once they have been read.
+    word_counts: int
+    counted_words: int
     folding: int
     # The cursor
     width: int
