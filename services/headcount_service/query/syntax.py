@@ -13,7 +13,7 @@ _GAP = re.compile(r"(?<!\S)(?:\.{2,}|…|\*{2,})(?!\S)|(?<=\w)(?:\.{3}|…)(?=\w
 _ANY_WORD = re.compile(r"(?<=\S )[?%+](?= \S)|(?<!\S)(?:_|\[\])(?!\S)|^\?(?= )|(?<=\w )\?$")
 _ANY_LETTERS = re.compile(r"(?<=[^\W\d])(?:\.[*+]|%)|(?:\.[*+]|%)(?=[^\W\d])")
 _CHOICE = re.compile(
-    rf"[\[{{] ?(?P<listed>{_WORD}(?:[ ,|/]+{_WORD})+) ?[\]}}]"
+    rf"(?<!\*)[\[{{] ?(?P<listed>{_WORD}(?:[ ,|/]+{_WORD})+) ?[\]}}]"
     rf"|\((?P<enclosed>{_WORD}(?:(?: ?\| ?| OR |/){_WORD})+)\)"
     rf"|(?P<spaced>{_WORD}(?:(?: \| ?|\| | OR |/){_WORD})+)"
 )
