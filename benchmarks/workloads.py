@@ -9,6 +9,7 @@ from pathlib import Path
 from headcount_common.text.characters import index_spelling
 from headcount_common.text.tokenizer import tokenize
 from headcount_parser import read_conllu
+from headcount_service.query.notation import written_slot
 
 Pattern = tuple[str | None, ...]
 
@@ -63,7 +64,7 @@ class Workloads:
 
 
 def spelled(slot: str | None) -> str:
-    return "*" if slot is None else "\\*" if slot == "*" else slot
+    return "*" if slot is None else written_slot(slot)
 
 
 def as_strings(patterns: list[Pattern]) -> list[str]:

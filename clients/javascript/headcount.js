@@ -6,6 +6,7 @@ const LONGEST_PAUSE_MS = 8000;
 // A server that never answered is more likely a mistyped address than one that is restarting.
 const RETRIES_BEFORE_FIRST_ANSWER = 3;
 const PAIRS_A_CHUNK = 100_000;
+const SENTENCES_A_CHUNK = 10_000;
 
 /** `code` is the server's, or "unavailable". `position` counts from 0 in the caller's batch. */
 export class HeadcountError extends Error {
@@ -112,6 +113,21 @@ export class Client {
     const fields = { k, left, right, measure, min_count: minCount, words_only: wordsOnly };
     const rows = topRows("collocates_at_least");
     return this.#askQueries("/v1/collocates", queries, fields, options, rows);
+  }
+
+  /** One {total, examples: [{tokens, start, end, source}]} a query. More options: offset, seed. */
+  examples(queries, k = 20, { offset, seed, ...options } = {}) {
+    const fields = { k, offset, seed };
+    return this.#askQueries("/v1/examples", queries, fields, options, (reply) => reply.results);
+  }
+
+  /** One {ngrams, found, longest, start, source} for each sentence: a text, or its tokens. */
+  async overlap(sentences, n = 13, options = {}) {
+    const { limits, version } = await this.#pin(options.signal);
+    const most = Math.min(SENTENCES_A_CHUNK, limits.max_queries);
+    const request = (chunk) => ({ sentences: chunk, n, ...version });
+    const rows = (reply) => reply.results;
+    return this.#inChunks("/v1/overlap", sentences, most, request, rows, options);
   }
 
   /** For each query, one {name, fingerprint, wordTotal, count, perMillion} an index. */

@@ -22,7 +22,14 @@ from headcount.cli.options.indexing import (
     cut_offs,
     show_made,
 )
-from headcount.cli.options.text import Fields, Language, Lines, Tokenized, corpus_settings
+from headcount.cli.options.text import (
+    Fields,
+    IdField,
+    Language,
+    Lines,
+    Tokenized,
+    corpus_settings,
+)
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
 
@@ -42,6 +49,11 @@ def build(
     arcs: Annotated[
         bool, Option("--arcs", help="From CoNLL-U, count head, relation and dependent.")
     ] = False,
+    keep_text: Annotated[
+        bool,
+        Option("--keep-text", help="Also store the text, for examples and patterns of any length."),
+    ] = False,
+    id: IdField = None,
     split_by: Annotated[
         str | None,
         Option(metavar="FIELD", help="Make a library with an index for each value of this field."),
@@ -63,8 +75,9 @@ def build(
 
     settings = BuildSettings(
         tokenized=tokenized,
-        corpus=replace(corpus_settings(lines, language, field, tokenized=tokenized), arcs=arcs),
+        corpus=replace(corpus_settings(lines, language, field, id, tokenized=tokenized), arcs=arcs),
         split_by=split_by,
+        keep_text=keep_text,
         order=order,
         min_count=cut_offs(min_count),
         lowercase=lowercase,

@@ -56,6 +56,9 @@ def import_(
             metavar="decade|year", help="Of Google Books, make a library with an index for each."
         ),
     ] = None,
+    drop_text: Annotated[
+        bool, Option("--drop-text", help="Of indexes that kept their text, take only the counts.")
+    ] = False,
     order: RowOrder = None,
     min_count: MinCount = "1",
     lowercase: Lowercase = False,
@@ -77,6 +80,7 @@ def import_(
         years=year_range(years),
         tagged=tagged,
         split_by=split_by,
+        keep_text=False if drop_text else None,
         order=order,
         min_count=cut_offs(min_count),
         lowercase=lowercase,

@@ -18,6 +18,7 @@ from headcount.cli import (
     compare,
     demo,
     eval,
+    examples,
     explain,
     export,
     features,
@@ -25,6 +26,7 @@ from headcount.cli import (
     import_,
     indexes,
     keywords,
+    overlap,
     parse,
     query,
     rerank,
@@ -70,6 +72,8 @@ app.add_typer(verify.app)
 app.add_typer(export.app)
 app.command()(query.query)
 app.command()(collocates.collocates)
+app.command()(examples.examples)
+app.command()(overlap.overlap)
 app.command()(compare.compare)
 app.command()(keywords.keywords)
 app.command()(sweep.sweep)

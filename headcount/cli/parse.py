@@ -8,8 +8,8 @@ import typer
 from typer import Option
 
 from headcount.cli.options.common import AsJson, Counts, Encoding, Model, OtherCounts
-from headcount.cli.options.sentences import IdField, Inputs, IsProse, read_sentences
-from headcount.cli.options.text import Fields, Language, Lines, Tokenized, corpus_settings
+from headcount.cli.options.sentences import Inputs, IsProse, read_sentences
+from headcount.cli.options.text import Fields, IdField, Language, Lines, Tokenized, corpus_settings
 from headcount.cli.output.partial import counting_output
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import emit

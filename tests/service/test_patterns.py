@@ -93,6 +93,7 @@ def test_what_stays_text(imported):
         ("the *{0,5}", "can have length 6, but the orders held are 1, 2, 3, 4, 5"),
         ("*{0,2}", "can be empty"),
         ("the *{1,}", "needs a greatest length"),
+        ("the a|*{0,2}", "a gap is an alternative"),
         ("the *{3,1}", "from the lesser"),
         ("the *{0,999999999}", "over 256 tokens"),
         ("the *{0,9} " * 4, "over 1,024 patterns"),
@@ -107,6 +108,7 @@ def test_a_suffix_of_many_words_is_a_normal_query_within_the_work_limit(imported
     rows = "".join(f"w{n}ing\t{n + 1}\nw{n}ing it\t2\n" for n in range(200_000))
     index = imported(rows + "it\t9\n")
     assert index.counts(["*ing it"], work=Work(rows=20_000_000)).counts.tolist() == [400_000]
+    assert index.counts(["*ING it", "*N* it"], ignore_case=True).counts.tolist() == [400_000] * 2
     assert brute_force.listed(index.top(["*ing"], 1), 0) == [(("w199999ing",), 200_000)]
     assert index.counts(["w1999*9ing"], work=Work(rows=5_000)).counts[0] == 20_000 + sum(
         range(199_910, 200_001, 10)

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from headcount_service.indexing import BuildSettings, make_indexes, pipeline
+from headcount_service.indexing import BuildSettings, assembly, make_indexes
 from headcount_service.store.manifest import read_manifest
 from tests.service.brute_force import count_ngrams, stored, zipfian_sentences
 
@@ -69,6 +69,16 @@ def test_each_part_has_its_own_counts(headcount, tmp_path, write):
         assert stored(library / name) == count_ngrams(lines, 2)
 
 
+def test_a_value_ends_with_its_tag(headcount, tmp_path):
+    text = (
+        '<sp who="हिन्दी">\nspoken\n</sp>\n<s>\ntold\n</s>\n<sp who="manifest.json">\nodd\n</sp>\n'
+    )
+    (tmp_path / "play.vrt").write_text(text, "utf-8")
+    headcount("build", tmp_path / "play.vrt", "--split-by", "who", "--out", tmp_path / "out")
+    for name, word in {"हिन्दी": "spoken", "unlabelled": "told", "manifest.json-2": "odd"}.items():
+        assert stored(tmp_path / "out" / name) == count_ngrams([word])
+
+
 def test_raw_text_in_folders(headcount, tmp_path):
     for name, text in {
         "a b/x.txt": "It's one. Two.",
@@ -99,7 +109,7 @@ def test_a_field_with_too_many_values_or_none_is_refused(headcount, tmp_path):
 
 def test_a_stopped_build_keeps_its_finished_parts(tmp_path, monkeypatch):
     settings = BuildSettings(split_by=as_csv(tmp_path / "in.csv"), order=2, tokenized=True)
-    write, written = pipeline._write, []
+    write, written = assembly._write, []
 
     def stopping(*given):
         written.append(given)
@@ -107,7 +117,7 @@ def test_a_stopped_build_keeps_its_finished_parts(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return write(*given)
 
-    monkeypatch.setattr(pipeline, "_write", stopping)
+    monkeypatch.setattr(assembly, "_write", stopping)
     with pytest.raises(KeyboardInterrupt):
         make_indexes([tmp_path / "in.csv"], tmp_path / "out", settings)
     assert not (tmp_path / "out").exists()

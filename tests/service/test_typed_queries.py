@@ -60,6 +60,7 @@ def client(make_index):
         ("women's|big *", 152),
         ("women's|women's", 2),
         ("No.|Nr. 5", 1),
+        ("said no.|yes.", 1),
         ("protect|save\xa0us", 1),
     ],
 )
@@ -80,6 +81,11 @@ def test_any_words_of_a_sentence_are_found(index, data):
     words = data.draw(st.sampled_from(TEXT[:6])).split()
     word = data.draw(st.sampled_from([word for word in words if word != "*"]))
     assert index.counts([word]).counts[0] > 0
+
+
+def test_alternatives_that_fold_alike_count_once(index):
+    assert index.counts(["Can't|can't play"], ignore_case=True).counts.tolist() == [1]
+    assert index.counts(["Women's|women's"]).counts.tolist() == [2]
 
 
 def test_lists_and_literal_strings_are_taken_as_they_are(index):

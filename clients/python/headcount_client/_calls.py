@@ -27,9 +27,14 @@ from headcount_client._studies import (
     Collocates,
     Collocations,
     Comparison,
+    Concordance,
     Corpus,
+    Example,
+    Examples,
     Keyword,
     Keywords,
+    Overlap,
+    Overlaps,
     Rates,
     record,
 )
@@ -37,6 +42,7 @@ from headcount_client._studies import (
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
 Words = Sequence[str] | Sequence[int] | Integers
+_SENTENCES_A_CHUNK = 10_000
 
 
 class Options(TypedDict, total=False):
@@ -207,6 +213,46 @@ class Calls:
         found.queries = given
         return found
 
+    def examples(
+        self,
+        queries: Iterable[Query],
+        k: int = 20,
+        *,
+        offset: int = 0,
+        seed: int = 0,
+        **options: Unpack[Options],
+    ) -> Steps[Concordance]:
+        """k of each query's sentences, from `offset` on in a random order that `seed` fixes."""
+        given, replies, distinct = yield from self._ask_queries(
+            "/v1/examples", queries, options, k=int(k), offset=int(offset), seed=int(seed)
+        )
+        answers = [
+            Examples(result["total"], [record(Example, own) for own in result["examples"]])
+            for reply in replies
+            for result in reply["results"]
+        ]
+        found = Concordance(distinct.spread_items(answers))
+        found.queries = given
+        return found
+
+    def overlap(
+        self,
+        sentences: Iterable[str | Sequence[str]],
+        n: int = 13,
+        *,
+        progress: Progress | None = None,
+    ) -> Steps[Overlaps]:
+        """How much of each sentence, a text or a list of tokens, the index's text has."""
+        given, settings = _batches.listed(sentences), (yield from self._settings({"n": int(n)}))
+
+        def ask(chunk: slice) -> Steps[Reply]:
+            body = columns.dump_json({"sentences": given[chunk]} | settings)
+            return self.server.ask("/v1/overlap", body)
+
+        most = min(self._limits["max_queries"], _SENTENCES_A_CHUNK)
+        replies = yield from self._in_chunks(ask, Distinct(len(given)), most, progress)
+        return Overlaps(record(Overlap, own) for reply in replies for own in reply["results"])
+
     def compare(
         self,
         queries: Iterable[Query],
@@ -281,7 +327,7 @@ class Calls:
 
         size = self._chunk_size(self._limits["max_pairs"], 3 * int(k))
         replies = yield from self._in_chunks(ask, distinct, size, progress)
-        exact = {length: order.exact for length, order in self._pinned[0].orders.items()}
+        exact = {int(length): level for length, level in replies[0]["exact"].items()}
         asked = AskedPairs(list(vocabulary), firsts.copy(), seconds.copy())
         return _batches.join_pairs(replies, distinct, asked, word_counts, exact)
 

@@ -44,14 +44,24 @@ class IndexInfo:
     lowercase: bool
     tokenizer: str | None
     conventions: Conventions
+    has_text: bool = False
+    """Then it answers patterns of any length exactly, and gives examples."""
 
     @classmethod
     def from_reply(cls, reply: dict[str, Any]) -> Self:
+        reply = reply | {"has_text": bool(reply.get("text"))}
         orders = {
             int(n): Order(**known_fields(Order, order)) for n, order in reply["orders"].items()
         }
         conventions = Conventions(**known_fields(Conventions, reply["conventions"]))
         return cls(**known_fields(cls, reply | {"orders": orders, "conventions": conventions}))
+
+    def holds(self, length: int) -> bool:
+        return self.has_text or length in self.orders
+
+    def cut_off(self, length: int) -> int:
+        """The least count above 0 for a length that it holds."""
+        return 1 if self.has_text else self.orders[length].min_count
 
 
 def known_fields(record: type, reply: dict[str, Any]) -> dict[str, Any]:

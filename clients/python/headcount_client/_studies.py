@@ -1,4 +1,4 @@
-"""What the calls for rates, collocates, comparisons and keywords return."""
+"""What the calls for rates, collocates, examples, overlap, comparisons and keywords return."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -66,6 +66,55 @@ class Collocations(list[Collocates]):
             for collocate in own.top
         ]
         return frame_of_rows(rows, ["pattern", "total", *Collocate._fields, "at_least"])
+
+
+class Example(NamedTuple):
+    tokens: list[str]
+    start: int
+    end: int
+    """The match is `tokens[start:end]`."""
+    source: str
+
+    @property
+    def in_context(self) -> tuple[str, str, str]:
+        """What stands before the match, the match, and what follows."""
+        tokens, start, end, _ = self
+        return " ".join(tokens[:start]), " ".join(tokens[start:end]), " ".join(tokens[end:])
+
+
+class Examples(NamedTuple):
+    total: int
+    examples: list[Example]
+
+
+class Concordance(list[Examples]):
+    queries: Sequence[Query]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each example."""
+        rows = [
+            (pattern, *example.in_context, example.source)
+            for pattern, own in zip(patterns_of(self.queries), self, strict=True)
+            for example in own.examples
+        ]
+        return frame_of_rows(rows, ["pattern", "left", "match", "right", "source"])
+
+
+class Overlap(NamedTuple):
+    ngrams: int
+    found: int
+    """Those of the sentence's n-grams that the index has."""
+    longest: list[str]
+    """Its longest run of tokens that the index has, which `source` is a document of."""
+    start: int
+    source: str | None
+
+
+class Overlaps(list[Overlap]):
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each sentence."""
+        rows = [(*own[:2], " ".join(own.longest), *own[3:]) for own in self]
+        return frame_of_rows(rows, Overlap._fields)
 
 
 class Corpus(NamedTuple):

@@ -17,7 +17,7 @@ from headcount_common.files.passages import Passage, recut
 
 SUFFIXES = (".vrt", ".vert", ".vertical")
 _TAG = re.compile(r"\s*(?:<(?!unk>)[/!?]?(?:[^\W\d]|--)[^\t]*>\s*|-DOCSTART-.*)", re.IGNORECASE)
-_MAYBE_A_TAG = re.compile(r"^[^\S\n]*(?:<(?!/|s>)|-DOCSTART-).*", re.MULTILINE | re.IGNORECASE)
+_MAYBE_A_TAG = re.compile(r"^[^\S\n]*(?:<|-DOCSTART-).*", re.MULTILINE | re.IGNORECASE)
 _COMMENT = re.compile(r"# ?(?:[\w.]+ ?=|newdoc|newpar)[^\t]*")
 _INLINE_TAG = re.compile(r"</\w+>")
 _SENTENCE = "s|sentence|sent"
@@ -137,7 +137,8 @@ def _tag_with(field: str, option: str, tags: list[str], opening: Opening) -> re.
     if not (first := next(filter(None, named), None)):
         names = list(dict.fromkeys(_ATTRIBUTE.findall(opening.text)))
         raise no_such_field(opening.passage.source, None, field, names, option)
-    return re.compile(rf"\s*{first[1]}(?=[\s>])(?:[^>]*?{value})?", re.IGNORECASE)
+    closing = rf"|\s*</{first[1][1:]}\s*>" if option == "--split-by" else ""
+    return re.compile(rf"\s*{first[1]}(?=[\s>])(?:[^>]*?{value})?{closing}", re.IGNORECASE)
 
 
 def _is_tag(line: str) -> bool:

@@ -57,6 +57,8 @@ def show_manifest(folder: Path, manifest: "Manifest", as_json: bool) -> None:
     for order, held in manifest.orders.items():
         figures = f"{held.distinct:,} distinct, {held.total:,} in all"
         print(f"  {order}-grams: {figures}{_shortfall(held)}")
+    if text := manifest.text:
+        print(f"  text: {text.sentences:,} sentences, which whoever may query the index can read")
     for first, last in dict.fromkeys(s.years for s in manifest.sources if s.years):
         print(f"  years: {first}-{last}")
 

@@ -24,10 +24,6 @@ Inputs = Annotated[
     ),
 ]
 IsProse = Annotated[bool, Option("--text", help="The input is raw text, whatever it looks like.")]
-IdField = Annotated[
-    str | None,
-    Option("--id", metavar="NAME", help="The field that names a document. Default: its number."),
-]
 
 
 def read_sentences(

@@ -20,6 +20,9 @@ Fields = Annotated[
     list[str] | None,
     Option("--field", metavar="NAME[,NAME]", help="The fields or columns to read. Default: text."),
 ]
+IdField = Annotated[
+    str | None, Option("--id", metavar="NAME", help="The field that names each document.")
+]
 Tokenized = Annotated[
     bool, Option("--tokenized", help="One sentence a line, with spaces between tokens.")
 ]

@@ -1,8 +1,9 @@
 """Rows as a table on a terminal, tab-separated in a pipe, as JSON, or in a file."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +14,27 @@ Row = Sequence[Any]
 _BOUND = "at_least"
 
 
-def show_table(columns: Columns, rows: Sequence[Row], as_json: bool, out: Path | None) -> None:
-    """A column such as `at_least` marks the count before it. Only JSON and files have it."""
+def show_table(
+    columns: Columns, rows: Iterable[Row], as_json: bool, out: Path | None, size: int | None = None
+) -> None:
+    """A column such as `at_least` marks the count before it. Only JSON and files have it.
+
+    Rows that are no list come with their `size`.
+    """
     if out:
-        write_rows(out, columns, iter(rows), len(rows))
+        write_rows(out, columns, iter(rows), length_hint(rows) if size is None else size)
     elif as_json:
         for row in rows:
             emit(as_line(dict(zip(columns, row, strict=True))))
     elif sys.stdout.isatty():
-        _show_aligned(columns, rows)
+        _show_aligned(columns, list(rows))
     else:
         shown = [not name.endswith(_BOUND) for name in columns]
+        has_bounds = False
         for row in rows:
+            has_bounds |= any(cell is True for cell in row)
             emit("\t".join(_plain(cell) for cell in compress(row, shown)) + "\n")
-        if any(cell is True for row in rows for cell in row):
+        if has_bounds:
             note("Some counts are lower bounds; --out or --json says which")
 
 

@@ -54,7 +54,7 @@ class Arcs(NamedTuple):
 
 def widest_gap(index: IndexInfo) -> int:
     """The most words between two that the index can count. Refuses one without orders 1 to 3."""
-    missing = min(set(range(1, MAX_GAP + 4)) - {n for n in index.orders if n <= MAX_GAP + 2})
+    missing = next(n for n in range(1, MAX_GAP + 4) if n > MAX_GAP + 2 or not index.holds(n))
     if missing <= 3:
         held = ", ".join(map(str, sorted(index.orders)))
         raise WrongCountsError(

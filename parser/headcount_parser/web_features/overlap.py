@@ -79,8 +79,8 @@ class _Found(NamedTuple):
 
 def _whole_orders(lookup: Lookup) -> list[int]:
     """Those of two words or more that have no cut-off."""
-    orders = lookup.client.info().orders
-    return [order for order in range(2, lookup.max_gap + 3) if orders[order].min_count <= 1]
+    index = lookup.client.info()
+    return [order for order in range(2, lookup.max_gap + 3) if index.cut_off(order) <= 1]
 
 
 def _ngrams(lookup: Lookup, tokens: Tokens, order: int) -> tuple[Ints, list[tuple[str, ...]]]:
@@ -112,7 +112,7 @@ def _holds_repeated_ngrams(lookup: Lookup, tokens: Tokens) -> bool:
     """A cut-off hides single sentences, but not what the treebank itself has often enough."""
     client, index = lookup.client, lookup.client.info()
     uses = Counter(ngram for ngram in _ngrams(lookup, tokens, 3)[1] if len(ngram) == 3)
-    repeated = [ngram for ngram, times in uses.items() if times >= index.orders[3].min_count]
+    repeated = [ngram for ngram, times in uses.items() if times >= index.cut_off(3)]
     ours = np.array([uses[ngram] for ngram in repeated], np.int64)
     theirs = client.counts(repeated, tokenize=False)
     rare = theirs <= _RARE * ours

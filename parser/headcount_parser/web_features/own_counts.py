@@ -47,7 +47,7 @@ class OwnCounts:
             ends = self.sentence[order - 1 :]
             starts = np.flatnonzero(ends == self.sentence[: len(ends)])
             added = self.copies[self.sentence[starts]]
-            if (cut_off := self._client.info().orders[order].min_count) > 1:
+            if (cut_off := self._client.info().cut_off(order)) > 1:
                 ngrams = np.array(self.words, object)[self.stream[starts[:, None] + range(order)]]
                 counts = self._client.counts(ngrams.tolist(), tokenize=False)
                 added = np.where(counts - added < cut_off, counts, added)

@@ -23,8 +23,10 @@ from headcount_service.http.catalog import Catalog
 from headcount_service.http.dispatch import Dispatcher
 from headcount_service.http.folders import Folders
 from headcount_service.http.holdings import being_replaced
+from headcount_service.http.offers import Version
 from headcount_service.http.replies import ARROW, IN_COLUMNS
 from headcount_service.http.requests import REQUESTS
+from headcount_service.store.manifest import Manifest
 
 _GATE: tuple[Code, ...] = ("bad_token", "busy", "unavailable")
 _QUERY: tuple[Code, ...] = (
@@ -48,6 +50,8 @@ _POSTS: dict[str, tuple[type[BaseModel], str]] = {
     "top": (models.TopReply, "Each query's total, and what most often fills its wildcards."),
     "variants": (models.TopReply, "Each query's count by form, alternative and length of gap."),
     "collocates": (models.CollocatesReply, "The words that go most strongly with each query."),
+    "examples": (models.ExamplesReply, "A random sample of the sentences that match each query."),
+    "overlap": (models.OverlapReply, "How much of each sentence the index's text has."),
     "compare": (models.CompareReply, "Each query's count and rate in several indexes."),
     "keywords": (models.KeywordsReply, "The n-grams that set one index apart from another."),
     "pairs": (models.PairsReply, "For word pairs: counts at each gap, and the words around them."),
@@ -115,7 +119,7 @@ def count_app(
         await catalog.look()
         may_use = request.scope["person"].may_use
         described = [
-            models.IndexDescription(name=v.name, current=v.current, **dict(served.files.manifest))
+            _described(v, served.files.manifest)
             for v, served in catalog.versions.items()
             if may_use(v.name)
         ]
@@ -127,6 +131,11 @@ def count_app(
     return frame.finish(
         api, workers=workers, check_ready=check_ready, access=access, settings=settings
     )
+
+
+def _described(version: Version, manifest: Manifest) -> models.IndexDescription:
+    fields: dict[str, Any] = dict(manifest) | {"orders": manifest.answered_orders}
+    return models.IndexDescription(name=version.name, current=version.current, **fields)
 
 
 def _add_query_routes(api: FastAPI, answer: _Answering, settings: Settings) -> None:

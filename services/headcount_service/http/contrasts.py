@@ -9,17 +9,19 @@ from headcount_service.http.documents import Served, options_of, per_million
 from headcount_service.http.models import CompareRequest, KeywordsRequest
 from headcount_service.http.replies import Document
 from headcount_service.query import Work
+from headcount_service.query.scanned import Queries
 from headcount_service.store.exactness import Exact
 
 Opening = Callable[[], AbstractContextManager[Served]]
-_ROWS_AN_INDEX = 20_000
+_ROWS_AN_INDEX, _ROWS_A_WORD = 20_000, 40
 _INSTEAD_OF_ZERO = 0.5
 
 
 def compared(request: CompareRequest, openings: Sequence[Opening], work: Work) -> Document:
     if len(request.queries) * len(openings) > work.fillers:
         raise work.refusal(work.fillers // len(openings))
-    work.charge(_ROWS_AN_INDEX * len(openings), 0)
+    queries = Queries.of(request.queries)
+    work.charge((_ROWS_AN_INDEX + _ROWS_A_WORD * len(queries.numbers)) * len(openings), 0)
     indexes: list[Document] = []
     results: list[Document] = [
         {"counts": [], "per_million": [], "at_least": []} for _ in range(len(request.queries))
@@ -28,7 +30,7 @@ def compared(request: CompareRequest, openings: Sequence[Opening], work: Work) -
         with opening() as served:
             try:
                 size = served.size(work)
-                found = served.index.counts(request.queries, **options_of(request, work))
+                found = served.index.counts(queries, **options_of(request, work))
             except QueryError as error:
                 raise type(error)(error.position, f"in {served.name}, {error.cause}") from None
         indexes.append(served.described() | size)
@@ -45,7 +47,9 @@ def keywords(request: KeywordsRequest, served: Served, reference: Served, work: 
     found = served.index.keywords(reference.index, request.k, work=work, **options)
     sides = [own.described() | own.size(work) for own in (served, reference)]
     words, other_words = (side["word_total"] for side in sides)
-    exact, other_exact = (own.index.exact[request.order] for own in (served, reference))
+    exact, other_exact = (
+        own.index.manifest.orders[request.order].exact for own in (served, reference)
+    )
 
     def keyword(ngram: list[str], count: int, other: int, score: float) -> Document:
         return {

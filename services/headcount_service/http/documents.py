@@ -13,7 +13,7 @@ from headcount_service.http.requests import Request
 from headcount_service.native.memory import Array
 from headcount_service.query import Index, Work
 from headcount_service.query.index import Options
-from headcount_service.query.results import Collocates, Counts, Tops
+from headcount_service.query.results import Collocates, Counts, Examples, Tops
 from headcount_service.store.exactness import Exact
 
 _BYTES_AROUND_A_COLLOCATE = 70
@@ -37,15 +37,19 @@ def document_for(
     request: Request, served: Served, reply_type: str, limits: Limits, work: Work
 ) -> Document:
     fields, index = request.fields, served.index
+    if isinstance(fields, models.OverlapRequest):
+        return {"results": _overlaps(index, fields, work), "index": served.described()}
     if isinstance(fields, models.PairsRequest):
         is_binary = request.is_binary and reply_type == columns.MEDIA_TYPE
         document = _pairs(index, fields, request, is_binary, work)
     elif isinstance(fields, models.CollocatesRequest):
         document = _collocates(index, fields, limits, work)
+    elif isinstance(fields, models.ExamplesRequest):
+        document = _examples(index, fields, work)
     else:
         assert isinstance(fields, models.CountsRequest)
         document = _counts(served, fields, reply_type, limits, work)
-    document["min_count"] = {str(n): o.min_count for n, o in index.manifest.orders.items()}
+    document["min_count"] = {str(n): o.min_count for n, o in index.orders.items()}
     document["exact"] = {str(n): level.value for n, level in index.exact.items()}
     return document | {"index": served.described()}
 
@@ -121,10 +125,40 @@ def _collocates(
     }
 
 
+def _examples(index: Index, request: models.ExamplesRequest, work: Work) -> Document:
+    page = request.model_dump(include={"k", "offset", "seed"})
+    found = index.examples(request.queries, **page, **options_of(request, work))
+    rows = zip(found.total.tolist(), found.examples, strict=True)
+    results = [{"total": total, "examples": examples} for total, examples in rows]
+    return {"results": results, **_about_queries(index, request, found, found.total, work)}
+
+
+def _overlaps(index: Index, request: models.OverlapRequest, work: Work) -> list[Document]:
+    split = index.asking.tokenizer.split
+    sentences = [
+        list(map(str, split([own], position, work))) if isinstance(own, str) else own
+        for position, own in enumerate(request.sentences)
+    ]
+    found = index.overlaps(sentences, request.n, work=work)
+    figures = (own.tolist() for own in (found.ngrams, found.found, found.start, found.end))
+    return [
+        {
+            "ngrams": ngrams,
+            "found": had,
+            "longest": words[start:end],
+            "start": start,
+            "source": source if end > start else None,
+        }
+        for words, source, ngrams, had, start, end in zip(
+            sentences, found.sources, *figures, strict=True
+        )
+    ]
+
+
 def _about_queries(
     index: Index,
     request: models.QueriesRequest,
-    found: Counts | Tops | Collocates,
+    found: Counts | Tops | Collocates | Examples,
     totals: Array,
     work: Work,
 ) -> Document:

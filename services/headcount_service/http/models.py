@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from headcount_common.serving.settings import Limits
 from headcount_service.store.exactness import Exact
-from headcount_service.store.manifest import Conventions, Order
+from headcount_service.store.manifest import Conventions, KeptText, Order
 
 # Without fail_fast, a list of a million wrong items would become a million errors.
 Words = Annotated[list[str], Field(fail_fast=True)]
@@ -84,6 +84,20 @@ class CollocatesRequest(QueriesRequest):
     min_count: MinCount = 5
     k: int = Field(20, ge=1, description="The most collocates to return for a query.")
     words_only: WordsOnly = False
+
+
+class ExamplesRequest(QueriesRequest):
+    k: int = Field(20, ge=1, description="The most examples to return for a query.")
+    offset: int = Field(0, ge=0, lt=2**62, description="Pass over so many, to get a later page.")
+    seed: int = Field(0, ge=0, lt=2**62, description="Each gives another random order.")
+
+
+class OverlapRequest(IndexChoice):
+    sentences: Annotated[list[str | Words], Field(fail_fast=True)] = Field(
+        description="Each is a list of tokens, or a text to be split as the index's was.",
+        examples=[["They are raising money from debt."]],
+    )
+    n: int = Field(13, ge=1, le=256, description="The length of the n-grams.")
 
 
 class CompareRequest(Reading):
@@ -194,6 +208,35 @@ class CollocatesReply(QueriesReply):
     token_total: Count = Field(description="The size of the corpus, as the scores take it.")
 
 
+class Example(BaseModel):
+    tokens: list[str]
+    start: int = Field(description="The match is tokens[start:end].")
+    end: int
+    source: str
+
+
+class Examples(BaseModel):
+    total: Count
+    examples: list[Example]
+
+
+class ExamplesReply(QueriesReply):
+    results: list[Examples]
+
+
+class Overlap(BaseModel):
+    ngrams: Count
+    found: Count = Field(description="Those of its n-grams that the index has.")
+    longest: list[str] = Field(description="Its longest run of tokens that the index has.")
+    start: int = Field(description="Where in the sentence that starts.")
+    source: str | None = Field(description="A document that has it.")
+
+
+class OverlapReply(BaseModel):
+    index: IndexName
+    results: list[Overlap]
+
+
 class Corpus(IndexName):
     word_total: Count
     word_total_at_least: bool
@@ -255,6 +298,7 @@ class IndexDescription(IndexName):
     lowercase: bool
     tokenizer: str | None
     conventions: Conventions
+    text: KeptText | None = Field(description="Null unless it was built with --keep-text.")
 
 
 class IndexesReply(BaseModel):

@@ -132,7 +132,7 @@ def _cause(index: Index, slots: Slots, unknown: set[str]) -> str:
         if words and all(shown(index.asking.normalised(word)) in unknown for word in words)
         for word in words
     ]
-    orders, length = index.manifest.orders, lengths_of(slots)[-1]
+    orders, length = index.orders, lengths_of(slots)[-1]
     if not missing:
         gap = _gap([orders[length]], f"no {length}-gram") if length in orders else None
         return f"the index {gap or 'has these words, but never in this sequence'}"

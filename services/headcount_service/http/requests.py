@@ -17,12 +17,20 @@ from headcount_service.http.replies import JSON
 from headcount_service.native.memory import Array
 from headcount_service.query.scanned import Queries
 
-Fields = models.QueriesRequest | PairsRequest | models.CompareRequest | models.KeywordsRequest
+Fields = (
+    models.QueriesRequest
+    | PairsRequest
+    | models.CompareRequest
+    | models.KeywordsRequest
+    | models.OverlapRequest
+)
 REQUESTS: dict[str, type[Fields]] = {
     "counts": models.CountsRequest,
     "top": models.TopRequest,
     "variants": models.VariantsRequest,
     "collocates": models.CollocatesRequest,
+    "examples": models.ExamplesRequest,
+    "overlap": models.OverlapRequest,
     "compare": models.CompareRequest,
     "keywords": models.KeywordsRequest,
     "pairs": PairsRequest,
@@ -41,7 +49,8 @@ class Request(NamedTuple):
 
     @property
     def items(self) -> int:
-        return len(self.sides[0] if self.sides else getattr(self.fields, "queries", [self]))
+        batches = (getattr(self.fields, name, None) for name in ("queries", "sentences"))
+        return len(self.sides[0] if self.sides else next(filter(None, batches), ()))
 
 
 def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Request:
@@ -61,6 +70,7 @@ def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Req
     arrays = {}
     if isinstance(document, dict):
         _check_length(queries or document.get("queries"), limits.max_queries, "queries")
+        _check_length(document.get("sentences"), limits.max_queries, "queries")
         for side in ("first", "second"):
             _check_length(document.get(side), limits.max_pairs, "pairs")
             if isinstance(document.get(side), np.ndarray):

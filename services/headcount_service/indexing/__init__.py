@@ -1,4 +1,4 @@
-"""From text or count files to an index. `pipeline.py` lists the stages."""
+"""From text or count files to an index. `pipeline.py` and `assembly.py` list the stages."""
 
 from headcount_service.indexing.pipeline import build_index, import_counts, make_indexes
 from headcount_service.indexing.settings import BuildSettings, parse_size

@@ -14,6 +14,7 @@ from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
 from headcount_service.indexing.conventions import gather_evidence
 from headcount_service.indexing.parts import check_number
 from headcount_service.indexing.stages import Done, Stages
+from headcount_service.indexing.suffixes import chunk_arrays
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.words import Words
 from headcount_service.read.formats import Format
@@ -122,7 +123,12 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
     remarks: Tally = {}
     tokenizers: dict[str, str] = {}
     file_orders: set[tuple[str, int]] = set()
-    number = partial(number_tokens, lowercase=settings.lowercase, tagged=settings.tagged)
+    number = partial(
+        number_tokens,
+        lowercase=settings.lowercase,
+        tagged=settings.tagged,
+        keep_text=settings.keep_text,
+    )
     while room > 0 and (taken := take_lines(pieces, min(task.task_bytes // 50, _BATCH_BYTES))):
         check_number({*parts, *taken[0].parts.names})
         for part, lines in taken[0].by_part():
@@ -149,7 +155,7 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
 
 
 def _sizes(tokens: Tokens, format: Format, settings: ReadSettings) -> Notes:
-    if format.is_text and not settings.corpus.arcs:
+    if settings.keep_text or (format.is_text and not settings.corpus.arcs):
         orders = range(1, (settings.order or 0) + 1)
         least: dict[int, int] = {}
         rows = totals = {n: int((tokens.lengths - n + 1).clip(0).sum()) for n in orders}
@@ -186,6 +192,8 @@ def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:
         "word_bytes": len(vocabulary.text),
         "evidence": gather_evidence(vocabulary, weights),
     }
+    if tokens.kept:
+        notes |= {"sentences": len(tokens.lengths), "digest": str(tokens.kept.digest)}
     write_bundle(
         path,
         notes,
@@ -196,6 +204,7 @@ def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:
         numbers=numbers,
         lengths=tokens.lengths.astype(np.int32),
         counts=tokens.counts,
+        **(chunk_arrays(tokens.kept, tokens.lengths) if tokens.kept else {}),
     )
     return notes
 

@@ -19,42 +19,68 @@ from headcount_service.native.rows import (
     sort_rows,
     sum_repeats,
 )
+from headcount_service.store.tables import GAP_WIDTH
 
 
 @dataclass
 class _Counting:
     order: int
+    only_ends: bool
     shards: list[Path]
     chunks: dict[int, Path] = field(default_factory=dict)
     rows: int = 0
 
 
 def count_order(
-    stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary, order: int
+    stages: Stages,
+    chunks: Sequence[Done],
+    vocabulary: Vocabulary,
+    order: int,
+    *,
+    only_ends: bool = False,
 ) -> list[Path]:
+    """With `only_ends`, rows of the gap table, from text."""
+
     def plan() -> list[_Counting]:
-        sizes = [chunk.notes["rows"].get(str(order), 0) for chunk in chunks]
-        capacity = task_rows(stages.workers, order, sum(sizes))
+        sizes = [chunk.notes["rows"].get("1" if only_ends else str(order), 0) for chunk in chunks]
+        capacity = task_rows(stages.workers, GAP_WIDTH if only_ends else order, sum(sizes))
         tasks: list[_Counting] = []
         for number in np.flatnonzero(sizes).tolist():
             if not tasks or tasks[-1].rows + sizes[number] > capacity:
-                tasks.append(_Counting(order, vocabulary.shards))
+                tasks.append(_Counting(order, only_ends, vocabulary.shards))
             tasks[-1].chunks[number] = chunks[number].stem
             tasks[-1].rows += sizes[number]
         return tasks
 
-    return outputs(stages.run(f"Counting {order}-grams", _count, plan), ".run")
+    title = f"Counting {'the ends of ' * only_ends}{order}-grams"
+    return outputs(stages.run(title, _count, plan), ".run")
 
 
 def _count(task: _Counting, stem: Path) -> Notes:
-    rows, used = empty_rows(task.rows, task.order), 0
+    width = GAP_WIDTH if task.only_ends else task.order
+    rows, used = empty_rows(task.rows, width), 0
     for number, path in task.chunks.items():
         chunk = Bundle(path)
         ids = chunk_ids(task.shards, number)[chunk.read("numbers")]
-        used += _add_ngrams(ids, chunk.read("lengths"), chunk.read("counts"), rows[used:])
-    rows = sort_rows(rows[:used], empty_rows(used, task.order), task.order)
+        if task.only_ends:
+            used += _add_ends(ids, chunk.read("lengths"), task.order, rows[used:])
+        else:
+            used += _add_ngrams(ids, chunk.read("lengths"), chunk.read("counts"), rows[used:])
+    rows = sort_rows(rows[:used], empty_rows(used, width), width)
     write_bundle(stem.with_suffix(".run"), rows=sum_repeats(rows, 1))
     return {}
+
+
+@kernel
+def _add_ends(ids: Array, lengths: Array, order: int, rows: Array) -> int:
+    used = end = 0
+    for length in lengths:
+        end += length
+        for first in range(end - length, end - order + 1):
+            rows[used, 0], rows[used, 1], rows[used, 2] = ids[first + order - 1], ids[first], order
+            set_count(rows, used, 1)
+            used += 1
+    return used
 
 
 @kernel

@@ -26,13 +26,19 @@ def digest_rows(rows: Array, word_hashes: Path) -> list[int]:
 
 
 def fingerprint(
-    digests: Mapping[int, Iterable[list[int]]], *, lowercase: bool, tokenizer: str | None
+    digests: Mapping[int, Iterable[list[int]]],
+    *,
+    lowercase: bool,
+    tokenizer: str | None,
+    text: int | None,
 ) -> str:
+    """`text` is the digest of the sentences, if they are kept."""
     sums = [
         [order, *(sum(lane) % (1 << 64) for lane in zip([0, 0], *parts, strict=True))]
         for order, parts in sorted(digests.items())
     ]
-    return hashlib.sha256(orjson.dumps([sums, lowercase, tokenizer])).hexdigest()[:32]
+    covered = [sums, lowercase, tokenizer, *([] if text is None else [text % (1 << 64)])]
+    return hashlib.sha256(orjson.dumps(covered)).hexdigest()[:32]
 
 
 @kernel

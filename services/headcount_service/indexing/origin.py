@@ -55,7 +55,7 @@ class Origin:
             )
         return replace(self, inputs=[replace(f, format=Format.TOKENIZED) for f in self.inputs])
 
-    def lowercase(self, asked: bool) -> bool:
+    def _lowercase(self, asked: bool) -> bool:
         folded = [file.path for file, manifest in self.indexes.items() if manifest.lowercase]
         if folded and not asked and len(folded) < len(self.inputs):
             raise HeadcountError(
@@ -63,11 +63,30 @@ class Origin:
             )
         return asked or bool(folded)
 
+    def settled(self, settings: BuildSettings, report: Report) -> BuildSettings:
+        """With what follows from the indexes among the input."""
+        settings = replace(settings, lowercase=self._lowercase(settings.lowercase))
+        lacking = [f.path for f in self.inputs if not (f in self.indexes and self.indexes[f].text)]
+        if settings.keep_text is False or len(lacking) == len(self.inputs):
+            return settings
+        if lacking:
+            report(f"Leaving out the kept text, since {lacking[0]} has none")
+            return replace(settings, keep_text=False)
+        report("Keeping the text, which whoever may query the index can read; --drop-text drops it")
+        held = [manifest.orders for manifest in self.indexes.values()]
+        order = settings.order or min(map(max, held))
+        # The text is counted anew, and a cut-off that all the parts have is applied again.
+        cut_offs = (
+            max(settings.cut_off(n), min(own[min(n, max(own))].min_count for own in held))
+            for n in range(1, order + 1)
+        )
+        return replace(settings, keep_text=True, order=order, min_count=tuple(cut_offs))
+
     def reading(self, settings: BuildSettings) -> ReadSettings:
         if self.indexes and (settings.split_by or (settings.years and not self.files)):
             raise HeadcountError("an index has no years to choose from; import the Books files")
         reading = settings.reading(self.format)
-        if self.files:
+        if self.files or settings.keep_text:
             return reading
         longest = min(max(manifest.orders) for manifest in self.indexes.values())
         reading = replace(reading, order=min(longest, reading.order or longest))
@@ -116,6 +135,8 @@ class Origin:
     def pruning(
         self, chunks: Sequence[Done], order: int, stored: Rows, settings: BuildSettings
     ) -> Pruning:
+        if settings.keep_text:
+            return Pruning().cut(settings.cut_off(order)).holding(stored)
         parts = []
         for manifest in self.indexes.values():
             part = Pruning(manifest.orders[order].min_count, manifest.orders[order].exact)

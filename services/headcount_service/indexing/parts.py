@@ -1,12 +1,13 @@
 """The parts of a corpus that is split into a library."""
 
-import re
+import unicodedata
 from collections.abc import Collection, Sequence
 
 from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing.stages import Done
 from headcount_service.library.places import MAX_NAME
 from headcount_service.read.remarks import Report
+from headcount_service.store.manifest import MANIFEST_FILE
 
 MAX_PARTS = 1000
 UNLABELLED = "unlabelled"
@@ -29,7 +30,7 @@ def by_name(chunks: Sequence[Done], field: str, report: Report) -> dict[str, lis
     check_number(parts)
     if list(parts) == [""]:
         raise NothingToResumeError(f"no document has a value for {field!r} to split by")
-    named, taken = {}, set[str]()
+    named, taken = {}, {MANIFEST_FILE}
     # A value that is a name as it stands gets that name.
     for part in sorted(parts, key=lambda part: (_as_name(part) != part, part)):
         name, number = (stem := _as_name(part)), 1
@@ -44,5 +45,6 @@ def by_name(chunks: Sequence[Done], field: str, report: Report) -> dict[str, lis
 
 
 def _as_name(part: str) -> str:
-    name = re.sub(r"[^\w.+-]+", "-", part).lstrip(".+-").rstrip("-")
+    kept = (c if unicodedata.category(c)[0] in "LMN" or c in "_.+-" else " " for c in part)
+    name = "-".join("".join(kept).split()).lstrip(".+-").rstrip("-")
     return name.encode()[: 2 * MAX_NAME].decode(errors="ignore")[: MAX_NAME - 5] or UNLABELLED

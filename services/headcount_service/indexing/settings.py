@@ -23,6 +23,8 @@ class BuildSettings:
     min_count: int | tuple[int, ...] = 1
     """One cut-off, or one for each order from 1 up, of which the last holds for the rest."""
     lowercase: bool = False
+    keep_text: bool | None = None
+    """By default, only a merge does, and only if all its parts have their text."""
     years: tuple[int, int] | None = None
     tagged: bool = False
     split_by: str | None = None
@@ -51,6 +53,8 @@ class BuildSettings:
         return (self.min_count,) if isinstance(self.min_count, int) else self.min_count
 
     def cut_off(self, order: int) -> int:
+        if self.keep_text and order == 1:
+            return 1  # The text needs every word.
         return self.cut_offs[min(order, len(self.cut_offs)) - 1]
 
     def reading(self, format: Format) -> ReadSettings:
@@ -66,6 +70,8 @@ class BuildSettings:
                 raise HeadcountError(f"--{option} applies to --format books only")
         if self.corpus.arcs and (self.order or TEXT_ORDER) < 3:
             raise HeadcountError("an arc is a trigram; leave out --order")
+        if self.corpus.arcs and self.keep_text:
+            raise HeadcountError("arcs are no running text; leave out --keep-text or --arcs")
         columns = NamedColumns(self.words, self.count)
         if columns and format not in (Format.TSV, Format.COCA):
             raise HeadcountError(
@@ -79,6 +85,7 @@ class BuildSettings:
             tagged=self.tagged,
             columns=columns,
             lowercase=self.lowercase,
+            keep_text=bool(self.keep_text),
             encoding=self.encoding,
             corpus=replace(self.corpus, split_by=self.split_by),
         )

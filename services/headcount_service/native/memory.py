@@ -82,6 +82,14 @@ leading_zeros, trailing_zeros = map(_zero_counter, ("ctlz", "cttz"))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def count_ones(typing_context: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def call(typing_context: Any, function: Any, one: Any, other: Any) -> Any:
     """Call the C function at an address with two numbers."""
 

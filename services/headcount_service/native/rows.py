@@ -79,7 +79,7 @@ def _sort_by_digit(
 
 @kernel
 def _copy_row(source: int, target: int, size: int) -> None:
-    """8 to 48 bytes, in overlapping moves: a loop would be vectorized for rows far longer."""
+    """In overlapping moves: a loop from the start would be vectorized for rows far longer."""
     store64(target, load64(source))
     if size > 16:
         store64(target + 8, load64(source + 8))
@@ -88,7 +88,8 @@ def _copy_row(source: int, target: int, size: int) -> None:
     if size > 32:
         store64(target + 24, load64(source + 24))
     if size > 40:
-        store64(target + 32, load64(source + 32))
+        for offset in range(32, size - 8, 8):
+            store64(target + offset, load64(source + offset))
     store64(target + size - 8, load64(source + size - 8))
 
 

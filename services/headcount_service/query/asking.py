@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from headcount_common.text.characters import index_spelling
 from headcount_service.errors import QueryError
+from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.query.counting import count_all
 from headcount_service.query.lookup import Batch, find_ids, look_up, unknown_words
@@ -19,6 +20,7 @@ from headcount_service.query.typed import Typed, find_typed
 from headcount_service.query.work import Work
 from headcount_service.spelling import MARKS, normalise, with_capital_marks
 from headcount_service.store.opening import Store
+from headcount_service.store.text import MAX_LENGTH
 from headcount_service.store.vocabulary import UNKNOWN
 
 
@@ -44,7 +46,9 @@ class Asking:
     def __init__(self, store: Store) -> None:
         self._store, self._manifest = store, store.manifest
         self.tokenizer = QueryTokenizer(store.manifest)
-        self.lengths: Collection[int] = store.manifest.orders.keys()
+        self.lengths: Collection[int] = (
+            range(1, MAX_LENGTH + 1) if store.manifest.text else store.manifest.orders.keys()
+        )
         self._is_raw = store.manifest.tokenizer is not None
 
     def normalised(self, text: str) -> str:
@@ -117,7 +121,7 @@ class Asking:
         self, meant: Sequence[Query], given: Sequence[Query], options: _Options
     ) -> Asked:
         any_case, is_typed, work = options
-        split = partial(self._tokens_of, work=work) if is_typed else None
+        split = partial(self._runs_of, any_case=any_case, work=work) if is_typed else None
         patterns = parse_patterns(meant, self.normalised, work, split)
         try:
             check_lengths(patterns, self.lengths)
@@ -127,16 +131,29 @@ class Asking:
                 cause += f"; {advice.text}"
             elif (slots := slots_of(meant[at])) and slots != slots_of(given[at]):
                 cause += f"; it is tokenized as “{written(slots)[:200]}”"
+            is_text = all(
+                source.format in ("text", "tokenized") for source in self._manifest.sources
+            )
+            if is_text and not self._manifest.text and "length" in error.cause and not advice:
+                cause += ". An index built with --keep-text answers longer patterns"
             raise QueryError(at, cause) from None
         with self._store.reader() as reader:
             return Asked(patterns, *look_up(reader, patterns, any_case, work))
 
-    def _tokens_of(self, word: str, work: Work) -> list[str]:
-        """Of an alternative."""
-        if self._is_raw and not self.tokenizer.changing([word], work):
-            return [word]
-        if self._is_raw and not self.tokenizer.has_clitic(word):
-            with self._store.reader() as reader:
-                if find_ids(reader, parse_words([word], self.normalised), True, work)[1][0] >= 0:
-                    return [word]
-        return list(map(str, self.tokenizer.split([word], 0, work))) or [word]
+    def _runs_of(self, choices: list[str], any_case: bool, work: Work) -> list[list[str]]:
+        runs: dict[str, list[str]] = {}
+        for run in (run for choice in choices for run in self._readings(choice, work)):
+            spelled = self.normalised(" ".join(run))
+            runs.setdefault(spelled.casefold() if any_case and run[1:] else spelled, run)
+        return list(runs.values())
+
+    def _readings(self, word: str, work: Work) -> list[list[str]]:
+        """An alternative such as `No.` may stand in the text both whole and split."""
+        if ANY in word or (self._is_raw and not self.tokenizer.changing([word], work)):
+            return [[word]]
+        split = list(map(str, self.tokenizer.split([word], 0, work))) or [word]
+        if not self._is_raw or self.tokenizer.has_clitic(word):
+            return [split]
+        with self._store.reader() as reader:
+            _, ids = find_ids(reader, parse_words([word], self.normalised), True, work)
+        return [split] if ids[0] == UNKNOWN else [[word], split]

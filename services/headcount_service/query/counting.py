@@ -9,8 +9,9 @@ from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.memory import Array
 from headcount_service.query.lookup import Batch
+from headcount_service.query.occurrences import count_in_text
 from headcount_service.query.parts import run_in_parts
-from headcount_service.query.plans import PLAN, can_match, make_plan
+from headcount_service.query.plans import PLAN, can_match, is_in_rotations, make_plan
 from headcount_service.query.walking import count_matches
 from headcount_service.query.work import SEEK_COST, Work, spend
 from headcount_service.store.cursor import advance, compare
@@ -42,13 +43,15 @@ def count_batch(
         size = 0
         for shape in range(start, min(start + GROUP, last)):
             search, counts[shape] = group[size], 0
-            if _ask_for_one_row(search, shapes, slots, ids, shape):
+            if _ask_for_one_row(reader, search, shapes, slots, ids, shape):
                 spend(meter, SEEK_COST)
                 search.owner = shape
                 size += search.table != _NO_TABLE
             elif can_match(batch, shape):
-                make_plan(plans[0], reader, batch, none_shown, shape)
-                counts[shape] = count_matches(reader, plans[0], meter)
+                if make_plan(plans[0], reader, batch, none_shown, shape):
+                    counts[shape] = count_matches(reader, plans[0], meter)
+                else:
+                    counts[shape] = count_in_text(reader, batch, shape, meter)
             if not spend(meter, 0):
                 _finish(reader, group, size, counts)
                 return shape
@@ -57,10 +60,14 @@ def count_batch(
 
 
 @inline_kernel
-def _ask_for_one_row(search: Search, shapes: Array, slots: Array, ids: Array, shape: int) -> bool:
+def _ask_for_one_row(
+    reader: Reader, search: Search, shapes: Array, slots: Array, ids: Array, shape: int
+) -> bool:
     """False unless the shape is one n-gram, or two words around a gap."""
     start, length = shapes[shape], shapes[shape + 1] - shapes[shape]
     words, lowest, filled = slots[start + length] - slots[start], 0, 0
+    if length > reader.gap_order:
+        return False
     for column in range(MAX_ORDER):
         search.key[column] = 0
     for column in range(min(words, length)):
@@ -68,9 +75,9 @@ def _ask_for_one_row(search: Search, shapes: Array, slots: Array, ids: Array, sh
         lowest = min(lowest, search.key[column])
     for slot in range(start, start + length):
         filled |= (slots[slot + 1] - slots[slot] == 1) << (slot - start)
-    if words == length and filled == (1 << length) - 1:
+    if words == length and filled == (1 << length) - 1 and is_in_rotations(reader, length):
         search.table = rotation_table(length, 0)
-    elif words == 2 and length > 2 and filled == 1 | 1 << (length - 1):
+    elif words == 2 and length > 1 and filled == 1 | 1 << (length - 1):
         search.key[0], search.key[1], search.key[2] = search.key[1], search.key[0], length
         search.table = GAP_TABLE
     else:

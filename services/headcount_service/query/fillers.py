@@ -123,8 +123,7 @@ def top_batch(
         size = total = distinct = 0
         for shape in range(queries[query], queries[query + 1]):
             if not repeats and can_match(batch, shape):
-                make_plan(plan, reader, batch, shown, shape)
-                repeats = plan.repeats != 0
+                repeats = not make_plan(plan, reader, batch, shown, shape) or plan.repeats != 0
                 if not repeats:
                     size, own, rows = _top_of_shape(reader, plan, search, size, width)
                     total, distinct = total + own, distinct + rows

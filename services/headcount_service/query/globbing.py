@@ -18,18 +18,21 @@ _CANDIDATE_COST, _MATCH_COST = 3, 12
 _LOOK_AHEAD = 4 * 8
 
 
-@kernel
-def find_matches(reader: Reader, text: Array, any_case: bool, meter: Array) -> Array:
+def find_matches(reader: Reader, glob: Array, any_case: bool, meter: Array) -> Array:
     """Their ids, in no order. Stops early when the work runs out."""
+    # It is made here, since a kernel frees an array of which it keeps only the address.
     # Folding makes no letter over twice as long.
-    folded = np.empty(2 * (len(text) + MAX_WORD_BYTES) if any_case else 0, np.uint8)
-    glob, size, spare = signed(text.ctypes.data), len(text), 0
+    folded = np.empty(2 * (len(glob) + MAX_WORD_BYTES) if any_case else 0, np.uint8)
+    return _find_matches(reader, glob, folded, meter)
+
+
+@kernel
+def _find_matches(reader: Reader, text: Array, folded: Array, meter: Array) -> Array:
+    glob, size, any_case = signed(text.ctypes.data), len(text), len(folded) > 0
     if any_case:
-        glob, size = (
-            signed(folded.ctypes.data),
-            write_folded(reader.folding, glob, size, folded.ctypes.data),
-        )
-        spare = glob + size
+        size = write_folded(reader.folding, glob, size, signed(folded.ctypes.data))
+        glob = signed(folded.ctypes.data)
+    spare = glob + size
     head, tail = fixed_ends(glob, size)
     ids, used = np.empty(256, np.int32), 0
     # Without an affix or its orders, all the words are one run, by id.

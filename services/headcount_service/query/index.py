@@ -7,9 +7,10 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 
-from headcount_service.errors import QueryError
+from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.letters import alphanumerics
 from headcount_service.native.memory import Array
+from headcount_service.native.rows import offsets_of
 from headcount_service.query.asking import Asked, Asking
 from headcount_service.query.bounds import Bounds, lower_bounds
 from headcount_service.query.collocates import MAX_WINDOW, Ranking, find_collocates, window_lengths
@@ -19,20 +20,31 @@ from headcount_service.query.counting import (
     naming_queries,
     summed_by_query,
 )
+from headcount_service.query.examples import find_examples
 from headcount_service.query.fillers import Allowed, find_fillers, spelled
 from headcount_service.query.frequencies import FrequencyReader
 from headcount_service.query.keywords import Contrast, find_keywords
 from headcount_service.query.lookup import Batch, find_ids, unknown_words
 from headcount_service.query.measures import MEASURES
 from headcount_service.query.notation import Query
+from headcount_service.query.overlap import find_overlaps
 from headcount_service.query.pairs import check_pairs, find_contexts
 from headcount_service.query.patterns import describe_orders, parse_words
-from headcount_service.query.results import Collocates, Counts, Keywords, Pairs, Tops
+from headcount_service.query.results import (
+    Collocates,
+    Counts,
+    Examples,
+    Keywords,
+    Overlaps,
+    Pairs,
+    Tops,
+)
 from headcount_service.query.variants import as_columns, best_variants
-from headcount_service.query.work import Work
+from headcount_service.query.work import Work, spend
 from headcount_service.store.exactness import Exact
 from headcount_service.store.files import IndexFiles
 from headcount_service.store.opening import Store
+from headcount_service.store.text import GAP_ORDER
 from headcount_service.store.vocabulary import UNKNOWN
 
 _ROWS_A_VARIANT = 300
@@ -56,7 +68,10 @@ class Index:
         self.manifest = self._store.manifest
         self.asking = Asking(self._store)
         self.frequencies = FrequencyReader(self._store)
-        self.exact = {length: order.exact for length, order in self.manifest.orders.items()}
+        self.orders = self.manifest.answered_orders
+        self.exact = {length: order.exact for length, order in self.orders.items()}
+        if self.manifest.text:
+            self.exact |= dict.fromkeys(range(1, GAP_ORDER + 1), Exact.ALL)
 
     def preload(self) -> None:
         """Bring the whole index into memory. Queries may run meanwhile."""
@@ -164,10 +179,38 @@ class Index:
         with self._store.reader() as reader, reference._store.reader() as other:
             contrast = Contrast(order, min_count, *sizes)
             rows, scores = find_keywords(reader, other, contrast, k, letters, work.meter)
-        work.charge(0, 0)
+        if not spend(work.meter, 0):
+            cause = f"ranking these passes the work limit of {work.rows:,} rows; raise min_count"
+            raise WorkLimitError(None, cause)
         words, fill = spelled(self._store, rows[:, :order])
         ngrams = [[words[word] for word in own] for own in fill.tolist()]
         return Keywords(ngrams, rows[:, -2], rows[:, -1], scores)
+
+    def examples(
+        self,
+        queries: Sequence[Query],
+        k: int,
+        *,
+        offset: int = 0,
+        seed: int = 0,
+        **options: Unpack[Options],
+    ) -> Examples:
+        """Each seed puts all of a query's matches in a random order, of which this is a page."""
+        self._check_text("examples")
+        asked, work = self._ask(queries, options, k)
+        totals = count_all(self._store, asked.batch, work)
+        found = find_examples(self._store, asked.batch, totals, k, offset, seed, work)
+        return Examples(totals, found, asked.unknown, asked.tokens, np.zeros(len(totals), np.bool_))
+
+    def overlaps(
+        self, sentences: Sequence[Sequence[str]], n: int, *, work: Work | None = None
+    ) -> Overlaps:
+        self._check_text("overlaps")
+        work, offsets = work or Work(), offsets_of(np.array([*map(len, sentences)], np.int64))
+        words = parse_words([word for own in sentences for word in own], self.asking.normalised)
+        with self._store.reader() as reader:
+            _, ids = find_ids(reader, words, False, work)
+        return find_overlaps(self._store, offsets, ids, n, work)
 
     def pairs(
         self,
@@ -193,6 +236,11 @@ class Index:
         allowed = self._allowed(among, False, False, work)
         listed, contexts = find_contexts(self._store, pairs, k, allowed, work)
         return Pairs(gaps, word_counts, unknown_words(parsed, ids == UNKNOWN), listed, *contexts)
+
+    def _check_text(self, wanted: str) -> None:
+        if not self.manifest.text:
+            cause = f"{wanted} need the text, and this index has only counts"
+            raise QueryError(None, f"{cause}; build one with --keep-text")
 
     def _ask(self, queries: Sequence[Query], options: Options, k: int = 1) -> tuple[Asked, Work]:
         if k < 1:

@@ -17,14 +17,16 @@ def association(measure: int, count: int, total: int, own: int, span: int, token
     """`count` of the word's `own` uses are in the `span` places around the pattern's `total`."""
     if measure == LOG_DICE:
         return 14 + math.log2(2.0 * count / max(1.0, float(total) + own))
-    # The sample has each token once for each place in a window. Imported counts may disagree.
-    row, column = float(max(count, span * float(total))), float(max(count, span * float(own)))
-    sample = max(span * float(tokens), row + column - count)
-    expected = row * column / sample
+    row, column = span * float(total), span * float(own) if own else float(count)
+    sample = span * float(tokens)
     if measure == MUTUAL_INFORMATION:
-        return math.log2(count / expected)
+        return math.log2(count * max(sample, 1.0) / (max(row, 1.0) * column))
     if measure == T_SCORE:
-        return (count - expected) / math.sqrt(count)
+        return (count - row * column / max(sample, 1.0)) / math.sqrt(count)
+    # No cell may be negative, though gaps count a word twice and imported counts may disagree.
+    row, column = max(row, count), max(column, count)
+    sample = max(sample, row + column - count)
+    expected = row * column / sample
     excess = count - expected
     ratio = (
         _cell(float(count), excess)

@@ -48,6 +48,8 @@ def gap_of(token: str) -> range | None:
     if token == "*":
         return range(1, 2)
     if not (gap := _GAP.fullmatch(token)):
+        if "{" in token and any(map(_GAP.fullmatch, token.split("|"))):
+            raise ValueError(f"in {token[:80]}, a gap is an alternative; ask for each by itself")
         return None
     least = int(gap[1] or 0)
     if gap[2] and not gap[3]:

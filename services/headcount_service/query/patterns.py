@@ -14,6 +14,7 @@ from headcount_service.query.notation import Query, choices_of
 from headcount_service.query.scanned import Queries, Spelling
 from headcount_service.query.shapes import Splitting, shapes_of
 from headcount_service.query.work import Work
+from headcount_service.store.text import MAX_LENGTH
 
 _NONE = np.zeros(0, np.int64)
 _GLOB_BYTES = byte_set(ANY.encode())
@@ -113,4 +114,6 @@ def check_lengths(patterns: Patterns, orders: Collection[int]) -> None:
 
 
 def describe_orders(orders: Collection[int]) -> str:
+    if len(orders) == MAX_LENGTH:
+        return f"a pattern may have from 1 to {MAX_LENGTH} tokens"
     return f"the orders held are {', '.join(map(str, sorted(orders)))}"

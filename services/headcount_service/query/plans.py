@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.native.memory import Array, record_type
+from headcount_service.native.memory import Array, load64, record_type
 from headcount_service.query.lookup import Batch
 from headcount_service.query.work import SEEK_COST
 from headcount_service.store.cursor import table_rows
@@ -56,23 +56,32 @@ def can_match(batch: Batch, shape: int) -> bool:
 
 
 @kernel
-def make_plan(plan: Plan, reader: Reader, batch: Batch, shown: Array, shape: int) -> None:
-    """`shown` has the slots whose words are wanted. It may be empty."""
+def make_plan(plan: Plan, reader: Reader, batch: Batch, shown: Array, shape: int) -> bool:
+    """False if only the text can answer. `shown`, if not empty, has the slots of the filler."""
     first, order = batch.shapes[shape], batch.shapes[shape + 1] - batch.shapes[shape]
-    has_gap = order > 2
+    rotations = order * is_in_rotations(reader, order)
+    has_gap = (2 if rotations else 1) < order <= reader.gap_order
     for slot in range(first + 1, first + order - 1):
         has_gap &= batch.slots[slot + 1] == batch.slots[slot] and not _is_shown(shown, slot)
-    best, least_cost = 0, np.inf
-    for choice in range(-2 * has_gap, order):
+    best, least_cost = -1, np.inf
+    for choice in range(-2 * has_gap, rotations):
         table = rotation_table(order, choice) if choice >= 0 else GAP_TABLE + choice + 2
         if choice >= 0 or table_rows(reader, table):
             _lay_out(plan, batch, shown, first, order, table)
             if _is_few_ranges(plan):
-                return
-            cost = _cost(plan, reader, batch)
+                return True
+            cost = _cost(plan, reader)
             if cost < least_cost:
                 best, least_cost = table, cost
-    _lay_out(plan, batch, shown, first, order, best)
+    if best >= 0:
+        _lay_out(plan, batch, shown, first, order, best)
+    return best >= 0
+
+
+@inline_kernel
+def is_in_rotations(reader: Reader, order: int) -> bool:
+    is_held: bool = order <= MAX_ORDER and reader.orders >> order & 1 != 0
+    return is_held
 
 
 @kernel
@@ -121,30 +130,27 @@ def _is_few_ranges(plan: Plan) -> bool:
 
 
 @kernel
-def _cost(plan: Plan, reader: Reader, batch: Batch) -> float:
+def _cost(plan: Plan, reader: Reader) -> float:
     """In rows. A walk searches for each choice of some leading columns, and reads what is there."""
     rows = least = float(table_rows(reader, plan.table))
     ranges = 1.0
     for column in range(plan.limited):
         if not plan.sizes[column]:
             return least
-        ranges, rows = (
-            min(ranges * plan.sizes[column], rows + 1),
-            rows * _share(plan, batch, column),
-        )
+        ranges = min(ranges * plan.sizes[column], rows + 1)
+        if column < 2 or plan.table > FORWARD_GAP_TABLE:
+            rows *= zipf_share(plan.ids[column], plan.sizes[column])
         least = min(least, ranges * SEEK_COST + rows)
     return min(least, ranges * SEEK_COST) if plan.group == plan.limited else least
 
 
-@inline_kernel
-def _share(plan: Plan, batch: Batch, column: int) -> float:
-    """Of the rows, by Zipf's law: ids go by frequency."""
-    size: int = plan.sizes[column]
-    share: float = 1 / (plan.least[column] + 16)
-    start, place = (plan.ids[column] - np.int64(batch.ids.ctypes.data)) >> 3, 1
+@kernel
+def zipf_share(ids: int, size: int) -> float:
+    """Roughly how much of a text the words at this address make up. Ids go by frequency."""
+    share, place = 0.0, 0
     while place < size:
         step = min(1 + place * 8 // _SAMPLED_IDS, size - place)
-        share, place = share + step / (batch.ids[start + place] + 16), place + step
+        share, place = share + step / (load64(ids + 8 * place) + 4), place + step
     return min(1.0, share / 10)
 
 

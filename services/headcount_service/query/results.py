@@ -65,6 +65,34 @@ class Keywords:
 
 
 @dataclass(frozen=True)
+class Example:
+    tokens: list[str]
+    start: int
+    end: int
+    source: str
+
+
+@dataclass(frozen=True)
+class Examples:
+    total: Array
+    examples: list[list[Example]]
+    unknown: list[str]
+    tokens: Tokenized
+    at_least: Array
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    """By sentence: its n-grams, those of them that the text has, and its longest match."""
+
+    ngrams: Array
+    found: Array
+    start: Array
+    end: Array
+    sources: list[str]
+
+
+@dataclass(frozen=True)
 class Contexts:
     """Pair i has the entries offsets[i] to offsets[i + 1]; `word` is a number in Pairs.words."""
 

@@ -8,17 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_service.errors import QueryError
-from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.query.notation import TOKEN, choices_of, gap_of, written_choice
 from headcount_service.query.scanned import Queries
 from headcount_service.query.work import Work
+from headcount_service.store.text import MAX_LENGTH
 
-MAX_LENGTH = 256
 MAX_SHAPES = 1024
 _ROWS_A_SHAPE, _ROWS_A_CHARACTER = 300, 20
-Splitting = Callable[[str], list[str]]
-"""From a word as it was typed to its tokens."""
+Splitting = Callable[[list[str]], list[list[str]]]
+"""From alternatives as they were typed to the distinct runs of tokens that they stand for."""
 
 
 class Shapes(NamedTuple):
@@ -84,10 +83,9 @@ def _forms(token: str, split: Splitting | None) -> list[str]:
         return [" ".join(apart)]
     if not split or len(choices := choices_of(token)) == 1:
         return [token]
-    words = {choice: [choice] if ANY in choice else split(choice) for choice in choices}
-    if all(own == [choice] for choice, own in words.items()):
+    if (runs := split(choices)) == [[choice] for choice in choices]:
         return [token]
-    distinct = [list(map(written_choice, own)) for own in dict.fromkeys(map(tuple, words.values()))]
+    distinct = [list(map(written_choice, own)) for own in runs]
     singles = [own[0] for own in distinct if len(own) == 1]
     # A word that is given twice is an alternative, and so is shown among the fillers.
     forms = [" ".join(f"{word}|{word}" for word in own) for own in distinct if len(own) > 1]

@@ -37,7 +37,7 @@ def syntax_advice(query: Query, longest: int) -> Advice | None:
     if quoted := _QUOTED.fullmatch(query):
         return Advice("quotes are tokens here, so leave them out", quoted[1])
     if _BOUNDS.search(query):
-        return Advice("a gap is written without spaces", _BOUNDS.sub(r"*{\1,\2}", query))
+        return Advice("a gap has a comma, and no spaces", _BOUNDS.sub(r"*{\1,\2}", query))
     if gaps := _GAP.findall(query):
         most = max(1, min(3, (longest - len(_GAP.sub(" ", query).split())) // len(gaps)))
         gapped = " ".join(_GAP.sub(f" *{{0,{most}}} ", query).split())

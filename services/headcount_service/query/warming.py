@@ -6,16 +6,21 @@ from headcount_service.native.interning import intern
 from headcount_service.native.words import Words, byte_array
 from headcount_service.query.collocates import Ranking, collocates_batch, scores_of
 from headcount_service.query.counting import count_batch, count_gaps
+from headcount_service.query.examples import find_sentences, read_sentences
 from headcount_service.query.fillers import top_batch
 from headcount_service.query.frequencies import read_words
 from headcount_service.query.globbing import find_matches
 from headcount_service.query.keywords import Contrast, find_keywords
-from headcount_service.query.lookup import fill_slots, look_up
+from headcount_service.query.lookup import Batch, fill_slots, look_up
+from headcount_service.query.overlap import overlap_batch
 from headcount_service.query.patterns import parse_patterns
+from headcount_service.query.plans import PLAN
+from headcount_service.query.sampling import sample
 from headcount_service.query.work import Work
 from headcount_service.store.opening import warm_up_opening
 from headcount_service.store.reader import READER
 from headcount_service.store.tables import TABLES
+from headcount_service.store.text import read_notes
 from headcount_service.store.vocabulary import spell
 
 
@@ -36,5 +41,9 @@ def warm_up() -> None:
     collocates_batch(reader, readers, batch, flags, row, ranking, rows, flags, row, rows, *nothing)
     scores_of(rows, row, ranking)
     find_keywords(reader, reader, Contrast(1, 1, 1, 1), 1, flags, work.meter)
+    sample(reader, np.zeros(1, PLAN)[0], Batch(zeros, row, row, row), 0, 0, 0, 0, rows, work.meter)
+    read_sentences(reader, rows, find_sentences(reader, rows), 0)
+    read_notes(reader, 0, row, row)
+    overlap_batch(reader, row, row, 0, rows, *nothing)
     spell(reader, row)
     warm_up_opening(reader)

@@ -20,6 +20,7 @@ from headcount_service.read.formats import Format
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.stored_rows import index_pieces
+from headcount_service.read.stored_text import stored_text_pieces
 from headcount_service.read.text import text_pieces
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE
@@ -34,6 +35,8 @@ class InputFile:
     bytes: int
     modified: int | None
     """None for a pipe, which can be read only once."""
+    above: str = ""
+    """The folder that holds that path, which is no part of a document's name."""
     copies: tuple[Path, ...] = ()
     """Compressed files and archives that were left out, since they repeat it."""
 
@@ -58,7 +61,8 @@ def find_inputs(
         for file in _walk(path, format, skip):
             if file.resolve() in found:
                 raise HeadcountError(f"{file} is given twice, and would count twice")
-            found[file.resolve()] = _described(file, format, source)
+            above = f"{source_name(path.absolute().parent).rstrip('/')}/"
+            found[file.resolve()] = replace(_described(file, format, source), above=above)
     if not found:
         raise HeadcountError(f"found no {format} files in {', '.join(map(str, paths))}")
     inputs = {file.path: file for file in found.values()}
@@ -77,10 +81,12 @@ def find_inputs(
 def read_pieces(
     file: InputFile, settings: ReadSettings, longest_line: int = MAX_LINE_CHARACTERS
 ) -> Iterator[Piece]:
-    if file.format is Format.INDEX:
+    if file.format is Format.INDEX and settings.keep_text:
+        yield from stored_text_pieces(file.path)
+    elif file.format is Format.INDEX:
         yield from index_pieces(file.path, settings.order, settings.floors)
     elif file.format.is_text:
-        yield from text_pieces(file.path, settings, longest_line)
+        yield from text_pieces(file.path, settings, longest_line, file.above)
     else:
         yield from count_pieces(file.path, settings, longest_line)
     for copy in file.copies:

@@ -22,10 +22,11 @@ class Labels(NamedTuple):
     @classmethod
     def joined(cls, parts: Sequence["Labels"]) -> "Labels":
         numbers: dict[str, int] = {}
-        of_line = [
-            np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)[own]
-            for names, own in parts
-        ]
+        of_line = []
+        for names, own in parts:
+            used, places = np.unique(own, return_inverse=True)
+            new = [numbers.setdefault(names[number], len(numbers)) for number in used.tolist()]
+            of_line.append(np.array(new, np.int64)[places])
         return cls(list(numbers), np.concatenate(of_line))
 
 
@@ -43,6 +44,8 @@ class Lines(NamedTuple):
     """Of count files: each file, with each length that its rows have."""
     parts: Labels = Labels()
     """Of a corpus that is split."""
+    sources: Labels = Labels()
+    """Of text that is kept: each sentence's document."""
 
     def by_part(self) -> Iterator[tuple[str, "Lines"]]:
         """Lines that are not split are the part with no name."""
@@ -54,12 +57,11 @@ class Lines(NamedTuple):
         for name, own in zip(self.parts.names, np.split(order, ends[:-1]), strict=False):
             if len(own):
                 words = self.words.take(ranges_of(starts[own], self.lengths[own]))
-                yield (
-                    name,
-                    Lines(
-                        words, self.lengths[own], self.counts[own if len(self.counts) else own[:0]]
-                    ),
+                counts, of_line = (
+                    of[own if len(of) else own[:0]] for of in (self.counts, self.sources.of_line)
                 )
+                sources = self.sources._replace(of_line=of_line)
+                yield name, Lines(words, self.lengths[own], counts, sources=sources)
 
     @property
     def nbytes(self) -> int:
@@ -83,5 +85,6 @@ def take_lines(pieces: Iterator[Callable[[], Lines]], size: int) -> tuple[Lines,
         tuple(dict(pair for part in parts for pair in part.tokenizers).items()),
         tuple({pair for part in parts for pair in part.orders}),
         Labels.joined([part.parts for part in parts]),
+        Labels.joined([part.sources for part in parts]),
     )
     return lines, len(parts)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.text.characters import composed
 from headcount_service.errors import NothingToResumeError
 from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
 from headcount_service.native.words import MAX_WORD_BYTES, Words, concatenate_words
 from headcount_service.read.count_rows import MAX_COUNT
 from headcount_service.read.formats import Format
+from headcount_service.read.keeping import Kept
 from headcount_service.read.lines import Lines
 from headcount_service.spelling import (
     SENTENCE_END,
@@ -35,9 +37,12 @@ class Tokens(NamedTuple):
     """Each token's number in `words`."""
     lengths: Array
     counts: Array
+    kept: Kept | None = None
 
 
-def number_tokens(lines: Lines, format: Format, *, lowercase: bool, tagged: bool = False) -> Tokens:
+def number_tokens(
+    lines: Lines, format: Format, *, lowercase: bool, tagged: bool = False, keep_text: bool = False
+) -> Tokens:
     words, numbers = intern(lines.words)
     lengths, counts = lines.lengths, lines.counts
     too_long = words.spans[:, 1] - words.spans[:, 0] > MAX_WORD_BYTES
@@ -54,17 +59,19 @@ def number_tokens(lines: Lines, format: Format, *, lowercase: bool, tagged: bool
         for other, mark in _MARKS_OF_BOOKS.items():
             # The words are distinct, so two matches never share a line end.
             text = f"\n{text}".replace(f"\n{other}\n", f"\n{mark}\n")[1:]
-    if (text := normalise(text, lowercase=lowercase)) != as_read:
-        words, renumbered = intern(Words.from_lines(text.encode()))
+    stored = normalise(text, lowercase=lowercase)
+    kept = Kept.of(lines, numbers, composed(text), stored) if keep_text else None
+    if stored != as_read:
+        words, renumbered = intern(Words.from_lines(stored.encode()))
         numbers = renumbered[numbers]
     if format is Format.BOOKS and len(lengths):
         emptied = (words.spans[:, 0] == words.spans[:, 1])[numbers]
-        kept = ~np.logical_or.reduceat(emptied, np.cumsum(lengths) - lengths)
-        used, numbers = np.unique(numbers[np.repeat(kept, lengths)], return_inverse=True)
-        words, lengths, counts = words.take(used), lengths[kept], counts[kept]
+        whole = ~np.logical_or.reduceat(emptied, np.cumsum(lengths) - lengths)
+        used, numbers = np.unique(numbers[np.repeat(whole, lengths)], return_inverse=True)
+        words, lengths, counts = words.take(used), lengths[whole], counts[whole]
     # A copy of the distinct words, so that the whole text can go.
     words = Words.from_lines(words.lines())
-    return Tokens(words, numbers.astype(np.int32, copy=False), lengths, counts)
+    return Tokens(words, numbers.astype(np.int32, copy=False), lengths, counts, kept)
 
 
 def join_tokens(parts: Sequence[Tokens]) -> Tokens:
@@ -77,6 +84,7 @@ def join_tokens(parts: Sequence[Tokens]) -> Tokens:
         ),
         np.concatenate([part.lengths for part in parts]),
         np.concatenate([part.counts for part in parts]),
+        parts[0].kept and Kept.joined([part.kept for part in parts if part.kept]),
     )
 
 

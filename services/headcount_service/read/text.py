@@ -26,6 +26,7 @@ from headcount_service.spelling import SENTENCE_END, SENTENCE_START
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f]+"
 )
+_LONGEST_SOURCE = 1000
 _SEGMENTED_BY_SPACY = ("zh", "ja", "th")
 _OWN_MARKS = re.compile(r"^[ \t]*<[sS]>(?=\s)|(?<!\S)</[sS]>[ \t]*$", re.MULTILINE)
 _INNER_MARKS = re.compile(r"(?<!\S)</[sS]>[ \t]+<[sS]>(?=\s)")
@@ -34,8 +35,9 @@ _START_BYTES, _MARKS_BYTES = len(SENTENCE_START), len(_MARKS)
 
 
 def text_pieces(
-    path: Path, settings: ReadSettings, longest_line: int
+    path: Path, settings: ReadSettings, longest_line: int, above: str
 ) -> Iterator[Callable[[], Lines]]:
+    """`above` is left out of the documents' names."""
     for file in distinct_files(path, open_files(path)):
         corpus = CorpusFile(
             file,
@@ -45,10 +47,13 @@ def text_pieces(
             longest=longest_line,
         )
         for number, piece in enumerate(corpus.pieces()):
-            yield partial(_read_sentences, piece, settings.corpus, opens_file=not number)
+            name = file.source.removeprefix(above) if settings.keep_text else None
+            yield partial(_read_sentences, piece, settings.corpus, name, opens_file=not number)
 
 
-def _read_sentences(piece: Piece, settings: CorpusSettings, *, opens_file: bool) -> Lines:
+def _read_sentences(
+    piece: Piece, settings: CorpusSettings, file_name: str | None, *, opens_file: bool
+) -> Lines:
     """Each sentence between one <S> and one </S>. Arcs are rows that each count once."""
     extract, tokenizer = piece(), NO_TOKENIZER
     texts = [document.text for document in extract.documents]
@@ -74,7 +79,13 @@ def _read_sentences(piece: Piece, settings: CorpusSettings, *, opens_file: bool)
         tuple(Remark(extract.source, remark, opens_file) for remark in remarks),
         ((tokenizer, extract.source),) if len(lengths) else (),
         parts=Labels(parts, documents) if settings.split_by else Labels(),
+        sources=Labels(_sources(file_name, extract), documents) if file_name else Labels(),
     )
+
+
+def _sources(file_name: str, extract: Extract) -> list[str]:
+    named = (filter(None, [file_name, own.name or own.place]) for own in extract.documents)
+    return [" ".join(", ".join(own)[:_LONGEST_SOURCE].split()) for own in named]
 
 
 def _without_marks(text: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from headcount_common.kernels import kernel
 from headcount_service.native.hashing import mix
 from headcount_service.native.letters import next_letter, write_letter
-from headcount_service.native.memory import Array, load32, signed
+from headcount_service.native.memory import Array, load32
 
 _CASED_BELOW = 0x20000
 
@@ -58,11 +58,11 @@ def equal_folded(table: int, one: int, one_size: int, other: int, other_size: in
 @kernel
 def write_folded(table: int, address: int, size: int, target: int) -> int:
     """Returns the size of the folded copy."""
-    end, written = address + size, signed(target)
+    end, written = address + size, target
     while address < end:
         letter, address = next_folded(table, address)
         written = write_letter(written, letter)
-    return written - signed(target)
+    return written - target
 
 
 @kernel

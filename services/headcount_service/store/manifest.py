@@ -47,6 +47,11 @@ class Source(BaseModel):
     """The value by which its documents were chosen, if not all."""
 
 
+class KeptText(BaseModel):
+    tokens: int = Field(description="With the sentence marks.")
+    sentences: int
+
+
 class Contents(BaseModel):
     """The part of the manifest that the data file holds too, so that an edit is noticed."""
 
@@ -59,6 +64,13 @@ class Contents(BaseModel):
     """None where the input came already split into tokens."""
     conventions: Conventions
     sources: list[Source]
+    text: KeptText | None = None
+
+    @property
+    def answered_orders(self) -> dict[int, Order]:
+        """As queries find them: kept text makes up for a cut-off."""
+        whole = {"min_count": 1, "exact": Exact.ALL} if self.text else {}
+        return {length: order.model_copy(update=whole) for length, order in self.orders.items()}
 
     @model_validator(mode="after")
     def _infer_exactness(self) -> Self:

@@ -13,6 +13,7 @@ from headcount_common.progress import Progress, silent
 from headcount_service.errors import ChangedIndexError, DamagedIndexError
 from headcount_service.native.memory import Array
 from headcount_service.store import segment
+from headcount_service.store.exactness import Exact
 from headcount_service.store.files import IndexFiles, file_stamp
 from headcount_service.store.folding import folding_table
 from headcount_service.store.manifest import MANIFEST_FILE
@@ -26,6 +27,7 @@ from headcount_service.store.sources import (
     read_numbers,
 )
 from headcount_service.store.tables import TABLES
+from headcount_service.store.text import ARRAYS, GAP_ORDER, TOKENS
 
 # A page that left the cache may come back changed, so no check is trusted for long.
 _TRUST_SECONDS = 60
@@ -133,6 +135,13 @@ class Store:
             self._template[name] = array.ctypes.data if len(array) else 0
         self._template["shard_count"] = len(arrays["shards"])
         self._template["words"] = self.manifest.words
+        self.text_sizes = arrays["text"].reshape(-1, len(ARRAYS), 2)[:, TOKENS, 1].tolist()
+        self._template["text_shards"] = len(self.text_sizes)
+        self._template["text_tokens"] = sum(self.text_sizes)
+        orders, has_text = self.manifest.orders, bool(self.text_sizes)
+        used = (n for n, order in orders.items() if not has_text or order.exact is Exact.ALL)
+        self._template["orders"] = sum(1 << n for n in used)
+        self._template["gap_order"] = max(*orders, GAP_ORDER * has_text)
 
 
 def warm_up_opening(reader: Reader) -> None:

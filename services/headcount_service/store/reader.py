@@ -51,6 +51,12 @@ class Reader(Protocol):
     words: int
     affixes: int
     """0 if the index has none."""
+    text: int
+    text_shards: int
+    text_tokens: int
+    # What tables answer, and text does not: a bit for each order, and the longest gap total.
+    orders: int
+    gap_order: int
     # The counts of the first ids, once they have been read.
     word_counts: int
     counted_words: int

@@ -24,7 +24,7 @@ from headcount_service.store.manifest import Contents
 from headcount_service.store.reader import READER, Reader, at, check_page
 from headcount_service.store.values import HEADER_KEY, VALUE_BYTES, Header
 
-DIRECTORY = ("affixes", "folding", "locations", "segments", "shards")
+DIRECTORY = ("affixes", "folding", "locations", "segments", "shards", "text")
 """The parts that are read on opening; one that an index lacks is empty."""
 _OPENING = threading.Lock()
 

@@ -35,8 +35,12 @@ def write_index(
     locations: Iterable[Array],
     entries: Array,
     segments: Iterable[Array],
+    text: Iterable[Iterable[Iterable[Array]]],
 ) -> Manifest:
-    """`entries` and `segments` come in order of table, then of key."""
+    """`entries` and `segments` come in order of table, then of key.
+
+    `text` has each shard's arrays, in pieces.
+    """
     folder.mkdir()
     digest = hashlib.sha256(contents.model_dump_json().encode() + entries.tobytes()).digest()
     run = _Run(folder, seed=int.from_bytes(digest[:6]))
@@ -48,6 +52,7 @@ def write_index(
     }
     entries[:, segment.OFFSET] = [*map(run.append, segments)]
     directory["segments"] = _with_running_totals(entries)
+    directory["text"] = np.array([[*map(run.extend, shard)] for shard in text], np.int64)
     parts = {name: (run.append(array), array.nbytes) for name, array in directory.items()}
     header = Header(contents=contents, values=run.finish(), seed=run.seed, parts=parts)
     with _transaction(folder) as transaction:
@@ -82,6 +87,14 @@ class _Run:
         while len(self._waiting) >= _BATCH_BYTES:
             self._store(_BATCH_BYTES)
         return offset
+
+    def extend(self, pieces: Iterable[Array]) -> tuple[int, int]:
+        """The offset and length of one array. All pieces but the last fill multiples of 8 bytes."""
+        offset, length = self.append(np.zeros(0)), 0
+        for piece in pieces:
+            self.append(piece)
+            length += len(piece)
+        return offset, length
 
     def finish(self) -> int:
         """Returns the number of values."""

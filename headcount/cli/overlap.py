@@ -1,0 +1,70 @@
+"""`headcount overlap`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import headcount
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile
+from headcount.cli.options.text import Fields, IdField, Lines, Tokenized, corpus_settings
+from headcount.cli.output.answers import check_output
+from headcount.cli.output.progress import show_progress
+from headcount.cli.output.streams import as_line, emit, note
+from headcount.cli.output.table_files import Columns
+from headcount.cli.output.tables import show_table
+
+_COLUMNS: Columns = {
+    "document": str,
+    "ngrams": int,
+    "found": int,
+    "share": float,
+    "longest": int,
+    "source": str,
+    "match": str,
+}
+
+
+def overlap(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Whatever `build` reads, or - for stdin.")
+    ],
+    counts: AnyCounts = None,
+    order: Annotated[int, Option(min=1, max=256, help="The length of the n-grams.")] = 13,
+    tokenized: Tokenized = False,
+    lines: Lines = None,
+    field: Fields = None,
+    id: IdField = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+    out: OutFile = None,
+) -> None:
+    """Find how much of each document is in an index built with --keep-text.
+
+    Example: headcount overlap test-set.jsonl --counts wiki
+    """
+    from headcount.overlap import document_overlaps, summary_of
+    from headcount_common.text.tokenizer import language_of
+    from headcount_service.indexing import BuildSettings, Format
+
+    check_output(out, as_json, files)
+    with headcount.connect(counts) as client, show_progress() as progress:
+        client.overlap([])  # An index without text is refused before any reading.
+        language = "en" if tokenized else language_of(client.info().tokenizer)
+        corpus = corpus_settings(lines, language, field, id, tokenized=tokenized)
+        settings = BuildSettings(corpus=corpus, encoding=encoding, keep_text=True)
+        reading = settings.reading(Format.TOKENIZED if tokenized else Format.TEXT)
+        documents = list(document_overlaps(client, files, reading, order, progress, note))
+    rows = [[getattr(document, name) for name in _COLUMNS] for document in documents]
+    show_table(_COLUMNS, rows, as_json, out)
+    summary = summary_of(documents)
+    if as_json:
+        emit(as_line({"summary": summary._asdict()}))
+        return
+    note(
+        f"The index has {summary.found:,} of {summary.ngrams:,} {order}-grams "
+        f"({summary.share:.2%}), from {summary.overlapping:,} of {summary.documents:,} documents. "
+        f"The longest match has {summary.longest:,} tokens"
+    )
+    if summary.too_short:
+        note(f"{summary.too_short:,} of them have no sentence of {order} tokens; see --order")

@@ -1,0 +1,140 @@
+"""From chunks to one index: number words, sort suffixes, count, sort and pack, write."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from headcount_common.progress import Progress
+from headcount_service.indexing.bundle import Bundle
+from headcount_service.indexing.counting import count_order
+from headcount_service.indexing.fingerprint import fingerprint
+from headcount_service.indexing.origin import Origin
+from headcount_service.indexing.pruning import Rows
+from headcount_service.indexing.settings import BuildSettings
+from headcount_service.indexing.sorting import sort_gaps, sort_rotations
+from headcount_service.indexing.stages import Done, Stages, discard, outputs
+from headcount_service.indexing.suffixes import shard_arrays, sort_suffixes
+from headcount_service.indexing.vocabulary import Vocabulary, number_words
+from headcount_service.native.memory import Array
+from headcount_service.store.manifest import (
+    Contents,
+    KeptText,
+    Manifest,
+    Order,
+)
+from headcount_service.store.text import GAP_ORDER
+from headcount_service.store.writer import write_index
+
+
+def assemble(
+    stages: Stages,
+    origin: Origin,
+    chunks: Sequence[Done],
+    orders: Sequence[int],
+    settings: BuildSettings,
+    folder: Path,
+) -> None:
+    vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
+    shards, gap_runs = list[Path](), dict[int, list[Path]]()
+    if settings.keep_text:
+        shards = sort_suffixes(stages, chunks, vocabulary)
+        for n in range(2, max(*orders, GAP_ORDER) + 1):
+            if n not in orders or settings.cut_off(n) > 1:
+                gap_runs[n] = count_order(stages, chunks, vocabulary, n, only_ends=True)
+    tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
+    gap_runs = {n: outputs(tables[n][-1], ".gaps") for n in orders if n > 1} | gap_runs
+    gaps = sort_gaps(stages, [run for runs in gap_runs.values() for run in runs])
+    contents = _contents(origin, settings, chunks, tables, vocabulary.size)
+    tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
+    writing = folder.parent.with_name("writing")
+    shutil.rmtree(writing, ignore_errors=True)
+    try:
+        _write(writing, contents, vocabulary, outputs(tasks, ".segments"), shards, stages.progress)
+        folder.parent.mkdir(exist_ok=True)
+        writing.rename(folder)
+    finally:
+        shutil.rmtree(writing, ignore_errors=True)
+    discard([*outputs(tasks, ".segments"), *shards])
+
+
+def _pack_orders(
+    stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary, cut_offs: dict[int, int]
+) -> dict[int, list[list[Done]]]:
+    """The finished tasks, by order and rotation."""
+    word_hashes = stages.folder / "word-hashes"
+    with word_hashes.open("wb") as file:
+        file.writelines(piece.tobytes() for piece in vocabulary.by_id("hashes"))
+    tables = {}
+    for order, cut_off in cut_offs.items():
+        runs = count_order(stages, chunks, vocabulary, order)
+        discard(c.stem for c in chunks if all(int(n) <= order for n in c.notes["rows"]))
+        tables[order] = sort_rotations(stages, runs, order, cut_off, word_hashes)
+    return tables
+
+
+def _sum(tasks: Sequence[Done], note: str) -> int:
+    return sum(task.notes[note] for task in tasks)
+
+
+def _contents(
+    origin: Origin,
+    settings: BuildSettings,
+    chunks: Sequence[Done],
+    tables: dict[int, list[list[Done]]],
+    words: int,
+) -> Contents:
+    def described(order: int, tasks: list[Done]) -> Order:
+        least = min((task.notes["least"] for task in tasks if task.notes["rows"]), default=0)
+        stored = Rows(_sum(tasks, "rows"), least)
+        min_count, exact = origin.pruning(chunks, order, stored, settings)
+        return Order(
+            total=_sum(tasks, "total"), distinct=stored.number, min_count=min_count, exact=exact
+        )
+
+    digests = {
+        order: [task.notes["digest"] for task in table[0]] for order, table in tables.items()
+    }
+    sources, conventions = origin.sources(chunks, settings.years)
+    text, text_digest = None, None
+    if settings.keep_text:
+        text = KeptText(tokens=_sum(tables[1][0], "total"), sentences=_sum(chunks, "sentences"))
+        text_digest = sum(int(chunk.notes["digest"]) for chunk in chunks)
+    return Contents(
+        fingerprint=fingerprint(
+            digests, lowercase=settings.lowercase, tokenizer=origin.tokenizer(), text=text_digest
+        ),
+        orders={order: described(order, table[0]) for order, table in tables.items()},
+        words=words,
+        lowercase=settings.lowercase,
+        tokenizer=origin.tokenizer(),
+        conventions=conventions,
+        sources=sources,
+        text=text,
+    )
+
+
+def _write(
+    folder: Path,
+    contents: Contents,
+    vocabulary: Vocabulary,
+    parts: Sequence[Path],
+    shards: Sequence[Path],
+    progress: Progress,
+) -> Manifest:
+    def segments() -> Iterator[Array]:
+        for done, part in enumerate(map(Bundle, parts)):
+            progress("Writing the index", done, len(parts))
+            yield from (part.read(f"segment {number}") for number in range(part.size("entries")))
+
+    return write_index(
+        folder,
+        contents,
+        shards=vocabulary.by_shard("packed"),
+        affixes=vocabulary.by_shard("affixes"),
+        locations=vocabulary.by_id("locations"),
+        entries=np.concatenate([Bundle(path).read("entries") for path in parts]),
+        segments=segments(),
+        text=map(shard_arrays, shards),
+    )

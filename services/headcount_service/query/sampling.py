@@ -1,0 +1,131 @@
+"""A query's matches in the kept text, in a random order that a seed fixes."""
+
+import numpy as np
+
+from headcount_common.kernels import kernel
+from headcount_service.native.hashing import mix
+from headcount_service.native.memory import Array, leading_zeros, signed
+from headcount_service.native.rows import COUNT_COLUMNS, get_count
+from headcount_service.query import occurrences
+from headcount_service.query.gathering import gather
+from headcount_service.query.lookup import Batch
+from headcount_service.query.occurrences import HIGH, IS_SURE, LOW, SEARCH_COST, SHAPE, SHARD
+from headcount_service.query.plans import Plan, can_match, is_in_rotations
+from headcount_service.query.work import spend
+from headcount_service.store import text
+from headcount_service.store.reader import Reader
+
+_PROBE_COST = 16
+_ROWS_A_PAGE_OF_PROBES = 100
+"""So many rows can be listed while the candidates for a page are tried, if all are matches."""
+
+
+@kernel
+def sample(
+    reader: Reader,
+    plan: Plan,
+    batch: Batch,
+    query: int,
+    total: int,
+    skip: int,
+    seed: int,
+    found: Array,
+    meter: Array,
+) -> None:
+    """Fills `found` with the shard, position and length of the matches after the first `skip`.
+
+    Stops early when the work runs out.
+    """
+    ranges: Array = np.empty((0, IS_SURE + 1), np.int64)
+    longest, has_rows = 0, True
+    for shape in range(batch.queries[query], batch.queries[query + 1]):
+        length = batch.shapes[shape + 1] - batch.shapes[shape]
+        longest, has_rows = max(longest, length), has_rows and is_in_rotations(reader, length)
+        if can_match(batch, shape):
+            ranges = _joined(ranges, occurrences.candidates(reader, batch, shape, meter))
+    ends, are_sure = np.zeros(len(ranges) + 1, np.int64), True
+    for row in range(len(ranges)):
+        ends[row + 1] = ends[row] + ranges[row, HIGH] - ranges[row, LOW]
+        are_sure &= ranges[row, IS_SURE] != 0
+    if has_rows and not are_sure and float(total) * total < _ROWS_A_PAGE_OF_PROBES * ends[-1]:
+        shown = np.ones(len(batch.slots) - 1, np.bool_)
+        rows = gather(reader, plan, batch, shown, query, longest, meter)
+        _sample_rows(reader, rows, skip, seed, found, meter)
+        return
+    used = 0 if are_sure else -skip
+    for turn in range(skip if are_sure else 0, ends[-1]):
+        if used == len(found) or not spend(meter, _PROBE_COST):
+            break
+        row, place = _locate(ends, _shuffled(turn, ends[-1], seed))
+        position = occurrences.match_at(reader, batch, ranges[row], ranges[row, LOW] + place)
+        if position >= 0 and used >= 0:
+            shape = ranges[row, SHAPE]
+            found[used, 0], found[used, 1] = ranges[row, SHARD], position
+            found[used, 2] = batch.shapes[shape + 1] - batch.shapes[shape]
+        used += position >= 0
+
+
+@kernel
+def _sample_rows(
+    reader: Reader, rows: Array, skip: int, seed: int, found: Array, meter: Array
+) -> None:
+    """For a rare pattern of common words: the tables list its n-grams, and each is one search."""
+    ends, words = (
+        np.zeros(len(rows) + 1, np.int64),
+        np.empty(rows.shape[1] - COUNT_COLUMNS, np.int64),
+    )
+    for row in range(len(rows)):
+        ends[row + 1] = ends[row] + get_count(rows, row)
+    for used in range(len(found)):
+        if not spend(meter, reader.text_shards * SEARCH_COST):
+            return
+        row, place = _locate(ends, _shuffled(skip + used, ends[-1], seed))
+        length = shard = 0
+        while length < len(words) and rows[row, length]:
+            words[length], length = signed(rows[row, length]) - 1, length + 1
+        low, high = text.find_run(reader, shard, words[:length])
+        # An n-gram that fits two shapes counts twice, and then the shards come round again.
+        while place >= high - low and spend(meter, 1):
+            place, shard = place - (high - low), (shard + 1) % reader.text_shards
+            low, high = text.find_run(reader, shard, words[:length])
+        if place < high - low:
+            position = text.item(reader, text.offset_of(reader, shard, text.SUFFIXES), low + place)
+            found[used, 0], found[used, 1], found[used, 2] = shard, position, length
+
+
+@kernel
+def _shuffled(turn: int, size: int, seed: int) -> int:
+    """A permutation of the numbers below `size`: a Feistel network, applied until it gives one."""
+    bits: int = (65 - leading_zeros(size)) >> 1
+    mask = (1 << bits) - 1
+    while True:
+        left, right = turn >> bits, turn & mask
+        for round_ in range(6):
+            left, right = right, left ^ mix(mix(mix(seed, round_ + 1), right), 1) & mask
+        turn = int(left << bits | right)
+        if turn < size:
+            return turn
+
+
+@kernel
+def _locate(ends: Array, rank: int) -> tuple[int, int]:
+    """The range that holds a rank, and the place within it."""
+    low, high = 0, len(ends) - 1
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if ends[middle] <= rank:
+            low = middle
+        else:
+            high = middle
+    return low, rank - ends[low]
+
+
+@kernel
+def _joined(one: Array, other: Array) -> Array:
+    both = np.empty((len(one) + len(other), one.shape[1]), np.int64)
+    for row in range(len(both)):
+        for column in range(both.shape[1]):
+            both[row, column] = (
+                one[row, column] if row < len(one) else other[row - len(one), column]
+            )
+    return both

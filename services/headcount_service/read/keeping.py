@@ -1,0 +1,59 @@
+"""What numbering the words would lose of a text that is kept."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_common.kernels import kernel
+from headcount_service.native.hashing import hash_bytes, mix
+from headcount_service.native.memory import Array, signed, wrapping_add
+from headcount_service.native.words import Words
+from headcount_service.read.lines import Labels, Lines
+from headcount_service.store.text import ODD, case_of
+
+
+class Kept(NamedTuple):
+    cases: Array
+    """A code for each token."""
+    spellings: Array
+    """A line for each token whose case is ODD."""
+    sources: Labels
+    digest: int
+    """A sum over the sentences, so that their order has no effect on it."""
+
+    @classmethod
+    def of(cls, lines: Lines, numbers: Array, originals: str, stored: str) -> "Kept":
+        """The last two have a line for each number."""
+        words = Words.from_lines(originals.encode())
+        cases: Array = np.zeros(len(words.spans), np.uint8)
+        if originals != stored:
+            pairs = zip(originals.split("\n")[:-1], stored.split("\n"), strict=False)
+            cases[:] = [one != other and case_of(one, other) for one, other in pairs]
+        cases = cases.take(numbers)
+        digest = _sum_sentences(words, numbers, lines.lengths)
+        return cls(cases, words.take(numbers[cases == ODD]).lines(), lines.sources, digest)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Kept"]) -> "Kept":
+        return cls(
+            np.concatenate([part.cases for part in parts]),
+            np.concatenate([part.spellings for part in parts]),
+            Labels.joined([part.sources for part in parts]),
+            sum(part.digest for part in parts) % (1 << 64),
+        )
+
+
+@kernel
+def _sum_sentences(words: Words, numbers: Array, lengths: Array) -> int:
+    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
+    for word in range(len(hashes)):
+        start, end = words.spans[word, 0], words.spans[word, 1]
+        hashes[word] = hash_bytes(base + start, end - start)
+    total = first = 0
+    for length in lengths:
+        state = 1
+        for position in range(first, first + length):
+            state = mix(mix(state, hashes[numbers[position]]), 1)
+        total, first = wrapping_add(total, state), first + length
+    return total

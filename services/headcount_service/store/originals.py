@@ -1,0 +1,28 @@
+"""Kept text as it was written."""
+
+import numpy as np
+
+from headcount_service.native.memory import Array
+from headcount_service.native.words import decode_lines
+from headcount_service.store import text
+from headcount_service.store.reader import Reader
+from headcount_service.store.vocabulary import spell
+
+_CASE_MASK = (1 << text.CASE_BITS) - 1
+
+
+def original_words(reader: Reader, tokens: Array, shards: Array, positions: Array) -> list[str]:
+    """In their own letter case. Each of the tokens comes with its shard and its position."""
+    words, cases = decode_lines(spell(reader, tokens >> text.ID_SHIFT)), tokens & _CASE_MASK
+    coded = np.flatnonzero((cases != text.AS_STORED) & (cases != text.ODD))
+    for place, case in zip(coded.tolist(), cases[coded].tolist(), strict=True):
+        words[place] = text.in_case(words[place], case)
+    odd = np.flatnonzero(cases == text.ODD)
+    spellings = decode_lines(text.read_notes(reader, text.ODDITIES, shards[odd], positions[odd]))
+    for place, spelling in zip(odd.tolist(), spellings, strict=True):
+        words[place] = spelling
+    return words
+
+
+def sources_at(reader: Reader, shards: Array, positions: Array) -> list[str]:
+    return decode_lines(text.read_notes(reader, text.DOCUMENTS, shards, positions))

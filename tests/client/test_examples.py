@@ -1,0 +1,81 @@
+"""Examples and overlap, over HTTP and at the shell."""
+
+import json
+import sys
+
+import pandas as pd
+import pytest
+
+import headcount as front_door
+from headcount.cli import examples
+from tests.http.corpus import plain_http, served
+
+FLOODS = "Dams protect us from floods that the rains bring down the valley every single spring."
+
+
+@pytest.fixture(scope="module")
+def kept(make_index):
+    lines = [FLOODS, "NATO and McDonald's PROTECT 中文 from \x1b it.", *["We saw it."] * 7]
+    return make_index(lines, tokenized=False, lowercase=True, keep_text=True, order=2)
+
+
+def test_the_documented_reply(kept, news):
+    asked = {"queries": ["protect us from"], "k": 1}
+    with served(kept, news) as service, plain_http(*service) as http:
+        reply = http.post("/v1/examples", json=asked | {"index": "index"}).json()
+        refusal = http.post("/v1/examples", json=asked | {"index": "news"})
+    example = {"tokens": [*FLOODS[:-1].split(), "."], "start": 1, "end": 4, "source": "text.txt"}
+    assert reply["results"] == [{"total": 1, "examples": [example]}]
+    assert refusal.status_code == 422 and "--keep-text" in refusal.json()["error"]["message"]
+
+
+def test_the_client(kept):
+    with front_door.connect(kept) as client:
+        assert client.info().has_text and client.counts([FLOODS]).tolist() == [1]
+        assert client.examples(["nato and *"]).to_pandas()["match"].tolist() == [
+            "NATO and McDonald"
+        ]
+        assert not client.pairs(["dams"], ["floods"]).gaps_at_least.any()
+        found = client.overlap(["Walls " + FLOODS[5:], ["We", "saw"], "?"])
+    assert [(own.ngrams, own.found, len(own.longest), own.start) for own in found] == [
+        (4, 3, 15, 1),
+        (0, 0, 2, 0),
+        (0, 0, 0, 0),
+    ]
+    assert found.to_pandas()["source"].tolist()[1] == "text.txt" and found[2].source is None
+
+
+def test_pages_and_files(headcount, kept, tmp_path, monkeypatch):
+    monkeypatch.setattr(examples, "_EXAMPLES_A_REQUEST", 3)
+    ask = "examples", "it", "absent", "--counts", kept
+    every = headcount(*ask, "--all")
+    pages = [headcount(*ask, "--top", 5, "--page", page).out for page in (1, 2, 3)]
+    assert "".join(pages) == every.out and every.out.count("it\tWe saw\tit\t.\ttext.txt\n") == 7
+    assert "absent: the index has no word" in every.err
+    headcount(*ask, "--all", "--out", tmp_path / "all.xlsx")
+    assert len(pd.read_excel(tmp_path / "all.xlsx")) == 8
+    assert json.loads(headcount(*ask, "--top", 1, "--json").out)["query"] == "it"
+
+
+def test_a_terminal_aligns_the_matches(headcount, kept, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "70")
+    title, *lines = headcount("examples", "protect * from", "--counts", kept).out.splitlines()
+    assert title == "protect * from: 1 to 2 of 2"
+    assert len({line.index("[") for line in lines}) == 1 and "[PROTECT 中文 from]" in "".join(lines)
+
+
+def test_overlap(headcount, kept, tmp_path):
+    tests = {"copied": f"Read on. {FLOODS}", "new": "and " * 20, "short": "We saw it."}
+    path = tmp_path / "tests.jsonl"
+    path.write_text("\n".join(json.dumps({"name": n, "text": t}) for n, t in tests.items()))
+    done = headcount("overlap", path, "--id", "name", "--counts", kept)
+    assert [row.split("\t")[:6] for row in done.out.splitlines()] == [
+        ["tests.jsonl, copied", "4", "4", "1", "16", "text.txt"],
+        ["tests.jsonl, new", "8", "0", "0", "1", "text.txt"],
+        ["tests.jsonl, short", "0", "0", "0", "4", "text.txt"],
+    ]
+    assert "4 of 12 13-grams (33.33%), from 1 of 3 documents" in done.err
+    *_, last = headcount("overlap", path, "--order", 4, "--json", "--counts", kept).out.splitlines()
+    assert json.loads(last)["summary"]["overlapping"] == 2
+    assert "--keep-text" in headcount("overlap", path).error
