@@ -261,7 +261,10 @@ export class Client {
       }
       // Waiting for one's turn is not a failure.
       if (response?.status !== 429) failures += 1;
-      const allowed = Math.min(this.#retries, this.#answered ? Infinity : RETRIES_BEFORE_FIRST_ANSWER);
+      const allowed = Math.min(
+        this.#retries,
+        this.#answered ? Infinity : RETRIES_BEFORE_FIRST_ANSWER,
+      );
       if (!allowed || failures > allowed || Date.now() + pause > deadline) {
         const message = `the count service at ${this.#base} is not answering (${cause})`;
         throw new HeadcountError({ code: "unavailable", message });
@@ -284,7 +287,10 @@ function choose(served, { index, fingerprint }) {
     throw new HeadcountError({ code: "index_needed", message });
   }
   const wanted = ["found no index", index, fingerprint].filter(Boolean).join(" ");
-  throw new HeadcountError({ code: "unknown_index", message: `${wanted}; served: ${listed || "none"}` });
+  throw new HeadcountError({
+    code: "unknown_index",
+    message: `${wanted}; served: ${listed || "none"}`,
+  });
 }
 
 function withoutRepeats(items) {
@@ -329,7 +335,8 @@ function comparedRows(reply) {
 }
 
 function pairRows(reply) {
-  const isShort = (length, found) => reply.exact[length] === "none" || (reply.exact[length] === "found" && !found);
+  const isShort = (length, found) =>
+    reply.exact[length] === "none" || (reply.exact[length] === "found" && !found);
   const bounds = (gaps, i) => {
     const atLeast = {
       gaps: gaps.map((count, gap) => isShort(gap + 2, gap === 0 && count > 0)),

@@ -12,7 +12,10 @@ test("counts keep their order through repeats and chunks", async () => {
   const queries = ["raising * from", ["2", "*", "3"], "raising * from", "nope", ["2", null, "3"]];
   const counts = await client.counts(queries, { progress: (...step) => steps.push(step) });
   assert.deepEqual(counts, [8, 1, 8, 0, 2]);
-  assert.deepEqual(steps, [[3, 4], [4, 4]]);
+  assert.deepEqual(steps, [
+    [3, 4],
+    [4, 4],
+  ]);
   assert.deepEqual(await client.counts([]), []);
 });
 
@@ -41,7 +44,13 @@ test("compare and keywords", async () => {
 });
 
 test("pairs", async () => {
-  const [unknown, pair] = await client.pairs([["nope", "from"], ["raising", "from"]], { k: 1 });
+  const [unknown, pair] = await client.pairs(
+    [
+      ["nope", "from"],
+      ["raising", "from"],
+    ],
+    { k: 1 },
+  );
   assert.deepEqual(unknown.gaps, [0, 0, 0, 0]);
   assert.deepEqual(pair, {
     gaps: [0, 8, 0, 0],
@@ -73,5 +82,7 @@ test("errors give the code and the caller's position", async () => {
   await assert.rejects(client.counts(bad), { code: "bad_query", position: 4 });
   await assert.rejects(new Client().info(), { code: "index_needed" });
   await assert.rejects(new Client(undefined, { token: "wrong" }).info(), { code: "bad_token" });
-  await assert.rejects(client.counts(["a"], { signal: AbortSignal.abort() }), { name: "AbortError" });
+  await assert.rejects(client.counts(["a"], { signal: AbortSignal.abort() }), {
+    name: "AbortError",
+  });
 });

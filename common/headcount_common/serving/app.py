@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.openapi.docs import get_swagger_ui_html
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, generate_latest
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -28,6 +27,7 @@ from headcount_common.serving.workers import Workers
 log = logging.getLogger(__name__)
 
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+_PAGE_HEADERS = {"content-security-policy": _PAGE_POLICY, "cache-control": "no-cache"}
 
 
 class Health(BaseModel):
@@ -58,19 +58,27 @@ def json_body(model: type[BaseModel]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": content}}
 
 
+class _PageFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        """After an upgrade, a browser must not mix modules of two versions."""
+        response = await super().get_response(path, scope)
+        response.headers.update(_PAGE_HEADERS)
+        return response
+
+
 def add_page(api: FastAPI, folder: Path) -> None:
+    shared = Path(__file__).with_name("shared")
+
     @api.get("/", include_in_schema=False)
     async def page() -> Response:
-        headers = {"content-security-policy": _PAGE_POLICY, "cache-control": "no-cache"}
-        return FileResponse(folder / "index.html", headers=headers)
+        return FileResponse(folder / "index.html", headers=_PAGE_HEADERS)
 
     @api.get("/docs", include_in_schema=False)
     async def docs() -> Response:
-        # A relative address, which holds behind a proxy's prefix too.
-        return get_swagger_ui_html(openapi_url="openapi.json", title=api.title)
+        return FileResponse(shared / "docs.html", headers=_PAGE_HEADERS)
 
-    api.mount("/page", StaticFiles(directory=folder))
-    api.mount("/shared", StaticFiles(directory=Path(__file__).with_name("page")))
+    api.mount("/page", _PageFiles(directory=folder))
+    api.mount("/shared", _PageFiles(directory=shared))
 
 
 def finish(

@@ -15,6 +15,7 @@ from headcount_common.serving.bodies import Answer, check_reply_size, load_json,
 from headcount_common.serving.jobs import Answerer, Cancellation
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
+from headcount_common.text.languages import ENGLISH, looks_foreign
 from headcount_parser.constituency.parser import PhraseModels, PhraseParser
 from headcount_parser.dependency.explanation import explain
 from headcount_parser.dependency.parser import Parser
@@ -78,7 +79,9 @@ class ParseAnswerer(Answerer):
             media_type, reply = CONLLU, sentences.conllu(offsets=request.offsets).encode()
         else:
             lines = given.layout if isinstance(given, RawText) else None
-            document = {"sentences": parsed, "lines": lines, "index": self.index}
+            document: dict[str, Any] = {"sentences": parsed, "lines": lines, "index": self.index}
+            is_english = request.language == ENGLISH
+            document["looks_foreign"] = is_english and looks_foreign(request.text or "")
             media_type = "application/json"
             reply = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
         check_reply_size(len(reply), self.limits.max_reply_bytes)

@@ -106,6 +106,7 @@ class IndexName(BaseModel):
 class ParseReply(BaseModel):
     sentences: list[ParsedSentence]
     lines: Layout | None = Field(description="What the lines of `text` were taken for.")
+    looks_foreign: bool = Field(description="The text was split as English, and seems not to be.")
     index: IndexName | None = Field(description="The counts used; null for a model without any.")
 
 

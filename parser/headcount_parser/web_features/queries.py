@@ -1,5 +1,6 @@
 """The queries behind an arc's features, in the form in which a person would type them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from headcount_parser.arrays import Ints
 from headcount_parser.web_features.association import expected_counts
 from headcount_parser.web_features.features import Evidence, WebFeatures
 from headcount_parser.web_features.lookup import Lookup
+
+_SYNTAX = re.compile(r"[*|\\]")
 
 
 class Counted(NamedTuple):
@@ -26,7 +29,7 @@ class Counted(NamedTuple):
 
 
 def pattern_of(slots: Sequence[str | None]) -> str:
-    return " ".join("*" if slot is None else "\\*" if slot == "*" else slot for slot in slots)
+    return " ".join("*" if slot is None else _SYNTAX.sub(r"\\\g<0>", slot) for slot in slots)
 
 
 def queries_behind(web: WebFeatures, evidence: Evidence) -> dict[int, list[Counted]]:

@@ -166,6 +166,5 @@ def _about_queries(
     if found.tokens is not None:
         document["tokens"] = found.tokens
     if request.explain:
-        reasons = reasons_for_zeros(index, request, totals, found.unknown, found.tokens, work)
-        document["reasons"] = reasons
+        document |= reasons_for_zeros(index, request, totals, found.unknown, found.tokens, work)
     return document

@@ -78,6 +78,10 @@ class TopRequest(VariantsRequest):
 
 
 class CollocatesRequest(QueriesRequest):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"queries": ["raising"], "left": 0, "right": 1}]}
+    )
+
     left: Window = 4
     right: Window = 4
     measure: Literal["logdice", "mi", "tscore", "loglikelihood"] = "logdice"
@@ -124,7 +128,9 @@ class PairsRequest(IndexChoice):
 
 
 class CountsParameters(Rating, Options):
-    q: list[str] = Field(description="A pattern; repeat it for more.")
+    q: list[str] = Field(
+        description="A pattern; repeat it for more.", examples=[["raising * from"]]
+    )
 
 
 class TopParameters(CountsParameters):
@@ -147,6 +153,11 @@ class Reply(BaseModel):
     )
 
 
+class Remedy(BaseModel):
+    query: Query
+    ignore_case: bool = False
+
+
 class QueriesReply(Reply):
     at_least: list[bool] = Field(description="For each query: its count is only a lower bound.")
     tokens: list[Slots | None] = Field(
@@ -155,6 +166,7 @@ class QueriesReply(Reply):
         "query that stayed as it was, and is left out if all did.",
     )
     reasons: list[str | None] = Field([], description="With `explain`: why each zero is zero.")
+    remedies: list[Remedy | None] = Field([], description="With `explain`: what to ask instead.")
 
 
 class RatesReply(QueriesReply):

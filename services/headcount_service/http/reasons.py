@@ -8,6 +8,7 @@ import numpy as np
 
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http.models import QueriesRequest
+from headcount_service.http.replies import Document
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.query import Index, Work
@@ -42,10 +43,11 @@ def reasons_for_zeros(
     unknown: list[str],
     tokens: Tokenized,
     work: Work,
-) -> list[str | None]:
+) -> Document:
+    """`reasons`, and `remedies`: the fields of a request that finds something."""
     queries, any_case = request.queries, request.ignore_case
     zeros: dict[int, Slots] = {}
-    lacking, reasons = set(unknown), {}
+    lacking, reasons, remedies = set(unknown), {}, dict[int, Document]()
     for position in np.flatnonzero(totals == 0).tolist():
         work.charge(_ROWS_A_REASON, position)
         zeros[position] = (tokens and tokens[position]) or slots_of(queries[position])
@@ -58,24 +60,27 @@ def reasons_for_zeros(
                 reasons[position] = advice.text
                 if found := _found(index, advice.query, any_case, work):
                     reasons[position] += f", which counts {found}"
-        hinted = set()
-        for position, hint in _hints(index, request, zeros, work):
+                remedies[position] = {"query": advice.query}
+        for position, hint, remedy in _hints(index, request, zeros, work):
             reasons[position] += f"; {hint}"
-            hinted.add(position)
-        for position in islice((at for at in zeros if at not in hinted), _RESPELLED_ZEROS):
+            remedies.setdefault(position, remedy)
+        for position in islice([at for at in zeros if at not in remedies], _RESPELLED_ZEROS):
             if respelled := _respelled(index, zeros[position], lacking, any_case, work):
-                reasons[position] += f"; {respelled}"
-    return list(map(reasons.get, range(len(totals))))
+                reasons[position] += f"; {respelled[0]}"
+                remedies[position] = {"query": respelled[1]}
+    positions = range(len(totals))
+    return {"reasons": [*map(reasons.get, positions)], "remedies": [*map(remedies.get, positions)]}
 
 
 def _hints(
     index: Index, request: QueriesRequest, zeros: dict[int, Slots], work: Work
-) -> Iterator[tuple[int, str]]:
+) -> Iterator[tuple[int, str, Document]]:
     """What the options that were not given would find."""
     if not request.ignore_case and not index.manifest.lowercase:
         queries = {position: as_query(slots) for position, slots in zeros.items()}
         for position, count in _counted(index, queries, True, work).items():
-            yield position, f"ignoring case, it counts {count}"
+            remedy = {"query": request.queries[position], "ignore_case": True}
+            yield position, f"ignoring case, it counts {count}", remedy
     if not request.tokenize:
         split = {
             position: as_query(again)
@@ -84,10 +89,8 @@ def _hints(
             and index.asking.holds(again)
         }
         for position, count in _counted(index, split, request.ignore_case, work).items():
-            yield (
-                position,
-                f"tokenized as “{written(slots_of(split[position]))}”, it counts {count}",
-            )
+            pattern = written(slots_of(split[position]))
+            yield position, f"tokenized as “{pattern}”, it counts {count}", {"query": pattern}
 
 
 def _tokenized(index: Index, slots: Slots, position: int, work: Work) -> Slots:
@@ -107,8 +110,8 @@ def _tokenized(index: Index, slots: Slots, position: int, work: Work) -> Slots:
 
 def _respelled(
     index: Index, slots: Slots, unknown: set[str], any_case: bool, work: Work
-) -> str | None:
-    """For unknown words, the nearest. For a rare word, only if the pattern then has a count."""
+) -> tuple[str, str] | None:
+    """A hint and a pattern: with the nearest to unknown words, or to rare ones if that counts."""
     words = {at: str(slot) for at, slot in enumerate(slots) if is_literal(slot)}
     spelled = {at: index.asking.normalised(word) for at, word in words.items()}
     lacking = [at for at in words if spelled[at] in unknown]
@@ -118,8 +121,9 @@ def _respelled(
         return None
     again = [nearest.get(at, slot) for at, slot in enumerate(slots)]
     if found := _found(index, as_query(again), any_case, work):
-        return f"“{written(again)}” counts {found}"
-    return f"the nearest is “{'” and “'.join(nearest.values())}”" if lacking else None
+        return f"“{written(again)}” counts {found}", written(again)
+    hint = f"the nearest is “{'” and “'.join(nearest.values())}”"
+    return (hint, written(again)) if lacking else None
 
 
 def _cause(index: Index, slots: Slots, unknown: set[str]) -> str:

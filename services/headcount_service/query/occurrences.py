@@ -45,12 +45,14 @@ def candidates(reader: Reader, batch: Batch, shape: int, meter: Array) -> Array:
     words, used = np.empty(stop - start, np.int64), 0
     if not spend(meter, choices * reader.text_shards * (SEARCH_COST + stop - start)):
         return ranges[:0]
-    for shard in range(reader.text_shards):
-        for choice in range(choices):
-            rest = choice
-            for slot in range(stop - 1, start - 1, -1):
+    for choice in range(choices):
+        rest = choice
+        for slot in range(stop - 1, start - 1, -1):
+            chosen = 0
+            if rest:
                 rest, chosen = divmod(rest, batch.slots[slot + 1] - batch.slots[slot])
-                words[slot - start] = batch.ids[batch.slots[slot] + chosen]
+            words[slot - start] = batch.ids[batch.slots[slot] + chosen]
+        for shard in range(reader.text_shards):
             low, high, shift = 0, text.length_of(reader, shard, text.TOKENS), _EVERY_POSITION
             if len(words):
                 (low, high), shift = text.find_run(reader, shard, words), start - first

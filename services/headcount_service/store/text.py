@@ -10,7 +10,7 @@ oddities   two int64 each     a token whose case has no code, and where it ends 
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.native.memory import Array, load8, load32, load64, signed
+from headcount_service.native.memory import Array, load8, load32, load64, prefetch, signed
 from headcount_service.store.reader import Reader, at
 
 ARRAYS = ("tokens", "suffixes", "fences", "documents", "sources", "oddities", "spellings")
@@ -109,6 +109,9 @@ def _between_fences(reader: Reader, shard: int, words: Array) -> tuple[int, int]
 def _last_fence_below(reader: Reader, fences: int, low: int, high: int, key: int) -> int:
     while high - low > 1:
         middle = (low + high) >> 1
+        # Either may be the next step, and the three can wait for memory together.
+        prefetch(at(reader, fences + 8 * ((low + middle) >> 1)))
+        prefetch(at(reader, fences + 8 * ((middle + high) >> 1)))
         if load64(at(reader, fences + 8 * middle)) < key:
             low = middle
         else:
@@ -123,6 +126,8 @@ def _first_suffix(
     """The first that reaches the words or, with `past` 1, exceeds them."""
     while low < high:
         middle = (low + high) >> 1
+        prefetch(at(reader, tokens + 4 * item(reader, suffixes, (low + middle) >> 1)))
+        prefetch(at(reader, tokens + 4 * item(reader, suffixes, (middle + high) >> 1)))
         if _compare(reader, tokens, item(reader, suffixes, middle), words)[0] < past:
             low = middle + 1
         else:

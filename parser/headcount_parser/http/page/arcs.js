@@ -1,108 +1,149 @@
-// A sentence's dependency arcs. Each is a button; the selected word's rival is drawn underneath.
+// A sentence's dependency arcs. It wraps as text does, and an arc runs on from line to line.
 
 import { svg } from "../shared/dom.js";
-import { labelWidth, scaledSvg, wordWidth } from "./svg_layout.js";
+import { labelWidth, wordWidth } from "../shared/measuring.js";
+import { tagOf } from "./names.js";
 
-const STEP = 27; // Between one level of arcs and the next.
-const GAP = 20; // Between words.
-const CORNER = 11;
-const UNDER_ARCS = 46; // The words and their tags.
-const RIVAL_DEPTH = 22;
+/**
+ * @import {Sentence, Word} from "./types.js"
+ * @typedef {Word & {text: string, changed: boolean, lemmaShown: string, left: number, right: number}} Arc
+ * @typedef {{x: number, half: number, line: number}} Place
+ */
 
-/** Calls `onSelect` with a word's explanation and arc. Returns the drawing, and a way to select an arc. */
-export function drawArcs({ words, explanations }, onSelect) {
+const STEP = 25; // Between one level of arcs and the next.
+const PASSING_STEP = 10; // The same for an arc whose label is on another line.
+const GAP = 16; // Between words.
+const CORNER = 9;
+const UNDER_ARCS = 58; // The word, its tag and its lemma.
+const BETWEEN_LINES = 22;
+
+/** Each word and its arc are one group, in the words' order. @param {Sentence} sentence @param {number} room */
+export function drawArcs({ words, explanations }, room) {
+  /** @type {Arc[]} */
   const arcs = words.map((word, i) => {
     const { changed } = explanations[i];
     const [left, right] = [word.head || word.id, word.id].sort((a, b) => a - b);
-    return { ...word, left, right, changed, text: changed ? `★ ${word.label}` : word.label };
+    const isTelling = word.lemma !== "_" && word.lemma.toLowerCase() !== word.form.toLowerCase();
+    const text = changed ? `★ ${word.label}` : word.label;
+    return { ...word, left, right, changed, text, lemmaShown: isTelling ? word.lemma : "" };
   });
-  const { centres, width } = placeWords(words, arcs);
-  const floor = STEP * stack(arcs) + 14;
-  const rival = svg("g", { class: "arc rival", "aria-hidden": "true" });
-
-  const buttons = arcs.map((arc) => {
-    const from = arc.head ? centres[arc.head] + footing(arc, arcs) : centres[arc.id];
-    const head = arc.head ? `depends on ${words[arc.head - 1].form} as ${arc.label}` : "is the root";
-    const button = svg("g", {
-      class: arc.changed ? "arc changed" : "arc",
-      role: "button",
-      tabindex: 0,
-      "aria-pressed": false,
-      "aria-label": `${arc.form} ${head}${arc.changed ? ", changed by the counts" : ""}`,
-    }, arrow(from, centres[arc.id], floor, floor - STEP * arc.level, arc.text));
-    button.addEventListener("click", () => select(arc.id));
-    button.addEventListener("keydown", (event) => {
-      const step = { ArrowLeft: -1, ArrowRight: 1, Enter: 0, " ": 0 }[event.key];
-      if (step === undefined || !buttons[arc.id - 1 + step]) return;
-      event.preventDefault();
-      buttons[arc.id - 1 + step].focus();
-      select(arc.id + step);
-    });
-    return button;
-  });
-
-  function select(id) {
-    buttons.forEach((button, i) => button.setAttribute("aria-pressed", i === id - 1));
-    const explanation = explanations[id - 1];
-    const [base, other] = [floor + UNDER_ARCS, explanation.rival];
-    const text = other?.head ? "rival" : "rival: root";
-    rival.replaceChildren(...(other ? arrow(centres[other.head || id], centres[id], base, base + RIVAL_DEPTH, text) : []));
-    onSelect(explanation, buttons[id - 1]);
+  const places = placeWords(arcs, room);
+  const width = Math.ceil(Math.max(...places.slice(1).map(({ x, half }) => x + half + GAP)));
+  const groups = arcs.map((arc) => svg("g", { class: arc.changed ? "arc changed" : "arc" }));
+  let top = 0;
+  for (let line = 0; line <= places[arcs.length].line; line += 1) {
+    const here = arcs.filter(
+      (arc) => places[arc.left].line <= line && line <= places[arc.right].line,
+    );
+    const heights = stack(here, (arc) => (places[arc.id].line === line ? STEP : PASSING_STEP));
+    const floor = top + Math.max(...heights.values()) + 12;
+    for (const [arc, height] of heights) {
+      /** Where an end of the arc is, if on this line, or else the edge that it leaves by. @param {number} id */
+      const end = (id) =>
+        places[id].line === line ? places[id].x : places[id].line < line ? 0 : width;
+      const starts = arc.head > 0 && places[arc.head].line === line;
+      const ends = places[arc.id].line === line;
+      const from = end(arc.head || arc.id) + (starts ? footing(arc, arcs) : 0);
+      groups[arc.id - 1].append(...course(from, end(arc.id), starts, ends, floor, floor - height));
+      if (ends)
+        groups[arc.id - 1].append(
+          ...label(arc, from, end(arc.id), floor - height),
+          ...word(arc, places[arc.id], floor),
+        );
+    }
+    top = floor + UNDER_ARCS + BETWEEN_LINES;
   }
-
-  const height = floor + UNDER_ARCS + RIVAL_DEPTH + 12;
-  const labels = words.flatMap(({ id, form, upos, xpos }) => [
-    svg("text", { class: "form", x: centres[id], y: floor + 21 }, form),
-    svg("text", { class: "tag", x: centres[id], y: floor + 38 }, upos === "_" ? xpos : upos),
-  ]);
-  const drawing = scaledSvg(width, height, { role: "group", "aria-label": "Dependency arcs" }, labels, buttons, rival);
-  return { drawing, select };
+  return svg("svg", { viewBox: `0 0 ${width} ${top - BETWEEN_LINES + 4}` }, groups);
 }
 
-/** How far from its head's centre an arc starts: the longer, the nearer, so that none cross. */
+/** How far from its head's centre an arc starts: the longer, the nearer, so that none cross.
+ * @param {Arc} arc @param {Arc[]} arcs
+ */
 function footing(arc, arcs) {
   const side = Math.sign(arc.id - arc.head);
   const longer = arcs.filter((other) => other.head === arc.head && side * (other.id - arc.id) > 0);
   return side * (7 + 4 * Math.min(longer.length, 3));
 }
 
-/** Each word's centre by its id, far enough apart for the label of an arc between neighbours. */
-function placeWords(words, arcs) {
-  const centres = [0];
-  let edge = GAP;
-  for (const { id, form, upos } of words) {
-    const half = Math.max(wordWidth(form), labelWidth(upos)) / 2;
-    const spans = arcs.filter((arc) => arc.head && arc.right === id);
-    centres[id] = Math.max(edge + half, ...spans.map((arc) => centres[arc.left] + labelWidth(arc.text) + 28 + Math.abs(footing(arc, arcs))));
-    edge = centres[id] + half + GAP;
+/** By id. Words are far enough apart for the labels of their arcs. @param {Arc[]} arcs @param {number} room */
+function placeWords(arcs, room) {
+  /** @type {Place[]} */
+  const places = [{ x: 0, half: 0, line: 0 }];
+  let [edge, line] = [GAP, 0];
+  for (const own of arcs) {
+    const texts = [tagOf(own), own.lemmaShown, own.text].map(labelWidth);
+    const half = Math.max(wordWidth(own.form), ...texts) / 2;
+    const closing = arcs.filter(
+      (arc) => arc.head && arc.right === own.id && places[arc.left].line === line,
+    );
+    const needs = closing.map(
+      (arc) => places[arc.left].x + labelWidth(arc.text) + 26 + Math.abs(footing(arc, arcs)),
+    );
+    let x = Math.max(edge + half, ...needs);
+    if (x + half + GAP > room && edge > GAP) {
+      const incoming = own.head && own.head < own.id ? labelWidth(own.text) + 24 : 0;
+      [x, line] = [Math.max(GAP + half, incoming), line + 1];
+    }
+    places.push({ x, half, line });
+    edge = x + half + GAP;
   }
-  return { centres, width: Math.ceil(edge) + GAP };
+  return places;
 }
 
-/** Give each arc a level above the shorter arcs that it overlaps. Returns the highest. */
-function stack(arcs) {
-  const placed = [];
-  const length = (arc) => (arc.head ? arc.right - arc.left : arcs.length);
-  for (const arc of [...arcs].sort((a, b) => length(a) - length(b))) {
-    const under = placed.filter((other) => !arc.head || (other.left < arc.right && arc.left < other.right));
-    arc.level = 1 + Math.max(0, ...under.map((other) => other.level));
-    placed.push(arc);
+/** Each arc's height, above the shorter arcs that it overlaps. @param {Arc[]} arcs @param {(arc: Arc) => number} step */
+function stack(arcs, step) {
+  /** @type {Map<Arc, number>} */
+  const heights = new Map();
+  /** @param {Arc} arc */
+  const length = (arc) => (arc.head ? arc.right - arc.left : Number.MAX_SAFE_INTEGER);
+  for (const arc of arcs.toSorted((a, b) => length(a) - length(b))) {
+    const under = [...heights].filter(
+      ([other]) => !arc.head || (other.left < arc.right && arc.left < other.right),
+    );
+    const clear = under.map(([other, height]) => height + (step(arc) + step(other)) / 2);
+    heights.set(arc, Math.max(STEP, ...clear));
   }
-  return Math.max(...arcs.map((arc) => arc.level));
+  return heights;
 }
 
-/** An arrow that leaves the line `base` at `from`, runs along `far`, and comes back at `to`. */
-function arrow(from, to, base, far, text) {
-  const [across, away] = [Math.sign(to - from) * CORNER, Math.sign(far - base)];
-  const bend = far - away * CORNER;
-  const outward = from === to ? `M${to},${far}` : `M${from},${base} V${bend} Q${from},${far} ${from + across},${far} H${to - across} Q${to},${far} ${to},${bend}`;
-  const d = `${outward} V${base + away * 5}`;
-  const [middle, width] = [(from + to) / 2, labelWidth(text) + 10];
+/**
+ * One line's part of an arc, which runs along `far`, with a foot where it starts or ends here.
+ * @param {number} from @param {number} to @param {boolean} starts @param {boolean} ends
+ * @param {number} floor @param {number} far
+ */
+function course(from, to, starts, ends, floor, far) {
+  const [across, bend] = [Math.sign(to - from) * CORNER, far + CORNER];
+  const rise = starts
+    ? `M${from},${floor} V${bend} Q${from},${far} ${from + across},${far}`
+    : `M${from},${far}`;
+  const d = `${rise} ${ends ? `H${to - across} Q${to},${far} ${to},${bend} V${floor - 5}` : `H${to}`}`;
+  const tip = ends ? [svg("path", { class: "tip", d: `M${to},${floor} l-4,-8 h8 z` })] : [];
+  return [svg("path", { class: "reach", d }), svg("path", { class: "line", d }), ...tip];
+}
+
+/** In the middle of the arc or, where that is too short, over its word. @param {Arc} arc @param {number} from @param {number} to @param {number} y */
+function label({ text }, from, to, y) {
+  const width = labelWidth(text) + 10;
+  const x = Math.abs(to - from) > width + CORNER ? (from + to) / 2 : to;
   return [
-    svg("path", { class: "reach", d }),
-    svg("path", { class: "line", d }),
-    svg("path", { class: "tip", d: `M${to},${base} l-4,${away * 8} h8 z` }),
-    svg("rect", { x: middle - width / 2, y: far - 9, width, height: 18, rx: 9 }),
-    svg("text", { x: middle, y: far + 4 }, text),
+    svg("rect", { class: "label", x: x - width / 2, y: y - 9, width, height: 18, rx: 9 }),
+    svg("text", { class: "relation", x, y: y + 4 }, text),
+  ];
+}
+
+/** @param {Arc} arc @param {Place} place @param {number} floor */
+function word(arc, { x, half }, floor) {
+  return [
+    svg("rect", {
+      class: "word",
+      x: x - half - 5,
+      y: floor + 2,
+      width: 2 * half + 10,
+      height: UNDER_ARCS - 2,
+      rx: 6,
+    }),
+    svg("text", { class: "form", x, y: floor + 21 }, arc.form),
+    svg("text", { class: "tag", x, y: floor + 37 }, tagOf(arc)),
+    svg("text", { class: "tag lemma", x, y: floor + 52 }, arc.lemmaShown),
   ];
 }

@@ -1,49 +1,185 @@
-// Why a word got its head: the head and its rival side by side, with the counts behind each.
+// Why a word got its head, in sentences. The raw counts and features are for those who open them.
 
-import { formatNumber, html } from "../shared/dom.js";
+import { formatNumber, html, note, svg, table, words } from "../shared/dom.js";
+import { saveButtons } from "../shared/saving.js";
+import { grammarOf, relationName } from "./names.js";
 
-const CAUSES = {
-  pair_counts: "The counts of word pairs changed that.",
-  word_vectors: "What the counts say of each word alone changed that.",
-};
+/** @import {Candidate, Explanation, Linker, Query, Word} from "./types.js" */
+
+const PARTS = ["Counts of word pairs", "Each word’s usual company", "Grammar and context"];
+const MORE_THAN_CHANCE = 1.5;
+
+/** @param {number} number */
 const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
-const word = (form) => html("b", { class: "words" }, html("bdi", {}, form));
-const named = (candidate) => (candidate.head ? word(candidate.form) : "the root");
+/** @param {import("../shared/dom.js").Child} text */
+export const quoted = (text) => html("span", {}, "‘", html("b", {}, words(text)), "’");
+/** @param {Candidate} candidate */
+const named = ({ head, form }) => (head ? quoted(form) : "no word, as the root");
+/** @param {number} number */
+const roughly = (number) => number.toLocaleString("en", { maximumSignificantDigits: 2 });
 
-/** `linkTo(pattern)` gives the count page's address for a pattern, or null. */
-export function evidence({ form, label, chosen, rival, margin, cause }, linkTo) {
-  const summary = html("p", {}, word(form), chosen.head ? [" depends on ", named(chosen), ` as ${label}. `] : " is the root. ");
-  if (!rival) summary.append("No other head came close.");
-  else if (cause) summary.append("Without the counts, it would depend on ", named(rival), `. ${CAUSES[cause]}`);
-  else summary.append("Its rival, ", named(rival), `, scores ${margin.toFixed(2)} less.`);
-  const columns = [candidate("Head", chosen, linkTo), rival && candidate("Rival", rival, linkTo)];
-  return [summary, html("div", { class: "candidates" }, columns)];
+/** @param {Word} word @param {Explanation} explanation @param {Linker} linkTo */
+export function evidence(word, explanation, linkTo) {
+  const { chosen, rival } = explanation;
+  const role = chosen.head
+    ? [" depends on ", named(chosen), ` as ${relationName(word.label)}. `]
+    : " is the root: no other word is its head. ";
+  const lemma = word.lemma !== "_" && ["Lemma ", quoted(word.lemma), "; "];
+  return [
+    html("p", {}, quoted(word.form), role, verdict(explanation)),
+    note(lemma, grammarOf(word), "."),
+    html(
+      "div",
+      { class: "candidates" },
+      candidate("Head", chosen, linkTo),
+      rival && candidate("Rival", rival, linkTo),
+      marginChart(word, explanation),
+    ),
+  ];
 }
 
+/** @param {Explanation} explanation */
+function verdict({ chosen, rival, cause }) {
+  if (!rival) return "No other head came close.";
+  if (!cause) return ["The next best head is ", named(rival), "."];
+  const without = ["Without the counts it would depend on ", named(rival), ". "];
+  if (cause === "word_vectors") {
+    return [
+      ...without,
+      "What changed that is the company that each word keeps in the corpus, more than any count of the two together.",
+    ];
+  }
+  const isSeen = [...chosen.queries, ...rival.queries].some((query) => query.count);
+  const unseen =
+    " These two pairs are absent from the index, but the parser also weighs how telling an absence is, and the pairs around them.";
+  return [...without, "The counts of word pairs changed that.", isSeen ? "" : unseen];
+}
+
+/** @param {string} role @param {Candidate} found @param {Linker} linkTo */
 function candidate(role, found, linkTo) {
-  const queries = found.queries.map(({ pattern, count, at_least: atLeast, expected }) => {
-    const href = linkTo(pattern);
-    return html("tr", { class: count ? "found" : "absent" },
-      html("th", { scope: "row", class: "words" }, href ? html("a", { href }, pattern) : pattern),
-      html("td", { class: "number" }, atLeast && html("span", { class: "faint" }, "at least "), formatNumber(count)),
-      html("td", { class: "number faint" }, expected === null ? "" : byChance(expected)));
-  });
-  const features = found.features.map(({ name, weight }) =>
-    html("tr", {}, html("td", {}, name), html("td", { class: "number" }, signed(weight))));
-  const headings = html("tr", {},
-    html("th", { scope: "col" }, "Query"),
-    ["Count", "By chance"].map((heading) => html("th", { scope: "col", class: "number" }, heading)));
-  return html("section", {},
-    html("div", { class: "row heading" },
-      html("h3", {}, `${role}: `, named(found)),
-      html("span", { class: "faint" }, `score from counts ${signed(found.web_score)}`)),
-    queries.length
-      ? html("table", {}, html("thead", {}, headings), html("tbody", {}, queries))
-      : html("p", { class: "faint" }, "No counts were looked up for this arc."),
-    features.length > 0 && html("details", { class: "faint" }, html("summary", {}, "Strongest features"), html("table", {}, features)));
+  const { queries, features } = found;
+  /** @type {Map<string, Query[]>} */
+  const pairs = new Map();
+  for (const query of queries.filter((own) => own.expected !== null)) {
+    const key = `${query.slots[0]} ${query.slots.at(-1)}`;
+    if (!pairs.get(key)?.some((own) => own.pattern === query.pattern))
+      pairs.set(key, [...(pairs.get(key) ?? []), query]);
+  }
+  const counts = queries.map(({ pattern, count, at_least }) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, html("a", { href: linkTo(pattern) }, words(pattern))),
+      html(
+        "td",
+        { class: "number" },
+        at_least && !count
+          ? "too rare to be kept"
+          : `${at_least ? "at least " : ""}${formatNumber(count)}`,
+      ),
+    ),
+  );
+  const weights = features.map(({ name, weight }) =>
+    html(
+      "tr",
+      {},
+      html("td", {}, html("code", {}, name)),
+      html("td", { class: "number" }, signed(weight)),
+    ),
+  );
+  return html(
+    "section",
+    {},
+    html("h3", { class: role.toLowerCase() }, `${role}: `, found.head ? named(found) : "none"),
+    [...pairs.values()].map((gaps) => html("p", {}, aboutPair(gaps, linkTo))),
+    !pairs.size && note("No pair of words was counted for this arc."),
+    counts.length + weights.length > 0 &&
+      html(
+        "details",
+        { class: "faint" },
+        html("summary", {}, weights.length ? "Raw counts and features" : "Raw counts"),
+        table(["query", "count"], counts),
+        weights.length > 0 && table(["strongest features", "weight"], weights),
+      ),
+  );
 }
 
-function byChance(count) {
-  if (count < 0.1) return "< 0.1";
-  return count < 10 ? count.toFixed(1) : formatNumber(Math.round(count));
+/** Two words, with each number of words between them. @param {Query[]} gaps @param {Linker} linkTo */
+function aboutPair(gaps, linkTo) {
+  const count = gaps.reduce((sum, query) => sum + Number(query.count), 0);
+  const expected = gaps.reduce((sum, query) => sum + (query.expected ?? 0), 0);
+  const atLeast = gaps.some((query) => query.at_least) ? "at least " : "";
+  const [first, last] = gaps[0].pattern.split(" ");
+  const href = linkTo(`${first} *{0,${gaps.length - 1}} ${last}`);
+  const pair = quoted(html("a", { href }, gaps[0].slots.join(" … ")));
+  const times = `${atLeast}${count === 1 ? "once" : `${formatNumber(count)} times`}`;
+  if (!count && atLeast)
+    return [pair, " is too rare for this index to keep, so the corpus may or may not have it."];
+  if (!count)
+    return [
+      pair,
+      ` never occurs, where chance would give ${expected < 0.5 ? "none either" : `about ${roughly(expected)}`}.`,
+    ];
+  const ratio = count / expected;
+  if (!expected) return [pair, ` occurs ${times}.`];
+  if (ratio >= MORE_THAN_CHANCE)
+    return [pair, ` occurs ${atLeast}${roughly(ratio)} times as often as chance (${times}).`];
+  if (atLeast) return [pair, ` occurs ${times}, where chance would give ${roughly(expected)}.`];
+  return [
+    pair,
+    ` occurs ${ratio * MORE_THAN_CHANCE > 1 ? "about as often as" : "less often than"} chance (${times}).`,
+  ];
+}
+
+/** @param {Word} word @param {Explanation} explanation */
+function marginChart(word, { chosen, rival, parts, margin }) {
+  if (!parts || !rival || margin === null) return null;
+  // In hundredths, so that the figures that are shown add up.
+  const [whole, pairs, company] = [margin, parts.pair_counts, parts.word_vectors].map((n) =>
+    Math.round(100 * n),
+  );
+  const values = [pairs, company, whole - pairs - company, whole].map(
+    (hundredths) => hundredths / 100,
+  );
+  const labels = [...PARTS, "The head’s lead"];
+  const [low, high] = [Math.min(0, ...values), Math.max(0.01, ...values)];
+  /** @param {number} value */
+  const place = (value) => 186 + (84 * (value - low)) / (high - low);
+  const draw = (top = 0) =>
+    svg(
+      "svg",
+      {
+        viewBox: `0 0 326 ${top + 100}`,
+        role: "img",
+        "aria-label": labels.map((label, i) => `${label} ${signed(values[i])}`).join(", "),
+      },
+      top > 0 &&
+        svg(
+          "text",
+          { class: "phrase from-left", x: 2, y: 18 },
+          `${word.form}: ${chosen.form} against ${rival.form}`,
+        ),
+      values.map((value, i) => {
+        const y = top + 18 + 23 * i + (i === PARTS.length ? 6 : 0);
+        return [
+          svg("text", { class: "from-left", x: 2, y }, labels[i]),
+          svg("rect", {
+            class: value < 0 ? "against" : "for",
+            x: place(Math.min(0, value)),
+            y: y - 11,
+            width: Math.max(1, Math.abs(place(value) - place(0))),
+            height: 13,
+          }),
+          svg("text", { class: "part from-right", x: 324, y }, signed(value)),
+        ];
+      }),
+      svg("line", { class: "branch to-word", x1: 2, x2: 324, y1: top + 74, y2: top + 74 }),
+    );
+  return html(
+    "section",
+    { class: "margin" },
+    html("h3", {}, "For the head (+), or its rival (−)"),
+    draw(),
+    saveButtons("margin", { picture: () => draw(28) }),
+  );
 }

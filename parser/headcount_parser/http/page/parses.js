@@ -1,82 +1,178 @@
-// The parse page: the form, the address that mirrors it, and a card for each view of a sentence.
+// The parse page. The form only changes the address, and the address decides what is shown.
 
+import { amend, followAddress, go, link, readAddress } from "../shared/address.js";
 import { call } from "../shared/api.js";
-import { byId, download, html, readAddress, showOutcome, submitOnEnter, writeAddress } from "../shared/dom.js";
-import { drawArcs } from "./arcs.js";
-import { evidence } from "./evidence.js";
-import { drawPhrases } from "./phrases.js";
+import { button, byId, fill, formatNumber, html } from "../shared/dom.js";
+import { Draft, isPlainEnter } from "../shared/draft.js";
+import { download } from "../shared/saving.js";
+import { keepSession } from "../shared/session.js";
+import { Failure, Task } from "../shared/task.js";
+import { SentenceCards } from "./sentence.js";
 
-function parse() {
+/** @import {Model, Sentence} from "./types.js" */
+
+const EXAMPLE = "The dam protects the town from floods.";
+const CONLLU_ROW = /^\d+(\t[^\t\n]*){9}$|^\d+( +\S+){5} +(\d+|_)( +\S+){3}$/m;
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
+
+const box = byId("text", HTMLTextAreaElement);
+const [draft, parsing] = [new Draft(box), new Task()];
+/** @type {SentenceCards[]} */
+let cards = [];
+
+function show() {
   const text = readAddress().get("text") ?? "";
-  byId("text").value = text;
-  return showOutcome(async (signal) => {
-    const model = await call("v1/model", undefined, signal);
-    const request = { text, explain: true, phrases: true };
-    const { sentences, lines } = text ? await call("v1/parse", request, signal) : { sentences: [] };
-    const linkTo = (pattern) => countPage(model, pattern);
-    byId("results").replaceChildren(
-      ...sentences.flatMap((sentence) => [arcCard(sentence, linkTo), phraseCard(sentence)]));
-    byId("results").hidden = byId("download").hidden = !sentences.length;
-    byId("examples").hidden = sentences.length > 0;
-    const rejoined = lines === "wrapped" ? ". Wrapped lines were rejoined; a blank line keeps two apart." : "";
-    byId("status").textContent = sentences.length ? `Sentences parsed: ${sentences.length}${rejoined}` : "";
-    Object.assign(byId("counts-page"), { href: linkTo() ?? "", hidden: !linkTo() });
-    byId("about").textContent = model.index
-      ? `Counts from ${model.index.name} · fingerprint ${model.index.fingerprint}`
-      : "This model was trained without counts.";
-  });
+  draft.follow(text);
+  clearResults();
+  parsing.run(text ? "Parsing…" : "Connecting…", (signal) => parse(text, signal));
 }
 
+/** @param {string} text @param {AbortSignal} signal */
+async function parse(text, signal) {
+  /** @type {Model} */
+  const model = await call("v1/model", undefined, signal);
+  const { index } = model;
+  fill(byId("counts-page"), countPage(model) && html("a", { href: countPage(model) }, "Counts"));
+  fill(
+    byId("about"),
+    index
+      ? `Counts from ${index.name} · fingerprint ${index.fingerprint}`
+      : "This model was trained without counts.",
+  );
+  if (!readAddress().has("text")) return;
+  check(text, model);
+  /** @type {{sentences: Sentence[], lines: string, looks_foreign: boolean}} */
+  const reply = await call("v1/parse", { text, explain: true, phrases: true }, signal).catch(
+    (error) => {
+      throw error.code === "too_large" ? tooLong(model) : error;
+    },
+  );
+  const fingerprint = readAddress().get("fingerprint");
+  const isOther = Boolean(fingerprint) && fingerprint !== index?.fingerprint;
+  if (!fingerprint && index) amend({ index: index.name, fingerprint: index.fingerprint });
+  const notices = [
+    isOther &&
+      "This link was made with other counts than the parser has now, so its trees may differ.",
+    reply.looks_foreign &&
+      "This does not look like English. It was split as English is, and a model knows only its own language.",
+    reply.lines === "wrapped" && "Wrapped lines were rejoined. A blank line keeps two apart.",
+  ];
+  cards = reply.sentences.map(
+    (sentence, at) =>
+      new SentenceCards(
+        sentence,
+        at + 1,
+        (pattern) => countPage(model, pattern),
+        (word) => choose(at + 1, word),
+      ),
+  );
+  fill(
+    byId("results"),
+    notices.map((notice) => notice && html("p", { class: "notice" }, notice)),
+    cards.map((own) => own.elements),
+  );
+  fill(byId("saving"), conlluButton(text));
+  fill(byId("summary"), `Sentences parsed: ${cards.length}`);
+  fitCards();
+  const { words = [], explanations = [] } = reply.sentences[0] ?? {};
+  const changed = words.find((word, at) => explanations[at].changed && word.label !== "punct");
+  if (changed && !readAddress().has("word")) amend({ word: `1.${changed.id}` });
+  showSelection();
+}
+
+/** Refuse what would give nonsense. @param {string} text @param {Model} model */
+function check(text, model) {
+  /** @param {string} message */
+  const refusal = (message) => new Failure(message, "");
+  if (!text.trim()) throw refusal("Type or paste a sentence first.");
+  if (model.needs_tags)
+    throw refusal(
+      "This model has no tagger, so it takes no raw text. Send it tokens and tags through the API.",
+    );
+  if (CONLLU_ROW.test(text))
+    throw refusal(
+      "This is CoNLL-U. Paste its sentences as plain text, or parse the file with the command “headcount parse”.",
+    );
+  if (4 * (text.match(UNSPACED)?.length ?? 0) > text.length) {
+    throw refusal(
+      "This page splits words at spaces, and this script has none. Use “headcount parse --language”, with a model trained for the language.",
+    );
+  }
+}
+
+/** @param {Model} model */
+function tooLong({ limits }) {
+  const most = formatNumber(limits.max_words_in_detail);
+  return new Failure(
+    `This page explains up to ${most} words at a time. Paste fewer, or parse the whole text with the command “headcount parse”.`,
+    "",
+  );
+}
+
+/** @param {Model} model @param {string} [pattern] */
 function countPage({ counts_page: page, index }, pattern) {
-  if (!page || !index) return null;
-  const address = new URL(page, location);
-  address.search = new URLSearchParams({ ...(pattern && { q: pattern, literal: true }), index: index.name, fingerprint: index.fingerprint });
+  if (!page || !index) return undefined;
+  const address = new URL(page, location.href);
+  const asked = pattern ? { q: pattern, literal: "true" } : undefined;
+  address.search = `${new URLSearchParams({ ...asked, index: index.name, fingerprint: index.fingerprint })}`;
   return address.href;
 }
 
-function arcCard(sentence, linkTo) {
-  const details = html("div", { class: "evidence", "aria-live": "polite", hidden: "" });
-  const { drawing, select } = drawArcs(sentence, (explanation, arc) => {
-    details.replaceChildren(...evidence(explanation, linkTo));
-    details.hidden = false;
-    requestAnimationFrame(() => bringIntoView(arc));
-  });
-  const changed = sentence.explanations.find((explanation) => explanation.changed);
-  if (changed) select(changed.word);
-  const key = changed ? html("span", { class: "key" }, "★ changed by the counts. ") : "The counts changed no arc. ";
-  return html("section", { class: "card" },
-    html("div", { class: "row heading" },
-      html("h2", {}, "Dependencies"),
-      html("span", { class: "faint" }, key, "Select an arc to see its rival.")),
-    html("div", { class: "drawing" }, drawing),
-    details);
+/** It has a status of its own, so a failure leaves the trees. @param {string} text */
+function conlluButton(text) {
+  const task = new Task();
+  /** @param {AbortSignal} signal */
+  const save = async (signal) => {
+    const conllu = await call("v1/parse", { text, format: "conllu" }, signal);
+    download("parse.conllu", new Blob([conllu], { type: "text/plain" }));
+  };
+  return [button("Download CoNLL-U", () => task.run("Saving…", save)), task.element];
 }
 
-/** Sideways only: scrollIntoView would move the page too. */
-function bringIntoView(arc) {
-  const frame = arc.closest(".drawing");
-  const [label, view] = [arc.querySelector("rect"), frame].map((part) => part.getBoundingClientRect());
-  if (label.left < view.left || label.right > view.right) frame.scrollLeft += label.left - view.left - view.width / 2;
+/** @param {number} sentence @param {number} word */
+function choose(sentence, word) {
+  amend({ word: `${sentence}.${word}` });
+  showSelection();
 }
 
-function phraseCard({ tree, words }) {
-  return html("section", { class: "card" },
-    html("h2", {}, "Phrases"),
-    html("div", { class: "drawing" }, drawPhrases(tree, words.map((word) => word.form))),
-    html("details", { class: "faint" }, html("summary", {}, "As brackets"), html("code", { class: "brackets" }, tree)));
+function showSelection() {
+  const [sentence, word] = (readAddress().get("word") ?? "").split(".").map(Number);
+  for (const [at, own] of cards.entries()) own.select(at + 1 === sentence ? word : 0);
+  document
+    .querySelector("[aria-pressed=true] .word")
+    ?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
+
+function fitCards() {
+  for (const own of cards) own.fit();
+}
+
+function clearResults() {
+  cards = [];
+  for (const id of ["results", "saving", "summary"]) fill(byId(id));
+}
+
+function clear() {
+  clearResults();
+  for (const id of ["counts-page", "about"]) fill(byId(id));
+}
+
+/** @param {string} text */
+const asking = (text) => ({ text, word: null, index: null, fingerprint: null });
 
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  const text = byId("text").value.trim();
-  writeAddress(new URLSearchParams(text ? { text } : {}));
-  parse();
+  draft.submit(box.value.trim());
+  go(asking(box.value.trim()));
 });
-byId("download").addEventListener("click", () =>
-  showOutcome(async (signal) => {
-    const conllu = await call("v1/parse", { text: readAddress().get("text"), format: "conllu" }, signal);
-    download("parse.conllu", "text/plain", conllu);
-  }));
-submitOnEnter(byId("text"));
-addEventListener("popstate", parse);
-parse();
+box.addEventListener("keydown", (event) => {
+  if (!isPlainEnter(event)) return;
+  event.preventDefault();
+  box.form?.requestSubmit();
+});
+addEventListener("resize", fitCards);
+fill(byId("examples"), "Try ", link(asking(EXAMPLE), EXAMPLE));
+byId("status").append(parsing.element);
+keepSession("v1/model", { clear, stop: () => parsing.stop(), show });
+followAddress(show);

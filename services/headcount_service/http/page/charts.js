@@ -1,65 +1,114 @@
-// Bar charts, as tables, so that a screen reader and a copy both get the numbers.
+// Charts. On the page bars are a table, so that a screen reader and a copy both get the numbers.
 
-import { formatNumber, html } from "../shared/dom.js";
+import { link } from "../shared/address.js";
+import { html, svg, table, words } from "../shared/dom.js";
+import { labelWidth, wordWidth } from "../shared/measuring.js";
+import { rate } from "./figures.js";
 
-const MOST_ROWS = 500;
-const MOST_CHARTS = 12;
+/** @import {Bar} from "./types.js" */
 
-export const hasFillers = (row) => row.top[0]?.fill.length > 0;
+const MARGIN = 16;
+const ROW = 26;
+const LONGEST_BAR = 320;
+const LONGEST_LABEL = 60;
+const PLOT = { left: 56, top: 40, height: 200 };
 
-export const figure = (count, atLeast) => `${atLeast ? "at least " : ""}${formatNumber(count)}`;
-
-export function comparison(rows) {
-  const listed = rows.slice(0, MOST_ROWS);
-  const most = Math.max(...listed.map((row) => Number(row.total)));
-  const lines = listed.map((row) =>
-    html("tr", {},
-      label(row.pattern),
-      row.reason ? html("td", { class: "reason" }, sentence(row.reason)) : bar(row.total, most),
-      html("td", { class: "number" }, figure(row.total, row.atLeast))));
-  return html("section", { class: "card" },
-    html("div", { class: "row heading" }, html("h2", {}, `${formatNumber(rows.length)} patterns`)),
-    table(["Pattern", "Bar, or why it is zero", "Count"], lines),
-    rows.length > MOST_ROWS && note(`These are the first ${MOST_ROWS}. The spreadsheet has them all.`));
+/** Each bar's length, from 0 to 1. @param {Bar[]} bars */
+function lengths(bars) {
+  const most = Math.max(...bars.map((bar) => bar.value));
+  return bars.map((bar) => (bar.value > 0 ? bar.value / most : 0));
 }
 
-export function fillerCharts(rows) {
-  const charted = rows.length === 1 ? rows : rows.filter(hasFillers);
-  const charts = charted.slice(0, MOST_CHARTS).map(fillerChart);
-  if (charted.length > MOST_CHARTS) charts.push(note("The spreadsheet has the other patterns' fillers."));
-  return charts;
+/** The first heading is the labels', and the others are the figures'. @param {string[]} headings @param {Bar[]} bars */
+export function barTable([first, ...others], bars) {
+  const rows = lengths(bars).map((length, at) => {
+    const { label, figures, remark, leadsTo } = bars[at];
+    const bar = html("div", { class: "bar" });
+    bar.style.width = length ? `max(2px, ${100 * length}%)` : "0";
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, leadsTo ? link(leadsTo, words(label)) : words(label)),
+      remark ? html("td", { class: "reason" }, remark) : html("td", {}, bar),
+      others.map((_, place) =>
+        html("td", { class: place ? "number faint" : "number" }, figures[place]),
+      ),
+    );
+  });
+  return table([first, "", ...others], rows, "bars");
 }
 
-function fillerChart(row) {
-  const lines = row.top.map(({ fill, count }) =>
-    html("tr", {},
-      label(fill.join(" ")),
-      bar(count, row.top[0].count),
-      html("td", { class: "number" }, figure(count, row.fillersAtLeast)),
-      // A share of a total that may be short would mislead.
-      !row.atLeast && html("td", { class: "number faint" }, `${((100 * Number(count)) / Number(row.total)).toFixed(1)}%`)));
-  return html("section", { class: "card" },
-    html("div", { class: "row heading" },
-      html("h2", { class: "words", dir: "auto" }, row.pattern),
-      html("span", {}, row.atLeast && "at least ", html("span", { class: "total" }, formatNumber(row.total)), html("span", { class: "faint" }, " in all"))),
-    row.reason && html("p", { class: "reason" }, sentence(row.reason)),
-    hasFillers(row) && table(["Filler", "Bar", "Count", ...(row.atLeast ? [] : ["Share"])], lines),
-    hasFillers(row) && note(`${formatNumber(row.top.length)} of ${figure(row.distinct, row.atLeast)} different fillers`),
-    row.atLeast && !row.reason && note("This index lacks rare n-grams, so the text may have more."),
-    row.tokens && note(`Tokenized as: ${row.tokens.map((token) => token ?? "*").join(" · ")}`));
+/** @param {string} text */
+const shortened = (text) =>
+  text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL)}…` : text;
+
+/** @param {string} title @param {string} caption @param {Bar[]} bars */
+export function barPicture(title, caption, bars) {
+  const left = MARGIN + Math.max(...bars.map((bar) => wordWidth(shortened(bar.label)))) + 10;
+  const figures = Math.max(...bars.map((bar) => labelWidth(bar.figures[0] ?? "")));
+  const parts = lengths(bars).map((length, at) => {
+    const [y, width] = [PLOT.top + ROW * (at + 1), LONGEST_BAR * length];
+    return [
+      svg("text", { class: "form from-right", x: left - 10, y }, shortened(bars[at].label)),
+      svg("rect", { class: "column", x: left, y: y - 14, width, height: 16 }),
+      svg("text", { class: "from-left", x: left + width + 6, y: y - 1 }, bars[at].figures[0]),
+    ];
+  });
+  return framed(
+    title,
+    caption,
+    left + LONGEST_BAR + figures + 6,
+    PLOT.top + ROW * bars.length,
+    parts,
+  );
 }
 
-function table(headings, lines) {
-  const head = html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)));
-  return html("table", { class: "bars" }, html("thead", { class: "unseen" }, head), html("tbody", {}, lines));
+/** Rates over time. The labels are years or decades. @param {string} title @param {string} caption @param {Bar[]} bars */
+export function trendPicture(title, caption, bars, width = 640) {
+  const years = bars.map((bar) => Number.parseInt(bar.label, 10));
+  const [first, last, floor] = [Math.min(...years), Math.max(...years), PLOT.top + PLOT.height];
+  const room = width - PLOT.left - 2 * MARGIN;
+  const points = lengths(bars).map((length, at) => ({
+    x: PLOT.left + 12 + ((room - 24) * (years[at] - first)) / (last - first || 1),
+    y: floor - PLOT.height * length,
+  }));
+  const most = Math.max(...bars.map((bar) => bar.value));
+  const scale = (most ? [0, 0.5, 1] : [0]).map((share) => {
+    const y = floor - PLOT.height * share;
+    return [
+      svg("line", { class: "grid", x1: PLOT.left, x2: PLOT.left + room, y1: y, y2: y }),
+      svg("text", { class: "tag from-right", x: PLOT.left - 6, y: y + 4 }, rate(most * share)),
+    ];
+  });
+  let free = 0;
+  const marks = points.map(({ x, y }, at) => {
+    const hasRoom = x >= free;
+    if (hasRoom) free = x + 48;
+    return [
+      svg("circle", { class: "column", cx: x, cy: y, r: 3 }),
+      hasRoom && svg("text", { class: "tag", x, y: floor + 18 }, bars[at].label),
+    ];
+  });
+  const line = svg("polyline", {
+    class: "trend",
+    points: points.map(({ x, y }) => `${x},${y}`).join(" "),
+  });
+  return framed(title, caption, width - MARGIN, floor + 18, [...scale, [line], ...marks]);
 }
 
-function bar(count, most) {
-  const filled = html("div", { class: "bar" });
-  filled.style.width = `${(100 * Number(count)) / Number(most)}%`;
-  return html("td", {}, filled);
+/**
+ * @param {string} title @param {string} caption @param {number} right @param {number} bottom
+ * @param {import("../shared/dom.js").Child} parts
+ */
+function framed(title, caption, right, bottom, parts) {
+  const width =
+    Math.max(right, MARGIN + wordWidth(shortened(title)), MARGIN + labelWidth(caption)) + MARGIN;
+  const viewBox = `0 0 ${Math.ceil(width)} ${bottom + 42}`;
+  return svg(
+    "svg",
+    { viewBox, role: "img", "aria-label": `${title}: ${caption}` },
+    svg("text", { class: "form from-left", x: MARGIN, y: 26 }, shortened(title)),
+    parts,
+    svg("text", { class: "tag from-left", x: MARGIN, y: bottom + 28 }, caption),
+  );
 }
-
-const label = (text) => html("th", { scope: "row", class: "words" }, html("bdi", {}, text));
-const note = (text) => html("p", { class: "faint note" }, text);
-const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;

@@ -1,164 +1,206 @@
-// The count page: the form, the address that mirrors it, and the requests.
+// The count page. The form only changes the address, and the address decides what is shown.
 
-import { call, savedToken } from "../shared/api.js";
-import { byId, download, formatNumber, html, readAddress, showOutcome, submitOnEnter, writeAddress } from "../shared/dom.js";
-import { comparison, figure, fillerCharts } from "./charts.js";
-import { asCurl, asPython, asSpreadsheet } from "./exports.js";
+import { amend, followAddress, go, link, numberIn, readAddress } from "../shared/address.js";
+import { call } from "../shared/api.js";
+import { byId, fill, formatNumber, html, words } from "../shared/dom.js";
+import { Draft, isPlainEnter } from "../shared/draft.js";
+import { keepSession } from "../shared/session.js";
+import { Failure, Task } from "../shared/task.js";
+import { countRows } from "./asking.js";
+import { describe, figure } from "./figures.js";
+import { results, viewTask } from "./results.js";
+import { NO_VIEW } from "./views.js";
 
-const SWITCHES = ["ignore_case", "tokenize", "literal"];
-const DEFAULT_K = "10";
-const PATTERNS_A_REQUEST = 1000;
+/** @import {Index, Reading, Server, Shown} from "./types.js" */
 
-let shown; // The request and the rows on the page, which the buttons export.
+const SWITCHES = ["words_only", "ignore_case", "tokenize", "literal"];
+const SIZES = [5, 10, 25, 100, 1000];
+const EXAMPLES = {
+  "protect * from": "any one word",
+  "rais*": "any letters",
+  "different from|than|to": "alternatives",
+  "take *{0,2} into account": "a gap",
+};
 
-const typedLines = () => byId("patterns").value.split("\n").map((line) => line.trim().replace(/[ \t]+/g, " "));
+const box = byId("patterns", HTMLTextAreaElement);
+const [indexChoice, sizeChoice] = ["index", "k"].map((id) => byId(id, HTMLSelectElement));
+const [draft, counting] = [new Draft(box), new Task()];
+/** The last counts, which a change of view need not ask for again. @type {{key: string, shown: Shown} | null} */
+let last = null;
 
-function formToAddress() {
-  const parameters = new URLSearchParams(typedLines().filter(Boolean).map((pattern) => ["q", pattern]));
-  const { index, fingerprint } = byId("index").selectedOptions[0]?.dataset ?? {};
-  if (index) parameters.set("index", index);
-  if (fingerprint) parameters.set("fingerprint", fingerprint);
-  if (byId("k").value !== DEFAULT_K) parameters.set("k", byId("k").value);
-  for (const name of SWITCHES) if (byId(name).checked) parameters.set(name, "true");
-  writeAddress(parameters);
-}
+/** @param {string} name */
+const isOn = (name) => readAddress().get(name) === "true";
+const listSize = () => numberIn("k", 1, 10_000, 10);
 
-function addressToForm() {
-  const parameters = readAddress();
-  byId("patterns").value = parameters.getAll("q").join("\n");
-  const k = /^[1-9]\d{0,3}$/.test(parameters.get("k")) ? parameters.get("k") : DEFAULT_K;
-  if (![...byId("k").options].some((option) => option.value === k)) byId("k").append(html("option", {}, k));
-  byId("k").value = k;
-  for (const name of SWITCHES) byId(name).checked = parameters.get(name) === "true";
-}
-
-/** List the indexes as they are now, and select the one that the address names. */
-function chooseIndex(indexes) {
-  const { index: name, fingerprint } = Object.fromEntries(readAddress());
-  const chosen = indexes.find(
-    (index) => (!name || index.name === name) && (fingerprint ? index.fingerprint === fingerprint : index.current),
+function show() {
+  const patterns = readAddress().getAll("q");
+  draft.follow(patterns.join("\n"));
+  for (const name of SWITCHES) byId(name, HTMLInputElement).checked = isOn(name);
+  const sizes = [...new Set([...SIZES, listSize()])].sort((a, b) => a - b);
+  fill(
+    sizeChoice,
+    sizes.map((size) => new Option(`${size}`, `${size}`, false, size === listSize())),
   );
-  const options = indexes.filter((index) => index.current || index === chosen).map((index) => {
-    const option = new Option(index.current ? index.name : `${index.name} (older version)`, index.name, false, index === chosen);
-    Object.assign(option.dataset, { index: index.name }, !index.current && { fingerprint: index.fingerprint });
-    return option;
-  });
-  byId("index").replaceChildren(...options);
-  byId("about").textContent = chosen ? describe(chosen) : "";
-  if (chosen) return chosen;
-  const wanted = [name, fingerprint].filter(Boolean).join(" ");
-  throw new Error(wanted ? `This server has no index ${wanted} for you. Choose another.` : "This server has no index for you.");
+  viewTask.stop();
+  counting.run(
+    patterns.length ? "Counting…" : "Connecting…",
+    (signal, say) => count(patterns, signal, say),
+    clearResults,
+  );
 }
 
-function describe({ name, orders, words, lowercase, fingerprint }) {
-  return [
-    `${name}: ${formatNumber(words)} distinct words`,
-    `patterns of ${Object.keys(orders).join(", ")} tokens`,
-    lowercase ? "lower-cased" : "case kept",
-    describePruning(Object.values(orders)),
-    `fingerprint ${fingerprint}`,
-  ].join(" · ");
-}
-
-function describePruning(orders) {
-  if (orders.every((order) => order.exact === "all")) return "no cut-off";
-  if (orders.some((order) => order.exact === "none")) return "summed from counts that lack rare n-grams";
-  const cutOff = Math.max(...orders.map((order) => order.min_count));
-  return `rare n-grams dropped${cutOff > 1 ? ` (cut-off up to ${formatNumber(cutOff)})` : ""}`;
-}
-
-async function ask(request, { fingerprint }, limits, signal) {
-  const rows = [];
-  let size = Math.min(PATTERNS_A_REQUEST, limits.max_queries);
-  while (rows.length < request.queries.length) {
-    const queries = request.queries.slice(rows.length, rows.length + size);
-    try {
-      const reply = await call("v1/top", { ...request, queries, fingerprint, explain: true }, signal);
-      reply.results.forEach((result, i) =>
-        rows.push({
-          ...result,
-          pattern: queries[i],
-          atLeast: reply.at_least[i],
-          fillersAtLeast: reply.fillers_at_least[i],
-          reason: reply.reasons[i],
-          tokens: reply.tokens?.[i],
-        }));
-    } catch (error) {
-      if (["work_limit", "too_large"].includes(error.code) && queries.length > 1) {
-        size = queries.length >> 1;
-        continue;
-      }
-      const pattern = queries[error.position];
-      if (pattern) error.message = `Line ${typedLines().indexOf(pattern) + 1}, “${pattern}”: ${error.message}.`;
-      throw error;
-    }
+/** @param {string[]} patterns @param {AbortSignal} signal @param {(label: string) => void} say */
+async function count(patterns, signal, say) {
+  if (last?.key !== keyOf()) clearResults();
+  /** @type {Server} */
+  const server = await call("v1/indexes", undefined, signal);
+  const index = chooseIndex(server, patterns.length > 0);
+  const rows = patterns.map((pattern, at) => ({ pattern, line: at + 1 }));
+  /** @type {Shown} */
+  let shown = {
+    server,
+    index,
+    reading: readingOf(index),
+    k: listSize(),
+    wordsOnly: isOn("words_only"),
+    rows,
+  };
+  if (last?.key === keyOf()) {
+    shown = { ...last.shown, server, index };
+  } else {
+    /** @param {number} done */
+    const progress = (done) =>
+      done && say(`Counting: ${formatNumber(done)} of ${formatNumber(rows.length)}…`);
+    await countRows(shown, signal, progress);
   }
-  return rows;
+  last = { key: keyOf(), shown };
+  fill(byId("results"), results(shown));
+  fill(byId("about"), describe(shown));
+  const spoken = shown.rows
+    .slice(0, 3)
+    .map(
+      ({ pattern, counted }) =>
+        counted && `${pattern}: ${figure(counted.total, counted.atLeast)}. `,
+    );
+  fill(byId("summary"), spoken);
+  document.title = patterns.length ? `${patterns.find(Boolean)} · Headcount` : "Headcount";
+  if (readAddress().has("of"))
+    document
+      .querySelector("#cards .wide, #cards:has(:only-child) .card")
+      ?.scrollIntoView({ block: "nearest" });
 }
 
-function count() {
-  return showOutcome(async (signal) => {
-    const { indexes, limits } = await call("v1/indexes", undefined, signal);
-    const index = chooseIndex(indexes);
-    const queries = readAddress().getAll("q");
-    const request = { queries, k: Number(byId("k").value), index: index.name };
-    if (!index.current) request.fingerprint = index.fingerprint;
-    if (byId("ignore_case").checked) request.ignore_case = true;
-    // Each index offers the one switch that departs from its default.
-    const [offered, other] = index.tokenizer ? ["literal", "tokenize"] : ["tokenize", "literal"];
-    byId(offered).parentElement.hidden = false;
-    byId(other).parentElement.hidden = true;
-    if (byId(offered).checked) request.tokenize = offered === "tokenize";
-    shown = { request, rows: await ask(request, index, limits, signal) };
-    show(shown.rows);
-  });
+/** The part of the address that the counts depend on. */
+function keyOf() {
+  const parameters = readAddress();
+  for (const name of Object.keys(NO_VIEW)) parameters.delete(name);
+  return parameters.toString();
 }
 
-function show(rows) {
-  byId("comparison").replaceChildren(rows.length > 1 ? comparison(rows) : "");
-  byId("charts").replaceChildren(...fillerCharts(rows));
-  byId("results").hidden = !rows.length;
-  byId("examples").hidden = rows.length > 0;
-  byId("code").hidden = true;
-  byId("copied").textContent = "";
-  byId("status").textContent = rows.slice(0, 3).map((row) => `${row.pattern}: ${figure(row.total, row.atLeast)}`).join("; ");
-  document.title = rows.length ? `${rows[0].pattern} · Headcount` : "Headcount";
-}
-
-async function copy(write) {
-  const server = new URL(".", location).href.replace(/\/$/, "");
-  const code = write(shown.request, server, savedToken() !== null);
-  Object.assign(byId("code"), { textContent: code, hidden: false });
-  try {
-    await navigator.clipboard.writeText(code);
-    byId("copied").textContent = "Copied.";
-  } catch {
-    // Browsers keep the clipboard from pages that come over plain HTTP.
-    getSelection().selectAllChildren(byId("code"));
-    byId("copied").textContent = "Selected below; copy it from there.";
+/** List the indexes, and find the address's. @param {Server} server @param {boolean} isAsked */
+function chooseIndex({ indexes }, isAsked) {
+  const [name, fingerprint] = ["index", "fingerprint"].map((own) => readAddress().get(own));
+  const current = indexes
+    .filter((index) => index.current)
+    .sort((a, b) => a.name.localeCompare(b.name));
+  const chosen = (fingerprint ? indexes : current).find(
+    (index) =>
+      (!name || index.name === name) && (!fingerprint || index.fingerprint === fingerprint),
+  );
+  const newest = current.find((index) => index.name === (chosen?.name ?? name));
+  const isOld = chosen && !chosen.current;
+  fill(
+    indexChoice,
+    !chosen?.current && new Option(isOld ? `${chosen.name} (older)` : "Choose…", "", false, true),
+    current.map((index) => new Option(index.name, index.name, false, index === chosen)),
+  );
+  const onwards =
+    newest && link({ ...NO_VIEW, fingerprint: newest.fingerprint }, "Use the newest version");
+  fill(
+    byId("version"),
+    isOld &&
+      html("p", { class: "notice" }, `This is an older version of ${chosen.name}. `, onwards),
+  );
+  if (!chosen) {
+    if (onwards) throw new Failure(`This version of ${name} is no longer served.`, onwards);
+    const advice = current.length ? "Choose another, or sign out to give another token." : "";
+    throw new Failure(
+      `This server has no index ${name ? `“${name}” ` : ""}for you. ${advice}`.trim(),
+      "",
+    );
   }
+  if (isAsked) amend({ index: chosen.name, fingerprint: chosen.fingerprint });
+  return chosen;
 }
 
+/** Each index offers only the switches that can change its answers. @param {Index} index */
+function readingOf({ name, fingerprint, tokenizer, lowercase }) {
+  const [offered, other] = tokenizer ? ["literal", "tokenize"] : ["tokenize", "literal"];
+  const hidden = {
+    [offered]: false,
+    [other]: true,
+    ignore_case: lowercase && !isOn("ignore_case"),
+  };
+  for (const [id, isHidden] of Object.entries(hidden))
+    byId(id).closest("label")?.toggleAttribute("hidden", isHidden);
+  /** @type {Reading} */
+  const reading = { index: name, fingerprint };
+  if (isOn("ignore_case")) reading.ignore_case = true;
+  if (isOn(offered)) reading.tokenize = !tokenizer;
+  return reading;
+}
+
+function clearResults() {
+  last = null;
+  for (const id of ["results", "about", "summary"]) fill(byId(id));
+  document.title = "Headcount";
+}
+
+function clear() {
+  clearResults();
+  for (const id of ["index", "version"]) fill(byId(id));
+}
+
+/** Ask for what is in the box. @param {import("../shared/address.js").Changes} changes */
+function submit(changes = {}) {
+  const text = box.value
+    .replace(/[ \t]+/g, " ")
+    .replace(/^ | $/gm, "")
+    .trimEnd();
+  const isSame = text === readAddress().getAll("q").join("\n");
+  draft.submit(text);
+  go({ ...(!isSame && { ...NO_VIEW, q: text ? text.split("\n") : [] }), ...changes });
+}
+
+box.addEventListener("keydown", (event) => {
+  if (!isPlainEnter(event)) return;
+  // At the end of the list, Enter also starts the next line.
+  if (box.value.slice(box.selectionStart).trim() || !/[^\n]$/.test(box.value))
+    event.preventDefault();
+  submit();
+});
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  formToAddress();
-  count();
+  submit();
 });
-byId("form").addEventListener("change", (event) => {
-  if (event.target !== byId("patterns")) byId("form").requestSubmit();
+indexChoice.addEventListener("change", () => {
+  if (indexChoice.value)
+    submit({ index: indexChoice.value, fingerprint: null, across: null, page: null });
 });
-byId("another").addEventListener("click", () => {
-  byId("patterns").value = byId("patterns").value.replace(/(\S)\s*$/, "$1\n");
-  byId("patterns").focus();
-});
-byId("download").addEventListener("click", () => download("counts.csv", "text/csv", asSpreadsheet(shown.rows)));
-byId("curl").addEventListener("click", () => copy(asCurl));
-byId("python").addEventListener("click", () => copy(asPython));
-submitOnEnter(byId("patterns"));
-
-function followAddress() {
-  addressToForm();
-  count();
+sizeChoice.addEventListener("change", () => submit({ k: sizeChoice.value }));
+for (const name of SWITCHES) {
+  const input = byId(name, HTMLInputElement);
+  input.addEventListener("change", () => submit({ [name]: input.checked }));
 }
-addEventListener("popstate", followAddress);
-followAddress();
+
+const examples = Object.entries(EXAMPLES).map(([pattern, lesson]) =>
+  html("li", {}, link({ ...NO_VIEW, q: [pattern] }, words(pattern)), ` ${lesson}`),
+);
+fill(byId("examples"), examples);
+byId("status").append(counting.element);
+const stop = () => {
+  counting.stop();
+  viewTask.stop();
+};
+keepSession("v1/indexes", { clear, stop, show });
+followAddress(show);

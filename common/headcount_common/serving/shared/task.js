@@ -1,0 +1,66 @@
+// One kind of request, with a status of its own: at work, waiting, or failed.
+
+import { asSentence, button, fill, html } from "./dom.js";
+
+const PATIENCE_MS = 4000;
+
+export class Task {
+  element = html("div", { class: "status" });
+  #running = new AbortController();
+
+  /**
+   * Run `work` in place of any earlier one.
+   * @param {string} label
+   * @param {(signal: AbortSignal, say: (label: string) => void) => Promise<void>} work
+   * @param {() => void} undo Takes away what must not stay on show without its result.
+   */
+  async run(label, work, undo = () => {}) {
+    this.stop();
+    const { signal } = this.#running;
+    const text = html("span", {}, label);
+    const busy = html("p", { class: "busy", role: "status" }, text);
+    /** @param {string} message @param {import("./dom.js").Child} [remedy] */
+    const fail = (message, remedy) => {
+      this.stop();
+      undo();
+      const again = remedy ?? button("Try again", () => this.run(label, work, undo));
+      fill(this.element, html("p", { class: "error", role: "alert" }, message, " ", again));
+    };
+    const waiting = setTimeout(() => {
+      const stop = button("Stop", () => fail("Stopped."));
+      busy.append(" The server is taking its time. ", stop);
+    }, PATIENCE_MS);
+    fill(this.element, busy);
+    try {
+      await work(signal, (progress) => text.replaceChildren(progress));
+      if (!signal.aborted) fill(this.element);
+    } catch (error) {
+      const { message, remedy } = /** @type {Failure} */ (error);
+      if (!signal.aborted) fail(asSentence(message), remedy);
+    } finally {
+      clearTimeout(waiting);
+    }
+  }
+
+  stop() {
+    this.#running.abort();
+    this.#running = new AbortController();
+    fill(this.element);
+  }
+}
+
+export class Failure extends Error {
+  /** The server's, if it refused. */
+  code = "";
+  /** @type {number | null} */
+  position = null;
+
+  /**
+   * @param {string} message
+   * @param {import("./dom.js").Child} [remedy] Offered in place of trying again.
+   */
+  constructor(message, remedy) {
+    super(message);
+    this.remedy = remedy;
+  }
+}
