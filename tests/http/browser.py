@@ -24,7 +24,7 @@ def browser(request):
         )
     ):
         pytest.skip(f"needs {request.param}")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         channel = "moz-firefox" if name == "firefox" else None
         launched = getattr(playwright, name).launch(executable_path=path, channel=channel)
@@ -36,9 +36,7 @@ def browser(request):
 def page(browser):
     """Fails the test if the page throws, opens an alert, or asks another host for anything."""
     faults, own = [], ("http://127.0.0.1:", "blob:", "data:")
-    # Firefox has no command to emulate these.
-    media = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")
-    context = browser.new_context(**media)
+    context = browser.new_context()
     page = context.new_page()
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -190,7 +191,7 @@ def test_one_click_leads_to_variants_collocates_and_examples(opened, tmp_path):
     follow(opened, "Variants")
     expect(labels(opened)).to_have_text(["raise money", "raising money", "raising funds"])
     follow(opened, "Collocates")
-    expect(labels(opened)).to_have_text([".", "they", "are", "from"])
+    expect(labels(opened)).to_have_text(["they", ".", "are", "from"])
     opened.get_by_label("Words before").select_option("0")
     opened.get_by_label("Words only").check()
     opened.get_by_label("Rank by").select_option("t-score")
@@ -319,12 +320,10 @@ def test_every_example_of_the_api_page_runs(page, site):
     page.goto(f"{site[0]}/docs")
     page.locator("summary").first.click()
     sign_in(page, site[1])
+    page.locator("summary").first.click()
     routes = page.locator("#routes > details")
     for route in routes.all():
-        route.evaluate("details => { details.open = true; }")
+        route.locator("summary").click()
         route.get_by_role("button", name="Run").click()
-        expect(route.locator(".reply")).to_contain_text("\n", use_inner_text=True)
-        assert route.locator(".reply").text_content().startswith("200\n"), route.text_content()[
-            :400
-        ]
+        expect(route.locator(".reply")).to_have_text(re.compile(r"^200\s"))
     assert routes.count() > 10

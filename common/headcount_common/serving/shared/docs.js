@@ -14,7 +14,7 @@ import { Task } from "./task.js";
  *   parameters?: {name: string, required: boolean, schema: Schema}[]}} Operation
  * @typedef {{paths: Record<string, Record<string, Operation>>,
  *   components: {schemas: Record<string, Schema>}}} OpenApi
- * @typedef {{name: string, current: boolean, text: object | null}} Index
+ * @typedef {{name: string, current: boolean, lowercase: boolean, text: object | null}} Index
  */
 
 const LONGEST_REPLY_SHOWN = 20_000;
@@ -70,7 +70,8 @@ async function exampleOf(path, { examples, properties = {}, required = [] }, sig
     const own =
       (/examples|overlap/.test(path) && current.find((index) => index.text)) || current[0];
     fields.index = own?.name;
-    if (properties.reference) fields.reference = current.at(-1)?.name;
+    const alike = current.findLast((index) => index.lowercase === own.lowercase);
+    if (properties.reference) fields.reference = alike?.name;
   }
   return { ...fields, .../** @type {object} */ (examples?.[0]) };
 }
