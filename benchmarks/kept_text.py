@@ -43,6 +43,8 @@ EXAMPLES = [
     "protect * from",
     "rais* *{0,2} money",
     "anchovies",
+    "was * * were",
+    "of * * * * of the same",
 ]
 
 

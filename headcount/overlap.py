@@ -11,7 +11,7 @@ from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress
 from headcount_service.native.rows import offsets_of
 from headcount_service.read.inputs import find_inputs, read_pieces
-from headcount_service.read.lines import take_lines
+from headcount_service.read.lines import NO_TOKENIZER, take_lines
 from headcount_service.read.remarks import Report, Tally, add_remarks, report_tally
 from headcount_service.read.settings import ReadSettings
 
@@ -28,8 +28,8 @@ class DocumentOverlap:
     source: str = ""
 
     @property
-    def share(self) -> float:
-        return self.found / (self.ngrams or 1)
+    def share(self) -> float | None:
+        return self.found / self.ngrams if self.ngrams else None
 
     def add(self, sentence: Overlap) -> None:
         self.ngrams, self.found = self.ngrams + sentence.ngrams, self.found + sentence.found
@@ -44,7 +44,7 @@ class Summary(NamedTuple):
     too_short: int
     ngrams: int
     found: int
-    share: float
+    share: float | None
     longest: int
 
 
@@ -56,7 +56,7 @@ def summary_of(documents: Sequence[DocumentOverlap]) -> Summary:
         too_short=sum(not own.ngrams for own in documents),
         ngrams=ngrams,
         found=found,
-        share=found / (ngrams or 1),
+        share=found / ngrams if ngrams else None,
         longest=max((own.longest for own in documents), default=0),
     )
 
@@ -86,10 +86,12 @@ def _sentence_overlaps(
     report: Report,
 ) -> Iterator[tuple[str, Overlap]]:
     files, remarks, done = find_inputs(paths, reading.format), Tally(), 0
+    tokenizers: dict[str, str] = {}
     pieces = (piece for file in files for piece in read_pieces(file, reading))
     while taken := take_lines(pieces, _BYTES_AT_A_TIME):
         lines = taken[0]
         add_remarks(remarks, lines.remarks)
+        tokenizers |= lines.tokenizers
         words, spans = lines.words.strings(), pairwise(offsets_of(lines.lengths).tolist())
         names = [lines.sources.names[number] for number in lines.sources.of_line.tolist()]
         try:
@@ -99,5 +101,9 @@ def _sentence_overlaps(
         yield from zip(names, found, strict=True)
         progress("Looking up sentences", done := done + len(found), 0)
     report_tally(remarks, report)
+    tokenizers.pop(client.info().tokenizer or NO_TOKENIZER, None)
+    for tokenizer, file in tokenizers.items():
+        how = "was tokenized here" if tokenizer else "came split into words"
+        report(f"{file} {how}. If the index's text was split in another way, overlap is missed")
     if not done:
         raise HeadcountError("the input holds no text")

@@ -115,10 +115,11 @@ export class Client {
     return this.#askQueries("/v1/collocates", queries, fields, options, rows);
   }
 
-  /** One {total, examples: [{tokens, start, end, source}]} a query. More options: offset, seed. */
-  examples(queries, k = 20, { offset, seed, ...options } = {}) {
-    const fields = { k, offset, seed };
-    return this.#askQueries("/v1/examples", queries, fields, options, (reply) => reply.results);
+  /** One {total, examples: [{tokens, start, end, source}], cursor} a query. */
+  examples(queries, k = 20, { offset, seed, cursor, ...options } = {}) {
+    const fields = { k, offset, seed, cursor };
+    const rows = (reply) => reply.results.map((own, at) => ({ ...own, cursor: reply.cursors[at] }));
+    return this.#askQueries("/v1/examples", queries, fields, options, rows);
   }
 
   /** One {ngrams, found, longest, start, source} for each sentence: a text, or its tokens. */

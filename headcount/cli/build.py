@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from headcount.cli.options.common import Encoding
 from headcount.cli.options.indexing import (
@@ -73,6 +73,8 @@ def build(
     """Count the n-grams of text into an index. Run it again to resume."""
     from headcount_service.indexing import BuildSettings, make_indexes, parse_size
 
+    if id and not keep_text:
+        raise BadParameter("it names the sources of examples: add --keep-text", param_hint="--id")
     settings = BuildSettings(
         tokenized=tokenized,
         corpus=replace(corpus_settings(lines, language, field, id, tokenized=tokenized), arcs=arcs),

@@ -56,9 +56,12 @@ def examples(
 
         def pages(position: int) -> Iterator[list["Example"]]:
             yield firsts[position].examples
+            cursor = firsts.cursors[position]
             for start in range(offset + size, ends[position], size):
                 k, asked = min(size, ends[position] - start), [queries[position]]
-                yield client.examples(asked, k, offset=start, seed=seed, **options)[0].examples
+                later = client.examples(asked, k, cursor=cursor, seed=seed, **options)
+                yield later[0].examples
+                cursor = later.cursors[0]
 
         found = (
             (text, example)

@@ -61,10 +61,11 @@ def overlap(
     if as_json:
         emit(as_line({"summary": summary._asdict()}))
         return
+    share = "" if summary.share is None else f" ({summary.share:.2%})"
     note(
-        f"The index has {summary.found:,} of {summary.ngrams:,} {order}-grams "
-        f"({summary.share:.2%}), from {summary.overlapping:,} of {summary.documents:,} documents. "
-        f"The longest match has {summary.longest:,} tokens"
+        f"{order}-grams that the index has: {summary.found:,} of {summary.ngrams:,}{share}. "
+        f"Documents with any: {summary.overlapping:,} of {summary.documents:,}. "
+        f"Tokens in the longest match: {summary.longest:,}"
     )
     if summary.too_short:
-        note(f"{summary.too_short:,} of them have no sentence of {order} tokens; see --order")
+        note(f"Documents with no sentence of {order} tokens: {summary.too_short:,}; see --order")

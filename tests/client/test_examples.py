@@ -73,9 +73,32 @@ def test_overlap(headcount, kept, tmp_path):
     assert [row.split("\t")[:6] for row in done.out.splitlines()] == [
         ["tests.jsonl, copied", "4", "4", "1", "16", "text.txt"],
         ["tests.jsonl, new", "8", "0", "0", "1", "text.txt"],
-        ["tests.jsonl, short", "0", "0", "0", "4", "text.txt"],
+        ["tests.jsonl, short", "0", "0", "", "4", "text.txt"],
     ]
-    assert "4 of 12 13-grams (33.33%), from 1 of 3 documents" in done.err
+    assert "has: 4 of 12 (33.33%). Documents with any: 1 of 3." in done.err
+    assert "split" not in done.err
+    headcount("overlap", path, "--counts", kept, "--out", tmp_path / "overlap.xlsx")
+    assert pd.read_excel(tmp_path / "overlap.xlsx")["share"].isna().tolist() == [False, False, True]
     *_, last = headcount("overlap", path, "--order", 4, "--json", "--counts", kept).out.splitlines()
     assert json.loads(last)["summary"]["overlapping"] == 2
     assert "--keep-text" in headcount("overlap", path).error
+
+
+def test_overlap_tells_files_of_one_name_apart_and_doubts_other_tokens(headcount, kept, tmp_path):
+    paths = [tmp_path / name / "test.txt" for name in "ab"]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text(FLOODS)
+    done = headcount("overlap", *paths, "--tokenized", "--counts", kept)
+    assert [row.split("\t")[0] for row in done.out.splitlines()] == ["a/test.txt", "b/test.txt"]
+    assert "came split into words. If the index's text" in done.err
+
+
+def test_sources_are_part_of_the_fingerprint_and_need_the_text(headcount, tmp_path):
+    fingerprints = set()
+    for name in "one", "other":
+        (path := tmp_path / f"{name}.txt").write_text(FLOODS)
+        made = headcount("build", path, "--keep-text", "--out", tmp_path / name, "--json")
+        fingerprints.add(json.loads(made.out)["fingerprint"])
+    assert len(fingerprints) == 2
+    assert "--keep-text" in headcount("build", path, "--id", "url", "--out", tmp_path / "x").err

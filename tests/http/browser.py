@@ -12,22 +12,34 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.servers import wait_until
+
 PHONE = {"width": 360, "height": 700}
 
 
+# Playwright loses track of a page that Firefox restores from memory.
+_NO_PAGE_CACHE = {"browser.sessionhistory.max_total_viewers": 0, "fission.bfcacheInParent": False}
+
+
 @pytest.fixture(scope="module", params=["Chromium", "Firefox"])
-def browser(request):
+def browser(request, tmp_path_factory):
     name = request.param.lower()
-    if not (
-        path := next(
-            filter(None, map(shutil.which, (f"{name}-esr", name, f"{name}-browser"))), None
-        )
-    ):
+    programs = map(shutil.which, (f"{name}-esr", name, f"{name}-browser"))
+    if not (path := next(filter(None, programs), None)):
         pytest.skip(f"needs {request.param}")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        channel = "moz-firefox" if name == "firefox" else None
-        launched = getattr(playwright, name).launch(executable_path=path, channel=channel)
+        if name == "firefox":
+            downloads = tmp_path_factory.mktemp("downloads")
+            launched = playwright.firefox.launch(
+                executable_path=path,
+                channel="moz-firefox",
+                downloads_path=downloads,
+                firefox_user_prefs=_NO_PAGE_CACHE,
+            )
+            launched.downloads = downloads
+        else:
+            launched = playwright.chromium.launch(executable_path=path)
         yield launched
         launched.close()
 
@@ -66,10 +78,23 @@ def saved(page, name, form, folder):
 
 
 def downloaded(page, button, folder):
+    if downloads := getattr(page.context.browser, "downloads", None):
+        # Firefox saves the file under its name, and tells Playwright nothing.
+        button.click()
+        wait_until(lambda: _is_whole(downloads))
+        (path,) = downloads.iterdir()
+        return path.replace(folder / path.name)
     with page.expect_download() as download:
         button.click()
     download.value.save_as(path := folder / download.value.suggested_filename)
     return path
+
+
+def _is_whole(downloads):
+    with suppress(FileNotFoundError):
+        return [
+            own.suffix != ".part" and own.stat().st_size > 0 for own in downloads.iterdir()
+        ] == [True]
 
 
 def cells(path):

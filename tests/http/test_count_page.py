@@ -82,6 +82,9 @@ def test_enter_between_phrases_makes_a_list(opened):
     expect(opened.locator("#overview tbody th")).to_have_text(
         ["raising money", "raising funds", "raising it"]
     )
+    box(opened).evaluate("box => box.setSelectionRange(13, 13)")
+    opened.keyboard.type("\nraising\n")
+    expect(opened.locator("#overview tbody th").nth(1)).to_have_text("raising")
 
 
 def test_the_address_holds_all_that_is_shown(opened):
@@ -116,6 +119,14 @@ def test_a_draft_outlives_a_reload_and_a_link(opened):
     expect(box(opened)).to_have_value("rais*")
     opened.evaluate("history.back()")
     expect(box(opened)).to_have_value("half a thought")
+    follow(opened, "rais*")
+    box(opened).fill("rais* more")
+    follow(opened, "Variants")
+    expect(box(opened)).to_have_value("rais* more")
+    follow(opened, "rais*")
+    expect(box(opened)).to_have_value("rais*")
+    opened.evaluate("history.back()")
+    expect(box(opened)).to_have_value("rais* more")
 
 
 def test_a_zero_offers_its_remedy_as_a_link(opened):
@@ -136,7 +147,7 @@ def test_raw_text_is_asked_as_typed_unless_literally(page, make_index):
         page.get_by_label("Literal").check()
         expect(page.locator(".total")).to_have_text("0")
         page.get_by_role("button", name="Copy as Python").click()
-        expect(page.locator("#code")).to_contain_text("tokenize=False")
+        expect(page.locator("pre:visible")).to_contain_text("tokenize=False")
 
 
 def test_a_long_list_with_bad_rows_is_counted_and_saved_row_for_row(opened, tmp_path):
@@ -202,6 +213,7 @@ def test_one_click_leads_to_variants_collocates_and_examples(opened, tmp_path):
     expect(opened.locator("mark")).to_have_count(20)
     follow(opened, "Next")
     expect(opened.locator("#cards")).to_contain_text("21 to 30 of 30")
+    assert opened.evaluate("document.activeElement.id") == "results"
     rows = cells(saved(opened, "examples", "Spreadsheet", tmp_path))
     assert ["They", "raise money", ".", "text.txt"] in [row[:4] for row in rows]
 
@@ -240,7 +252,7 @@ def test_a_link_keeps_its_version(page, make_index, tmp_path):
         expect(page.locator("#version")).to_contain_text("older version of wiki")
         expect(page.locator(".total")).to_have_text("1")
         page.get_by_role("button", name="Copy as Python").click()
-        expect(page.locator("#code")).to_contain_text(first.fingerprint)
+        expect(page.locator("pre:visible")).to_contain_text(first.fingerprint)
         retire(tmp_path, "wiki", first.fingerprint)
         page.reload()
         expect(page.get_by_role("alert")).to_contain_text("no longer served")
@@ -269,6 +281,21 @@ def test_signing_out_and_a_revoked_token_clear_the_page(page, news, pruned, tmp_
     assert page.evaluate("localStorage.length + sessionStorage.length") == 0
 
 
+def test_a_remembered_token_that_is_revoked_clears_every_tab(page, news, tmp_path):
+    token, _ = (add_token(tmp_path / "tokens", name) for name in ("ann", "bob"))
+    with ServerProcess.counts(news, "--tokens", tmp_path / "tokens", "--workers", 1) as server:
+        page.goto(f"{server.url}/?q=raising")
+        sign_in(page, token, remember=True)
+        expect(page.locator(".total")).to_have_text("8")
+        other = page.context.new_page()
+        other.goto(f"{server.url}/?q=raising")
+        expect(other.locator(".total")).to_have_text("8")
+        revoke_token(tmp_path / "tokens", "ann")
+        other.evaluate("dispatchEvent(new Event('focus'))")
+        for tab in other, page:
+            expect(tab.locator("#results, #about")).to_have_text(["", ""])
+
+
 def test_a_slow_absent_or_foreign_server(page, site):
     with proxied(*site) as proxy:
         page.goto(proxy.url)
@@ -285,6 +312,10 @@ def test_a_slow_absent_or_foreign_server(page, site):
         proxy.state = "up"
         page.get_by_role("button", name="Try again").click()
         expect(page.locator(".total")).to_have_text("8")
+        proxy.state = "down"
+        follow(page, "Collocates")
+        expect(page.get_by_role("alert")).to_contain_text("The server did not answer")
+        expect(page.locator(".total")).to_have_text("8")
 
 
 def test_copied_requests_run(opened, site, tmp_path):
@@ -294,7 +325,7 @@ def test_copied_requests_run(opened, site, tmp_path):
 
     def run(button, *program):
         opened.get_by_role("button", name=button).click()
-        code = opened.locator("#code").text_content()
+        code = opened.locator("pre:visible").text_content()
         assert site[1] not in code
         env = os.environ | {"HEADCOUNT_TOKEN": site[1]}
         return subprocess.check_output([*program, "-c", code], env=env, cwd=tmp_path, text=True)
@@ -303,6 +334,17 @@ def test_copied_requests_run(opened, site, tmp_path):
     assert reply["results"][0]["total"] == 8
     assert set(reply["unknown"]) == {"it's", "$(date)", '"*', "`x`"}
     assert run("Copy as Python", sys.executable).splitlines()[1] == "it's $(date) \"\\* `x` 0 []"
+    opened.get_by_label("Index").select_option("text")
+    ask(opened, "rais* money")
+    for view, word in [
+        ("Variants", "raising"),
+        ("Collocates", "they"),
+        ("Examples", "They"),
+        ("Across corpora", "pruned"),
+    ]:
+        follow(opened, view)
+        expect(opened.locator(".wide tbody")).to_contain_text(word)
+        assert word in run("Copy as curl", "sh") and word in run("Copy as Python", sys.executable)
 
 
 def test_on_a_phone(opened):
@@ -327,3 +369,5 @@ def test_every_example_of_the_api_page_runs(page, site):
         route.get_by_role("button", name="Run").click()
         expect(route.locator(".reply")).to_have_text(re.compile(r"^200\s"))
     assert routes.count() > 10
+    page.get_by_role("button", name="Sign out").click()
+    assert not any(own.input_value() for own in routes.locator("textarea").all())

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import pty
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,9 +14,8 @@ from playwright.sync_api import expect
 
 from headcount_client import Client, columns
 from headcount_service.indexing import BuildSettings, import_counts
-from tests.http.browser import sign_in
+from tests.http.browser import cells, saved, sign_in
 from tests.http.corpus import plain_http, served
-from tests.http.test_count_page import spreadsheet
 from tests.support.servers import HEADCOUNT
 
 QUERIES = ["raising money", "raising *", "raising funds", ["raising", ["money", "it"]]]
@@ -114,15 +114,19 @@ def test_the_command_on_a_terminal_in_a_pipe_and_as_json(site):
     assert [fields.get("at_least") for fields in objects] == [True, None]
 
 
-def test_the_page(page, site):
+def test_the_page(page, site, tmp_path):
     page.goto(f"{site[0]}/?q=raising+*+from&q=raising+money&index=pruned")
     sign_in(page, site[1])
-    rows = page.locator("#comparison tbody tr")
-    expect(rows).to_have_text(["raising * fromat least 3", "raising money3"])
-    expect(page.locator("#charts")).to_contain_text("at least 3 in all")
-    expect(page.locator("#charts")).to_contain_text("1 of at least 1 different fillers")
-    expect(page.locator("#charts tbody tr")).to_have_text(["money3"])
-    assert [row[-2:] for row in spreadsheet(page)[1:]] == [["at least", "exact"], ["exact", ""]]
+    rows = page.locator("#overview tbody tr")
+    expect(rows).to_have_text(
+        [re.compile("^raising . fromat least 3"), re.compile("^raising money3")]
+    )
+    expect(page.locator("#cards")).to_contain_text("at least 3 in pruned")
+    expect(page.locator("#cards")).to_contain_text("1 of at least 1 different fillers")
+    expect(page.locator("#cards tbody td:nth-child(3)")).to_have_text(["3"])
+    assert "%" not in page.locator("#cards").text_content()
+    rows = cells(saved(page, "patterns", "Spreadsheet", tmp_path))[1:]
+    assert [[row[2], row[7]] for row in rows] == [["at least", "exact"], ["exact", None]]
     page.get_by_label("Index").select_option("merged")
-    expect(page.locator("#charts tbody tr")).to_have_text(["moneyat least 6"])
+    expect(page.locator("#cards tbody td:nth-child(3)")).to_have_text(["at least 6"])
     expect(page.locator("#about")).not_to_contain_text("cut-off")

@@ -102,6 +102,8 @@ def test_by_keyboard(opened):
     opened.keyboard.press("ArrowRight")
     expect(opened.locator(".evidence")).to_contain_text("‘left’ is the root")
     expect(opened.locator(".arc[tabindex='0']")).to_have_count(1)
+    opened.get_by_role("button", name="Close").press("Enter")
+    expect(opened.locator(".arc").nth(1)).to_be_focused()
 
 
 def test_trees_and_words_can_be_saved(opened, tmp_path):
@@ -116,11 +118,12 @@ def test_trees_and_words_can_be_saved(opened, tmp_path):
 
 
 def test_it_says_where_the_two_analyses_disagree(opened):
-    script = """async ([tree, heads]) => {
+    script = """async ([tree, heads, labels = ""]) => {
         const { disagreements } = await import("./page/disagreements.js");
         const { readPhrases } = await import("./page/phrases.js");
-        const forms = "She ate pizza with forks".split(" ");
-        const words = forms.map((form, at) => ({ id: at + 1, form, head: heads[at] }));
+        const words = tree.match(/[^ ()]+(?=[)])/g).map((form, at) => (
+            { id: at + 1, form, head: heads[at], label: labels.split(" ")[at], upos: "NOUN" }
+        ));
         const found = disagreements(readPhrases(tree), words);
         return found.map((own) => [own.text, own.byArcs.form, own.byPhrases.form]);
     }"""
@@ -130,6 +133,16 @@ def test_it_says_where_the_two_analyses_disagree(opened):
     assert opened.evaluate(script, [high, to_verb]) == opened.evaluate(script, [low, to_noun]) == []
     assert opened.evaluate(script, [low, to_verb]) == [["with forks", "ate", "pizza"]]
     assert opened.evaluate(script, [high, to_noun]) == [["with forks", "pizza", "ate"]]
+    high, low = (tree.replace("ate", "is") for tree in (high, low))
+    for tree, label, expected in [
+        (high, "obl", []),
+        (low, "nmod", []),
+        (high, "nmod", [["with forks", "pizza", "is"]]),
+        (low, "obl", [["with forks", "is", "pizza"]]),
+    ]:
+        labels = f"nsubj cop root case {label}"
+        assert opened.evaluate(script, [tree, [3, 3, 0, 5, 3], labels]) == expected
+    assert opened.evaluate(script, [low, to_verb, "nsubj root obj case conj"]) == []
     parse(opened, "I saw the man with the telescope.")
     expect(opened.locator(".notice").first).to_contain_text("The two analyses disagree")
 
@@ -166,6 +179,8 @@ def test_nothing_is_lost_or_mismatched(page, parse_service):
         proxy.state = "down"
         page.get_by_role("button", name="Download CoNLL-U").click()
         expect(page.get_by_role("alert")).to_contain_text("did not answer")
+        page.get_by_role("button", name="Parse").click()
+        expect(page.get_by_role("alert")).to_have_count(2)
         expect(page.locator(".arc")).to_have_count(3)
         proxy.state = "up"
         page.get_by_label("Sentence").fill("They stay")

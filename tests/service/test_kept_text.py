@@ -137,6 +137,21 @@ def test_pages_of_examples_hold_each_match_once_as_it_was_written(folded, patter
     assert pages[0].total.tolist() == [len(expected)]
     found = [tuple(vars(own).values()) for page in pages for own in page.examples[0]]
     assert sorted(found) == sorted(expected)
+    cursor = 0
+    for page in pages:
+        following = folded.examples(query, k, cursor=cursor, seed=seed)
+        assert following.examples == page.examples
+        (cursor,) = following.cursors
+
+
+def test_a_cursor_spares_the_work_of_the_earlier_pages(folded):
+    query, costs = ["* * * * * *"], []
+    skip = folded.counts(query).counts[0] - 1
+    for place in {"offset": skip}, {"cursor": folded.examples(query, skip).cursors[0]}:
+        work = Work()
+        assert len(folded.examples(query, 5, **place, work=work).examples[0]) == 1
+        costs.append(work.meter[0])
+    assert costs[1] < costs[0] / 2
 
 
 def test_a_sample_is_repeatable_and_fair(folded):

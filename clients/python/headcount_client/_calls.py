@@ -220,11 +220,16 @@ class Calls:
         *,
         offset: int = 0,
         seed: int = 0,
+        cursor: int = 0,
         **options: Unpack[Options],
     ) -> Steps[Concordance]:
-        """k of each query's sentences, from `offset` on in a random order that `seed` fixes."""
+        """k of each query's sentences, from `offset` on in a random order that `seed` fixes.
+
+        To go through all of one query's, pass on the last page's `cursors[0]` as `cursor`.
+        """
+        page = {"k": int(k), "offset": int(offset), "seed": int(seed), "cursor": int(cursor)}
         given, replies, distinct = yield from self._ask_queries(
-            "/v1/examples", queries, options, k=int(k), offset=int(offset), seed=int(seed)
+            "/v1/examples", queries, options, **page
         )
         answers = [
             Examples(result["total"], [record(Example, own) for own in result["examples"]])
@@ -232,6 +237,9 @@ class Calls:
             for result in reply["results"]
         ]
         found = Concordance(distinct.spread_items(answers))
+        found.cursors = distinct.spread_items(
+            [own for reply in replies for own in reply["cursors"]]
+        )
         found.queries = given
         return found
 

@@ -89,6 +89,8 @@ class Examples(NamedTuple):
 
 class Concordance(list[Examples]):
     queries: Sequence[Query]
+    cursors: list[int]
+    """For each query, where its next page starts."""
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each example."""

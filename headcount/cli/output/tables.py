@@ -39,7 +39,7 @@ def show_table(
 
 
 def _plain(cell: object) -> str:
-    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+    return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
 
 
 def _show_aligned(columns: Columns, rows: Sequence[Row]) -> None:
@@ -54,7 +54,8 @@ def _show_aligned(columns: Columns, rows: Sequence[Row]) -> None:
         elif kind is str:
             shown.append((False, [name, *map(printable, cells)]))
         else:
-            figures = map(rate, cells) if kind is float else map("{:,}".format, cells)
+            written = rate if kind is float else "{:,}".format
+            figures = ("" if cell is None else written(cell) for cell in cells)
             shown.append((True, [name.replace("_", " "), *figures]))
     padded = [
         [cell.rjust(width) if is_figure else cell.ljust(width) for cell in cells]

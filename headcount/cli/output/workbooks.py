@@ -22,8 +22,8 @@ def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | 
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.rich_text import CellRichText
 
-    def cell(value: str | float) -> Any:
-        if isinstance(value, float) or (isinstance(value, int) and value < _ROUNDED_FROM):
+    def cell(value: str | float | None) -> Any:
+        if isinstance(value, float | None) or (isinstance(value, int) and value < _ROUNDED_FROM):
             return value
         runs = _runs(str(value))
         made = WriteOnlyCell(sheet, CellRichText(runs) if len(runs) > 1 else runs[0])

@@ -126,11 +126,12 @@ def _collocates(
 
 
 def _examples(index: Index, request: models.ExamplesRequest, work: Work) -> Document:
-    page = request.model_dump(include={"k", "offset", "seed"})
+    page = request.model_dump(include={"k", "offset", "seed", "cursor"})
     found = index.examples(request.queries, **page, **options_of(request, work))
     rows = zip(found.total.tolist(), found.examples, strict=True)
     results = [{"total": total, "examples": examples} for total, examples in rows]
-    return {"results": results, **_about_queries(index, request, found, found.total, work)}
+    about = _about_queries(index, request, found, found.total, work)
+    return {"results": results, "cursors": found.cursors, **about}
 
 
 def _overlaps(index: Index, request: models.OverlapRequest, work: Work) -> list[Document]:

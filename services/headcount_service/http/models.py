@@ -94,6 +94,9 @@ class ExamplesRequest(QueriesRequest):
     k: int = Field(20, ge=1, description="The most examples to return for a query.")
     offset: int = Field(0, ge=0, lt=2**62, description="Pass over so many, to get a later page.")
     seed: int = Field(0, ge=0, lt=2**62, description="Each gives another random order.")
+    cursor: int = Field(
+        0, ge=0, lt=2**53, description="For one query: go on where a reply's `cursors` says."
+    )
 
 
 class OverlapRequest(IndexChoice):
@@ -234,6 +237,7 @@ class Examples(BaseModel):
 
 class ExamplesReply(QueriesReply):
     results: list[Examples]
+    cursors: list[int] = Field(description="For each query, where its next page starts.")
 
 
 class Overlap(BaseModel):

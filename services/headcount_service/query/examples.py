@@ -6,11 +6,11 @@ import numpy as np
 
 from headcount_common.kernels import kernel
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import offsets_of
+from headcount_service.native.rows import offsets_of, ranges_of
 from headcount_service.query.lookup import Batch
 from headcount_service.query.plans import PLAN
 from headcount_service.query.results import Example
-from headcount_service.query.sampling import sample
+from headcount_service.query.sampling import Page, sample
 from headcount_service.query.work import Work
 from headcount_service.store import text
 from headcount_service.store.opening import Store
@@ -19,21 +19,28 @@ from headcount_service.store.reader import Reader
 
 REACH = 500
 """An example has at most so many tokens before its match's start, and after it."""
+LAST_TURN = 2**53 - 1
+"""Past every match, and still a number that JavaScript holds."""
 _ROWS_A_TOKEN, _TOKENS_A_FILLER = 40, 2
 
 
 def find_examples(
-    store: Store, batch: Batch, totals: Array, k: int, skip: int, seed: int, work: Work
-) -> list[list[Example]]:
-    offsets = offsets_of((totals - skip).clip(0, k))
-    if offsets[-1] > work.fillers:
-        raise work.refusal(int(np.argmax(offsets[1:] > work.fillers)))
-    found, plan = np.zeros((offsets[-1], 3), np.int64), np.zeros(1, PLAN)[0]
+    store: Store, batch: Batch, totals: Array, k: int, page: Page, work: Work
+) -> tuple[list[list[Example]], Array]:
+    """Each query's page, and the turn of its next."""
+    room = offsets_of((totals - page.skip).clip(0, k))
+    if room[-1] > work.fillers:
+        raise work.refusal(int(np.argmax(room[1:] > work.fillers)))
+    found, plan = np.zeros((room[-1], 3), np.int64), np.zeros(1, PLAN)[0]
+    used, turns = np.zeros(len(totals), np.int64), np.full(len(totals), LAST_TURN)
     with store.reader() as reader:
-        for query in np.flatnonzero(np.diff(offsets)).tolist():
-            own = found[offsets[query] : offsets[query + 1]]
-            sample(reader, plan, batch, query, totals[query], skip, seed, own, work.meter)
+        for query in np.flatnonzero(np.diff(room)).tolist():
+            own = found[room[query] : room[query + 1]]
+            used[query], turns[query] = sample(
+                reader, plan, batch, query, totals[query], page, own, work.meter
+            )
             work.charge(0, query)
+        found, offsets = found[ranges_of(room[:-1], used)], offsets_of(used)
         spans = find_sentences(reader, found)
         sizes = offsets_of(spans[:, 1] - spans[:, 0])
         work.charge_each(_ROWS_A_TOKEN * sizes[offsets[1:]])
@@ -47,7 +54,7 @@ def find_examples(
     for (_, position, length), (first, end), place, source in rows:
         start, stop = (min(max(at, first), end) - first for at in (position, position + length))
         examples.append(Example(words[place : place + end - first], start, stop, source))
-    return [examples[start:end] for start, end in pairwise(offsets.tolist())]
+    return [examples[start:end] for start, end in pairwise(offsets.tolist())], turns
 
 
 @kernel

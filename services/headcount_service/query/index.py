@@ -39,6 +39,7 @@ from headcount_service.query.results import (
     Pairs,
     Tops,
 )
+from headcount_service.query.sampling import Page
 from headcount_service.query.variants import as_columns, best_variants
 from headcount_service.query.work import Work, spend
 from headcount_service.store.exactness import Exact
@@ -193,14 +194,18 @@ class Index:
         *,
         offset: int = 0,
         seed: int = 0,
+        cursor: int = 0,
         **options: Unpack[Options],
     ) -> Examples:
         """Each seed puts all of a query's matches in a random order, of which this is a page."""
         self._check_text("examples")
         asked, work = self._ask(queries, options, k)
         totals = count_all(self._store, asked.batch, work)
-        found = find_examples(self._store, asked.batch, totals, k, offset, seed, work)
-        return Examples(totals, found, asked.unknown, asked.tokens, np.zeros(len(totals), np.bool_))
+        page = Page(int(seed), int(cursor), int(offset))
+        found = find_examples(self._store, asked.batch, totals, k, page, work)
+        return Examples(
+            totals, *found, asked.unknown, asked.tokens, np.zeros(len(totals), np.bool_)
+        )
 
     def overlaps(
         self, sentences: Sequence[Sequence[str]], n: int, *, work: Work | None = None

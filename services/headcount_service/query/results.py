@@ -76,6 +76,7 @@ class Example:
 class Examples:
     total: Array
     examples: list[list[Example]]
+    cursors: Array
     unknown: list[str]
     tokens: Tokenized
     at_least: Array

@@ -1,5 +1,7 @@
 """A query's matches in the kept text, in a random order that a seed fixes."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from headcount_common.kernels import kernel
@@ -18,6 +20,16 @@ from headcount_service.store.reader import Reader
 _PROBE_COST = 16
 _ROWS_A_PAGE_OF_PROBES = 100
 """So many rows can be listed while the candidates for a page are tried, if all are matches."""
+_FEW_MATCHES = 256
+"""Below this, it is quicker to check all candidates in order than to find a page at random."""
+
+
+class Page(NamedTuple):
+    """The matches after the first `skip`, counted from a turn of the order that `seed` fixes."""
+
+    seed: int
+    turn: int
+    skip: int
 
 
 @kernel
@@ -27,14 +39,13 @@ def sample(
     batch: Batch,
     query: int,
     total: int,
-    skip: int,
-    seed: int,
+    page: Page,
     found: Array,
     meter: Array,
-) -> None:
-    """Fills `found` with the shard, position and length of the matches after the first `skip`.
+) -> tuple[int, int]:
+    """Puts the shard, position and length of a page's matches in `found`.
 
-    Stops early when the work runs out.
+    Returns their number, and the next page's turn. Stops early when the work runs out.
     """
     ranges: Array = np.empty((0, IS_SURE + 1), np.int64)
     longest, has_rows = 0, True
@@ -43,43 +54,67 @@ def sample(
         longest, has_rows = max(longest, length), has_rows and is_in_rotations(reader, length)
         if can_match(batch, shape):
             ranges = _joined(ranges, occurrences.candidates(reader, batch, shape, meter))
-    ends, are_sure = np.zeros(len(ranges) + 1, np.int64), True
-    for row in range(len(ranges)):
-        ends[row + 1] = ends[row] + ranges[row, HIGH] - ranges[row, LOW]
-        are_sure &= ranges[row, IS_SURE] != 0
-    if has_rows and not are_sure and float(total) * total < _ROWS_A_PAGE_OF_PROBES * ends[-1]:
+    candidates = _ends(ranges)[-1]
+    if candidates > total and has_rows and float(total) ** 2 < _ROWS_A_PAGE_OF_PROBES * candidates:
         shown = np.ones(len(batch.slots) - 1, np.bool_)
         rows = gather(reader, plan, batch, shown, query, longest, meter)
-        _sample_rows(reader, rows, skip, seed, found, meter)
-        return
-    used = 0 if are_sure else -skip
-    for turn in range(skip if are_sure else 0, ends[-1]):
-        if used == len(found) or not spend(meter, _PROBE_COST):
-            break
-        row, place = _locate(ends, _shuffled(turn, ends[-1], seed))
+        return _sample_rows(reader, rows, page, found, meter)
+    if candidates > total and total < _FEW_MATCHES:
+        ranges = _only_matches(reader, batch, ranges, total, meter)
+    ends = _ends(ranges)
+    # Where every candidate matches, none has to be tried in order to be skipped.
+    turn, used = (page.turn + page.skip, 0) if ends[-1] == total else (page.turn, -page.skip)
+    while turn < ends[-1] and used < len(found) and spend(meter, _PROBE_COST):
+        row, place = _locate(ends, _shuffled(turn, ends[-1], page.seed))
         position = occurrences.match_at(reader, batch, ranges[row], ranges[row, LOW] + place)
         if position >= 0 and used >= 0:
             shape = ranges[row, SHAPE]
             found[used, 0], found[used, 1] = ranges[row, SHARD], position
             found[used, 2] = batch.shapes[shape + 1] - batch.shapes[shape]
-        used += position >= 0
+        turn, used = turn + 1, used + (position >= 0)
+    return max(0, used), min(turn, ends[-1])
+
+
+@kernel
+def _ends(ranges: Array) -> Array:
+    ends = np.zeros(len(ranges) + 1, np.int64)
+    for row in range(len(ranges)):
+        ends[row + 1] = ends[row] + ranges[row, HIGH] - ranges[row, LOW]
+    return ends
+
+
+@kernel
+def _only_matches(reader: Reader, batch: Batch, ranges: Array, total: int, meter: Array) -> Array:
+    """A range of one for each."""
+    matches, used = np.empty((total, IS_SURE + 1), np.int64), 0
+    for row in range(len(ranges)):
+        own = ranges[row]
+        if not occurrences.may_check(batch, own, meter):
+            break
+        for place in range(own[LOW], own[HIGH]):
+            occurrences.bring_near(reader, own, place)
+            if used < total and occurrences.match_at(reader, batch, own, place) >= 0:
+                for column in range(len(own)):
+                    matches[used, column] = own[column]
+                matches[used, LOW], matches[used, HIGH], used = place, place + 1, used + 1
+    return matches[:used]
 
 
 @kernel
 def _sample_rows(
-    reader: Reader, rows: Array, skip: int, seed: int, found: Array, meter: Array
-) -> None:
+    reader: Reader, rows: Array, page: Page, found: Array, meter: Array
+) -> tuple[int, int]:
     """For a rare pattern of common words: the tables list its n-grams, and each is one search."""
-    ends, words = (
-        np.zeros(len(rows) + 1, np.int64),
-        np.empty(rows.shape[1] - COUNT_COLUMNS, np.int64),
-    )
+    ends = np.zeros(len(rows) + 1, np.int64)
+    words = np.empty(rows.shape[1] - COUNT_COLUMNS, np.int64)
     for row in range(len(rows)):
         ends[row + 1] = ends[row] + get_count(rows, row)
-    for used in range(len(found)):
+    first = min(page.turn + page.skip, ends[-1])
+    size = min(len(found), ends[-1] - first)
+    for used in range(size):
         if not spend(meter, reader.text_shards * SEARCH_COST):
-            return
-        row, place = _locate(ends, _shuffled(skip + used, ends[-1], seed))
+            break
+        row, place = _locate(ends, _shuffled(first + used, ends[-1], page.seed))
         length = shard = 0
         while length < len(words) and rows[row, length]:
             words[length], length = signed(rows[row, length]) - 1, length + 1
@@ -91,6 +126,7 @@ def _sample_rows(
         if place < high - low:
             position = text.item(reader, text.offset_of(reader, shard, text.SUFFIXES), low + place)
             found[used, 0], found[used, 1], found[used, 2] = shard, position, length
+    return size, first + size
 
 
 @kernel

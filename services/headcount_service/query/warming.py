@@ -15,7 +15,7 @@ from headcount_service.query.lookup import Batch, fill_slots, look_up
 from headcount_service.query.overlap import overlap_batch
 from headcount_service.query.patterns import parse_patterns
 from headcount_service.query.plans import PLAN
-from headcount_service.query.sampling import sample
+from headcount_service.query.sampling import Page, sample
 from headcount_service.query.work import Work
 from headcount_service.store.opening import warm_up_opening
 from headcount_service.store.reader import READER
@@ -41,7 +41,8 @@ def warm_up() -> None:
     collocates_batch(reader, readers, batch, flags, row, ranking, rows, flags, row, rows, *nothing)
     scores_of(rows, row, ranking)
     find_keywords(reader, reader, Contrast(1, 1, 1, 1), 1, flags, work.meter)
-    sample(reader, np.zeros(1, PLAN)[0], Batch(zeros, row, row, row), 0, 0, 0, 0, rows, work.meter)
+    plan, page = np.zeros(1, PLAN)[0], Page(0, 0, 0)
+    sample(reader, plan, Batch(zeros, row, row, row), 0, 0, page, rows, work.meter)
     read_sentences(reader, rows, find_sentences(reader, rows), 0)
     read_notes(reader, 0, row, row)
     overlap_batch(reader, row, row, 0, rows, *nothing)

@@ -1,5 +1,7 @@
 """Which files a command's paths stand for, and reading one of them."""
 
+import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -36,7 +38,7 @@ class InputFile:
     modified: int | None
     """None for a pipe, which can be read only once."""
     above: str = ""
-    """The folder that holds that path, which is no part of a document's name."""
+    """A folder above that path, which is no part of a document's name."""
     copies: tuple[Path, ...] = ()
     """Compressed files and archives that were left out, since they repeat it."""
 
@@ -57,11 +59,10 @@ def find_inputs(
 ) -> list[InputFile]:
     """Folders stand for all the files below them, but for hidden ones and the folder `skip`."""
     found: dict[Path, InputFile] = {}
-    for source, path in enumerate(paths):
+    for source, (path, above) in enumerate(zip(paths, _folders_above(paths), strict=True)):
         for file in _walk(path, format, skip):
             if file.resolve() in found:
                 raise HeadcountError(f"{file} is given twice, and would count twice")
-            above = f"{source_name(path.absolute().parent).rstrip('/')}/"
             found[file.resolve()] = replace(_described(file, format, source), above=above)
     if not found:
         raise HeadcountError(f"found no {format} files in {', '.join(map(str, paths))}")
@@ -91,6 +92,15 @@ def read_pieces(
         yield from count_pieces(file.path, settings, longest_line)
     for copy in file.copies:
         yield remark_piece(source_name(copy), "left out, as a copy of what lies beside it")
+
+
+def _folders_above(paths: Sequence[Path]) -> list[str]:
+    """Each one's own folder or, for paths of one name, the folder that holds them all."""
+    folders = defaultdict(list)
+    for path in map(Path.absolute, paths):
+        folders[path.name].append(path.parent)
+    common = {name: Path(os.path.commonpath(own)) for name, own in folders.items()}
+    return [f"{source_name(common[path.absolute().name]).rstrip('/')}/" for path in paths]
 
 
 def _is_index(path: Path) -> bool:

@@ -20,7 +20,7 @@ class Kept(NamedTuple):
     """A line for each token whose case is ODD."""
     sources: Labels
     digest: int
-    """A sum over the sentences, so that their order has no effect on it."""
+    """A sum over the sentences with their sources, so that their order has no effect on it."""
 
     @classmethod
     def of(cls, lines: Lines, numbers: Array, originals: str, stored: str) -> "Kept":
@@ -31,7 +31,9 @@ class Kept(NamedTuple):
             pairs = zip(originals.split("\n")[:-1], stored.split("\n"), strict=False)
             cases[:] = [one != other and case_of(one, other) for one, other in pairs]
         cases = cases.take(numbers)
-        digest = _sum_sentences(words, numbers, lines.lengths)
+        names = Words.from_lines("".join(f"{name}\n" for name in lines.sources.names).encode())
+        sources = _hashes(names)[lines.sources.of_line]
+        digest = _sum_sentences(_hashes(words), numbers, lines.lengths, sources)
         return cls(cases, words.take(numbers[cases == ODD]).lines(), lines.sources, digest)
 
     @classmethod
@@ -45,14 +47,19 @@ class Kept(NamedTuple):
 
 
 @kernel
-def _sum_sentences(words: Words, numbers: Array, lengths: Array) -> int:
+def _hashes(words: Words) -> Array:
     hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
     for word in range(len(hashes)):
         start, end = words.spans[word, 0], words.spans[word, 1]
         hashes[word] = hash_bytes(base + start, end - start)
+    return hashes
+
+
+@kernel
+def _sum_sentences(hashes: Array, numbers: Array, lengths: Array, sources: Array) -> int:
     total = first = 0
-    for length in lengths:
-        state = 1
+    for sentence in range(len(lengths)):
+        state, length = mix(sources[sentence], 1), lengths[sentence]
         for position in range(first, first + length):
             state = mix(mix(state, hashes[numbers[position]]), 1)
         total, first = wrapping_add(total, state), first + length

@@ -8,11 +8,16 @@ import { html } from "./dom.js";
 const LONGEST_QUERY_STRING = 2000;
 const LONGEST_ADDRESS = 500_000;
 
+const TYPED = ["q", "text"];
+
 let show = () => {};
 
 export function readAddress() {
-  return new URLSearchParams(history.state ?? (location.search || location.hash.slice(1)));
+  return new URLSearchParams(history.state?.text ?? (location.search || location.hash.slice(1)));
 }
+
+/** New each time that a text is asked for, so that one text's visits can be told apart. */
+export const visit = () => history.state?.visit ?? 0;
 
 /** Show the address now, and whenever it changes. @param {() => void} showing */
 export function followAddress(showing) {
@@ -25,14 +30,18 @@ export function followAddress(showing) {
 /** Go to the address with these changes, of which null and false remove. @param {Changes} changes */
 export function go(changes) {
   const text = changed(changes);
-  if (text !== readAddress().toString()) history.pushState(text, "", written(text));
+  const isAsked = TYPED.some((name) => name in changes);
+  if (isAsked || text !== readAddress().toString()) {
+    history.pushState({ text, visit: isAsked ? Math.random() : visit() }, "", written(text));
+  }
   show();
 }
 
 /** Change the address in place, for what is already being shown. @param {Changes} changes */
 export function amend(changes) {
   const text = changed(changes);
-  if (text !== readAddress().toString()) history.replaceState(text, "", written(text));
+  if (text !== readAddress().toString())
+    history.replaceState({ text, visit: visit() }, "", written(text));
 }
 
 /**

@@ -94,7 +94,9 @@ function route(path, method, { description, requestBody, parameters = [], respon
   const prepare = async (signal) => {
     const fields = await exampleOf(path, request, signal);
     const pairs = Object.entries(fields).map(([field, value]) => [field, String(value)]);
-    example.value ||= requestBody ? JSON.stringify(fields) : new URLSearchParams(pairs).toString();
+    example.defaultValue = requestBody
+      ? JSON.stringify(fields)
+      : new URLSearchParams(pairs).toString();
   };
   /** @param {AbortSignal} signal */
   const run = async (signal) => {
@@ -132,7 +134,9 @@ function route(path, method, { description, requestBody, parameters = [], respon
 }
 
 function clear() {
-  for (const reply of document.querySelectorAll(".reply")) fill(reply);
+  for (const reply of document.querySelectorAll(".reply")) reply.replaceChildren();
+  // Examples name the indexes. One that the user has changed stays.
+  for (const example of document.querySelectorAll("textarea")) example.defaultValue = "";
 }
 
 byId("status").append(loading.element);

@@ -48,15 +48,25 @@ function filled(element, attributes, children) {
   return element;
 }
 
+/** Where the focus waits, and for which id. @type {{holder: Element, id: string} | null} */
+let waiting = null;
+
 /**
- * Replace an element's content. The focus stays on whatever has the same id afterwards.
- * @param {Element} element @param {Child[]} children
+ * Replace an element's content. The focus stays on the element, until the same id is back.
+ * @param {HTMLElement} element @param {Child[]} children
  */
 export function fill(element, ...children) {
-  const focused = element.contains(document.activeElement) && document.activeElement?.id;
+  const focused = document.activeElement;
+  if (focused && focused !== element && element.contains(focused)) {
+    waiting = { holder: element, id: focused.id };
+    if (element.tabIndex < 0) element.tabIndex = -1;
+    element.focus({ preventScroll: true });
+  }
   element.replaceChildren();
   filled(element, {}, children);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (waiting?.id && waiting.holder === document.activeElement) {
+    document.getElementById(waiting.id)?.focus({ preventScroll: true });
+  }
 }
 
 /** @param {string} label @param {() => unknown} action @param {Attributes} attributes */

@@ -1,9 +1,11 @@
 // The text box. What is typed and not yet asked outlives a reload, a link and the Back button.
 
+import { visit } from "./address.js";
+
 export class Draft {
   #field;
-  /** The address's text, which the draft began as. @type {string | undefined} */
-  #asked;
+  #key = "";
+  #isSubmitted = false;
 
   /** @param {HTMLTextAreaElement} field */
   constructor(field) {
@@ -11,23 +13,21 @@ export class Draft {
     field.addEventListener("input", () => this.#keep());
   }
 
-  /** Follow the address, unless it still has the same text. @param {string} asked */
+  /** Show the address's text, or what was typed over it on this visit. @param {string} asked */
   follow(asked) {
-    if (asked === this.#asked) return;
-    const typedEarly = this.#asked === undefined && this.#field.value;
-    this.#asked = asked;
-    this.#field.value = sessionStorage.getItem(this.#key) ?? (typedEarly || asked);
+    const key = `draft ${location.pathname} ${visit() || asked}`;
+    if (key !== this.#key && !this.#isSubmitted) {
+      const typedEarly = !this.#key && this.#field.value;
+      this.#field.value = sessionStorage.getItem(key) ?? (typedEarly || asked);
+    }
+    this.#key = key;
+    this.#isSubmitted = false;
   }
 
-  /** The box's text is about to be asked, in this form. @param {string} asked */
-  submit(asked) {
+  /** The box's text is about to be asked, and stays as it is. */
+  submit() {
     sessionStorage.removeItem(this.#key);
-    this.#asked = asked;
-    sessionStorage.removeItem(this.#key);
-  }
-
-  get #key() {
-    return `draft ${location.pathname} ${this.#asked}`;
+    this.#isSubmitted = true;
   }
 
   #keep() {

@@ -4,6 +4,7 @@ import { button, byId, fill, html } from "./dom.js";
 import { Failure } from "./task.js";
 
 const KEY = "headcount-token";
+const ELSEWHERE = "You were signed out in another tab.";
 const CHECK_EVERY_MS = 30_000;
 
 const otherTabs = new BroadcastChannel(KEY);
@@ -20,7 +21,11 @@ export const savedToken = () => sessionStorage.getItem(KEY) ?? localStorage.getI
  */
 export function keepSession(path, actions) {
   page = actions;
-  otherTabs.addEventListener("message", () => signOut("You signed out in another tab."));
+  otherTabs.addEventListener("message", () => signOut(ELSEWHERE));
+  // The tab that finds a remembered token revoked forgets it for all.
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key === KEY && !newValue && !savedToken()) signOut(ELSEWHERE);
+  });
   const check = async () => {
     const token = savedToken();
     if (!token || document.hidden) return;

@@ -12,9 +12,8 @@ export class Task {
    * Run `work` in place of any earlier one.
    * @param {string} label
    * @param {(signal: AbortSignal, say: (label: string) => void) => Promise<void>} work
-   * @param {() => void} undo Takes away what must not stay on show without its result.
    */
-  async run(label, work, undo = () => {}) {
+  async run(label, work) {
     this.stop();
     const { signal } = this.#running;
     const text = html("span", {}, label);
@@ -22,8 +21,7 @@ export class Task {
     /** @param {string} message @param {import("./dom.js").Child} [remedy] */
     const fail = (message, remedy) => {
       this.stop();
-      undo();
-      const again = remedy ?? button("Try again", () => this.run(label, work, undo));
+      const again = remedy ?? button("Try again", () => this.run(label, work));
       fill(this.element, html("p", { class: "error", role: "alert" }, message, " ", again));
     };
     const waiting = setTimeout(() => {

@@ -1,6 +1,7 @@
 // Why a word got its head, in sentences. The raw counts and features are for those who open them.
 
 import { formatNumber, html, note, svg, table, words } from "../shared/dom.js";
+import { wordWidth } from "../shared/measuring.js";
 import { saveButtons } from "../shared/saving.js";
 import { grammarOf, relationName } from "./names.js";
 
@@ -14,7 +15,7 @@ const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixe
 /** @param {import("../shared/dom.js").Child} text */
 export const quoted = (text) => html("span", {}, "‘", html("b", {}, words(text)), "’");
 /** @param {Candidate} candidate */
-const named = ({ head, form }) => (head ? quoted(form) : "no word, as the root");
+const named = ({ form }) => quoted(form);
 /** @param {number} number */
 const roughly = (number) => number.toLocaleString("en", { maximumSignificantDigits: 2 });
 
@@ -41,18 +42,37 @@ export function evidence(word, explanation, linkTo) {
 /** @param {Explanation} explanation */
 function verdict({ chosen, rival, cause }) {
   if (!rival) return "No other head came close.";
-  if (!cause) return ["The next best head is ", named(rival), "."];
-  const without = ["Without the counts it would depend on ", named(rival), ". "];
+  if (!cause)
+    return rival.head
+      ? ["The next best head is ", named(rival), "."]
+      : "Next best, it would be the root.";
+  const without = [
+    "Without the counts it would ",
+    ...(rival.head ? ["depend on ", named(rival)] : ["be the root"]),
+    ". ",
+  ];
   if (cause === "word_vectors") {
     return [
       ...without,
       "What changed that is the company that each word keeps in the corpus, more than any count of the two together.",
     ];
   }
-  const isSeen = [...chosen.queries, ...rival.queries].some((query) => query.count);
   const unseen =
-    " These two pairs are absent from the index, but the parser also weighs how telling an absence is, and the pairs around them.";
-  return [...without, "The counts of word pairs changed that.", isSeen ? "" : unseen];
+    " The pairs below do not show it by themselves: the parser also weighs which words they are, how telling an absence is, and the pairs around them.";
+  return [
+    ...without,
+    "The counts of word pairs changed that.",
+    lift(chosen.queries) > lift(rival.queries) ? "" : unseen,
+  ];
+}
+
+/** @param {Query[]} queries @param {"count" | "expected"} figure */
+const sum = (queries, figure) => queries.reduce((all, own) => all + Number(own[figure]), 0);
+
+/** How many times as often as chance an arc's pairs occur. @param {Query[]} queries */
+function lift(queries) {
+  const pairs = queries.filter((own) => own.expected);
+  return pairs.length ? sum(pairs, "count") / sum(pairs, "expected") : 0;
 }
 
 /** @param {string} role @param {Candidate} found @param {Linker} linkTo */
@@ -65,6 +85,7 @@ function candidate(role, found, linkTo) {
     if (!pairs.get(key)?.some((own) => own.pattern === query.pattern))
       pairs.set(key, [...(pairs.get(key) ?? []), query]);
   }
+  const widest = Math.max(...[...pairs.values()].map((gaps) => gaps.length));
   const counts = queries.map(({ pattern, count, at_least }) =>
     html(
       "tr",
@@ -90,8 +111,14 @@ function candidate(role, found, linkTo) {
   return html(
     "section",
     {},
-    html("h3", { class: role.toLowerCase() }, `${role}: `, found.head ? named(found) : "none"),
+    html(
+      "h3",
+      { class: role.toLowerCase() },
+      `${role}: `,
+      found.head ? named(found) : "none, as the root",
+    ),
     [...pairs.values()].map((gaps) => html("p", {}, aboutPair(gaps, linkTo))),
+    role === "Head" && widest > 1 && note(`“…” stands for up to ${widest - 1} other words.`),
     !pairs.size && note("No pair of words was counted for this arc."),
     counts.length + weights.length > 0 &&
       html(
@@ -106,8 +133,7 @@ function candidate(role, found, linkTo) {
 
 /** Two words, with each number of words between them. @param {Query[]} gaps @param {Linker} linkTo */
 function aboutPair(gaps, linkTo) {
-  const count = gaps.reduce((sum, query) => sum + Number(query.count), 0);
-  const expected = gaps.reduce((sum, query) => sum + (query.expected ?? 0), 0);
+  const [count, expected] = [sum(gaps, "count"), sum(gaps, "expected")];
   const atLeast = gaps.some((query) => query.at_least) ? "at least " : "";
   const [first, last] = gaps[0].pattern.split(" ");
   const href = linkTo(`${first} *{0,${gaps.length - 1}} ${last}`);
@@ -145,20 +171,16 @@ function marginChart(word, { chosen, rival, parts, margin }) {
   const [low, high] = [Math.min(0, ...values), Math.max(0.01, ...values)];
   /** @param {number} value */
   const place = (value) => 186 + (84 * (value - low)) / (high - low);
+  const title = `${word.form}: ${[chosen, rival].map((own) => (own.head ? own.form : "the root")).join(" against ")}`;
   const draw = (top = 0) =>
     svg(
       "svg",
       {
-        viewBox: `0 0 326 ${top + 100}`,
+        viewBox: `0 0 ${top ? Math.max(326, wordWidth(title) + 8) : 326} ${top + 100}`,
         role: "img",
         "aria-label": labels.map((label, i) => `${label} ${signed(values[i])}`).join(", "),
       },
-      top > 0 &&
-        svg(
-          "text",
-          { class: "phrase from-left", x: 2, y: 18 },
-          `${word.form}: ${chosen.form} against ${rival.form}`,
-        ),
+      top > 0 && svg("text", { class: "form from-left", x: 2, y: 18 }, title),
       values.map((value, i) => {
         const y = top + 18 + 23 * i + (i === PARTS.length ? 6 : 0);
         return [
@@ -180,6 +202,7 @@ function marginChart(word, { chosen, rival, parts, margin }) {
     { class: "margin" },
     html("h3", {}, "For the head (+), or its rival (−)"),
     draw(),
+    note("The best whole tree with the head, against the best with the rival."),
     saveButtons("margin", { picture: () => draw(28) }),
   );
 }

@@ -20,11 +20,14 @@ const box = byId("text", HTMLTextAreaElement);
 const [draft, parsing] = [new Draft(box), new Task()];
 /** @type {SentenceCards[]} */
 let cards = [];
+/** The text that the cards are of. @type {string | null} */
+let parsed = null;
 
 function show() {
   const text = readAddress().get("text") ?? "";
   draft.follow(text);
-  clearResults();
+  if (text === parsed) showSelection();
+  else clearResults();
   parsing.run(text ? "Parsing…" : "Connecting…", (signal) => parse(text, signal));
 }
 
@@ -48,6 +51,7 @@ async function parse(text, signal) {
       throw error.code === "too_large" ? tooLong(model) : error;
     },
   );
+  if (!reply.sentences.length) throw new Failure("This text has no words to parse.", "");
   const fingerprint = readAddress().get("fingerprint");
   const isOther = Boolean(fingerprint) && fingerprint !== index?.fingerprint;
   if (!fingerprint && index) amend({ index: index.name, fingerprint: index.fingerprint });
@@ -58,6 +62,7 @@ async function parse(text, signal) {
       "This does not look like English. It was split as English is, and a model knows only its own language.",
     reply.lines === "wrapped" && "Wrapped lines were rejoined. A blank line keeps two apart.",
   ];
+  parsed = text;
   cards = reply.sentences.map(
     (sentence, at) =>
       new SentenceCards(
@@ -150,6 +155,7 @@ function fitCards() {
 
 function clearResults() {
   cards = [];
+  parsed = null;
   for (const id of ["results", "saving", "summary"]) fill(byId(id));
 }
 
@@ -163,7 +169,7 @@ const asking = (text) => ({ text, word: null, index: null, fingerprint: null });
 
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  draft.submit(box.value.trim());
+  draft.submit();
   go(asking(box.value.trim()));
 });
 box.addEventListener("keydown", (event) => {

@@ -104,7 +104,11 @@ export class SentenceCards {
     const selected = words[id - 1] ? id : 0;
     if (selected === this.#selected) return;
     this.#selected = selected;
-    const close = button("Close", () => this.choose(0), { class: "close" });
+    const closing = () => {
+      this.#arcs[id - 1].focus();
+      this.choose(0);
+    };
+    const close = button("Close", closing, { class: "close" });
     fill(
       this.#reasons,
       selected > 0 && [...evidence(words[id - 1], explanations[id - 1], this.#linkTo), close],

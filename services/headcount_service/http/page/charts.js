@@ -25,15 +25,19 @@ export function barTable([first, ...others], bars) {
     const { label, figures, remark, leadsTo } = bars[at];
     const bar = html("div", { class: "bar" });
     bar.style.width = length ? `max(2px, ${100 * length}%)` : "0";
-    return html(
+    const row = html(
       "tr",
       {},
       html("th", { scope: "row" }, leadsTo ? link(leadsTo, words(label)) : words(label)),
-      remark ? html("td", { class: "reason" }, remark) : html("td", {}, bar),
+      html("td", {}, bar),
       others.map((_, place) =>
         html("td", { class: place ? "number faint" : "number" }, figures[place]),
       ),
     );
+    return [
+      row,
+      remark && html("tr", {}, html("td", { class: "reason", colspan: 2 + others.length }, remark)),
+    ].flat();
   });
   return table([first, "", ...others], rows, "bars");
 }
@@ -45,13 +49,14 @@ const shortened = (text) =>
 /** @param {string} title @param {string} caption @param {Bar[]} bars */
 export function barPicture(title, caption, bars) {
   const left = MARGIN + Math.max(...bars.map((bar) => wordWidth(shortened(bar.label)))) + 10;
-  const figures = Math.max(...bars.map((bar) => labelWidth(bar.figures[0] ?? "")));
+  const texts = bars.map((bar) => bar.figures[0] ?? "not counted");
+  const figures = Math.max(...texts.map(labelWidth));
   const parts = lengths(bars).map((length, at) => {
     const [y, width] = [PLOT.top + ROW * (at + 1), LONGEST_BAR * length];
     return [
       svg("text", { class: "form from-right", x: left - 10, y }, shortened(bars[at].label)),
       svg("rect", { class: "column", x: left, y: y - 14, width, height: 16 }),
-      svg("text", { class: "from-left", x: left + width + 6, y: y - 1 }, bars[at].figures[0]),
+      svg("text", { class: "from-left", x: left + width + 6, y: y - 1 }, texts[at]),
     ];
   });
   return framed(

@@ -1,21 +1,17 @@
-// The request as code, for the same version of the index. A token stays text in it.
+// A request as code, for the same version of the index. A token stays text in it.
 
 import { button, fill, html } from "../shared/dom.js";
 import { savedToken } from "../shared/session.js";
-import { topRequest } from "./asking.js";
 
-/** @import {Shown} from "./types.js" */
-
-/** @param {Shown} shown */
-export function codeButtons(shown) {
+/** @param {string} route Also the client's method. @param {Record<string, unknown>} request */
+export function codeButtons(route, request) {
   const [said, listing] = [
     html("span", { class: "faint", role: "status" }),
-    html("pre", { id: "code", tabindex: 0 }),
+    html("pre", { tabindex: 0 }),
   ];
-  const queries = shown.rows.filter((row) => row.counted).map((row) => row.pattern);
   /** @param {typeof asCurl} write */
   const copy = async (write) => {
-    const code = write(shown, queries, new URL(".", location.href).href.replace(/\/$/, ""));
+    const code = write(route, request, new URL(".", location.href).href.replace(/\/$/, ""));
     fill(listing, code);
     try {
       await navigator.clipboard.writeText(code);
@@ -33,36 +29,45 @@ export function codeButtons(shown) {
   return html("div", { class: "code" }, html("div", { class: "tools" }, buttons, said), listing);
 }
 
-/** @param {Shown} shown @param {string[]} queries @param {string} server */
-function asCurl(shown, queries, server) {
+/** @param {string} route @param {Record<string, unknown>} request @param {string} server */
+function asCurl(route, request, server) {
   /** @param {string} text */
   const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
   return [
-    `curl ${quoted(`${server}/v1/top`)}`,
+    `curl ${quoted(`${server}/v1/${route}`)}`,
     savedToken() && '-H "Authorization: Bearer $HEADCOUNT_TOKEN"',
     "-H 'Content-Type: application/json'",
-    `-d ${quoted(JSON.stringify({ queries, ...topRequest(shown) }))}`,
+    `-d ${quoted(JSON.stringify(request))}`,
   ]
     .filter(Boolean)
     .join(" \\\n  ");
 }
 
 /** @type {typeof asCurl} */
-function asPython({ reading, k, wordsOnly }, queries, server) {
-  const text = JSON.stringify;
-  const { index, fingerprint, ...switches } = {
-    ...reading,
-    ...(wordsOnly && { words_only: true }),
-  };
-  const options = Object.entries(switches).map(
-    ([name, on]) => `, ${name}=${on ? "True" : "False"}`,
-  );
+function asPython(route, { queries, index, fingerprint, per_million: _, ...options }, server) {
+  const call = `client.${route}(patterns${keywords(options)})`;
+  const printing =
+    route === "top"
+      ? `for pattern, result in zip(patterns, ${call}):
+        print(pattern, f"at least {result.total}" if result.at_least else result.total, result.top)`
+      : `print(${call})`;
   return `from headcount_client import Client
 
-patterns = [${queries.map((query) => text(query)).join(", ")}]
+patterns = ${literal(queries)}
 ${savedToken() ? "# The client reads your token from HEADCOUNT_TOKEN.\n" : ""}\
-with Client(${text(server)}, index=${text(index)}, fingerprint=${text(fingerprint)}) as client:
-    for pattern, result in zip(patterns, client.top(patterns, ${k}${options.join("")})):
-        print(pattern, f"at least {result.total}" if result.at_least else result.total, result.top)
+with Client(${literal(server)}${keywords({ index, fingerprint })}) as client:
+    ${printing}
 `;
+}
+
+/** @param {Record<string, unknown>} fields */
+const keywords = (fields) =>
+  Object.entries(fields)
+    .map(([name, value]) => (value === undefined ? "" : `, ${name}=${literal(value)}`))
+    .join("");
+
+/** @param {unknown} value @returns {string} */
+function literal(value) {
+  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
+  return typeof value === "boolean" ? (value ? "True" : "False") : JSON.stringify(value);
 }

@@ -42,10 +42,8 @@ function show() {
     sizes.map((size) => new Option(`${size}`, `${size}`, false, size === listSize())),
   );
   viewTask.stop();
-  counting.run(
-    patterns.length ? "Counting…" : "Connecting…",
-    (signal, say) => count(patterns, signal, say),
-    clearResults,
+  counting.run(patterns.length ? "Counting…" : "Connecting…", (signal, say) =>
+    count(patterns, signal, say),
   );
 }
 
@@ -122,6 +120,7 @@ function chooseIndex({ indexes }, isAsked) {
       html("p", { class: "notice" }, `This is an older version of ${chosen.name}. `, onwards),
   );
   if (!chosen) {
+    clearResults();
     if (onwards) throw new Failure(`This version of ${name} is no longer served.`, onwards);
     const advice = current.length ? "Choose another, or sign out to give another token." : "";
     throw new Failure(
@@ -165,18 +164,20 @@ function clear() {
 function submit(changes = {}) {
   const text = box.value
     .replace(/[ \t]+/g, " ")
+    .replace(/^[^\S\n]+$/gm, "")
     .replace(/^ | $/gm, "")
     .trimEnd();
   const isSame = text === readAddress().getAll("q").join("\n");
-  draft.submit(text);
+  draft.submit();
   go({ ...(!isSame && { ...NO_VIEW, q: text ? text.split("\n") : [] }), ...changes });
 }
 
 box.addEventListener("keydown", (event) => {
   if (!isPlainEnter(event)) return;
-  // At the end of the list, Enter also starts the next line.
-  if (box.value.slice(box.selectionStart).trim() || !/[^\n]$/.test(box.value))
-    event.preventDefault();
+  // At the end of a pattern, Enter also starts a new line.
+  const { value, selectionStart: caret } = box;
+  const endsPattern = /[^\n]/.test(value.charAt(caret - 1)) && /^ *(\n|$)/.test(value.slice(caret));
+  if (!endsPattern || caret !== box.selectionEnd) event.preventDefault();
   submit();
 });
 byId("form").addEventListener("submit", (event) => {

@@ -4,6 +4,7 @@ import { link, numberIn, readAddress } from "../shared/address.js";
 import { asSentence, fill, formatNumber, html, note, words } from "../shared/dom.js";
 import { saveButtons } from "../shared/saving.js";
 import { Task } from "../shared/task.js";
+import { topRequest } from "./asking.js";
 import { barPicture, barTable } from "./charts.js";
 import { codeButtons } from "./code.js";
 import { boundCell, figure, rate, versionOf } from "./figures.js";
@@ -31,7 +32,7 @@ export function results(shown) {
     carded.map((row) => card(row, shown, row === (chosen ?? rows[0]))),
   );
   const all = rows.length > 1 && overview(rows, shown, areFew);
-  return [areFew && all, cards, !areFew && all, rows.length === 1 && codeButtons(shown)];
+  return [areFew && all, cards, !areFew && all];
 }
 
 /** @param {Row[]} rows @param {Shown} shown @param {boolean} areFew */
@@ -54,7 +55,8 @@ function overview(rows, shown, areFew) {
       .slice(0, 10)
       .map((row) => row.line)
       .join(", ") + (bad.length > 10 ? ", …" : "");
-  const picture = () => barPicture("Patterns", `Counts in ${versionOf(index)}`, bars);
+  const part = rows.length > listed.length ? `, for the first ${MOST_ROWS} patterns` : "";
+  const picture = () => barPicture("Patterns", `Counts in ${versionOf(index)}${part}`, bars);
   return html(
     "section",
     { id: "overview", class: "card" },
@@ -64,7 +66,7 @@ function overview(rows, shown, areFew) {
       html("h2", {}, `${formatNumber(rows.length)} patterns in ${index.name}`),
       saveButtons("patterns", { table: () => rowForEachLine(shown), picture }),
     ),
-    codeButtons(shown),
+    topCode(shown),
     bad.length > 0 &&
       html(
         "p",
@@ -172,5 +174,12 @@ function card(row, shown, isChosen) {
       ),
     open && [VIEWS[open].controls?.(row, shown), viewTask.element].flat(2),
     body,
+    !open && shown.rows.every((own) => own === row || !own.pattern) && topCode(shown),
   );
+}
+
+/** @param {Shown} shown */
+function topCode(shown) {
+  const queries = shown.rows.filter((row) => row.counted).map((row) => row.pattern);
+  return codeButtons("top", { queries, ...topRequest(shown) });
 }

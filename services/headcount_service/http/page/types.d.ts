@@ -77,7 +77,7 @@ export interface Bar {
   value: number;
   /** The texts after the bar. */
   figures: string[];
-  /** In place of the bar. */
+  /** Below its row. */
   remark?: import("../shared/dom.js").Child;
   leadsTo?: import("../shared/address.js").Changes;
 }

@@ -7,6 +7,7 @@ import { saveButtons } from "../shared/saving.js";
 import { Failure } from "../shared/task.js";
 import { settle } from "./asking.js";
 import { barPicture, barTable, trendPicture } from "./charts.js";
+import { codeButtons } from "./code.js";
 import { boundCell, figure, longestIn, rate, versionOf } from "./figures.js";
 import { listing } from "./listings.js";
 
@@ -71,7 +72,8 @@ async function variants({ pattern }, shown, signal) {
   };
   const reply = await call("v1/variants", request, signal);
   const bounds = { atLeast: reply.at_least[0], fillersAtLeast: reply.fillers_at_least[0] };
-  return listing("variant", pattern, shown, { ...reply.results[0], ...bounds });
+  const found = { ...reply.results[0], ...bounds };
+  return [...listing("variant", pattern, shown, found), codeButtons("variants", request)];
 }
 
 /** @param {Row} row @param {Shown} shown */
@@ -162,6 +164,7 @@ async function collocates(row, shown, signal) {
       table: cells,
       picture: () => barPicture(`Collocates of ${row.pattern}`, caption, bars),
     }),
+    codeButtons("collocates", request),
   ];
 }
 
@@ -201,6 +204,7 @@ async function examples({ pattern, counted }, { reading, index }, signal) {
       page < pages && link({ page: page + 1 }, "Next", { id: "next" }),
     ),
     saveButtons("examples", { table: cells }),
+    codeButtons("examples", request),
   ];
 }
 
@@ -227,13 +231,13 @@ async function corpora({ pattern }, { server, index, reading }, signal) {
   });
   const { ignore_case, tokenize } = reading;
   /** @param {Corpus[]} part */
-  const ask = async (part) => {
+  const request = (part) => {
     const indexes = part.map((own) => `${own.name}@${own.fingerprint}`);
-    const reply = await call(
-      "v1/compare",
-      { queries: [pattern], indexes, ignore_case, tokenize },
-      signal,
-    );
+    return { queries: [pattern], indexes, ignore_case, tokenize };
+  };
+  /** @param {Corpus[]} part */
+  const ask = async (part) => {
+    const reply = await call("v1/compare", request(part), signal);
     const { counts, per_million, at_least } = reply.results[0];
     for (const [i, own] of part.entries()) {
       Object.assign(own, {
@@ -290,5 +294,6 @@ async function corpora({ pattern }, { server, index, reading }, signal) {
         link({ across: null }, "Compare those"),
       ),
     saveButtons("corpora", { table: cells, picture }),
+    codeButtons("compare", request(all.filter((own) => !own.error))),
   ];
 }
