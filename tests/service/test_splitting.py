@@ -79,6 +79,12 @@ def test_a_value_ends_with_its_tag(headcount, tmp_path):
         assert stored(tmp_path / "out" / name) == count_ngrams([word])
 
 
+def test_an_accent_that_is_encoded_in_two_ways_makes_one_part(headcount, tmp_path):
+    (tmp_path / "in.csv").write_text("genre,text\npoe\u0301sie,rose\npo\xe9sie,rose\n")
+    headcount("build", tmp_path / "in.csv", "--split-by", "genre", "--out", tmp_path / "out")
+    assert stored(tmp_path / "out" / "po\xe9sie")["rose",] == 2
+
+
 def test_raw_text_in_folders(headcount, tmp_path):
     for name, text in {
         "a b/x.txt": "It's one. Two.",
@@ -89,7 +95,7 @@ def test_raw_text_in_folders(headcount, tmp_path):
         path.write_text(text)
     build = "build", tmp_path / "in", "--out", (library := tmp_path / "out"), "--split-by"
     assert "`file` or `folder`" in headcount(*build, "genre").error
-    assert "'a b' is in the index a-b-3" in headcount(*build, "folder").err
+    assert "'a b' is in the index a-b-3, apart from 'A-B'" in headcount(*build, "folder").err
     assert stored(library / "a-b-3")["It", "'s", "one"] == stored(library / "A-B")["Yes",] == 1
     assert "already exists; pass --overwrite" in headcount(*build, "folder").error
     assert not headcount(*build, "file").error

@@ -26,11 +26,11 @@ def by_name(chunks: Sequence[Done], field: str, report: Report) -> dict[str, lis
     parts: dict[str, list[Done]] = {}
     for chunk in chunks:
         if any(chunk.notes["rows"].values()):
-            parts.setdefault(chunk.notes["part"], []).append(chunk)
+            parts.setdefault(unicodedata.normalize("NFC", chunk.notes["part"]), []).append(chunk)
     check_number(parts)
     if list(parts) == [""]:
         raise NothingToResumeError(f"no document has a value for {field!r} to split by")
-    named, taken = {}, {MANIFEST_FILE}
+    named, taken = {}, {MANIFEST_FILE: ""}
     # A value that is a name as it stands gets that name.
     for part in sorted(parts, key=lambda part: (_as_name(part) != part, part)):
         name, number = (stem := _as_name(part)), 1
@@ -38,8 +38,9 @@ def by_name(chunks: Sequence[Done], field: str, report: Report) -> dict[str, lis
             name = f"{stem}-{(number := number + 1)}"
         if name != part:
             which = f"{part[:80]!r} is" if part else f"The documents with no {field!r} are"
-            report(f"{which} in the index {name}")
-        taken.add(name.casefold())
+            twin = taken.get(stem.casefold())
+            report(f"{which} in the index {name}" + (f", apart from {twin!r}" if twin else ""))
+        taken[name.casefold()] = part[:80]
         named[name] = parts[part]
     return dict(sorted(named.items()))
 

@@ -12,12 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from headcount_common.errors import HeadcountError
-from headcount_common.kernels import kernel
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
-from headcount_service.native.hashing import hash_bytes
-from headcount_service.native.interning import intern
-from headcount_service.native.memory import Array, signed
+from headcount_service.native.interning import hash_words, intern
+from headcount_service.native.memory import Array
 from headcount_service.native.words import Words
 from headcount_service.store.affixes import affix_orders
 from headcount_service.store.folding import folding_pairs, folding_table
@@ -151,17 +149,8 @@ def _number(task: _Numbering, stem: Path) -> Notes:
         packed=packed,
         affixes=affix_orders(words, offsets, folding),
         locations=task.shard << 32 | offsets,
-        hashes=_exact_hashes(words),
+        hashes=hash_words(words),
         ids=np.append(ids, UNKNOWN).astype(np.int32)[merged.read("places")],
         chunk_starts=merged.read("chunk_starts"),
     )
     return {}
-
-
-@kernel
-def _exact_hashes(words: Words) -> Array:
-    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
-    for word in range(len(hashes)):
-        start, end = words.spans[word, 0], words.spans[word, 1]
-        hashes[word] = hash_bytes(base + start, end - start)
-    return hashes

@@ -3,7 +3,7 @@
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.native.hashing import mix
+from headcount_service.native.hashing import hash_bytes, mix
 from headcount_service.native.memory import Array, load8, load64, prefetch, signed
 from headcount_service.native.words import Words, compare_bytes
 
@@ -89,3 +89,12 @@ def _moved(slots: Array, larger: Array) -> Array:
                 slot = (slot + 1) & (len(larger) - 1)
             larger[slot, 0], larger[slot, 1] = slots[old, 0], slots[old, 1]
     return larger
+
+
+@kernel
+def hash_words(words: Words) -> Array:
+    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
+    for word in range(len(hashes)):
+        start, end = words.spans[word, 0], words.spans[word, 1]
+        hashes[word] = hash_bytes(base + start, end - start)
+    return hashes

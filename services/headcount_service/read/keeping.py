@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.native.hashing import hash_bytes, mix
-from headcount_service.native.memory import Array, signed, wrapping_add
+from headcount_service.native.hashing import mix
+from headcount_service.native.interning import hash_words
+from headcount_service.native.memory import Array, wrapping_add
 from headcount_service.native.words import Words
 from headcount_service.read.lines import Labels, Lines
 from headcount_service.store.text import ODD, case_of
@@ -32,8 +33,8 @@ class Kept(NamedTuple):
             cases[:] = [one != other and case_of(one, other) for one, other in pairs]
         cases = cases.take(numbers)
         names = Words.from_lines("".join(f"{name}\n" for name in lines.sources.names).encode())
-        sources = _hashes(names)[lines.sources.of_line]
-        digest = _sum_sentences(_hashes(words), numbers, lines.lengths, sources)
+        sources = hash_words(names)[lines.sources.of_line]
+        digest = _sum_sentences(hash_words(words), numbers, lines.lengths, sources)
         return cls(cases, words.take(numbers[cases == ODD]).lines(), lines.sources, digest)
 
     @classmethod
@@ -44,15 +45,6 @@ class Kept(NamedTuple):
             Labels.joined([part.sources for part in parts]),
             sum(part.digest for part in parts) % (1 << 64),
         )
-
-
-@kernel
-def _hashes(words: Words) -> Array:
-    hashes, base = np.empty(len(words.spans), np.int64), signed(words.text.ctypes.data)
-    for word in range(len(hashes)):
-        start, end = words.spans[word, 0], words.spans[word, 1]
-        hashes[word] = hash_bytes(base + start, end - start)
-    return hashes
 
 
 @kernel
