@@ -1,11 +1,11 @@
 """The count service's routes."""
 
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-import orjson
 from fastapi import FastAPI, Query, Request, Response
 from pydantic import BaseModel
 from starlette.types import ASGIApp
@@ -155,8 +155,8 @@ def _add_query_routes(api: FastAPI, answer: _Answering, settings: Settings) -> N
             return await answer(request, route, await read_body(request, settings))
 
     async def get(request: Request, route: str, parameters: models.CountsParameters) -> Response:
-        body = orjson.dumps(parameters.model_dump(exclude={"q"}) | {"queries": parameters.q})
-        return await answer(request, route, [body])
+        fields = parameters.model_dump(exclude={"q"}) | {"queries": parameters.q}
+        return await answer(request, route, [json.dumps(fields).encode()])
 
     for route, (reply, description) in _POSTS.items():
         add_post(route, reply, description)
