@@ -24,6 +24,8 @@ def test_the_documented_reply(kept, news):
     with served(kept, news) as service, plain_http(*service) as http:
         reply = http.post("/v1/examples", json=asked | {"index": "index"}).json()
         refusal = http.post("/v1/examples", json=asked | {"index": "news"})
+        two = http.post("/v1/examples", json={"queries": ["a", "b"], "cursor": 1, "index": "index"})
+    assert "belongs to one query" in two.json()["error"]["message"]
     example = {"tokens": [*FLOODS[:-1].split(), "."], "start": 1, "end": 4, "source": "text.txt"}
     assert reply["results"] == [{"total": 1, "examples": [example]}]
     assert refusal.status_code == 422 and "--keep-text" in refusal.json()["error"]["message"]

@@ -85,6 +85,7 @@ def test_enter_between_phrases_makes_a_list(opened):
     box(opened).evaluate("box => box.setSelectionRange(13, 13)")
     opened.keyboard.type("\nraising\n")
     expect(opened.locator("#overview tbody th").nth(1)).to_have_text("raising")
+    expect(box(opened)).to_have_value("raising money\nraising\nraising funds\nraising it\n")
 
 
 def test_the_address_holds_all_that_is_shown(opened):
@@ -369,5 +370,9 @@ def test_every_example_of_the_api_page_runs(page, site):
         route.get_by_role("button", name="Run").click()
         expect(route.locator(".reply")).to_have_text(re.compile(r"^200\s"))
     assert routes.count() > 10
+    route = routes.filter(has_text="POST /v1/counts")
+    route.locator("textarea").fill("")
+    route.get_by_role("button", name="Run").click()
+    expect(route.locator("textarea")).to_have_value(re.compile("raising"))
     page.get_by_role("button", name="Sign out").click()
     assert not any(own.input_value() for own in routes.locator("textarea").all())

@@ -80,6 +80,8 @@ def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Req
         request.queries = cast(list[Any], queries)
     if getattr(request, "k", 0) > limits.max_k:
         raise Problem("bad_field", f"k may be {limits.max_k:,} at most (max_k)")
+    if isinstance(request, models.ExamplesRequest) and request.cursor and len(request.queries) > 1:
+        raise Problem("bad_field", "a cursor belongs to one query; send that query alone")
     sides = _sides(request, arrays) if isinstance(request, PairsRequest) else []
     return Request(request, sides, body_type != JSON)
 

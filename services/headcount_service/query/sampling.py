@@ -22,6 +22,8 @@ _ROWS_A_PAGE_OF_PROBES = 100
 """So many rows can be listed while the candidates for a page are tried, if all are matches."""
 _FEW_MATCHES = 256
 """Below this, it is quicker to check all candidates in order than to find a page at random."""
+_MOST_CHECKED = 1 << 22
+"""Checking more candidates than this could use up the work that their count has left."""
 
 
 class Page(NamedTuple):
@@ -59,7 +61,7 @@ def sample(
         shown = np.ones(len(batch.slots) - 1, np.bool_)
         rows = gather(reader, plan, batch, shown, query, longest, meter)
         return _sample_rows(reader, rows, page, found, meter)
-    if candidates > total and total < _FEW_MATCHES:
+    if total < _FEW_MATCHES and total < candidates <= _MOST_CHECKED:
         ranges = _only_matches(reader, batch, ranges, total, meter)
     ends = _ends(ranges)
     # Where every candidate matches, none has to be tried in order to be skipped.

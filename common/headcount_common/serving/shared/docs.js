@@ -94,9 +94,10 @@ function route(path, method, { description, requestBody, parameters = [], respon
   const prepare = async (signal) => {
     const fields = await exampleOf(path, request, signal);
     const pairs = Object.entries(fields).map(([field, value]) => [field, String(value)]);
-    example.defaultValue = requestBody
+    example.dataset.ours = requestBody
       ? JSON.stringify(fields)
       : new URLSearchParams(pairs).toString();
+    example.value ||= example.dataset.ours;
   };
   /** @param {AbortSignal} signal */
   const run = async (signal) => {
@@ -136,7 +137,10 @@ function route(path, method, { description, requestBody, parameters = [], respon
 function clear() {
   for (const reply of document.querySelectorAll(".reply")) reply.replaceChildren();
   // Examples name the indexes. One that the user has changed stays.
-  for (const example of document.querySelectorAll("textarea")) example.defaultValue = "";
+  for (const example of document.querySelectorAll("textarea")) {
+    if (example.value === example.dataset.ours) example.value = "";
+    delete example.dataset.ours;
+  }
 }
 
 byId("status").append(loading.element);

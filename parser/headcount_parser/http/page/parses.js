@@ -169,8 +169,9 @@ const asking = (text) => ({ text, word: null, index: null, fingerprint: null });
 
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
+  const text = box.value.trim();
   draft.submit();
-  go(asking(box.value.trim()));
+  go(text === readAddress().get("text") ? {} : asking(text));
 });
 box.addEventListener("keydown", (event) => {
   if (!isPlainEnter(event)) return;

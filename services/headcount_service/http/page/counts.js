@@ -172,13 +172,26 @@ function submit(changes = {}) {
   go({ ...(!isSame && { ...NO_VIEW, q: text ? text.split("\n") : [] }), ...changes });
 }
 
+// After Enter at the end of a pattern, typing starts a new line. Within a list that waits for the
+// first letter, since a blank line would shift the rows below it.
+let newLineAt = -1;
 box.addEventListener("keydown", (event) => {
   if (!isPlainEnter(event)) return;
-  // At the end of a pattern, Enter also starts a new line.
   const { value, selectionStart: caret } = box;
   const endsPattern = /[^\n]/.test(value.charAt(caret - 1)) && /^ *(\n|$)/.test(value.slice(caret));
-  if (!endsPattern || caret !== box.selectionEnd) event.preventDefault();
+  const endsList = endsPattern && !value.slice(caret).trim();
+  if (!endsList) event.preventDefault();
+  newLineAt = endsPattern && !endsList ? caret : -1;
   submit();
+});
+box.addEventListener("beforeinput", ({ inputType }) => {
+  if (box.selectionEnd === newLineAt && inputType.startsWith("insert")) {
+    box.setRangeText("\n", newLineAt, newLineAt, "end");
+  }
+  newLineAt = -1;
+});
+box.addEventListener("pointerdown", () => {
+  newLineAt = -1;
 });
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
