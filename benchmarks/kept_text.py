@@ -44,6 +44,7 @@ EXAMPLES = [
     "rais* *{0,2} money",
     "anchovies",
     "was * * were",
+    "was * * is",
     "of * * * * of the same",
 ]
 

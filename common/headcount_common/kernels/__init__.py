@@ -22,6 +22,11 @@ def inline_kernel(function: Function) -> Function:
     return _compiled(function, forceinline=True)
 
 
+def borrowing_kernel(function: Function) -> Function:
+    """An inline kernel that makes and returns no array, and so need not count references."""
+    return _compiled(function, forceinline=True, _nrt=False)
+
+
 def fast_math_kernel(function: Function) -> Function:
     """A kernel that may reorder floating-point sums, so that they vectorize."""
     return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})

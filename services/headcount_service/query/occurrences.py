@@ -6,7 +6,7 @@ Each kernel stops early when the work runs out.
 
 import numpy as np
 
-from headcount_common.kernels import inline_kernel, kernel
+from headcount_common.kernels import borrowing_kernel, kernel
 from headcount_service.native.memory import Array, prefetch, signed
 from headcount_service.native.rows import doubled
 from headcount_service.query.lookup import Batch
@@ -87,22 +87,27 @@ def _best_run(reader: Reader, batch: Batch, first: int, end: int) -> tuple[int, 
     return best
 
 
-@inline_kernel
+@borrowing_kernel
 def may_check(batch: Batch, candidates: Array, meter: Array) -> bool:
     length = batch.shapes[candidates[SHAPE] + 1] - batch.shapes[candidates[SHAPE]]
     each = (length + 3) // 4 + CHECK_COST * (candidates[SHIFT] != _EVERY_POSITION)
     return spend(meter, each * (candidates[HIGH] - candidates[LOW]))
 
 
-@inline_kernel
+@borrowing_kernel
 def bring_near(reader: Reader, candidates: Array, place: int) -> None:
     """The text of a later candidate."""
     if place + _LOOK_AHEAD < candidates[HIGH]:
-        position = max(0, _position(reader, candidates, place + _LOOK_AHEAD))
-        prefetch(at(reader, text.offset_of(reader, candidates[SHARD], text.TOKENS) + 4 * position))
+        fetch(reader, candidates, place + _LOOK_AHEAD)
 
 
-@inline_kernel
+@borrowing_kernel
+def fetch(reader: Reader, candidates: Array, place: int) -> None:
+    position = max(0, _position(reader, candidates, place))
+    prefetch(at(reader, text.offset_of(reader, candidates[SHARD], text.TOKENS) + 4 * position))
+
+
+@borrowing_kernel
 def match_at(reader: Reader, batch: Batch, candidates: Array, place: int) -> int:
     """The position of a candidate, or a negative number if it is no match."""
     position, shape = _position(reader, candidates, place), candidates[SHAPE]
@@ -125,7 +130,7 @@ def match_at(reader: Reader, batch: Batch, candidates: Array, place: int) -> int
     return position
 
 
-@inline_kernel
+@borrowing_kernel
 def _position(reader: Reader, candidates: Array, place: int) -> int:
     if candidates[SHIFT] == _EVERY_POSITION:
         return place

@@ -17,10 +17,10 @@ from headcount_service.query.work import spend
 from headcount_service.store import text
 from headcount_service.store.reader import Reader
 
-_PROBE_COST = 16
+_PROBE_COST, _DRAWN_TOGETHER = 16, 32
 _ROWS_A_PAGE_OF_PROBES = 100
 """So many rows can be listed while the candidates for a page are tried, if all are matches."""
-_FEW_MATCHES = 256
+_FEW_MATCHES = 100
 """Below this, it is quicker to check all candidates in order than to find a page at random."""
 _MOST_CHECKED = 1 << 22
 """Checking more candidates than this could use up the work that their count has left."""
@@ -66,15 +66,29 @@ def sample(
     ends = _ends(ranges)
     # Where every candidate matches, none has to be tried in order to be skipped.
     turn, used = (page.turn + page.skip, 0) if ends[-1] == total else (page.turn, -page.skip)
+    drawn, first = np.empty((_DRAWN_TOGETHER, 2), np.int64), turn
     while turn < ends[-1] and used < len(found) and spend(meter, _PROBE_COST):
-        row, place = _locate(ends, _shuffled(turn, ends[-1], page.seed))
-        position = occurrences.match_at(reader, batch, ranges[row], ranges[row, LOW] + place)
+        slot = (turn - first) % _DRAWN_TOGETHER
+        if not slot:
+            _draw(reader, ranges, ends, turn, page.seed, drawn[: ends[-1] - turn])
+        row = drawn[slot, 0]
+        position = occurrences.match_at(reader, batch, ranges[row], drawn[slot, 1])
         if position >= 0 and used >= 0:
             shape = ranges[row, SHAPE]
             found[used, 0], found[used, 1] = ranges[row, SHARD], position
             found[used, 2] = batch.shapes[shape + 1] - batch.shapes[shape]
         turn, used = turn + 1, used + (position >= 0)
     return max(0, used), min(turn, ends[-1])
+
+
+@kernel
+def _draw(reader: Reader, ranges: Array, ends: Array, turn: int, seed: int, drawn: Array) -> None:
+    """The range and place of the candidates from this turn on, which wait for memory together."""
+    for slot in range(len(drawn)):
+        row, place = _locate(ends, _shuffled(turn + slot, ends[-1], seed))
+        drawn[slot, 0], drawn[slot, 1] = row, ranges[row, LOW] + place
+    for slot in range(len(drawn)):
+        occurrences.fetch(reader, ranges[drawn[slot, 0]], drawn[slot, 1])
 
 
 @kernel
