@@ -1,5 +1,7 @@
 """Globs, alternatives and gaps, against brute force."""
 
+from fnmatch import fnmatchcase
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -76,6 +78,19 @@ def test_a_sweep_answers_the_same(corpus, batch, k, listed):
 @given(st.lists(st.text("ab*|\\{},01", min_size=1), min_size=1))
 def test_any_words_can_be_written_as_a_string(words):
     assert [(type(slot), slot) for slot in slots_of(written(words))] == [(str, w) for w in words]
+
+
+@pytest.mark.parametrize("lowercase", [True, False])
+def test_a_capital_sigma_in_a_glob_is_either_small_one(imported, tmp_path, lowercase):
+    words = ["ΚΟΣΜΟΣ", "ΚΟΣΜΟΥ", "ΚΟΣ", "ΣΟΣ", "Σ", "ΘΑΛΑΣΣΑ", "ΟΣΟΣ"]
+    counts = {word: 2**n for n, word in enumerate(words)}
+    rows = "".join(f"{word}\t{count}\n" for word, count in counts.items())
+    (file := tmp_path / "rows").write_text(rows, "utf-8")
+    globs = ["ΚΟΣ*", "*Σ", "*Σ*", "Σ*", "ΚΟΣ*Σ", "*ΟΣ", "*ΣΣ*", "*ΟΣ*ΟΣ*", "ΚΟΣΜ*"]
+    expected = [sum(counts[word] for word in words if fnmatchcase(word, glob)) for glob in globs]
+    assert imported(rows, lowercase=lowercase).counts(globs).counts.tolist() == expected
+    reading = BuildSettings(lowercase=lowercase).reading(Format.TSV)
+    assert sweep(globs, [file], reading).counts.tolist() == expected
 
 
 def test_what_stays_text(imported):

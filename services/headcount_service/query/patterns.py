@@ -18,6 +18,7 @@ from headcount_service.store.text import MAX_LENGTH
 
 _NONE = np.zeros(0, np.int64)
 _GLOB_BYTES = byte_set(ANY.encode())
+_SIGMA, _INNER_SIGMA, _FINAL_SIGMA = "Σσς"
 
 
 class Patterns(NamedTuple):
@@ -68,7 +69,10 @@ def parse_patterns(
 
 def _with_choices(read: Patterns, shapes: Queries, spell: Spelling) -> Patterns:
     """Each special token of a string gives way to the words and globs that it stands for."""
-    choices = list(map(choices_of, shapes.special.values()))
+    choices = [
+        [form for choice in choices_of(token) for form in _sigma_forms(choice, spell)]
+        for token in shapes.special.values()
+    ]
     special, known = list(shapes.special), len(read.words.spans)
     lines = spell("".join(f"{choice}\n" for own in choices for choice in own))
     listed = Words.from_lines(lines.encode())
@@ -89,6 +93,15 @@ def _with_choices(read: Patterns, shapes: Queries, spell: Spelling) -> Patterns:
     return read._replace(
         slots=slots, numbers=numbers.astype(np.int32), words=words.take(used), terms=terms
     )
+
+
+def _sigma_forms(choice: str, spell: Spelling) -> list[str]:
+    """Greek's small sigma has another form at a word's end, which a star beside it leaves open."""
+    if _SIGMA not in choice or ANY not in choice or spell(_SIGMA) == _SIGMA:
+        return [choice]
+    head, _, tail = choice.rpartition(_SIGMA)
+    head = head.replace(_SIGMA + ANY, _INNER_SIGMA + ANY)
+    return [head + small + tail for small in (_INNER_SIGMA, _FINAL_SIGMA)]
 
 
 def parse_words(words: Sequence[str], spell: Spelling) -> Words:
