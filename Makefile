@@ -36,7 +36,7 @@ benchmark-tools: $(VENV)/.with-benchmarks
 $(VENV)/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Headcount needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
-	$(INSTALL) .
+	$(INSTALL) '.[pandas]'
 	touch $@
 
 $(VENV)/.with-%: $(VENV)/.installed
