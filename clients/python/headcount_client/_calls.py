@@ -1,15 +1,15 @@
-"""The calls, free of I/O: each sends its batch in chunks, all to one fingerprint."""
+"""The calls, free of I/O: what each asks, and what it makes of the replies."""
 
-import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypedDict, Unpack
+from collections.abc import Iterable, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount_client import _batches, columns
 from headcount_client._batches import Distinct, Integers, Reply
-from headcount_client._errors import ClientError, IndexNotServedError, LimitError, QueryError
+from headcount_client._channel import Channel, Options, Progress, without_progress
+from headcount_client._errors import QueryError
 from headcount_client._exchange import Server, Steps
 from headcount_client._results import (
     AskedPairs,
@@ -39,89 +39,37 @@ from headcount_client._studies import (
     record,
 )
 
-Progress = Callable[[int, int], object]
-"""Called after each chunk with the distinct queries answered, and their number in all."""
 Words = Sequence[str] | Sequence[int] | Integers
 _SENTENCES_A_CHUNK = 10_000
 
 
-class Options(TypedDict, total=False):
-    ignore_case: bool
-    tokenize: bool | None
-    progress: Progress | None
-
-
 class Calls:
     def __init__(self, server: Server, index: str | None, fingerprint: str | None) -> None:
-        self.server = server
-        self._name = index or server.url.params.get("index")
-        self._fingerprint = fingerprint or server.url.params.get("fingerprint")
-        if not self._name and not self._fingerprint:
-            self._name = os.environ.get("HEADCOUNT_INDEX")
-        self._pinned: list[IndexInfo] = []
-        self._met: dict[str, str] = {}
-        self._limits: dict[str, int] = {}
+        self.server, self._channel = server, Channel(server, index, fingerprint)
 
     def indexes(self) -> Steps[list[IndexInfo]]:
         """The current version of every index that the token may use."""
-        served = yield from self._served()
+        served = yield from self._channel.served()
         return [IndexInfo.from_reply(entry) for entry in served if entry["current"]]
 
     def info(self) -> Steps[IndexInfo]:
         """The index that this client keeps to."""
-        if not self._pinned:
-            served = yield from self._served()
-            try:
-                info = IndexInfo.from_reply(self._choose(served))
-            except KeyError as missing:
-                raise ClientError(
-                    f"{self.server.url} describes its index without {missing}; "
-                    "upgrade the server to this client's release"
-                ) from None
-            # Of threads that race to be first, the first to append decides for all.
-            self._pinned.append(info)
-        return self._pinned[0]
-
-    def _served(self) -> Steps[list[Reply]]:
-        reply = yield from self.server.ask("/v1/indexes")
-        if not {"indexes", "limits"} <= reply.keys():
-            raise ClientError(f"{self.server.url} does not answer like a count service")
-        self._limits = reply["limits"]
-        return list(reply["indexes"])
-
-    def _choose(self, served: list[Reply]) -> Reply:
-        found = [
-            entry
-            for entry in served
-            if (not self._name or entry["name"] == self._name)
-            and (
-                entry["fingerprint"] == self._fingerprint if self._fingerprint else entry["current"]
-            )
-        ]
-        if len(found) == 1 or (found and self._fingerprint):
-            return found[0]
-        listed = ", ".join(f"{entry['name']} ({entry['fingerprint']})" for entry in served)
-        if found:
-            raise IndexNotServedError(
-                f"several indexes are served: {listed}. Name one by ending the URL "
-                "with ?index=NAME, or in HEADCOUNT_INDEX"
-            )
-        named = f" named {self._name}" if self._name else ""
-        marked = f" with the fingerprint {self._fingerprint}" if self._fingerprint else ""
-        raise IndexNotServedError(f"found no index{named}{marked}; served: {listed or 'none'}")
+        return self._channel.info()
 
     def counts(
         self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[NDArray[np.int64]]:
         """Each query's count."""
-        _, replies, distinct = yield from self._ask_queries("/v1/counts", queries, options)
+        _, replies, distinct = yield from self._channel.ask_queries("/v1/counts", queries, options)
         return _batches.join_column(replies, "counts", distinct)
 
     def counts_with_bounds(
         self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[Counts]:
         """Each query's count, and whether it is only a lower bound."""
-        given, replies, distinct = yield from self._ask_queries("/v1/counts", queries, options)
+        given, replies, distinct = yield from self._channel.ask_queries(
+            "/v1/counts", queries, options
+        )
         counts = _batches.join_column(replies, "counts", distinct)
         found = Counts(counts, _batches.join_bounds(replies, "at_least", distinct))
         found.queries = given
@@ -129,7 +77,7 @@ class Calls:
 
     def rates(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Rates]:
         """Each query's count, and its rate per million words."""
-        given, replies, distinct = yield from self._ask_queries(
+        given, replies, distinct = yield from self._channel.ask_queries(
             "/v1/counts", queries, options, per_million=True
         )
         return Rates(
@@ -143,7 +91,7 @@ class Calls:
 
     def explain(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Explanations]:
         """Each query's count, with the reason for a zero."""
-        given, replies, distinct = yield from self._ask_queries(
+        given, replies, distinct = yield from self._channel.ask_queries(
             "/v1/counts", queries, options, explain=True
         )
         answers = [
@@ -167,7 +115,7 @@ class Calls:
         **options: Unpack[Options],
     ) -> Steps[Tops]:
         """Each query's k commonest fillers; with `among`, only those made of its words."""
-        given, replies, distinct = yield from self._ask_queries(
+        given, replies, distinct = yield from self._channel.ask_queries(
             "/v1/top", queries, options, k=int(k), among=among, words_only=words_only
         )
         return _batches.join_tops(Tops, replies, distinct, given)
@@ -176,7 +124,7 @@ class Calls:
         self, queries: Iterable[Query], k: int = 20, **options: Unpack[Options]
     ) -> Steps[Variants]:
         """Each query's count by word form, alternative and length of gap: the k commonest."""
-        given, replies, distinct = yield from self._ask_queries(
+        given, replies, distinct = yield from self._channel.ask_queries(
             "/v1/variants", queries, options, k=int(k)
         )
         return _batches.join_tops(Variants, replies, distinct, given)
@@ -195,7 +143,7 @@ class Calls:
     ) -> Steps[Collocations]:
         """Each query's k best collocates, by `logdice`, `mi`, `tscore` or `loglikelihood`."""
         ranking = {"left": int(left), "right": int(right), "min_count": int(min_count), "k": int(k)}
-        given, replies, distinct = yield from self._ask_queries(
+        given, replies, distinct = yield from self._channel.ask_queries(
             "/v1/collocates", queries, options, measure=measure, words_only=words_only, **ranking
         )
         answers = [
@@ -228,7 +176,7 @@ class Calls:
         To go through all of one query's, pass on the last page's `cursors[0]` as `cursor`.
         """
         page = {"k": int(k), "offset": int(offset), "seed": int(seed), "cursor": int(cursor)}
-        given, replies, distinct = yield from self._ask_queries(
+        given, replies, distinct = yield from self._channel.ask_queries(
             "/v1/examples", queries, options, **page
         )
         answers = [
@@ -251,14 +199,17 @@ class Calls:
         progress: Progress | None = None,
     ) -> Steps[Overlaps]:
         """How much of each sentence, a text or a list of tokens, the index's text has."""
-        given, settings = _batches.listed(sentences), (yield from self._settings({"n": int(n)}))
+        given, settings = (
+            _batches.listed(sentences),
+            (yield from self._channel.settings({"n": int(n)})),
+        )
 
         def ask(chunk: slice) -> Steps[Reply]:
             body = columns.dump_json({"sentences": given[chunk]} | settings)
             return self.server.ask("/v1/overlap", body)
 
-        most = min(self._limits["max_queries"], _SENTENCES_A_CHUNK)
-        replies = yield from self._in_chunks(ask, Distinct(len(given)), most, progress)
+        most = min(self._channel.limits["max_queries"], _SENTENCES_A_CHUNK)
+        replies = yield from self._channel.in_chunks(ask, Distinct(len(given)), most, progress)
         return Overlaps(record(Overlap, own) for reply in replies for own in reply["results"])
 
     def compare(
@@ -268,10 +219,13 @@ class Calls:
         **options: Unpack[Options],
     ) -> Steps[Comparison]:
         """Each query's count and rate in these indexes, or in all that the token may use."""
-        versions = yield from self._versions([indexes] if isinstance(indexes, str) else indexes)
-        settings = {"indexes": versions} | _without_progress(options)
-        given, replies, distinct = yield from self._send_queries(
-            "/v1/compare", queries, options.get("progress"), settings, len(versions)
+        versions = yield from self._channel.versions(
+            [indexes] if isinstance(indexes, str) else indexes
+        )
+        settings = {"indexes": versions} | without_progress(options)
+        given = _batches.listed(queries)
+        replies, distinct = yield from self._channel.send_queries(
+            "/v1/compare", given, options.get("progress"), settings, len(versions)
         )
         results = [result for reply in replies for result in reply["results"]]
 
@@ -297,7 +251,9 @@ class Calls:
 
         Both are on this server. `index` is by default the client's own.
         """
-        own, other = yield from self._versions([index or (yield from self.info()).name, reference])
+        own, other = yield from self._channel.versions(
+            [index or (yield from self.info()).name, reference]
+        )
         name, _, fingerprint = own.partition("@")
         fields = {"index": name, "fingerprint": fingerprint, "reference": other, "k": int(k)}
         ranking = {"order": int(order), "min_count": int(min_count), "words_only": words_only}
@@ -324,7 +280,9 @@ class Calls:
         vocabulary, firsts, seconds = _numbered(first, second, words)
         left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(vocabulary))
         word_counts = np.zeros(len(vocabulary), np.int64)
-        settings = yield from self._settings({"max_gap": int(max_gap), "k": int(k), "among": among})
+        settings = yield from self._channel.settings(
+            {"max_gap": int(max_gap), "k": int(k), "among": among}
+        )
 
         def ask(chunk: slice) -> Steps[Reply]:
             request, numbers = _batches.pairs_request(vocabulary, left[chunk], right[chunk])
@@ -333,96 +291,11 @@ class Calls:
             word_counts[numbers] = reply["word_count"]
             return reply
 
-        size = self._chunk_size(self._limits["max_pairs"], 3 * int(k))
-        replies = yield from self._in_chunks(ask, distinct, size, progress)
+        size = self._channel.chunk_size(self._channel.limits["max_pairs"], 3 * int(k))
+        replies = yield from self._channel.in_chunks(ask, distinct, size, progress)
         exact = {int(length): level for length, level in replies[0]["exact"].items()}
         asked = AskedPairs(list(vocabulary), firsts.copy(), seconds.copy())
         return _batches.join_pairs(replies, distinct, asked, word_counts, exact)
-
-    def _ask_queries(
-        self, path: str, queries: Iterable[Query], options: Options, **fields: Any
-    ) -> Steps[tuple[list[Query], list[Reply], Distinct]]:
-        given = _batches.listed(queries)
-        settings = yield from self._settings(fields | _without_progress(options))
-        progress, each = options.get("progress"), fields.get("k", 0)
-        return (yield from self._send_queries(path, given, progress, settings, each))
-
-    def _send_queries(
-        self,
-        path: str,
-        queries: Iterable[Query],
-        progress: Progress | None,
-        settings: Reply,
-        fillers_each: int,
-    ) -> Steps[tuple[list[Query], list[Reply], Distinct]]:
-        sent, distinct = _batches.distinct_queries(given := _batches.listed(queries))
-
-        def ask(chunk: slice) -> Steps[Reply]:
-            part = sent if chunk == slice(0, len(sent)) else sent[chunk]
-            return self.server.ask(path, columns.dump_json({"queries": part} | settings))
-
-        size = self._chunk_size(self._limits["max_queries"], fillers_each)
-        return given, (yield from self._in_chunks(ask, distinct, size, progress)), distinct
-
-    def _versions(self, names: Iterable[str] | None) -> Steps[list[str]]:
-        """NAME@FINGERPRINT for each. A name keeps the fingerprint that it first had."""
-        served = [entry for entry in (yield from self._served()) if entry["current"]]
-        for entry in served:
-            self._met.setdefault(entry["name"], entry["fingerprint"])
-        met = self._met | {info.name: info.fingerprint for info in self._pinned[:1]}
-        if self._name and self._fingerprint:
-            met[self._name] = self._fingerprint
-        names = sorted(entry["name"] for entry in served) if names is None else list(names)
-        if not names:
-            raise IndexNotServedError("found no index to compare")
-        return [f"{name}@{met[name]}" if name in met else name for name in names]
-
-    def _settings(self, options: Reply) -> Steps[Reply]:
-        index = yield from self.info()
-        if options.get("among") is not None:
-            options["among"] = list(options["among"])
-        given = {name: value for name, value in options.items() if value is not None}
-        return given | {"index": index.name, "fingerprint": index.fingerprint}
-
-    def _chunk_size(self, most: int, fillers_each: int) -> int:
-        return max(1, min(most, self._limits["max_fillers"] // max(1, fillers_each)))
-
-    def _in_chunks(
-        self,
-        ask: Callable[[slice], Steps[Reply]],
-        distinct: Distinct,
-        most: int,
-        progress: Progress | None,
-    ) -> Steps[list[Reply]]:
-        """Halve a chunk that passes one of the server's limits, and grow it back afterwards."""
-        replies: list[Reply] = []
-        done, size = 0, most
-        while done < distinct.size or not replies:
-            size = min(size, distinct.size - done)
-            try:
-                reply = yield from ask(slice(done, done + size))
-            except QueryError as error:
-                if isinstance(error, LimitError) and size > 1:
-                    size //= 2
-                    continue
-                at = None if error.position is None else distinct.position(done + error.position)
-                raise type(error)(at, error.cause) from None
-            if "index" in reply:
-                asked, answered = self._pinned[0].fingerprint, reply["index"]["fingerprint"]
-                if answered != asked:
-                    raise IndexNotServedError(f"asked the index {asked}, and {answered} answered")
-            replies.append(reply)
-            done += size
-            size = min(most, size + size // 4 + 1)
-            if progress:
-                progress(done, distinct.size)
-        return replies
-
-
-def _without_progress(options: Options) -> Reply:
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return {name: value for name, value in options.items() if name != "progress"}
 
 
 def _numbered(

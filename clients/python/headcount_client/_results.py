@@ -50,11 +50,9 @@ class IndexInfo:
     @classmethod
     def from_reply(cls, reply: dict[str, Any]) -> Self:
         reply = reply | {"has_text": bool(reply.get("text"))}
-        orders = {
-            int(n): Order(**known_fields(Order, order)) for n, order in reply["orders"].items()
-        }
-        conventions = Conventions(**known_fields(Conventions, reply["conventions"]))
-        return cls(**known_fields(cls, reply | {"orders": orders, "conventions": conventions}))
+        orders = {int(n): Order(**_known(Order, order)) for n, order in reply["orders"].items()}
+        conventions = Conventions(**_known(Conventions, reply["conventions"]))
+        return cls(**_known(cls, reply | {"orders": orders, "conventions": conventions}))
 
     def holds(self, length: int) -> bool:
         return self.has_text or length in self.orders
@@ -64,7 +62,7 @@ class IndexInfo:
         return 1 if self.has_text else self.orders[length].min_count
 
 
-def known_fields(record: type, reply: dict[str, Any]) -> dict[str, Any]:
+def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
     """A newer server may send fields that this client has not heard of."""
     return {known.name: reply[known.name] for known in fields(record)}
 
