@@ -1,6 +1,6 @@
 """How much of some files' documents an index has. They are read just as `build` reads them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -61,15 +61,7 @@ def summary_of(documents: Sequence[DocumentOverlap]) -> Summary:
     )
 
 
-def document_overlaps(
-    client: Client,
-    paths: Sequence[Path],
-    reading: ReadSettings,
-    n: int,
-    progress: Progress,
-    report: Report,
-) -> Iterator[DocumentOverlap]:
-    sentences = _sentence_overlaps(client, paths, reading, n, progress, report)
+def by_document(sentences: Iterable[tuple[str, Overlap]]) -> Iterator[DocumentOverlap]:
     for name, own in groupby(sentences, lambda pair: pair[0]):
         document = DocumentOverlap(name)
         for _, sentence in own:
@@ -77,7 +69,7 @@ def document_overlaps(
         yield document
 
 
-def _sentence_overlaps(
+def sentence_overlaps(
     client: Client,
     paths: Sequence[Path],
     reading: ReadSettings,
@@ -85,6 +77,7 @@ def _sentence_overlaps(
     progress: Progress,
     report: Report,
 ) -> Iterator[tuple[str, Overlap]]:
+    """Each with its document's name."""
     files, remarks, done = find_inputs(paths, reading.format), Tally(), 0
     tokenizers: dict[str, str] = {}
     pieces = (piece for file in files for piece in read_pieces(file, reading))

@@ -17,6 +17,7 @@ from headcount.cli.options.patterns import (
     gather_patterns,
 )
 from headcount.cli.output.answers import check_output
+from headcount.cli.output.reasons import explain_first
 from headcount.cli.output.streams import figure, note, printable
 from headcount.cli.output.table_files import Columns
 from headcount.cli.output.tables import show_table
@@ -31,7 +32,6 @@ _COLUMNS: Columns = {
     "word_count": int,
     "score": float,
 }
-_REASONS = 10
 
 
 class Measure(StrEnum):
@@ -77,15 +77,15 @@ def collocates(
             words_only=words_only,
             **options,
         )
-        empty = [position for position, own in enumerate(found) if not own.top][:_REASONS]
-        explained = client.explain([queries[position] for position in empty], **options)
+        empty = (position for position, own in enumerate(found) if not own.top)
+        explained = explain_first(client, queries, empty, options)
     rows = [
         (text, own.total, own.at_least, word.word, word.count, word.at_least, *word[2:])
         for text, own in zip(given.texts, found, strict=True)
         for word in own.top
     ]
     show_table(_COLUMNS, rows, as_json, out)
-    for position, answer in zip(empty, explained, strict=True):
+    for position, answer in explained.items():
         count = figure(answer.count, answer.at_least)
         rare = f"it counts {count}, and no word beside it reaches --min-count {min_count}"
         note(printable(f"{given.texts[position]}: {answer.reason or rare}"))

@@ -17,6 +17,7 @@ from headcount.cli.options.patterns import (
 )
 from headcount.cli.output.answers import check_output
 from headcount.cli.output.concordance import show_aligned
+from headcount.cli.output.reasons import explain_first
 from headcount.cli.output.streams import as_line, emit, note, printable
 from headcount.cli.output.table_files import Columns
 from headcount.cli.output.tables import show_table
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from headcount_client import Example
 
 _COLUMNS: Columns = dict.fromkeys(["pattern", "left", "match", "right", "source"], str)
-_EXAMPLES_A_REQUEST, _REASONS = 2000, 10
+_EXAMPLES_A_REQUEST = 2000
 
 
 def examples(
@@ -84,7 +85,7 @@ def examples(
                 print(printable(f"{text}: {which} of {total:,}{more}"))
                 for listed in pages(position):
                     show_aligned(listed)
-        zeros = [position for position, own in enumerate(firsts) if not own.total][:_REASONS]
-        explained = client.explain([queries[position] for position in zeros], **options)
-    for position, answer in zip(zeros, explained, strict=True):
+        zeros = (position for position, own in enumerate(firsts) if not own.total)
+        explained = explain_first(client, queries, zeros, options)
+    for position, answer in explained.items():
         note(printable(f"{given.texts[position]}: {answer.reason}"))

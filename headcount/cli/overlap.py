@@ -43,7 +43,7 @@ def overlap(
 
     Example: headcount overlap test-set.jsonl --counts wiki
     """
-    from headcount.overlap import document_overlaps, summary_of
+    from headcount.overlap import by_document, sentence_overlaps, summary_of
     from headcount_common.text.tokenizer import language_of
     from headcount_service.indexing import BuildSettings, Format
 
@@ -54,7 +54,8 @@ def overlap(
         corpus = corpus_settings(lines, language, field, id, tokenized=tokenized)
         settings = BuildSettings(corpus=corpus, encoding=encoding, keep_text=True)
         reading = settings.reading(Format.TOKENIZED if tokenized else Format.TEXT)
-        documents = list(document_overlaps(client, files, reading, order, progress, note))
+        sentences = sentence_overlaps(client, files, reading, order, progress, note)
+        documents = list(by_document(sentences))
     rows = [[getattr(document, name) for name in _COLUMNS] for document in documents]
     show_table(_COLUMNS, rows, as_json, out)
     summary = summary_of(documents)

@@ -19,13 +19,12 @@ from headcount.cli.options.patterns import (
     what_is_listed,
 )
 from headcount.cli.output.answers import Answers, check_output, gives_rows, note_word_total
+from headcount.cli.output.reasons import explain_first
 from headcount.cli.output.streams import note
 
 if TYPE_CHECKING:
     from headcount_client import Client, Explained, Query, Top
 
-# More reasons would bury the first.
-REASONS_BESIDE_A_PIPE = 10
 VARIANTS_ON_A_TERMINAL = 10
 _MAY_HAVE_VARIANTS = re.compile(r"[^\s\\][*|]|\*\S")
 
@@ -53,7 +52,10 @@ def query(
     given = gather_patterns(patterns or [], file, encoding)
     queries, in_rows = given.queries(), gives_rows(as_json, out)
     with headcount.connect(counts) as client, given.asking(ignore_case, tokenize) as options:
-        counted = (_count_briefly if in_rows else _count_fully)(client, queries, options)
+        if in_rows:
+            counted = _count_briefly(client, queries, options)
+        else:
+            counted = client.explain(queries, **options)
         answers = Answers(given.texts, counted, listed=listed)
         if top:
             answers.tops = client.top(queries, top, words_only=words_only, **options)
@@ -87,12 +89,6 @@ def _variants_to_show(
     }
 
 
-def _count_fully(
-    client: "Client", queries: Sequence["Query"], options: dict[str, Any]
-) -> list["Explained"]:
-    return client.explain(queries, **options)
-
-
 def _count_briefly(
     client: "Client", queries: Sequence["Query"], options: dict[str, Any]
 ) -> list["Explained"]:
@@ -103,8 +99,7 @@ def _count_briefly(
         Explained(count, None, None).marked(at_least)
         for count, at_least in zip(counts.tolist(), bounds.tolist(), strict=True)
     ]
-    if zeros := (counts == 0).nonzero()[0][:REASONS_BESIDE_A_PIPE].tolist():
-        explained = _count_fully(client, [queries[i] for i in zeros], options | {"progress": None})
-        for position, answer in zip(zeros, explained, strict=True):
-            answers[position] = answer
+    zeros = (counts == 0).nonzero()[0].tolist()
+    for position, answer in explain_first(client, queries, zeros, options).items():
+        answers[position] = answer
     return answers
