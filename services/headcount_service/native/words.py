@@ -26,6 +26,11 @@ class Words(NamedTuple):
         spans[1:, 0], spans[:, 1] = ends[:-1] + 1, ends
         return cls(text, spans)
 
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Words":
+        """None may hold a line feed."""
+        return cls.from_lines("\n".join([*words, ""]).encode())
+
     def take(self, chosen: Array) -> "Words":
         return Words(self.text, self.spans.take(chosen, axis=0))
 

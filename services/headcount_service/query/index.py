@@ -235,7 +235,7 @@ class Index:
         with self._store.reader() as reader:
             _, ids = find_ids(reader, parsed, False, work)
         steps = np.arange(len(ids) + 1)
-        word_counts = count_all(self._store, Batch(steps, steps, steps, ids), work)
+        word_counts = count_all(self._store, Batch.of_shapes(steps, steps, ids), work)
         pairs = np.stack([ids[first], ids[second]])
         gaps = count_all_gaps(self._store, pairs, max_gap, work)
         allowed = self._allowed(among, False, False, work)

@@ -34,8 +34,7 @@ def shapes_of(queries: Queries, work: Work, split: Splitting | None = None) -> S
     for number, token in queries.special.items():
         try:
             work.charge(_ROWS_A_SHAPE + _ROWS_A_CHARACTER * len(token), 0)
-            forms[token] = _forms(token, split) if split and not gap_of(token) else [token]
-            gap_of(token)
+            forms[token] = [token] if gap_of(token) else _forms(token, split)
         except ValueError as error:
             raise QueryError(queries.strings_with([number])[0], str(error)) from None
     varying = [

@@ -32,8 +32,7 @@ class Kept(NamedTuple):
             pairs = zip(originals.split("\n")[:-1], stored.split("\n"), strict=False)
             cases[:] = [one != other and case_of(one, other) for one, other in pairs]
         cases = cases.take(numbers)
-        names = Words.from_lines("".join(f"{name}\n" for name in lines.sources.names).encode())
-        sources = hash_words(names)[lines.sources.of_line]
+        sources = hash_words(Words.of(lines.sources.names))[lines.sources.of_line]
         digest = _sum_sentences(hash_words(words), numbers, lines.lengths, sources)
         return cls(cases, words.take(numbers[cases == ODD]).lines(), lines.sources, digest)
 

@@ -35,5 +35,5 @@ def _read_piece(store: Store, shard: int, start: int, end: int) -> Lines:
         lasts = np.flatnonzero(tokens & text.ENDS_SENTENCE)
         sources = Labels(sources_at(reader, shards[lasts], start + lasts), np.arange(len(lasts)))
     store.release_pages()
-    listed = Words.from_lines("\n".join([*words, ""]).encode())
-    return Lines(listed, np.diff(lasts, prepend=-1), np.zeros(0, np.int64), sources=sources)
+    lengths = np.diff(lasts, prepend=-1)
+    return Lines(Words.of(words), lengths, np.zeros(0, np.int64), sources=sources)

@@ -55,7 +55,7 @@ class Fillers:
         rows = _summed(rows)
         distinct = np.bincount(rows[:, 0], minlength=owners)
         if words_only:
-            is_allowed = are_words(Words.from_lines("\n".join([*words, ""]).encode()))
+            is_allowed = are_words(Words.of(words))
             is_allowed[0] = True
             rows = rows[is_allowed[rows[:, 1:-COUNT_COLUMNS]].all(axis=1)]
         counts = rows[:, -2] | rows[:, -1].astype(np.int64) << 32
