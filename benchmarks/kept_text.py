@@ -28,7 +28,7 @@ from headcount_parser import read_conllu
 from headcount_service.store import text
 from headcount_service.store.manifest import read_manifest
 from headcount_service.store.opening import Store
-from tests.support.servers import HEADCOUNT, ServerProcess, wait_until
+from tests.support.servers import HEADCOUNT, ServerProcess
 
 INDEXES = {
     "order-5": [],
@@ -67,7 +67,7 @@ def main(
             ServerProcess.counts(work / name, "--workers", 1) as server,
             Client(server.url) as client,
         ):
-            wait_until(lambda: any(e["message"] == "preloaded" for e in server.events()), 600)
+            server.wait_until_preloaded()
             _report_queries(client, data, server.url)
             if client.info().has_text:
                 _report_long_ngrams(client, Corpus(data / "text", work))

@@ -18,7 +18,7 @@ from benchmarks.treebanks import treebank
 from headcount_client import Client
 from headcount_common.cores import CORES
 from headcount_parser import read_conllu
-from tests.support.servers import ServerProcess, wait_until
+from tests.support.servers import ServerProcess
 
 BATCH, ROUNDS, RANKS = 100, 10, 100_000
 
@@ -58,7 +58,7 @@ def main(
         return sorted(batch)
 
     with ServerProcess.counts(index, "--workers", 1) as server, Client(server.url) as client:
-        wait_until(lambda: any(event["message"] == "preloaded" for event in server.events()), 600)
+        server.wait_until_preloaded()
         tops = [
             _entrant("Headcount", "", partial(client.top, k=K), _our_tops),
             _entrant("DuckDB", "a query each", peer.tops_by_query, _their_tops),

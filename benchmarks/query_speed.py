@@ -24,7 +24,7 @@ from benchmarks.treebanks import treebank
 from benchmarks.workloads import Workloads, as_columns, as_lists, as_strings
 from headcount_client import Client, Tops
 from headcount_service.store.manifest import read_manifest
-from tests.support.servers import ServerProcess, wait_until
+from tests.support.servers import ServerProcess
 
 PAPER_PAIRS = 1_125_000
 HEADER = """
@@ -142,7 +142,7 @@ def report_contests(chosen: list[Contest]) -> None:
 
 def report_start(server: ServerProcess, start: float) -> None:
     ready = time.perf_counter() - start
-    wait_until(lambda: any(event["message"] == "preloaded" for event in server.events()), 600)
+    server.wait_until_preloaded()
     print(f"\nReady in {ready:.1f} s, and preloaded in {time.perf_counter() - start:.1f} s")
 
 

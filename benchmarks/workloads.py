@@ -63,13 +63,9 @@ class Workloads:
         return list(drawn)
 
 
-def spelled(slot: str | None) -> str:
-    return "*" if slot is None else written_slot(slot)
-
-
 def as_strings(patterns: list[Pattern]) -> list[str]:
     """New objects at each call, so that no side finds a hash or an encoding cached by another."""
-    return [" ".join(map(spelled, pattern)) for pattern in patterns]
+    return [" ".join(map(written_slot, pattern)) for pattern in patterns]
 
 
 def as_lists(patterns: list[Pattern]) -> list[list[str | None]]:

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.peers.corpus import Corpus, Ids
 from benchmarks.peers.files import kept, warm
 from benchmarks.peers.ordering import order_of_texts, restored
-from benchmarks.workloads import spelled
+from headcount_service.query.notation import written_slot
 
 
 class SuffixArray:
@@ -13,7 +13,7 @@ class SuffixArray:
         # Slow to import, and only one kind of batch needs it.
         from tokengrams import MemmapIndex
 
-        self._ids = Ids((spelled(word), number) for word, number in corpus.ids.items())
+        self._ids = Ids((written_slot(word), number) for word, number in corpus.ids.items())
         tokens, size = str(warm(corpus.path)), len(corpus.words) + 1
         path = kept(corpus.work / "suffixes", lambda to: MemmapIndex.build(tokens, str(to), size))
         self._index = MemmapIndex(tokens, str(warm(path)), size)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from benchmarks.peers.corpus import Corpus, Ids
 from benchmarks.peers.files import kept
-from benchmarks.workloads import spelled
+from headcount_service.query.notation import written_slot
 
 BITS = 21
 GAPS = ["", "*", "* *", "* * *"]
@@ -33,7 +33,7 @@ class Totals:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.work = corpus, corpus.work
         # In the order of texts that start with them, so that rows are nearly in their texts' order.
-        self.symbols = sorted([*GAPS, *map(spelled, corpus.words)], key=lambda s: f"{s} ")
+        self.symbols = sorted([*GAPS, *map(written_slot, corpus.words)], key=lambda s: f"{s} ")
         if len(self.symbols) >= 1 << BITS:
             raise ValueError(f"{len(self.symbols):,} words are too many for {BITS} bits")
         self.ids = Ids((symbol, number) for number, symbol in enumerate(self.symbols))
@@ -49,7 +49,9 @@ class Totals:
 
     def pair_keys(self, first: list[str], second: list[str]) -> np.ndarray:
         """For each pair, a key for each gap."""
-        ends = (self._ids_of(pa.array(words, pa.string()), spelled) for words in (first, second))
+        ends = (
+            self._ids_of(pa.array(words, pa.string()), written_slot) for words in (first, second)
+        )
         return pack(next(ends)[:, None], self.gaps, next(ends)[:, None]).ravel()
 
     def keyed(self) -> Iterator[pa.Table]:
@@ -80,7 +82,7 @@ class Totals:
         return (self.rows[start:end] for start, end in itertools.pairwise([*starts, len(keys)]))
 
     def _count(self, path: Path) -> None:
-        symbol = np.array([self.ids[spelled(word)] for word in self.corpus.words], np.int32)
+        symbol = np.array([self.ids[written_slot(word)] for word in self.corpus.words], np.int32)
         keys, counts = [], []
         for length, gap in [(3, None), *enumerate(GAPS, 2)]:
             words, inside = self.corpus.windows(length)

@@ -55,6 +55,9 @@ class ServerProcess:
     def events(self) -> list[dict]:
         return [json.loads(line) for line in self.log.split("\n")[:-1] if line.startswith("{")]
 
+    def wait_until_preloaded(self) -> None:
+        wait_until(lambda: any(event["message"] == "preloaded" for event in self.events()), 600)
+
     def workers(self) -> list[psutil.Process]:
         return psutil.Process(self.process.pid).children()
 
