@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 
 import psutil
@@ -229,6 +230,20 @@ def test_a_cluster_survives_a_killed_worker(corpus, tmp_path, cluster, tiny_task
     assert worker.poll() == -signal.SIGKILL
     assert manifest.fingerprint == fingerprint
     assert brute_force.stored(tmp_path / "index") == truth
+
+
+def test_kept_text_resumes_and_runs_on_a_cluster(corpus, tmp_path, cluster, tiny_tasks):
+    text, out = corpus[0], tmp_path / "index"
+    settings = replace(tight(4 << 20), keep_text=True)
+    whole = build_index([text], tmp_path / "whole", BuildSettings(keep_text=True, **OPTIONS))
+    settings = replace(settings, scheduler=cluster[0], scratch=tmp_path / "shared")
+    for stage in "Sorting suffixes", "Counting the ends", "Writing":
+        stop_early(text, out, settings, stage)
+    stages = set()
+    manifest = build_index([text], out, settings, lambda stage, *_: stages.add(stage))
+    assert manifest.fingerprint == whole.fingerprint and "Sorting suffixes" not in stages
+    sentences = Counter(text.read_text().splitlines())
+    assert Index(out).counts(list(sentences)).counts.tolist() == list(sentences.values())
 
 
 @pytest.mark.parametrize("between_tasks", [False, True])
