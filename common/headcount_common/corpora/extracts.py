@@ -1,6 +1,6 @@
 """What a corpus's reader is told, and what it gives."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -22,6 +22,8 @@ class CorpusSettings:
     """The one that says to which part of the corpus it belongs."""
     arcs: bool = False
     """Whether to read CoNLL-U's words, arcs and halves of arcs, each as a line."""
+    keeps_fields: bool = False
+    """Whether to fill `Document.fields`, for which a table's other columns must be read."""
 
     @property
     def labels(self) -> dict[str, str]:
@@ -69,6 +71,9 @@ class Document(NamedTuple):
     """Where in the file it starts, such as `line 12`, unless it is the whole file."""
     part: str | None = None
     """Its value of the field to split by."""
+    fields: Mapping[str, str] = {}
+    """What describes it, if `keeps_fields`: a record's other short fields, a tag's attributes or
+    CoNLL-U's comments on the document. Each value is one line, and none is empty."""
 
     def line_of(self, below: int) -> int | None:
         """The file's line for one that lies so far below the first of `text`."""
