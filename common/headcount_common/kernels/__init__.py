@@ -7,7 +7,14 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from headcount_common.errors import HeadcountError
 from headcount_common.kernels.cache import KernelCache
+
+if numba.config.DISABLE_JIT:
+    raise HeadcountError(
+        "NUMBA_DISABLE_JIT is set, but Headcount's kernels read memory by address, which works "
+        "only when they are compiled; unset it, or set it to 0"
+    )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
