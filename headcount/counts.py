@@ -94,7 +94,7 @@ class _FolderClient(Client):
 
         service = ExitStack()
         url, token = service.enter_context(private_service(folder, processes))
-        self._stop_service = weakref.finalize(self, service.close)
+        self._stop_service = weakref.finalize(self, _stop, service, os.getpid())
         name = index or (index_name(folder) if (folder / MANIFEST_FILE).exists() else None)
         super().__init__(url, index=name, fingerprint=fingerprint, token=token)
 
@@ -112,3 +112,8 @@ class _FolderClient(Client):
     def close(self) -> None:
         super().close()
         self._stop_service()
+
+
+def _stop(service: ExitStack, owner: int) -> None:
+    if os.getpid() == owner:
+        service.close()

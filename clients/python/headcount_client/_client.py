@@ -1,9 +1,10 @@
 """The two clients. They differ only in how they wait for the steps of `Calls`."""
 
 import asyncio
+import os
 import ssl
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncGenerator, Callable, Coroutine
 from functools import update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
@@ -19,6 +20,11 @@ Given = ParamSpec("Given")
 
 
 class _Connection(Generic[Http]):
+    """Each process, and each event loop, has connections of its own.
+
+    A fork leaves alone those that it inherits: the parent is using them, and may hold their lock.
+    """
+
     _http_type: type[Http]
 
     def __init__(
@@ -42,12 +48,17 @@ class _Connection(Generic[Http]):
         return self._calls
 
     def __setstate__(self, calls: Calls) -> None:
-        self._calls, server = calls, calls.server
+        self._calls = calls
+        self._transports: dict[object, Http] = {}
+        self._new_transport()  # A proxy that can't be used is an error at once.
+
+    def _new_transport(self) -> Http:
+        server = self._calls.server
         # Loading certificates is slow, and plain HTTP needs none.
         secure = server.url.scheme == "https"
         verify = httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         try:
-            self._http: Http = self._http_type(proxy=server.proxy, trust_env=False, verify=verify)
+            return self._http_type(proxy=server.proxy, trust_env=False, verify=verify)
         except (ImportError, ValueError, httpx.InvalidURL) as error:
             remedy = (
                 "it needs `pip install 'httpx[socks]'`"
@@ -81,7 +92,7 @@ def _awaiting(
 
 
 class Client(_Connection[httpx.HTTPTransport]):
-    """Keeps to the fingerprint that it first meets. Threads may share one."""
+    """Keeps to the fingerprint that it first meets. Threads and forks may share one."""
 
     _http_type = httpx.HTTPTransport
 
@@ -101,7 +112,8 @@ class Client(_Connection[httpx.HTTPTransport]):
     pairs = _waiting(Calls.pairs)
 
     def close(self) -> None:
-        self._http.close()
+        if transport := self._transports.get(os.getpid()):
+            transport.close()
 
     def __enter__(self) -> Self:
         return self
@@ -118,13 +130,19 @@ class Client(_Connection[httpx.HTTPTransport]):
                 result: Result = end.value
                 return result
             if isinstance(step, httpx.Request):
-                try:
-                    outcome = self._http.handle_request(step)
-                    outcome.read()
-                except httpx.RequestError as error:
-                    outcome = error
+                outcome = self._send(step)
             else:
                 time.sleep(step)
+
+    def _send(self, request: httpx.Request) -> Outcome:
+        if (process := os.getpid()) not in self._transports:
+            self._transports.setdefault(process, self._new_transport())
+        try:
+            response = self._transports[process].handle_request(request)
+            response.read()
+        except httpx.RequestError as error:
+            return error
+        return response
 
 
 class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
@@ -147,8 +165,13 @@ class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
     keywords = _awaiting(Calls.keywords)
     pairs = _awaiting(Calls.pairs)
 
+    def __setstate__(self, calls: Calls) -> None:
+        super().__setstate__(calls)
+        self._lifetimes: dict[object, AsyncGenerator[None, None]] = {}
+
     async def aclose(self) -> None:
-        await self._http.aclose()
+        if lifetime := self._lifetimes.get(_this_loop()):
+            await lifetime.aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -165,10 +188,30 @@ class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
                 result: Result = end.value
                 return result
             if isinstance(step, httpx.Request):
-                try:
-                    outcome = await self._http.handle_async_request(step)
-                    await outcome.aread()
-                except httpx.RequestError as error:
-                    outcome = error
+                outcome = await self._send(step)
             else:
                 await asyncio.sleep(step)
+
+    async def _send(self, request: httpx.Request) -> Outcome:
+        if (loop := _this_loop()) not in self._transports:
+            self._lifetimes[loop] = self._lifetime(loop)
+            await anext(self._lifetimes[loop])
+        try:
+            response = await self._transports[loop].handle_async_request(request)
+            await response.aread()
+        except httpx.RequestError as error:
+            return error
+        return response
+
+    async def _lifetime(self, loop: object) -> AsyncGenerator[None, None]:
+        """`asyncio.run` closes a generator before it ends, and so this loop's connections."""
+        self._transports[loop] = self._new_transport()
+        try:
+            yield
+        finally:
+            del self._lifetimes[loop]
+            await self._transports.pop(loop).aclose()
+
+
+def _this_loop() -> object:
+    return os.getpid(), asyncio.get_running_loop()
