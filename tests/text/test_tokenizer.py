@@ -60,6 +60,21 @@ def test_words(text, words):
         ["“Go home.”", "“No!”"],
         ["See Fig. 2 and No. 7.", "I said no.", "Nobody heard."],
         ["1. Open the door.", "2. Go in."],
+        ["1.) The first item.", "2.) The second item."],
+        ["a. The first item.", "b. The second one.", "c. The third.", "d. A fourth."],
+        ["• 9. The first item.", "• 10. The second item."],
+        ["⁃9. The first item", "⁃10. The second item"],
+        ["1) The first item", "2) The second item"],
+        ["a. The first item", "b. The second item", "c. The third"],
+        ["a. feed the cat.", "b. walk the dog."],
+        ["A. The first is red.", "B. The second is too."],
+        ["vii. Mix it.", "viii. Bake it.", "(ix) Eat it."],
+        ["2.9. Costs rose in the U.S.", "2.10. Prices fell."],
+        ["Do this: 1. Open the door.", "2. Go in."],
+        ["1. Turn to page 2.", "Read it."],
+        ["The score: 1.", "They lost."],
+        ["A. Smith met B. Jones"],
+        ["They saw (a) Paris and (b) Rome."],
         ["Well... maybe not...", "It depends."],
         ["good food.", "would go again"],
         ["Loved it. :)", "Thanks"],
@@ -123,6 +138,7 @@ def test_index_spelling():
 PIECES = [
     *["The", "I", "A", "word", "it", "Mr", "No", "fig", "etc", "Mass", "U.S", "cannot", "GONNA"],
     *["dont", "Im", "n't", "'s", "s", "e-", "anti-", "1", "25", "1990", "am", "www.", "http://"],
+    *[" 1. ", " 2.) ", " a. ", " b. ", " (i) ", " VIII. ", "• "],
     *[".com", "@", "...", ":)", "%", "%s", "[4]", "[", "¹", "\xad", "\u200b", "ﬁ", "<unk>"],
     *".....,,?!\"'’“”()-–/:;_\0\u0301\u0323\u0344\u0958\u200d\ud800É👍",
     *" " * 20,
@@ -175,13 +191,29 @@ def test_the_rules_that_only_save_time_change_nothing(text):
 def test_the_cache_is_bounded(monkeypatch):
     monkeypatch.setattr(tokenizer, "_CACHED_CHUNKS", 10)
     cache = tokenizer._MarkedChunks()
-    assert [cache[f"({n})"] for n in range(50)] == [f"( {n} )" for n in range(50)]
+    assert [cache[f"[{n}]"] for n in range(50)] == [f"[ {n} ]" for n in range(50)]
     assert len(cache) <= 10
 
 
 @pytest.mark.parametrize(
     "unit",
-    [*".@a(¹", "a-", "e-", "a.", "a@", "1,", "'s", '" ', ". ", ".[", "b.A", ".[1]", "\u0301\u0323"],
+    [
+        *".@a(¹",
+        "a-",
+        "e-",
+        "a.",
+        "a@",
+        "1,",
+        "'s",
+        '" ',
+        ". ",
+        ".[",
+        "b.A",
+        ".[1]",
+        "\u0301\u0323",
+        "1. ",
+        "a) A ",
+    ],
 )
 def test_a_long_repetition_comes_through_whole(unit):
     """Quadratic time would take minutes at this size."""

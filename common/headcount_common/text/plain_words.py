@@ -21,8 +21,8 @@ _MARKED_PERIOD = mark_chunk("word.").removeprefix("word")
 
 
 def mark_passage(passage: str, mark_other: Callable[[str], str]) -> str:
-    """Mark every chunk of a passage in which one space or line feed follows each."""
-    data = _padded_bytes(passage)
+    """Mark every chunk of a passage whose lines end in a line feed, with no outer spaces."""
+    data = _single_spaced(_padded_bytes(passage))
     text = data[:-_KEY_BYTES]
     ends = np.flatnonzero((text == ord(" ")) | (text == ord("\n")))
     sizes = np.diff(ends, prepend=-1)
@@ -39,6 +39,12 @@ def mark_passage(passage: str, mark_other: Callable[[str], str]) -> str:
     parts = [""] * (len(plain) + len(others))
     parts[::2], parts[1::2] = plain, map(mark_other, others)
     return "".join(parts)
+
+
+def _single_spaced(data: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    is_space = data == ord(" ")
+    is_extra = is_space[:-1] & is_space[1:]
+    return data[np.append(~is_extra, True)] if is_extra.any() else data
 
 
 def _needs_rules(

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from headcount_common.text.characters import as_seen, index_spelling, seen_places
 from headcount_common.text.languages import ENGLISH, spacy_tokenizer
-from headcount_common.text.sentences import WORD_JOINT, mark_chunk, resolve_marks
+from headcount_common.text.marks import WORD_JOINT
+from headcount_common.text.sentences import mark_chunk, resolve_marks
 
 TOKENIZER = "headcount-english-1"
 _SPACY = "spacy-"
@@ -57,7 +58,7 @@ def tokenize_passage(text: str, language: str = ENGLISH, *, split_lines: bool = 
         return "".join((own if split_lines else own.replace("\n", " ")) + "\n" for own in split)
     for space in _OTHER_SPACES:
         text = text.replace(space, " ")
-    paragraphs = filter(None, map(_single_spaced, text.split("\n")))
+    paragraphs = filter(None, [line.strip(" ") for line in text.split("\n")])
     marked = mark_passage("\n".join([*paragraphs, ""]), _marked_chunk)
     if _NOTHING_SEEN in marked:
         lines = (_single_spaced(line.replace(_NOTHING_SEEN, "")) for line in marked.split("\n"))
