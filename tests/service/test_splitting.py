@@ -7,7 +7,7 @@ import pytest
 from pyarrow import parquet
 
 from headcount_service.indexing import BuildSettings, assembly, make_indexes
-from headcount_service.store.manifest import read_manifest
+from headcount_service.store.manifest import Contents, read_manifest
 from tests.service.brute_force import count_ngrams, stored, zipfian_sentences
 
 WORDS = [f"w{number}" for number in range(30)]
@@ -181,3 +181,19 @@ def test_arcs(headcount, tmp_path):
     assert "line 4: the HEAD is '_'" in headcount(*build, "--overwrite").error
     (tmp_path / "trees").write_text("They raised taxes.")
     assert "--arcs needs CoNLL-U" in headcount(*build, "--overwrite").error
+
+
+def is_inferred_as_arcs(folder):
+    return Contents.model_validate(read_manifest(folder).model_dump(exclude={"arcs"})).arcs
+
+
+@pytest.mark.parametrize("cut_offs", ["1", "3", "1,3,7", "7,1"])
+def test_arcs_are_recorded_and_inferred_from_the_releases_totals(headcount, tmp_path, cut_offs):
+    (tmp_path / "trees").write_text(TREE * 6)
+    build = "build", tmp_path / "trees", "--min-count", cut_offs, "--order", 3, "--out"
+    headcount(*build, arcs := tmp_path / "arcs", "--arcs")
+    headcount(*build, words := tmp_path / "words")
+    headcount("import", arcs, "--min-count", 2, "--out", pruned := tmp_path / "pruned")
+    assert [read_manifest(each).arcs for each in (arcs, pruned, words)] == [True, True, False]
+    # Text, too, can have more bigrams than words if only the words were cut.
+    assert (is_inferred_as_arcs(arcs), is_inferred_as_arcs(words)) == (cut_offs != "7,1", False)

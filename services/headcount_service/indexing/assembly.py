@@ -36,7 +36,7 @@ def assemble(
     settings: BuildSettings,
     folder: Path,
 ) -> None:
-    vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)))
+    vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)), settings.turkic)
     shards, gap_runs = list[Path](), dict[int, list[Path]]()
     if settings.keep_text:
         shards = sort_suffixes(stages, chunks, vocabulary)
@@ -108,10 +108,12 @@ def _contents(
         orders={order: described(order, table[0]) for order, table in tables.items()},
         words=words,
         lowercase=settings.lowercase,
+        turkic=settings.turkic,
         tokenizer=origin.tokenizer(),
         conventions=conventions,
         sources=sources,
         text=text,
+        arcs=settings.corpus.arcs or any(index.arcs for index in origin.indexes.values()),
     )
 
 

@@ -126,6 +126,7 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
     number = partial(
         number_tokens,
         lowercase=settings.lowercase,
+        turkic=settings.turkic,
         tagged=settings.tagged,
         keep_text=settings.keep_text,
     )
@@ -149,7 +150,7 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
     for place, part in enumerate(list(parts)):
         tokens = join_tokens(parts.pop(part))
         notes = about | {"part": part} | _sizes(tokens, file.format, settings)
-        chunks.append(_write_chunk(path_of(place), tokens, notes))
+        chunks.append(_write_chunk(path_of(place), tokens, notes, settings.turkic))
         about |= {"remarks": {}, "file_orders": []}
     return {"pieces": pieces_read, "chunks": chunks} if chunks else None
 
@@ -177,8 +178,8 @@ def _working_bytes(tokens: Tokens) -> int:
     return 100 * rows + 20 * len(tokens.numbers) + 130 * len(words.spans) + 12 * len(words.text)
 
 
-def _write_chunk(path: Path, tokens: Tokens, notes: Notes) -> Notes:
-    hashes = _hashes(tokens.words, folding_table(folding_pairs()))
+def _write_chunk(path: Path, tokens: Tokens, notes: Notes, turkic: bool) -> Notes:
+    hashes = _hashes(tokens.words, folding_table(folding_pairs(turkic)))
     by_hash = np.argsort(hashes)
     places = np.empty(len(hashes), np.int32)
     places[by_hash] = np.arange(len(hashes))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from headcount_common.errors import HeadcountError
+from headcount_common.text.tokenizer import language_of
 from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing.conventions import decide_conventions
 from headcount_service.indexing.pruning import Pruning, Rows, merged, pruning_of_files
@@ -16,6 +17,7 @@ from headcount_service.read.inputs import InputFile, find_inputs
 from headcount_service.read.lines import NO_TOKENIZER
 from headcount_service.read.remarks import Report
 from headcount_service.read.settings import ReadSettings
+from headcount_service.spelling import TURKIC_LANGUAGES
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
 from headcount_service.store.tables import MAX_ORDER
@@ -65,7 +67,30 @@ class Origin:
 
     def settled(self, settings: BuildSettings, report: Report) -> BuildSettings:
         """With what follows from the indexes among the input."""
-        settings = replace(settings, lowercase=self._lowercase(settings.lowercase))
+        settings = self._with_text(settings, report)
+        lowercase = self._lowercase(settings.lowercase)
+        return replace(settings, lowercase=lowercase, turkic=self._turkic(settings))
+
+    def _turkic(self, settings: BuildSettings) -> bool:
+        is_asked = settings.turkic or settings.corpus.language in TURKIC_LANGUAGES
+        if not is_asked and not any(map(_is_turkic, self.indexes.values())):
+            return False
+        plain = [
+            f.path for f, index in self.indexes.items() if index.lowercase and not index.turkic
+        ]
+        if not plain:
+            return True
+        are_alike = len(plain) == len(self.inputs) and not is_asked
+        if settings.keep_text:  # The text has its capitals, so it can be folded again.
+            return settings.lowercase or not are_alike
+        if are_alike:
+            return False
+        raise HeadcountError(
+            f"{plain[0]} was lower-cased with I as i, where Turkish and Azeri have ı, and its "
+            "capitals are gone; build it again from its text, with --language and --lowercase"
+        )
+
+    def _with_text(self, settings: BuildSettings, report: Report) -> BuildSettings:
         lacking = [f.path for f in self.inputs if not (f in self.indexes and self.indexes[f].text)]
         if settings.keep_text is False or len(lacking) == len(self.inputs):
             return settings
@@ -211,6 +236,10 @@ class Origin:
             )
             weighed.append((evidence[number]["words"], conventions))
         return sources, max(weighed, key=lambda pair: pair[0])[1]
+
+
+def _is_turkic(index: Manifest) -> bool:
+    return index.turkic or language_of(index.tokenizer) in TURKIC_LANGUAGES
 
 
 def _rows_by_path(chunks: Sequence[Done]) -> dict[int, dict[int, Rows]]:

@@ -23,6 +23,8 @@ class BuildSettings:
     min_count: int | tuple[int, ...] = 1
     """One cut-off, or one for each order from 1 up, of which the last holds for the rest."""
     lowercase: bool = False
+    turkic: bool = False
+    """Fold I as Turkish does. It also follows from the text's language, and from indexes."""
     keep_text: bool | None = None
     """By default, only a merge does, and only if all its parts have their text."""
     years: tuple[int, int] | None = None
@@ -85,6 +87,7 @@ class BuildSettings:
             tagged=self.tagged,
             columns=columns,
             lowercase=self.lowercase,
+            turkic=self.turkic,
             keep_text=bool(self.keep_text),
             encoding=self.encoding,
             corpus=replace(self.corpus, split_by=self.split_by),

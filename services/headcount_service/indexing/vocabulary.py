@@ -68,7 +68,9 @@ def chunk_ids(shards: Sequence[Path], chunk: int) -> Array:
     return np.concatenate(parts)
 
 
-def number_words(stages: Stages, chunks: Sequence[Done], min_count: int) -> Vocabulary:
+def number_words(
+    stages: Stages, chunks: Sequence[Done], min_count: int, turkic: bool
+) -> Vocabulary:
     need = sum(
         _WORKING_BYTES_PER_WORD * c.notes["words"] + 5 * c.notes["word_bytes"] for c in chunks
     )
@@ -87,7 +89,7 @@ def number_words(stages: Stages, chunks: Sequence[Done], min_count: int) -> Voca
         "Numbering words",
         _number,
         lambda: [
-            _Numbering(path, shard, first_ids[shard], sizes[shard])
+            _Numbering(path, shard, first_ids[shard], sizes[shard], turkic)
             for shard, path in enumerate(outputs(merged, ".words"))
         ],
     )
@@ -135,6 +137,7 @@ class _Numbering:
     shard: int
     first_ids: Array
     bin_sizes: Array
+    turkic: bool
 
 
 def _number(task: _Numbering, stem: Path) -> Notes:
@@ -142,7 +145,7 @@ def _number(task: _Numbering, stem: Path) -> Notes:
     words = Words.from_lines(merged.read("text"))
     first_places = np.cumsum(task.bin_sizes) - task.bin_sizes
     ids = np.repeat(task.first_ids - first_places, task.bin_sizes) + np.arange(len(words.spans))
-    folding = folding_table(folding_pairs())
+    folding = folding_table(folding_pairs(task.turkic))
     packed, offsets = pack_shard(words, ids, folding)
     write_bundle(
         stem.with_suffix(".shard"),

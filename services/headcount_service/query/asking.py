@@ -55,7 +55,7 @@ class Asking:
         text = index_spelling(text) if self._manifest.tokenizer else text
         if "<" in text:
             text = with_capital_marks(text, self._marks_in_capitals)
-        return normalise(text, lowercase=self._manifest.lowercase)
+        return normalise(text, lowercase=self._manifest.lowercase, turkic=self._manifest.turkic)
 
     @cached_property
     def _marks_in_capitals(self) -> list[str]:

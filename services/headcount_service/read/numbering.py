@@ -41,7 +41,13 @@ class Tokens(NamedTuple):
 
 
 def number_tokens(
-    lines: Lines, format: Format, *, lowercase: bool, tagged: bool = False, keep_text: bool = False
+    lines: Lines,
+    format: Format,
+    *,
+    lowercase: bool,
+    turkic: bool = False,
+    tagged: bool = False,
+    keep_text: bool = False,
 ) -> Tokens:
     words, numbers = intern(lines.words)
     lengths, counts = lines.lengths, lines.counts
@@ -59,7 +65,7 @@ def number_tokens(
         for other, mark in _MARKS_OF_BOOKS.items():
             # The words are distinct, so two matches never share a line end.
             text = f"\n{text}".replace(f"\n{other}\n", f"\n{mark}\n")[1:]
-    stored = normalise(text, lowercase=lowercase)
+    stored = normalise(text, lowercase=lowercase, turkic=turkic)
     kept = Kept.of(lines, numbers, composed(text), stored) if keep_text else None
     if stored != as_read:
         words, renumbered = intern(Words.from_lines(stored.encode()))

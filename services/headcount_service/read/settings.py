@@ -29,6 +29,7 @@ class ReadSettings:
     """Of Google Books, keep the rows whose words all have tags, and not those with none."""
     columns: NamedColumns = NamedColumns()
     lowercase: bool = False
+    turkic: bool = False
     keep_text: bool = False
     encoding: str = "utf-8"
     floors: tuple[int, ...] = ()

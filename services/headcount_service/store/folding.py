@@ -14,15 +14,18 @@ from headcount_service.native.letters import next_letter, write_letter
 from headcount_service.native.memory import Array, load32
 
 _CASED_BELOW = 0x20000
+_TURKIC = {"I": "ı", "İ": "i"}
 
 
 @cache
-def folding_pairs() -> Array:
+def folding_pairs(turkic: bool = False) -> Array:
     """Each character that folding changes, with what it becomes."""
     pairs = []
     for code in range(_CASED_BELOW):
         letter = chr(code)
         folded = letter.casefold() if len(letter.casefold()) == 1 else letter.lower()
+        if turkic:
+            folded = _TURKIC.get(letter, folded)
         if folded != letter and len(folded) == 1:
             pairs.append((code, ord(folded)))
     return np.array(pairs, np.int64)

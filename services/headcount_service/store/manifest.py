@@ -44,7 +44,11 @@ class Source(BaseModel):
     years: tuple[int, int] | None = None
     """The first and last year that were summed, if not all."""
     part: str | None = None
-    """The value by which its documents were chosen, if not all."""
+    """The value by which its documents were chosen, if not all. Empty for those with none."""
+    digest: str | None = None
+    """Of all the words that were read from it. Releases up to 0.2.0 did not record it."""
+    file_digests: dict[str, int] = {}
+    """The same for each of its largest files, with that file's number of tokens."""
 
 
 class KeptText(BaseModel):
@@ -60,11 +64,15 @@ class Contents(BaseModel):
     orders: dict[int, Order]
     words: int
     lowercase: bool
+    turkic: bool = False
+    """Whether case folds as in Turkish: I to ı, and İ to i."""
     tokenizer: str | None
     """None where the input came already split into tokens."""
     conventions: Conventions
     sources: list[Source]
     text: KeptText | None = None
+    arcs: bool = False
+    """Whether the trigrams are a head, a relation and its dependent, and no running text."""
 
     @property
     def answered_orders(self) -> dict[int, Order]:
@@ -80,6 +88,13 @@ class Contents(BaseModel):
                 order.exact = _inferred_exactness(self, length)
                 if order.total < order.distinct * order.min_count:
                     order.min_count = 1
+        return self
+
+    @model_validator(mode="after")
+    def _infer_arcs(self) -> Self:
+        """Release 0.2.0 did not record it."""
+        if "arcs" not in self.model_fields_set:
+            self.arcs = _shows_arcs(self)
         return self
 
 
@@ -121,6 +136,25 @@ def _lacks_a_part(orders: dict[int, Order], length: int) -> bool:
     return any(falls[n] > falls[n - 1] for n in range(2, length) if {n - 1, n} <= falls.keys())
 
 
+def _shows_arcs(contents: Contents) -> bool:
+    """Whether the totals are such as no running text could have left.
+
+    Text has one bigram fewer than words for each sentence, and one trigram fewer again.
+    An arc is counted as one trigram and two bigrams.
+    """
+    orders = contents.orders
+    is_tokenized = all(source.format == "tokenized" for source in contents.sources)
+    if contents.format_version == 1 or not is_tokenized or set(orders) not in ({1, 2}, {1, 2, 3}):
+        return False
+    words, pairs = orders[1], orders[2]
+    if 3 in orders and all(order.exact is Exact.ALL for order in orders.values()):
+        return words.total - pairs.total != pairs.total - orders[3].total
+    has_each_pairs_words = words.exact is Exact.ALL or (
+        words.exact is Exact.FOUND and words.min_count <= pairs.min_count
+    )
+    return has_each_pairs_words and pairs.total >= words.total > 0
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     try:
@@ -132,9 +166,15 @@ def read_manifest(folder: Path) -> Manifest:
             )
         return Manifest.model_validate(fields)
     except (FileNotFoundError, NotADirectoryError):
-        raise UnusableIndexError(
-            f"{folder} is not a finished index: it has no {MANIFEST_FILE}. "
-            "Make one with `headcount build` or `headcount import`"
-        ) from None
+        raise UnusableIndexError(_why_no_index(folder)) from None
     except (orjson.JSONDecodeError, ValidationError):
         raise UnusableIndexError(f"{path} is damaged; restore or rebuild the index") from None
+
+
+def _why_no_index(folder: Path) -> str:
+    if inside := sorted(folder.glob(f"[!.]*/{MANIFEST_FILE}")):
+        return f"{folder} is a library; name one of its indexes, such as {inside[0].parent}"
+    return (
+        f"{folder} is not a finished index: it has no {MANIFEST_FILE}. "
+        "Make one with `headcount build` or `headcount import`"
+    )

@@ -45,7 +45,7 @@ def write_index(
     digest = hashlib.sha256(contents.model_dump_json().encode() + entries.tobytes()).digest()
     run = _Run(folder, seed=int.from_bytes(digest[:6]))
     directory = {
-        "folding": folding_pairs(),
+        "folding": folding_pairs(contents.turkic),
         "shards": np.array([*map(run.append, shards)], np.int64),
         "affixes": np.array([(run.append(own), own.shape[1]) for own in affixes], np.int64),
         "locations": np.array([*map(run.append, locations)], np.int64),
