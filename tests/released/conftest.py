@@ -1,27 +1,33 @@
 import json
 import lzma
 import tarfile
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-RELEASE = Path(__file__).with_name("0.1.0")
-
 
 @pytest.fixture(scope="session")
-def stored(tmp_path_factory):
-    """A folder of the release's indexes and models."""
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(RELEASE / "stored.tar.xz") as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (folder / member.name).parent.mkdir(exist_ok=True)
-            (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
+def release(tmp_path_factory):
+    """From a version to the folder of what it `stored`, and its `answers`."""
 
+    @cache
+    def unpack(version):
+        packed, folder = Path(__file__).with_name(version), tmp_path_factory.mktemp("released")
+        with tarfile.open(packed / "stored.tar.xz") as archive:
+            for member in archive:
+                path = folder / member.name
+                if member.isdir():
+                    path.mkdir()
+                elif member.issym():
+                    path.symlink_to(member.linkname)
+                else:
+                    path.write_bytes(archive.extractfile(member).read())
+        answers = json.loads(lzma.decompress((packed / "answers.json.xz").read_bytes()))
+        return SimpleNamespace(packed=packed, stored=folder, answers=answers)
 
-@pytest.fixture(scope="session")
-def answers():
-    return json.loads(lzma.decompress((RELEASE / "answers.json.xz").read_bytes()))
+    return unpack
 
 
 @pytest.fixture

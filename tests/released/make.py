@@ -10,6 +10,7 @@ import sys
 import tarfile
 import tempfile
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
 from headcount_parser import read_conllu
@@ -21,12 +22,17 @@ from headcount_parser.constituency.rerank.training import RerankerTrainer
 from headcount_parser.dependency.settings import Settings as ParserSettings
 from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.brackets import read_trees
+from headcount_parser.formats.treebanks import Treebank
+from headcount_parser.network_training import train_on
 from headcount_parser.web_features.sets import FAMILIES
-from headcount_service.starter import starter_index
+from tests.constituency.conftest import phrase_tree
+from tests.network.toy_networks import SMALL, toy_treebank
 from tests.released import questions
-from tests.released.questions import FIXTURES, INDEXES
+from tests.released.questions import FIXTURES
+from tests.support import toy
 
 TRAINING_SENTENCES = 30
+INDEXES = ("raw", "pruned", "merged", "tokenized", "kept", "arcs", "turkish", "toy")
 MODELS = ("parser.model", "grammar.model", "reranker.model")
 
 
@@ -37,16 +43,41 @@ def run(*arguments):
 
 def make_indexes():
     # Relative names keep this machine's paths out of the manifests.
-    for text in FIXTURES.glob("*.txt"):
+    for text in FIXTURES.iterdir():
         Path(text.name).write_bytes(text.read_bytes())
+    Path("toy.txt").write_text("\n".join(toy.LINES))
     for command in (
         "build text.txt --out raw",
         "build more.txt --out more",
         "build text.txt more.txt --out pruned --lowercase --min-count 1,1,2,2,2",
         "import raw more --out merged",
         "build tokenized.txt --out tokenized --tokenized",
+        "build posts.jsonl more.txt --out kept --lowercase --order 2 --keep-text",
+        "build treebank.conllu --out arcs --arcs --field form,upos",
+        "build turkish.txt --out turkish --language tr --lowercase",
+        "build toy.txt --out toy --tokenized --lowercase",
+        "build posts.jsonl --out library --split-by genre --order 2",
     ):
         run(*command.split(), "--workers", 1)
+    for version in "more", "raw":
+        run("indexes", "install", version, "--library", "library", "--name", "mill")
+
+
+def make_tokens():
+    people = {"ada": [], "bo": ["--index", "news", "--index", "mill"]}
+    return {
+        name: run("tokens", "add", name, "--tokens", "tokens.json", *options).strip()
+        for name, options in people.items()
+    }
+
+
+def make_networks(out):
+    """They are the toy language's, and lie outside the archive, for other tests to use too."""
+    trees = list(map(phrase_tree, toy.TRAIN))
+    with questions.client_of(Path("toy")) as client:
+        settings = replace(SMALL, word_vectors=False)
+        train_on(toy_treebank(), None, client, settings).save(out / "network.model")
+        train_on(Treebank(None, trees), None, client, SMALL).save(out / "phrases.model")
 
 
 def make_models():
@@ -63,7 +94,7 @@ def make_models():
         RerankerTrainer(trees, jackknife, client, settings).train().save(Path("reranker.model"))
 
 
-def answers():
+def answers(out):
     found = {}
     for index in map(Path, INDEXES):
         rows = questions.exported(run, index)
@@ -73,8 +104,10 @@ def answers():
     return found | {
         "parses": questions.parses("parser.model", Path("pruned")),
         "trees": questions.trees(run, Path(), ["--grammar", "grammar.model"], reranker),
-        "starter parses": questions.parses(None, starter_index()),
-        "starter trees": questions.trees(run, Path()),
+        "text": questions.kept_text(Path("kept")),
+        "library": questions.library(Path("library")),
+        "network": questions.network_parses(out / "network.model", Path("toy")),
+        "phrases": questions.network_trees(out / "phrases.model", Path("toy")),
     }
 
 
@@ -88,8 +121,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         make_indexes()
         make_models()
+        make_networks(out)
+        tokens = make_tokens()
         with tarfile.open(out / "stored.tar.xz", "w:xz") as archive:
-            for name in (*INDEXES, *MODELS):
+            for name in (*INDEXES, "library", "tokens.json", *MODELS):
                 archive.add(name, filter=anonymous)
-        text = json.dumps(answers(), ensure_ascii=False)
+        text = json.dumps(answers(out) | {"tokens": tokens}, ensure_ascii=False)
         (out / "answers.json.xz").write_bytes(lzma.compress(text.encode()))

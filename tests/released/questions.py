@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from headcount_client import Client
-from headcount_parser import Parser, Sentence, explain, read_conllu
+from headcount_parser import Parser, PhraseParser, Sentence, explain, read_conllu
 from headcount_service.http import private_service
+from tests.http.corpus import plain_http
+from tests.support import toy
 
 FIXTURES = Path(__file__).with_name("fixtures")
-INDEXES = ("raw", "pruned", "merged", "tokenized")
 TOKENIZED_STRINGS = [
     *("the", "The", "the other side", "protects * * from", "the * of the", "* ferry", "<S> The"),
     *(". </S>", "did n't", "do n't", "women 's", "women 's team", "door - handle", "café"),
@@ -48,8 +49,14 @@ def exported(run, index):
 
 def counts(index, ngrams):
     """`ngrams` are asked in the list form."""
-    strings = TOKENIZED_STRINGS + AS_THEIR_TEXT_HAS_THEM * (index.name == "tokenized")
+    strings = {
+        "tokenized": TOKENIZED_STRINGS + AS_THEIR_TEXT_HAS_THEM,
+        "arcs": ["*_VERB obj *", "* nsubj *", "det *"],
+        "turkish": ["İyi", "iyi", "ILIK", "ılık *"],
+    }.get(index.name, TOKENIZED_STRINGS)
     with client_of(index) as client:
+        holds = client.info().holds
+        strings = [string for string in strings if holds(len(string.split()))]
         found = client.counts([ngram.split(" ") for ngram in ngrams]).tolist()
         return {
             "fingerprint": client.info().fingerprint,
@@ -57,9 +64,31 @@ def counts(index, ngrams):
             "strings": dict(zip(strings, client.counts(strings).tolist(), strict=True)),
             "fillers": [
                 [top.total, {" ".join(fill): count for fill, count in top.top}]
-                for top in client.top(PATTERNS, 1000)
+                for top in client.top([p for p in PATTERNS if holds(len(p))], 1000)
             ],
         }
+
+
+def kept_text(index):
+    """Every sentence as it was written, with its source, and counts beyond the tables."""
+    with client_of(index) as client:
+        (found,) = client.examples(["<S> *"], 1000)
+        long = ["we crossed to the other side of the *", "the *{3,7} from", "the *{9} ."]
+        return {
+            "sentences": sorted([example.source, *example.tokens] for example in found.examples),
+            "counts": client.counts(long).tolist(),
+        }
+
+
+def library(folder):
+    """Each version's name, whether it is current, and its commonest words."""
+    with private_service(folder) as (url, token), plain_http(url, token) as http:
+        versions = {}
+        for version in http.get("/v1/indexes").json()["indexes"]:
+            asked = {"index": version["name"], "fingerprint": version["fingerprint"]}
+            (words,) = http.post("/v1/top", json=asked | {"queries": ["*"]}).json()["results"]
+            versions[version["fingerprint"]] = [version["name"], version["current"], words]
+        return versions
 
 
 def sentences():
@@ -67,15 +96,30 @@ def sentences():
     return labelled + [sentence.split() for sentence in ODD_SENTENCES]
 
 
-def parses(model, index):
+def parses(model, index, inputs=None):
     """The margins show a changed feature even where it changes no head."""
     rows, margins = [], []
     with client_of(index) as client:
         parser = Parser.load(model, client)
-        for sentence in map(Sentence.of, sentences()):
+        for sentence in map(Sentence.of, inputs or sentences()):
             margins += [round(arc.margin or 0, 3) for arc in explain(parser, sentence)]
             rows.append([sentence.tags, sentence.heads, sentence.labels])
     return json.loads(json.dumps({"sentences": rows, "margins": margins}))
+
+
+def network_parses(model, index):
+    inputs = _toy_and_odd_sentences()
+    with client_of(index) as client:
+        parsed = Parser.load(model, client).parse(map(Sentence.of, inputs))
+        words = [sentence.words for sentence in parsed]
+    return parses(model, index, inputs) | {"words": words}
+
+
+def network_trees(model, index):
+    inputs = _toy_and_odd_sentences()
+    with client_of(index) as client:
+        parser = PhraseParser.load(model, None, client)
+        return [tree.brackets() for tree in parser.parse_all(inputs)]
 
 
 def trees(run, scratch, grammar=(), reranker=()):
@@ -90,6 +134,10 @@ def trees(run, scratch, grammar=(), reranker=()):
         "log_p": [round(float(score), 3) for score, _ in listed],
         "reranked": [tree for _, tree in reranked],
     }
+
+
+def _toy_and_odd_sentences():
+    return [sentence.forms for sentence in toy.HELD_OUT[:30]] + sentences()[-8:]
 
 
 def _first_rows(lists):

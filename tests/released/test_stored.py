@@ -1,4 +1,4 @@
-"""What the release stored opens whole, with the same fingerprints and answers.
+"""What each release stored opens whole, with the same fingerprints and answers.
 
 If one of these fails, people's saved indexes or models have changed meaning. Mend the code: the
 answers are only ever written by the release, through `make.py`.
@@ -6,10 +6,11 @@ answers are only ever written by the release, through `make.py`.
 
 import shutil
 import zipfile
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 
+from headcount_common.serving.bearer_tokens import Person, TokenFile
 from headcount_parser.constituency.grammar.model import Grammar
 from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.dependency.model import STARTER_MODEL, DependencyModel
@@ -21,6 +22,21 @@ from headcount_service.store.opening import Store
 from tests.parser.test_store import swapped
 from tests.released import questions
 from tests.service.test_store import flip
+
+VERSIONS = ("0.1.0", "0.2.0")
+INDEXES = [
+    *product(VERSIONS, ["raw", "pruned", "merged", "tokenized"]),
+    *product(["0.2.0"], ["kept", "arcs", "turkish"]),
+]
+
+
+@pytest.fixture(params=INDEXES, ids="-".join)
+def index(request, release):
+    """Its folder, and what its release answered."""
+    version, name = request.param
+    if name == "turkish":
+        pytest.importorskip("spacy", reason="needs spaCy, the extra `spacy`")
+    return release(version).stored / name, release(version).answers[name]
 
 
 def assert_same_parses(found, released):
@@ -34,29 +50,44 @@ def assert_same_trees(found, released):
     assert found["reranked"] == released["reranked"]
 
 
-@pytest.mark.parametrize("name", questions.INDEXES)
-def test_an_index_is_whole(run, stored, answers, name):
-    run("verify", stored / name)
-    assert questions.exported(run, stored / name) == answers[name]["lists"]
+def test_an_index_is_whole(run, index):
+    folder, released = index
+    run("verify", folder)
+    assert questions.exported(run, folder) == released["lists"]
 
 
-@pytest.mark.parametrize("name", questions.INDEXES)
-def test_an_index_has_its_fingerprint_and_counts(stored, answers, name):
-    found = questions.counts(stored / name, list(answers[name]["lists"]))
-    for question, released in answers[name].items():
-        assert found[question] == released, question
+def test_an_index_has_its_fingerprint_and_counts(index):
+    folder, released = index
+    found = questions.counts(folder, list(released["lists"]))
+    for question, answer in released.items():
+        assert found[question] == answer, question
 
 
-@pytest.mark.parametrize("name", questions.INDEXES)
-def test_importing_an_index_keeps_all_of_it_in_the_new_format(run, stored, answers, name, tmp_path):
-    run("import", stored / name, "--out", tmp_path / name)
-    assert read_manifest(tmp_path / name).format_version == 2
-    assert questions.counts(tmp_path / name, list(answers[name]["lists"])) == answers[name]
+def test_importing_an_index_keeps_all_of_it_in_todays_format(run, index, tmp_path):
+    folder, released = index
+    run("import", folder, "--out", copy := tmp_path / folder.name)
+    assert read_manifest(copy).format_version == 2
+    assert questions.counts(copy, list(released["lists"])) == released
+
+
+def test_kept_text_is_whole(release):
+    assert questions.kept_text(release("0.2.0").stored / "kept") == release("0.2.0").answers["text"]
+
+
+def test_a_library_serves_every_version(release):
+    released = release("0.2.0")
+    assert questions.library(released.stored / "library") == released.answers["library"]
+
+
+def test_a_token_file_lets_its_people_in(release):
+    identify = TokenFile(release("0.2.0").stored / "tokens.json")
+    people = list(map(identify, [*release("0.2.0").answers["tokens"].values(), "hc_wrong"]))
+    assert people == [Person("ada"), Person("bo", ("news", "mill")), None]
 
 
 @pytest.mark.parametrize("file", ["data.mdb", "checksums"])
-def test_damage_to_any_page_of_an_index_is_noticed(stored, tmp_path, file):
-    folder = shutil.copytree(stored / "pruned", tmp_path / "pruned")
+def test_damage_to_any_page_of_an_index_is_noticed(release, tmp_path, file):
+    folder = shutil.copytree(release("0.1.0").stored / "pruned", tmp_path / "pruned")
     for offset in range(100, (folder / file).stat().st_size, 4096):
         flip(folder / file, offset)
         with pytest.raises(DamagedIndexError):
@@ -65,32 +96,47 @@ def test_damage_to_any_page_of_an_index_is_noticed(stored, tmp_path, file):
     Store(folder).verify()
 
 
-def test_a_parser_gives_its_parses(stored, answers):
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_parser_gives_its_parses(release, version):
+    stored = release(version).stored
     found = questions.parses(stored / "parser.model", stored / "pruned")
-    assert_same_parses(found, answers["parses"])
+    assert_same_parses(found, release(version).answers["parses"])
 
 
-def test_a_grammar_and_a_reranker_give_their_trees(run, stored, answers, tmp_path):
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_grammar_and_a_reranker_give_their_trees(run, release, version, tmp_path):
+    stored = release(version).stored
     grammar = ["--grammar", stored / "grammar.model"]
     reranker = ["--model", stored / "reranker.model", "--counts", stored / "pruned"]
-    assert_same_trees(questions.trees(run, tmp_path, grammar, reranker), answers["trees"])
+    found = questions.trees(run, tmp_path, grammar, reranker)
+    assert_same_trees(found, release(version).answers["trees"])
 
 
-def test_the_starter_gives_its_parses(answers):
-    assert_same_parses(questions.parses(STARTER_MODEL, starter_index()), answers["starter parses"])
+def test_networks_give_their_parses_and_trees(release):
+    released = release("0.2.0")
+    found = questions.network_parses(released.packed / "network.model", released.stored / "toy")
+    assert_same_parses(found, released.answers["network"])
+    assert found["words"] == released.answers["network"]["words"]
+    trees = questions.network_trees(released.packed / "phrases.model", released.stored / "toy")
+    assert trees == released.answers["phrases"]
 
 
-def test_the_starter_gives_its_trees(run, answers, tmp_path):
-    assert_same_trees(questions.trees(run, tmp_path), answers["starter trees"])
+def test_the_starter_gives_its_parses(release):
+    found = questions.parses(STARTER_MODEL, starter_index())
+    assert_same_parses(found, release("0.1.0").answers["starter parses"])
+
+
+def test_the_starter_gives_its_trees(run, release, tmp_path):
+    assert_same_trees(questions.trees(run, tmp_path), release("0.1.0").answers["starter trees"])
 
 
 @pytest.mark.parametrize(
     ("name", "kind"), [("parser", DependencyModel), ("grammar", Grammar), ("reranker", Reranker)]
 )
 def test_swapped_arrays_are_noticed_though_the_release_kept_no_checksums(
-    stored, tmp_path, name, kind
+    release, tmp_path, name, kind
 ):
-    path = stored / f"{name}.model"
+    path = release("0.1.0").stored / f"{name}.model"
     with zipfile.ZipFile(path) as archive:
         arrays = [member for member in archive.namelist() if member.endswith(".npy")]
     for one, other in combinations(arrays, 2):

@@ -39,17 +39,23 @@ def toy_sentences(stems, count, seed):
     return sentences
 
 
+LINES = [
+    line
+    for stem, preposition in PARTNER.items()
+    for line in [f"They {stem}ed it {preposition} us .", f"the {stem}er {preposition} here ."] * 5
+]
+TRAIN = toy_sentences(STEMS[::2], 300, seed=1)
+HELD_OUT = toy_sentences(STEMS[1::2], 100, seed=2)
+
+
 @pytest.fixture(scope="session")
 def toy(make_index, tmp_path_factory):
-    lines = []
-    for stem, preposition in PARTNER.items():
-        lines += [f"They {stem}ed it {preposition} us .", f"the {stem}er {preposition} here ."] * 5
     folder = tmp_path_factory.mktemp("toy")
     toy = SimpleNamespace(
-        lines=[line.lower() for line in lines],
-        index=make_index(lines, lowercase=True),
-        train=toy_sentences(STEMS[::2], 300, seed=1),
-        held_out=toy_sentences(STEMS[1::2], 100, seed=2),
+        lines=[line.lower() for line in LINES],
+        index=make_index(LINES, lowercase=True),
+        train=TRAIN,
+        held_out=HELD_OUT,
         folder=folder,
     )
     for name in ("train", "held_out"):
