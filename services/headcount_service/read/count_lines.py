@@ -9,9 +9,11 @@ from headcount_common.errors import InputError
 from headcount_common.files.passages import Passage
 from headcount_service.native.words import MAX_WORD_BYTES, Words, byte_array
 from headcount_service.read import count_rows
+from headcount_service.read.columns import SAMPLE_ROWS
 from headcount_service.read.count_rows import Layout, split_rows
 from headcount_service.read.lines import Lines
 from headcount_service.read.numbers import NOT_WHOLE, TOO_LARGE, whole_number
+from headcount_service.read.remarks import Remark
 from headcount_service.store.tables import MAX_ORDER
 
 _LIMITS = {
@@ -21,6 +23,7 @@ _LIMITS = {
 }
 _FIRST_FIELD = re.compile(r"^([ \t]*)([^ \t\n]+)", re.MULTILINE)
 _LAST_FIELD = re.compile(r"([ \t])([^ \t\n]+)(?=[ \t]*\n)")
+_ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 _EMPTY_CELL = re.compile(r"\t *\t *[^ \t\n]")
 
 
@@ -30,18 +33,31 @@ def read_count_lines(passage: Passage, layout: Layout, numbers: Sequence[int] = 
     may_have_gaps = leads and ("\t\t" in passage.text or "\t " in passage.text)
     if may_have_gaps and (empty := _EMPTY_CELL.search(passage.text)):
         raise passage.error(empty.start(), "the row has an empty cell")
-    found = _split(passage.text, layout)
+    found = _split(text := passage.text, layout)
     if not isinstance(found, Lines) and found[0] == count_rows.BAD_COUNT:
-        found = _split(
-            (_FIRST_FIELD if leads else _LAST_FIELD).sub(_in_digits, passage.text), layout
-        )
+        text = (_FIRST_FIELD if leads else _LAST_FIELD).sub(_in_digits, text)
+        found = _split(text, layout)
     if isinstance(found, Lines):
         orders = np.flatnonzero(np.bincount(found.lengths)).tolist()
-        return found._replace(orders=tuple((passage.source, order) for order in orders))
+        opens_file = (numbers[0] if numbers else passage.first_line) <= SAMPLE_ROWS
+        return found._replace(
+            orders=tuple((passage.source, order) for order in orders),
+            remarks=tuple(Remark(passage.source, said, opens_file) for said in _odd_spaces(text)),
+        )
     fault, line = found
     row = passage.text.split("\n", line + 1)[line]
     cause = _LIMITS.get(fault) or f"{_expected(row, fault, layout, leads)}, but found {row[:80]!r}"
     raise InputError(passage.source, numbers[line] if numbers else passage.first_line + line, cause)
+
+
+def _odd_spaces(text: str) -> list[str]:
+    """Rows pasted from a web page or a PDF have them, and look just like those with spaces."""
+    return [
+        f"some words hold U+{ord(space):04X}, which looks like a space but parts no words. Where "
+        "it stands between two, replace it with a space"
+        for space in _ODD_SPACES
+        if space in text
+    ]
 
 
 def _split(lines: str, layout: Layout) -> Lines | tuple[int, int]:
