@@ -3,21 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import takewhile
 
 from headcount_common.corpora.extracts import CorpusSettings, Piece, as_token
-from headcount_common.corpora.fields import find_name, listed, no_such_field
+from headcount_common.corpora.fields import describing, listed, part_by_path
 from headcount_common.corpora.opening import Opening
-from headcount_common.corpora.sections import Markup, section_pieces
+from headcount_common.corpora.sections import Mark, section_pieces
+from headcount_common.corpora.word_columns import NumberedRow, Sentence, WordColumns, sentences_of
 from headcount_common.errors import InputError
 from headcount_common.files.passages import Passage, recut
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _FIRST_ROW = re.compile(r"1(?:-\d+)? *(?:\t[^\t]*){9}\s*")
 _SECOND_ROW = re.compile(r"2(?:\t[^\t]*){5}\t[\d_]+(?:\t[^\t]*){3}|1(?:\t[^\t]*){5}\t[0_]\t.*")
-_HEAD = COLUMNS.index("head")
-_NEW_DOCUMENT = r"# *newdoc\b(?: id *=(.*))?"
+_FORM, _HEAD = COLUMNS.index("form"), COLUMNS.index("head")
 _NO_WORD = re.compile(r"\d+[-.]\d+")
 _SENTENCES = re.compile(r"(?s).*\n[^\S\n]*\n")
+
+_COMMENTS = re.compile(r"^(?:#.*\n)++", re.MULTILINE)
+_NEW_DOCUMENT = re.compile(r"^# *newdoc\b(?: id *=(.*))?", re.MULTILINE | re.IGNORECASE)
+# GUM's have `meta::` before their names.
+_FIELD = re.compile(r"# *+(?:meta::)?+(?!newdoc\b|global\.)([^=]+)=(.*)")
+_OF_THE_SENTENCE = re.compile(r"# *(?:newpar\b|sent_id *=|text *=)")
 
 
 def is_conll(opening: Opening) -> bool:
@@ -30,75 +37,91 @@ def is_conll(opening: Opening) -> bool:
 def conll_pieces(
     passages: Iterable[Passage], opening: Opening, settings: CorpusSettings, longest: int
 ) -> Iterator[Piece]:
-    """Several fields make one token, such as `raise_VERB`."""
-    columns = []
-    for field in settings.fields or ["form"]:
-        name = "form" if field.lower() in ("text", "word") else field
-        if (column := find_name(COLUMNS, name)) is None:
-            raise no_such_field(opening.passage.source, None, field, COLUMNS[1:])
-        columns.append(column)
-    kind = f"the column {listed([COLUMNS[column] for column in columns])} of CoNLL-U"
-    read = partial(_arcs if settings.arcs else _words, columns=columns)
-    passages = recut(passages, [_SENTENCES], longest)
-    return section_pieces(passages, _markup(settings), read, kind + " as arcs" * settings.arcs)
+    source, columns = opening.passage.source, WordColumns(opening, COLUMNS, _FORM, settings.fields)
+    if max(chosen := columns.chosen()) >= len(COLUMNS):
+        raise InputError(source, None, f"CoNLL-U has only the columns {listed(COLUMNS)}")
+    kind = f"the column {listed([COLUMNS[column] for column in chosen])} of CoNLL-U"
+    if settings.arcs:
+        read = partial(columns.extract, _sentences, f"{kind} as arcs", lines=partial(_arcs, source))
+    else:
+        read = partial(columns.extract, _sentences, kind)
+    by_path = part_by_path(source, settings.split_by)
+    if _comment(opening.passage.text, settings.split_by) is not None:
+        by_path = None
+    marks = partial(_marks, settings, by_path)
+    return section_pieces(recut(passages, [_SENTENCES], longest), marks, read)
 
 
-def _markup(settings: CorpusSettings) -> Markup:
+def _marks(settings: CorpusSettings, part_of_file: str | None, text: str) -> Iterator[Mark]:
     """A comment such as `# genre = news` holds until the next one, or a new document."""
-    document = _comment(settings.id_field) if settings.id_field else _NEW_DOCUMENT
-    part = settings.split_by and rf"{_comment(settings.split_by)}|# *newdoc\b"
-    lines = re.compile(rf"^(?={document}|{part or document}).*", re.MULTILINE | re.IGNORECASE)
-    parting = re.compile(part, re.IGNORECASE) if part else None
-    return Markup(lines.finditer, re.compile(document, re.IGNORECASE), parting)
+    if part_of_file:
+        yield Mark(0, False, None, {}, True, part_of_file)
+    for found in _COMMENTS.finditer(text):
+        comments = found[0]
+        new = _NEW_DOCUMENT.search(comments)
+        name, part = _comment(comments, settings.id_field), _comment(comments, settings.split_by)
+        starts = bool(new) or name is not None
+        if not starts and part is None:
+            continue
+        if new and new[1] and not settings.id_field:
+            name = new[1].strip()
+        fields = _fields(comments) if settings.keeps_fields else {}
+        sets_part = not part_of_file and (bool(new) or part is not None)
+        yield Mark(found.start(), starts, name, fields, sets_part, part)
 
 
-def _comment(field: str) -> str:
-    """GUM's have `meta::` before their names."""
-    return rf"# *(?:meta::|newdoc )?{re.escape(field)} *=(.*)"
+def _comment(comments: str, field: str | None) -> str | None:
+    if not field:
+        return None
+    line = rf"^# *(?:meta::|newdoc )?{re.escape(field)} *=(.*)"
+    found = re.search(line, comments, re.MULTILINE | re.IGNORECASE)
+    return found[1].strip() if found else None
 
 
-def _words(passage: Passage, columns: list[int]) -> str:
-    return "".join(
-        " ".join([_token(row, columns) for _, row in rows]) + "\n" for rows in _sentences(passage)
-    )
+def _fields(comments: str) -> dict[str, str]:
+    lines = takewhile(lambda line: not _OF_THE_SENTENCE.match(line), comments.split("\n"))
+    return describing((found[1], found[2]) for found in map(_FIELD.match, lines) if found)
 
 
-def _arcs(passage: Passage, columns: list[int]) -> str:
+def _arcs(source: str, sentence: Sentence, tokens: list[str]) -> str:
     """The root has no arc."""
     lines = []
-    for rows in _sentences(passage):
-        tokens = [_token(row, columns) for _, row in rows]
-        for token, (number, row) in zip(tokens, rows, strict=True):
-            head, relation = row[_HEAD], as_token(row[_HEAD + 1]) or "_"
-            if not head.isdecimal() or len(head) > 9 or int(head) > len(rows):
-                cause = f"the HEAD is {head[:40]!r}, and --arcs needs one from 0 to {len(rows)}"
-                raise InputError(passage.source, number, cause + "; parse the file" * (head == "_"))
-            lines.append(f"{token}\n")
-            if int(head):
-                left = f"{tokens[int(head) - 1]} {relation}"
-                lines.append(f"{left}\n{relation} {token}\n{left} {token}\n")
+    for token, row, line in zip(tokens, sentence.rows, sentence.lines, strict=True):
+        head, relation = row[_HEAD], as_token(row[_HEAD + 1]) or "_"
+        if not head.isdecimal() or len(head) > 9 or int(head) > len(tokens):
+            cause = f"the HEAD is {head[:40]!r}, and --arcs needs one from 0 to {len(tokens)}"
+            if head == "_":
+                cause += "; parse the file"
+            raise InputError(source, line, cause)
+        lines.append(f"{token}\n")
+        if int(head):
+            left = f"{tokens[int(head) - 1]} {relation}"
+            lines.append(f"{left}\n{relation} {token}\n{left} {token}\n")
     return "".join(lines)
 
 
-def _token(row: list[str], columns: list[int]) -> str:
-    return as_token("_".join([row[column] or "_" for column in columns]))
+def _sentences(passage: Passage) -> list[Sentence]:
+    return sentences_of(_rows(passage), _FORM, ends_at_stops=False)
 
 
-def _sentences(passage: Passage) -> list[list[tuple[int, list[str]]]]:
-    """Each word's line and cells."""
-    sentences: list[list[tuple[int, list[str]]]] = [[]]
+def _rows(passage: Passage) -> Iterator[NumberedRow]:
+    expected = 1
     for number, line in passage.numbered_lines():
         if not line.strip():
-            sentences.append([])
+            expected = 1
+            yield number, None
         elif not line.startswith("#"):
-            row, words = [cell.strip(" ") for cell in line.strip(" \t").split("\t")], sentences[-1]
+            row = line.strip(" \t").split("\t")
+            if " " in line:
+                row = [cell.strip(" ") for cell in row]
             if len(row) != len(COLUMNS):
                 cause = f"expected CoNLL-U's 10 columns between tabs, and found {len(row)}"
                 raise InputError(passage.source, number, cause)
-            if row[0] == str(len(words) + 1):
-                words.append((number, row))
+            if row[0] == str(expected):
+                expected += 1
+                yield number, row
             elif not _NO_WORD.fullmatch(row[0]):
-                hint = "; a blank line must end each sentence" * (row[0] == "1")
-                cause = f"the ID is {row[0][:40]!r}; expected {len(words) + 1}{hint}"
+                cause = f"the ID is {row[0][:40]!r}; expected {expected}"
+                if row[0] == "1":
+                    cause += "; a blank line must end each sentence"
                 raise InputError(passage.source, number, cause)
-    return sentences

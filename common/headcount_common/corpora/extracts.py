@@ -1,9 +1,10 @@
 """What a corpus's reader is told, and what it gives."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from headcount_common.corpora.web_text import Edit, span_before
 from headcount_common.errors import HeadcountError
 from headcount_common.text.languages import ENGLISH, NOT_ENGLISH, checked_language, looks_foreign
 from headcount_common.text.layout import Layout
@@ -62,7 +63,7 @@ class Document(NamedTuple):
     """Whether a record or a tag starts it here. A file without either is one document."""
     name: str | None = None
     original: str = ""
-    """Raw text as it was given."""
+    """Raw text as it was given, but for any HTML, which `edits` replaced."""
     start: int = 0
     """The offset of `original` in the whole document."""
     keeps_lines: bool = True
@@ -74,6 +75,13 @@ class Document(NamedTuple):
     fields: Mapping[str, str] = {}
     """What describes it, if `keeps_fields`: a record's other short fields, a tag's attributes or
     CoNLL-U's comments on the document. Each value is one line, and none is empty."""
+    columns: Mapping[str, Sequence[str]] = {}
+    """Of text that comes as words with columns: every column by name, with a cell for each word."""
+    edits: Sequence[Edit] = ()
+
+    def as_given(self, span: tuple[int, int]) -> tuple[int, int]:
+        """Where a span that was found in `original` lay before any HTML was decoded."""
+        return span_before(self.edits, *span) if self.edits else span
 
     def line_of(self, below: int) -> int | None:
         """The file's line for one that lies so far below the first of `text`."""
@@ -89,6 +97,8 @@ class Extract(NamedTuple):
     """What the lines were taken for. Empty if the text is tokenized."""
     kind: str = ""
     """What was read, unless it was plain text: `the column 'text' of a table`."""
+    notes: tuple[str, ...] = ()
+    """What was changed or passed over."""
 
     @property
     def text(self) -> str:
@@ -98,6 +108,7 @@ class Extract(NamedTuple):
         """What the user should hear about how it was read."""
         said = [f"read {self.kind}"] if self.kind else []
         said += [layout.remark for layout in sorted(self.layouts)]
+        said += self.notes
         if opens_file and self.layouts and language == ENGLISH and looks_foreign(self.text):
             said.append(NOT_ENGLISH)
         return said

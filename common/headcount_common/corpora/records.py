@@ -1,135 +1,124 @@
-"""Corpora with a document in each record: JSON Lines, Parquet, and the rows of a table."""
+"""A document from each record of JSON or Parquet, or each row of a table."""
 
-import json
-import re
 import reprlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from itertools import chain
 
 from headcount_common.corpora.extracts import CorpusSettings, Document, Extract, Piece, as_token
-from headcount_common.corpora.fields import DEFAULT_FIELDS, find_name, listed, no_such_field
-from headcount_common.corpora.opening import Opening
-from headcount_common.corpora.tables import Table
+from headcount_common.corpora.fields import DEFAULT_FIELDS, describing, listed, no_such_field
+from headcount_common.corpora.json_records import Record
+from headcount_common.corpora.record_values import (
+    ABSENT,
+    DEEPEST,
+    are_words,
+    as_name,
+    is_missing,
+    leaves,
+    paths_in,
+    value_at,
+    whole_characters,
+)
+from headcount_common.corpora.web_text import DECODED, Edit, without_html
 from headcount_common.errors import InputError
-from headcount_common.files.parquet import parquet_columns
-from headcount_common.files.passages import OpenFile, Passage
 from headcount_common.text.layout import STRETCH_CHARACTERS, Layout, arrange, with_line_feeds
 
-Record = tuple[int | None, Sequence[object]]
-"""Its line, if the file has lines, and the value of each field that is read, its labels' last."""
+Batch = Callable[[], Iterable[Record]]
+"""Some records, which are decoded only if it is called."""
 
-_JSON_OBJECT = re.compile(r"""\s*\{\s*["'][^"']*["']\s*:(?:.*[]}["\d,]|.{1000,})$""")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_DEEPEST_LIST = 3
-_JSON = json.JSONDecoder(strict=False)
-
-
-def is_json_lines(opening: Opening) -> bool:
-    if opening.lines[0].lstrip().startswith("["):
-        return False
-    return opening.suffix in (".jsonl", ".ndjson") or opening.share(_JSON_OBJECT.match) >= 0.5
+# A short chat may be all `Hi` and `Hello`.
+_MOST_TURNS_OF_ONE_WORD = 20
 
 
 @dataclass(frozen=True)
-class Records:
-    source: str
+class RecordSource:
+    kind: str
+    """Such as `the field {} of JSON Lines`."""
+    batches: Iterator[tuple[int, Batch]]
+    """Each with the number of its first row, which names records that have no line."""
+    place: str = "line {}"
+    notes: tuple[str, ...] = ()
+
+
+def record_pieces(
+    file: str, source: RecordSource, settings: CorpusSettings, *, tokenized: bool, longest: int
+) -> Iterator[Piece]:
+    if first := next(source.batches, None):
+        records = _Records(file, source, first[1], settings, tokenized, longest)
+        for row, batch in chain([first], source.batches):
+            yield partial(records.extract, batch, row)
+
+
+@dataclass(frozen=True)
+class _Records:
+    file: str
+    source: RecordSource
+    opening: Batch
+    """The file's first records, which decide what one record alone may leave in doubt."""
     settings: CorpusSettings
     tokenized: bool
     longest: int
 
-    @property
-    def fields(self) -> tuple[str, ...]:
+    @cached_property
+    def _fields(self) -> tuple[str, ...]:
         return self.settings.fields or DEFAULT_FIELDS
 
-    @property
-    def _wanted(self) -> tuple[str, ...]:
-        return (*self.fields, *self.settings.labels.values())
+    @cached_property
+    def _samples(self) -> dict[str, list[object]]:
+        """Each field's values in those of the first records that have it."""
+        records = [record for _, record in self.opening()]
+        return {
+            field: [value for record in records if (value := value_at(record, field)) is not ABSENT]
+            for field in (*self._fields, *self.settings.labels.values())
+        }
 
-    def of_json_lines(self, passages: Iterable[Passage]) -> Iterator[Piece]:
-        kind = f"the field {listed(self.fields)} of JSON Lines"
-        for passage in passages:
-            yield partial(self._extract, kind, self._json_records(passage))
+    @cached_property
+    def _lists_of_words(self) -> dict[str, bool | None]:
+        return {field: self._are_words(field, self._samples[field]) for field in self._fields}
 
-    def of_parquet(self, file: OpenFile) -> Iterator[Piece]:
-        def columns(schema: Any) -> list[str]:
-            return list(dict.fromkeys(self._step(schema.names, f, None)[0] for f in self._wanted))
-
-        def records(batch: Any) -> Iterator[Record]:
-            for row in batch.to_pylist():
-                yield None, [self._value(row, field, None) for field in self._wanted]
-
-        kind, rows = f"the column {listed(self.fields)} of Parquet", 0
-        for batch in parquet_columns(file, columns):
-            yield partial(self._extract, kind, records(batch), rows + 1)
-            rows += len(batch)
-
-    def of_table(self, table: Table, passages: Iterable[Passage]) -> Iterator[Piece]:
-        kind, size = f"the column {listed(self.fields)} of a table", 0
-        batch: list[Record] = []
-        for line, cells in table.cells(passages):
-            batch.append((line, cells))
-            if (size := size + 16 + sum(map(len, cells))) >= STRETCH_CHARACTERS:
-                yield partial(self._extract, kind, batch)
-                batch, size = [], 0
-        yield partial(self._extract, kind, batch)
-
-    def _json_records(self, passage: Passage) -> Iterator[Record]:
-        for line, text in passage.numbered_lines():
-            if not text.strip():
-                continue
-            try:
-                record = _JSON.decode(text)
-            except (ValueError, RecursionError) as error:
-                cause = (
-                    f"expected a whole JSON object on each line ({getattr(error, 'msg', error)}); "
-                    "if the records span lines, `jq -c .` puts each on one"
-                )
-                raise InputError(self.source, line, cause) from None
-            record = {DEFAULT_FIELDS[0]: record} if isinstance(record, str) else record
-            yield line, [self._value(record, field, line) for field in self._wanted]
-
-    def _value(self, record: object, field: str, line: int | None) -> object:
-        while field and record is not None:
-            if not isinstance(record, dict):
-                raise no_such_field(self.source, line, field, [])
-            name, field = (field, "") if field in record else self._step(list(record), field, line)
-            record = record[name]
-        return record
-
-    def _step(self, names: list[str], field: str, line: int | None) -> tuple[str, str]:
-        """The name with which a field such as `meta.title` begins, and the rest of it."""
-        for first, _, rest in ((field, "", ""), field.partition(".")):
-            if (place := find_name(names, first)) is not None:
-                return names[place], rest
-        options = {label: option for option, label in self.settings.labels.items()}
-        raise no_such_field(self.source, line, field, names, options.get(field, "--field"))
-
-    def _extract(self, kind: str, records: Iterable[Record], first_row: int = 1) -> Extract:
-        documents, layouts = [], set[Layout]()
-        for row, (line, values) in enumerate(records, first_row):
-            originals = [
-                self._text_within_limit(value, field, line)
-                for field, value in zip(self.fields, values, strict=False)
-            ]
-            text = "".join([self._arranged(original, layouts) + "\n" for original in originals])
-            labelled = zip(self.settings.labels.items(), values[len(self.fields) :], strict=True)
-            labels = {option: self._name(value, field, line) for (option, field), value in labelled}
-            documents.append(
-                Document(
-                    text,
-                    line,
-                    is_new=True,
-                    name=labels.get("--id"),
-                    original="\n".join(originals),
-                    keeps_lines=False,
-                    place=f"line {line}" if line else f"row {row}",
-                    part=labels.get("--split-by"),
-                )
-            )
+    def extract(self, batch: Batch, first_row: int) -> Extract:
+        layouts = set[Layout]()
+        documents = [
+            self._document(record, line or row, line, layouts)
+            for row, (line, record) in enumerate(batch(), first_row)
+        ]
         taken = layouts - {Layout.SENTENCES} or {self.settings.lines or Layout.PARAGRAPHS}
-        return Extract(self.source, documents, frozenset(() if self.tokenized else taken), kind)
+        notes = self.source.notes
+        if any(document.edits for document in documents):
+            notes += (DECODED,)
+        kind = self.source.kind.replace("{}", listed(self._fields), 1)
+        return Extract(
+            self.file, documents, frozenset(() if self.tokenized else taken), kind, notes
+        )
+
+    def _document(
+        self, record: object, number: int, line: int | None, layouts: set[Layout]
+    ) -> Document:
+        values = [value_at(record, field) for field in self._fields]
+        has_text = any(value is not ABSENT for value in values)
+        originals, edits, start, given_start = [], list[Edit](), 0, 0
+        for field, value in zip(self._fields, values, strict=True):
+            if value is ABSENT and not (has_text and self._samples[field]):
+                raise no_such_field(self.file, line, field, paths_in(record))
+            original = given = self._text_within_limit(value, field, line)
+            if not self.tokenized:
+                original, more = without_html(given, start, given_start)
+                edits += more
+            originals.append(original)
+            start, given_start = start + len(original) + 1, given_start + len(given) + 1
+        return Document(
+            "".join([self._arranged(original, layouts) + "\n" for original in originals]),
+            line,
+            is_new=True,
+            name=self._label(record, self.settings.id_field, "--id", line),
+            original="\n".join(originals),
+            keeps_lines=False,
+            place=self.source.place.replace("{}", str(number), 1),
+            part=self._label(record, self.settings.split_by, "--split-by", line),
+            fields=self._describing(record) if self.settings.keeps_fields else {},
+            edits=edits,
+        )
 
     def _arranged(self, original: str, layouts: set[Layout]) -> str:
         text = with_line_feeds(original)
@@ -138,44 +127,75 @@ class Records:
             layouts.add(layout)
         return text
 
-    def _name(self, value: object, field: str, line: int | None) -> str | None:
+    def _label(
+        self, record: object, field: str | None, option: str, line: int | None
+    ) -> str | None:
+        if not field:
+            return None
+        value = value_at(record, field)
+        if value is ABSENT and not self._samples[field]:
+            raise no_such_field(self.file, line, field, list(self._describing(record)), option)
         if isinstance(value, list | dict):
-            cause = f"the field {field!r} holds {reprlib.repr(value)}, not a name"
-            raise InputError(self.source, line, cause)
-        if isinstance(value, float) and value.is_integer():  # pandas, in a column with gaps.
-            value = int(value)
-        return None if _is_missing(value) else _whole_characters(str(value)).strip()
+            cause = f"the field {field!r} holds {reprlib.repr(value)}, and {option} needs one name"
+            raise InputError(self.file, line, cause)
+        return as_name(value)
+
+    def _describing(self, record: object) -> dict[str, str]:
+        texts = [field.casefold() for field in self._fields]
+        return describing(
+            (whole_characters(path), as_name(value))
+            for path, value in leaves(record, in_lists=False)
+            if path.strip().casefold() not in texts and not isinstance(value, bytes)
+        )
 
     def _text_within_limit(self, value: object, field: str, line: int | None) -> str:
         text = self._text(value, field, line)
         if len(text) > self.longest + STRETCH_CHARACTERS:
-            cause = f"--memory allows a text {self.longest:,} characters; raise it"
-            raise InputError(self.source, line, cause)
-        return _whole_characters(text)
+            cause = (
+                f"--memory allows a text {self.longest:,} characters; raise it, or split the text"
+            )
+            raise InputError(self.file, line, cause)
+        return whole_characters(text)
 
     def _text(self, value: object, field: str, line: int | None, depth: int = 0) -> str:
         if isinstance(value, str):
             return value
-        if _is_missing(value):
+        if is_missing(value):
             return ""
-        if not isinstance(value, list) or depth == _DEEPEST_LIST:
-            held = reprlib.repr(value)
-            cause = f"the field {field!r} holds {held}, not text; name another with --field"
-            raise InputError(self.source, line, cause)
+        if depth and isinstance(value, dict) and "type" in value and self._are_parts(field):
+            return self._text(value.get("text"), field, line, depth + 1)
+        if not isinstance(value, list) or depth >= DEEPEST:
+            inner = paths_in(value, field) if isinstance(value, dict) else []
+            remedy = f"one of {listed(inner)}" if inner else "another"
+            cause = f"the field {field!r} holds {reprlib.repr(value)}, not text; name {remedy}"
+            raise InputError(self.file, line, f"{cause} with --field")
         parts = [self._text(part, field, line, depth + 1) for part in value]
-        phrases = sum(" " in part for part in parts)
-        if len(parts) < 2 or (2 * phrases >= len(parts) if self.tokenized else phrases):
+        is_words = self._lists_of_words[field]
+        if is_words is None:
+            is_words = self._are_words(field, [value])
+        if not is_words or any(isinstance(part, list) for part in value):
             return "\n\n".join(parts)
         if not self.tokenized:
-            cause = f"the field {field!r} is a list of words; add --tokenized"
-            raise InputError(self.source, line, cause)
-        return " ".join(map(as_token, parts))
+            cause = (
+                f"the field {field!r} is a list of words; add --tokenized or, if each item is a "
+                "text of its own, --lines sentences"
+            )
+            raise InputError(self.file, line, cause)
+        return " ".join(as_token(" ".join(part.splitlines())) for part in parts)
 
+    @staticmethod
+    def _are_parts(field: str) -> bool:
+        """A message's content may be a list of texts and pictures, each with its `type`."""
+        return field.rpartition(".")[2].casefold() == "content"
 
-def _is_missing(value: object) -> bool:
-    return value is None or value != value  # pandas has NaN for a missing text.
-
-
-def _whole_characters(text: str) -> str:
-    """Text that was cut to a length can end in half of an emoji."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    def _are_words(self, field: str, values: list[object]) -> bool | None:
+        """Whether the lists among a field's values are lists of words. None if they don't show."""
+        lists = [value for value in values if isinstance(value, list)]
+        items = [item for _, item in leaves(lists, in_lists=True) if isinstance(item, str)]
+        if not items:
+            return None
+        if not self.tokenized:
+            least = _MOST_TURNS_OF_ONE_WORD if "." in field else len(lists)
+            if self.settings.lines or len(items) <= least:
+                return False
+        return are_words(items, tokenized=self.tokenized)

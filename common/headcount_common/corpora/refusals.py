@@ -5,21 +5,8 @@ import re
 from headcount_common.corpora import tables
 from headcount_common.corpora.fields import listed
 from headcount_common.corpora.opening import Opening
-from headcount_common.errors import InputError
-from headcount_common.files.passages import OpenFile
 
 _CONVERT = "Convert it to plain text first"
-_BINARY = {
-    rb"%PDF-": f"a PDF. {_CONVERT}, as `pdftotext` does",
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf": (
-        "an office document or an e-book. Save it as plain text or, if it is a spreadsheet, as CSV"
-    ),
-    rb"7z\xbc\xaf|Rar!\x1a|\x04\x22\x4d\x18": "an archive, but no zip or tar file. Unpack it first",
-    rb"ARROW1|\xff{4}|SQLite format 3\0": "a database. Export its text as Parquet or JSON Lines",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WAVE|WEBP)|ID3[\2-\4]": (
-        "a picture or a recording. Name only the files that hold text"
-    ),
-}
 _MARKED_UP = {
     r"WEBVTT|\[Script Info\]|\{\d+\}\{\d+\}|(?:.++\n++){0,3}[\d:]{4,8}[,.]\d+ *(?:-->|,\d+:)": (
         "subtitles. Keep only the spoken lines, without their numbers and times"
@@ -50,12 +37,6 @@ _LABELLED = re.compile(r"(?:[^\t]*[.:)])?\t+[^\t]*")
 _PADDED_COUNT = re.compile(r"(?= )(?:[ \d]{6}|[ \d]{3})\d(?: |$)")
 _COUNT_LAST = re.compile(r"\s*(?P<words>\S+(?: +\S+){0,4}) +(?P<count>\d+)(?: +\d*\.\d+)?")
 _COUNT_FIRST = re.compile(r"\s*(?P<count>\d+) +(?P<words>\S+(?: +\S+){0,7})")
-
-
-def refuse_binary(file: OpenFile) -> None:
-    for magic, found in _BINARY.items():
-        if re.match(magic, file.opening(), re.DOTALL):
-            raise InputError(file.source, None, f"this is {found}")
 
 
 def refuse_unless_prose(opening: Opening, *, tokenized: bool) -> None:
@@ -117,7 +98,7 @@ def _table(opening: Opening, tokenized: bool) -> str | None:
     is_plain = first.delimiter == "\t" and (tokenized or _LABELLED.fullmatch(opening.lines[0]))
     if opening.suffix in tables.SUFFIXES or (not is_plain and tables.has_rows(opening, first, 1)):
         return (
-            f"a table, whose first row is {listed(first.names)}. Name the column of text with "
-            "--field, or give its number if there is no header. For counts, use `headcount import`"
+            f"a table, whose first row is {listed(first.names)}. {tables.NAME_THE_COLUMN}. "
+            "For counts, use `headcount import`"
         )
     return None

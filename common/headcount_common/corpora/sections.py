@@ -1,8 +1,6 @@
-"""The documents of a file with a word a line, where tags or comments start and describe them."""
+"""The documents of a file in which tags, comments or ids start and describe them."""
 
-import html
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -10,54 +8,48 @@ from headcount_common.corpora.extracts import Document, Extract, Piece
 from headcount_common.files.passages import Passage
 
 
-class Markup(NamedTuple):
-    lines: Callable[[str], Iterable[re.Match[str]]]
-    """Finds the lines of a text that may be one of these two."""
-    document: re.Pattern[str]
-    """A line that starts a document. Its last group, if any, is the document's name."""
-    part: re.Pattern[str] | None
-    """A line whose last group is the value to split by from here on. Without one, it ends."""
+class Mark(NamedTuple):
+    """The start of a line at which a document starts, or the value to split by changes."""
+
+    offset: int
+    starts_document: bool
+    name: str | None
+    fields: Mapping[str, str]
+    sets_part: bool
+    part: str | None
+
+
+Marks = Callable[[str], Iterable[Mark]]
+"""It is given a file's passages in their order."""
+
+Section = tuple[Document, Passage]
+"""A document that awaits its text, and the lines that hold it."""
 
 
 def section_pieces(
-    passages: Iterable[Passage], markup: Markup, read: Callable[[Passage], str], kind: str
+    passages: Iterable[Passage], marks: Marks, read: Callable[[list[Section]], Extract]
 ) -> Iterator[Piece]:
     """A piece may be read without those before it, so it is told which document it goes on with."""
-    open_ = Document("", None, keeps_lines=False)
-    for passage in passages:
-        sections, start, line = list[tuple[Document, Passage]](), 0, passage.first_line
-        for found in markup.lines(passage.text):
-            document = markup.document.match(found[0])
-            part = markup.part and markup.part.match(found[0])
-            if not document and not part:
-                continue
-            text = passage.text[start : found.start()]
-            sections.append((open_, Passage(passage.source, line, text)))
-            start, line = found.start(), line + text.count("\n")
-            open_ = open_._replace(is_new=bool(document))
-            if document:
-                open_ = open_._replace(name=_value(document), place=f"line {line}")
-            # A comment may stand above the one that starts its document.
-            if part and (part.lastindex or not _are_comments(text)):
-                open_ = open_._replace(part=_value(part))
-        sections.append((open_, Passage(passage.source, line, passage.text[start:])))
-        open_ = open_._replace(is_new=False)
-        yield partial(_extract, sections, read, kind)
+    document = Document("", None, keeps_lines=False)
+    for source, line, text in passages:
+        sections, start = list[Section](), 0
+        for mark in marks(text):
+            section = Passage(source, line, text[start : mark.offset])
+            sections.append((document._replace(line=line), section))
+            start, line = mark.offset, line + section.text.count("\n")
+            document = document._replace(
+                is_new=mark.starts_document, start=document.start + len(section.text)
+            )
+            if mark.starts_document:
+                place = f"line {line}"
+                document = document._replace(name=mark.name, fields=mark.fields, place=place)
+            if mark.sets_part:
+                document = document._replace(part=mark.part)
+        sections.append((document._replace(line=line), Passage(source, line, text[start:])))
+        document = document._replace(is_new=False, start=document.start + len(text) - start)
+        yield partial(read, sections)
 
 
-def _value(line: re.Match[str]) -> str | None:
-    return html.unescape(line[line.lastindex]).strip() if line.lastindex else None
-
-
-def _are_comments(text: str) -> bool:
-    return text.startswith("#") and text.count("\n#") + 1 == text.count("\n")
-
-
-def _extract(
-    sections: list[tuple[Document, Passage]], read: Callable[[Passage], str], kind: str
-) -> Extract:
-    documents = [
-        document._replace(text=read(passage) if passage.text else "", line=passage.first_line)
-        for document, passage in sections
-    ]
-    return Extract(sections[0][1].source, documents, frozenset(), kind)
+def with_content(documents: Iterable[Document]) -> list[Document]:
+    """Those that start here or have words, and not what merely stands between them."""
+    return [document for document in documents if document.is_new or document.text.strip()]

@@ -1,81 +1,150 @@
-"""CSV and TSV files with a column of text."""
+"""CSV files, TSV files and sheets with a column of text."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
-from headcount_common.corpora.fields import DEFAULT_FIELDS, find_name, no_such_field
+from headcount_common.corpora.extracts import CorpusSettings
+from headcount_common.corpora.fields import DEFAULT_FIELDS, find_name, listed, no_such_field
 from headcount_common.corpora.opening import Opening
 from headcount_common.errors import InputError
-from headcount_common.files.delimited import DELIMITERS, Header, find_header, header_at, read_rows
+from headcount_common.files.delimited import (
+    DELIMITERS,
+    Header,
+    Row,
+    find_header,
+    header_at,
+    read_rows,
+)
 from headcount_common.files.passages import Passage
 
 SUFFIXES = (".csv", ".tsv", ".tab")
+NAME_THE_COLUMN = "Name the column of text with --field, or give its number if there is no header"
 _R_HEADER = re.compile(r'"[\w.]+"(?: "[\w.]+")+')
 _ROWS_BELOW_A_TITLE = 3
+_IMPORT_ID = re.compile(r"""\{["']ImportId["']:""")
+_QUESTIONS = {("StartDate", "Start Date"), ("ResponseId", "Response ID"), ("V1", "ResponseID")}
 
 
 class Table(NamedTuple):
-    source: str
-    header: Header
-    columns: list[int]
-
-    def cells(self, passages: Iterable[Passage]) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line, and its cells in the columns that are read."""
-        width, shift = len(self.header.names), None
-        # R quotes its header, gives its row numbers no name, and writes NA for a missing text.
-        is_from_r = self.header.is_quoted
-        for line, row in read_rows(passages, self.header):
-            if shift is None:
-                shift = int(is_from_r and len(row) == width + 1 and row[0].isdecimal())
-            if len(row) <= max(self.columns) + shift or any(row[width + shift :]):
-                cause = (
-                    f"the row has {len(row) - shift} cells, and the first has {width}; a text "
-                    f"that holds {self.header.delimiter!r} or a line break must be in quotes"
-                )
-                raise InputError(self.source, line, cause)
-            cells = [row[column + shift] for column in self.columns]
-            yield line, [cell * (cell != "NA") for cell in cells] if is_from_r else cells
+    header_line: int
+    """The rows are those below it."""
+    names: list[str]
+    """In a table without a header, the columns' numbers."""
+    columns: dict[str, int]
+    """The place of each that an option names."""
 
 
-def table_of(opening: Opening, fields: Sequence[str], labels: Mapping[str, str]) -> Table | None:
-    """None unless the file is a table with those columns. Numbers name those of a bare table."""
-    if not (table := _text_table(opening, fields)):
-        return None
-    names = table.header.names
-    for option, label in labels.items():
-        place = int(label[:9]) - 1 if label.isdecimal() else find_name(names, label)
-        if place is None or not 0 <= place < len(names):
-            raise no_such_field(table.source, None, label, names, option)
-        table.columns.append(place)
-    return table
-
-
-def _text_table(opening: Opening, fields: Sequence[str]) -> Table | None:
-    source, first = opening.passage.source, first_row(opening)
-    if fields and all(field.isdecimal() and int(field[:9]) for field in fields):
+def table_of(opening: Opening, settings: CorpusSettings) -> tuple[Table, Header] | None:
+    """None unless the file is a table with the columns of text."""
+    source, first, fields = opening.passage.source, first_row(opening), settings.fields
+    if are_numbers(fields):
         header = first._replace(line=first.line - 1, is_quoted=False)
-        columns = [int(field[:9]) - 1 for field in fields]
-        return Table(source, header, columns) if max(columns) < len(first.names) else None
-
-    def places(names: list[str]) -> list[int | None]:
-        return [find_name(names, field) for field in fields or DEFAULT_FIELDS]
-
-    is_first = None not in places(first.names)
-    found = first if is_first else find_header(opening.passage, lambda n: None not in places(n))
-    if not found:
-        return None
-    # Above a header stand only titles. Else it is a row that happens to hold the field's name.
-    if not is_first and sum(map(bool, first.names)) >= max(2, len(found.names)):
+        table = _bare_table(source, header.line, len(first.names), settings)
+        return table and (table, header)
+    has_fields = partial(_has_fields, fields)
+    is_first = has_fields(first.names)
+    found = first if is_first else find_header(opening.passage, has_fields)
+    if not found or not (is_first or _is_title(first.names, found.names)):
         return None
     is_sure = fields or opening.suffix in SUFFIXES
     if not is_sure and not has_rows(opening, found, 1 if is_first else _ROWS_BELOW_A_TITLE):
         return None
     if len(found.names) == 1:
         found = found._replace(delimiter="," if opening.suffix == ".csv" else "\t")
-    return Table(source, found, [place for place in places(found.names) if place is not None])
+    return _table(source, found.line, found.names, settings), found
+
+
+def sheet_table(source: str, opening: Sequence[Row], settings: CorpusSettings) -> Table | None:
+    """The same, from a sheet's first rows."""
+    if are_numbers(settings.fields):
+        width = max((len(cells) for _, cells in opening), default=0)
+        return _bare_table(source, 0, width, settings)
+    for line, names in opening:
+        is_first = line == opening[0][0]
+        if _has_fields(settings.fields, names) and (is_first or _is_title(opening[0][1], names)):
+            return _table(source, line, names, settings)
+    return None
+
+
+def no_such_column(source: str, sheets: list[list[Row]], settings: CorpusSettings) -> InputError:
+    """Each sheet's header is taken to be the first of its fullest rows."""
+    headers = [max((row for _, row in rows), key=lambda r: sum(map(bool, r))) for rows in sheets]
+    names = list(dict.fromkeys(name for header in headers for name in header if name))
+    cause = (
+        f"no sheet has the column {listed(settings.fields or DEFAULT_FIELDS)}, only "
+        f"{listed(names)}. {NAME_THE_COLUMN}"
+    )
+    return InputError(source, None, cause)
+
+
+def table_rows(
+    passages: Iterable[Passage], source: str, table: Table, header: Header
+) -> Iterator[Row]:
+    width, shift = len(header.names), None
+    # R quotes its header, gives its row numbers no name, and writes NA for a missing text.
+    is_from_r = header.is_quoted
+    for line, row in read_rows(passages, header):
+        if shift is None:
+            shift = int(is_from_r and len(row) == width + 1 and row[0].isdecimal())
+        if len(row) <= max(table.columns.values()) + shift or any(row[width + shift :]):
+            cause = (
+                f"the row has {len(row) - shift} cells, and the first has {width}; a text "
+                f"that holds {header.delimiter!r} or a line break must be in quotes"
+            )
+            raise InputError(source, line, cause)
+        yield line, ["" if cell == "NA" else cell for cell in row[shift:]] if is_from_r else row
+
+
+def without_questions(
+    names: list[str], rows: Iterator[Row]
+) -> tuple[Iterator[Row], tuple[str, ...]]:
+    """Qualtrics writes a survey's questions below the header and then, but in xlsx, their ids."""
+    opening, passed = list(islice(rows, 3)), 0
+    for number, (_, cells) in enumerate(opening, 1):
+        has_questions = number == 1 and not _QUESTIONS.isdisjoint(zip(names, cells, strict=False))
+        if has_questions or 2 * sum(map(bool, map(_IMPORT_ID.match, cells))) > sum(
+            map(bool, cells)
+        ):
+            passed = number
+    notes = ("passed over the rows in which Qualtrics describes the questions",) if passed else ()
+    return chain(opening[passed:], rows), notes
+
+
+def are_numbers(fields: Sequence[str]) -> bool:
+    return bool(fields) and all(field.isdecimal() and int(field[:9]) for field in fields)
+
+
+def _has_fields(fields: Sequence[str], names: list[str]) -> bool:
+    return all(find_name(names, field) is not None for field in fields or DEFAULT_FIELDS)
+
+
+def _is_title(first: list[str], header: list[str]) -> bool:
+    """Above a header stand only titles. Else it is a row that happens to hold the field's name."""
+    return sum(map(bool, first)) < max(2, sum(map(bool, header)))
+
+
+def _bare_table(source: str, line: int, width: int, settings: CorpusSettings) -> Table | None:
+    if max(int(field[:9]) for field in settings.fields) > width:
+        return None
+    return _table(source, line, [str(number + 1) for number in range(width)], settings)
+
+
+def _table(source: str, line: int, names: list[str], settings: CorpusSettings) -> Table:
+    fields = [("--field", field) for field in settings.fields or DEFAULT_FIELDS]
+    columns = {}
+    for option, field in [*fields, *settings.labels.items()]:
+        place = find_name(names, field)
+        if place is None and are_numbers([field]):
+            place = int(field[:9]) - 1
+        if place is None or place >= len(names):
+            raise no_such_field(source, None, field, names, option)
+        columns[field] = place
+    return Table(line, names, columns)
 
 
 def first_row(opening: Opening) -> Header:

@@ -6,7 +6,8 @@ from typing import Any
 
 from headcount_common.files.passages import OpenFile
 
-MAGIC = b"PAR1"
+# A plain file's first word may be PAR1 too. In Parquet, a page's header or the footer follows.
+MAGIC = b"PAR1\x15"
 _READ_BYTES = 1 << 20
 _BATCH_BYTES = 1 << 18
 _PROBED_ROWS = 32

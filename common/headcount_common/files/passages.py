@@ -18,6 +18,7 @@ STANDARD_INPUT = Path("-")
 MAX_LINE_CHARACTERS = 1 << 24
 # surrogateescape turns each undecodable byte into one of these, which lets us name its line.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_UTF_16 = ("\udcff\udcfe", "\udcfe\udcff")
 
 
 class Passage(NamedTuple):
@@ -67,6 +68,8 @@ class OpenFile(NamedTuple):
                 passage = Passage(self.source, line, text)
                 if len(rest) == longest and not rest.endswith("\n"):
                     cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
+                    if text.startswith("[{"):
+                        cause += "; `jq -c '.[]'` gives each record of a JSON list its own"
                     raise passage.error(len(text) - 1, cause)
                 yield _cleaned(passage, encoding)
                 line += text.count("\n")
@@ -169,6 +172,8 @@ def _cleaned(passage: Passage, encoding: str) -> Passage:
     text = passage.text
     if ("\0" in text or not text.isascii()) and (found := _NOT_TEXT.search(text)):
         cause = f"this is not {encoding} text; name the file's encoding with --encoding"
+        if text.startswith(_UTF_16):
+            cause += " utf-16"
         raise passage.error(found.start(), cause)
     # Files joined by `cat` carry byte order marks at the start of later lines too.
     text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path, PurePath
 
 from headcount_common.errors import InputError
-from headcount_common.files import parquet
+from headcount_common.files import parquet, workbooks
 from headcount_common.files.passages import OpenFile, Passage
 from headcount_service.read.collections import files_of_rows
 from headcount_service.read.count_lines import read_count_lines
@@ -21,8 +21,7 @@ from headcount_service.read.typed_tables import parquet_pieces, workbook_pieces
 from headcount_service.read.years import read_by_period
 
 _PASSAGE_CHARACTERS = 1 << 18
-# A plain file's first word may be PAR1 too. In Parquet, a page's header or the footer follows.
-_TYPED_TABLES = {b"PK\3\4": workbook_pieces, parquet.MAGIC + b"\x15": parquet_pieces}
+_TYPED_TABLES = {workbooks.MAGIC: workbook_pieces, parquet.MAGIC: parquet_pieces}
 _UNREAD_TABLES = {
     b"\xd0\xcf\x11\xe0": "an xls workbook, or one with a password",
     b"ARROW1\0": "a Feather file",

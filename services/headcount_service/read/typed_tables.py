@@ -1,7 +1,5 @@
 """Count tables whose cells have types: Excel workbooks and Parquet."""
 
-import re
-import warnings
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
@@ -12,33 +10,23 @@ from headcount_common.errors import InputError
 from headcount_common.files.delimited import Row
 from headcount_common.files.parquet import parquet_columns
 from headcount_common.files.passages import OpenFile
+from headcount_common.files.workbooks import CellError, Sheet, open_sheets
 from headcount_service.read.columns import SAMPLE_ROWS, choose_columns, find_columns, is_data
 from headcount_service.read.count_cells import cell_text, has_tuples, read_count_cells, unusable
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
 
 _PIECE_ROWS = 1 << 13
-# How a workbook writes the characters that XML can't hold. Only before a line feed is _x000D_
-# surely one: text that has been through a spreadsheet is full of it.
-_ESCAPED = re.compile(r"_x(000[1-8EF]|001[0-9A-F]|FFF[EF]|000D(?=_\n))_")
 
 
 def workbook_pieces(file: OpenFile, settings: ReadSettings) -> Iterator[Piece]:
-    from openpyxl import load_workbook
-
-    with file.seekable() as binary:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                sheets = load_workbook(binary, read_only=True, data_only=True).worksheets
-        except Exception as error:  # Those of zip, zlib, XML and openpyxl's own checks.
-            cause = f"this is no xlsx workbook, or a damaged one ({error}); save it as xlsx or CSV"
-            raise InputError(file.source, None, cause) from None
-        tables = [s for s in sheets if any(is_data(cells) for _, cells in _sheet_rows(file, s))]
+    with open_sheets(file) as sheets:
+        tables = [s for s in sheets if any(is_data(cells) for _, cells in _sheet_rows(s))]
         if len(tables) != 1:
             titles = " and ".join(repr(sheet.title) for sheet in tables)
             cause = f"the sheets {titles} all hold figures; save each table as a file of its own"
             raise InputError(file.source, None, cause if tables else "no sheet holds counts")
-        rows = _sheet_rows(file, tables[0])
+        rows = _sheet_rows(tables[0])
         opening = list(islice(rows, SAMPLE_ROWS))
         columns = find_columns(file.source, opening, settings.columns)
         yield remark_piece(file.source, f"sheet {tables[0].title!r}: {columns.remark()}")
@@ -50,22 +38,12 @@ def workbook_pieces(file: OpenFile, settings: ReadSettings) -> Iterator[Piece]:
             yield partial(read, some, columns, settings.order)
 
 
-def _sheet_rows(file: OpenFile, sheet: Any) -> Iterator[Row]:
-    # Some programs record too small a size, and the rows beyond it would be lost.
-    sheet.reset_dimensions()
-    rows = enumerate(sheet.iter_rows(), 1)
-    while True:
-        with file.reporting_damage(None, Exception), warnings.catch_warnings(action="ignore"):
-            some = [(line, list(map(_sheet_cell, row))) for line, row in islice(rows, SAMPLE_ROWS)]
-        if not some:
-            return
-        yield from (row for row in some if "".join(row[1]).strip())
+def _sheet_rows(sheet: Sheet) -> Iterator[Row]:
+    return ((line, list(map(_sheet_cell, values))) for line, values in sheet.rows())
 
 
-def _sheet_cell(cell: Any) -> str:
-    if cell.data_type == "e":
-        return unusable(f"the error {cell.value}")
-    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell_text(cell.value))
+def _sheet_cell(value: object) -> str:
+    return unusable(f"the error {value.code}") if isinstance(value, CellError) else cell_text(value)
 
 
 def parquet_pieces(file: OpenFile, settings: ReadSettings) -> Iterator[Piece]:

@@ -1,0 +1,147 @@
+"""Text that comes split into words, each with its lemma, tag or other columns."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, zip_longest
+from typing import NamedTuple
+
+from headcount_common.corpora.extracts import Extract, as_token
+from headcount_common.corpora.fields import find_name, listed, no_such_field
+from headcount_common.corpora.opening import Opening
+from headcount_common.corpora.sections import Section, with_content
+from headcount_common.errors import InputError
+from headcount_common.files.passages import Passage
+
+STOPS = frozenset(".?!。।")
+WORD_NAMES = ("word", "form", "token", "text")
+_OPENING_MARKS = ("(", "“", "``")
+_NO_VALUE = ("", "_")
+# Every word has one of these, while most may have no features.
+_NEEDED_BY_ALL = ("lemma", "upos", "xpos", "pos", "tag")
+_WORDS_THAT_SHOW_A_GAP = 5
+
+Row = list[str]
+NumberedRow = tuple[int, Row | None]
+"""A line's number, and a word's cells or, where a sentence must end, None."""
+
+
+class Sentence(NamedTuple):
+    rows: list[Row]
+    lines: list[int]
+    """The number of each row's line."""
+
+
+@dataclass(frozen=True)
+class WordColumns:
+    opening: Opening
+    names: Sequence[str]
+    """Those of the first columns. Any others go by their numbers."""
+    word: int
+    fields: Sequence[str]
+    """Several make one token, such as `raise_VERB`."""
+
+    def chosen(self) -> list[int]:
+        return [self.find(field) for field in self.fields] or [self.word]
+
+    def find(self, field: str, option: str = "--field") -> int:
+        if field.isdecimal() and int(field[:9]):
+            return int(field[:9]) - 1
+        if (column := find_name(self.names, field)) is not None:
+            return column
+        if field.lower() in WORD_NAMES:
+            return self.word
+        raise no_such_field(self.opening.passage.source, None, field, self.names, option)
+
+    def name(self, column: int) -> str:
+        return self.names[column] if column < len(self.names) else str(column + 1)
+
+    def extract(
+        self,
+        read: Callable[[Passage], list[Sentence]],
+        kind: str,
+        sections: list[Section],
+        *,
+        lines: Callable[[Sentence, list[str]], str] = lambda _, tokens: " ".join(tokens) + "\n",
+    ) -> Extract:
+        """`lines` writes a sentence, given its tokens."""
+        chosen, start = self.chosen(), sections[0][1]
+        read_sections = [(document, read(passage)) for document, passage in sections]
+        sentences = [sentence for _, some in read_sections for sentence in some]
+        opens_file = start.first_line == self.opening.passage.first_line
+        notes = [
+            f"some words have nothing in the column {self.name(column)!r}, and count as _ there"
+            for column in chosen
+            if column != self.word and self._has_gaps(sentences, column, opens_file)
+        ]
+        documents = (
+            document._replace(
+                text="".join([lines(each, _tokens(each.rows, chosen)) for each in some]),
+                columns=self._columns(some),
+            )
+            for document, some in read_sections
+        )
+        return Extract(start.source, with_content(documents), frozenset(), kind, tuple(notes))
+
+    def _columns(self, sentences: list[Sentence]) -> dict[str, Sequence[str]]:
+        rows = chain.from_iterable(sentence.rows for sentence in sentences)
+        return dict(zip(map(self.name, count()), zip_longest(*rows, fillvalue=""), strict=False))
+
+    def _has_gaps(self, sentences: list[Sentence], column: int, opens_file: bool) -> bool:
+        """A few words may lack a lemma. A file or a sentence that does was never given any."""
+        name, words, gaps = self.name(column), 0, 0
+        is_needed = name.lower() in _NEEDED_BY_ALL
+        for sentence in sentences:
+            cells = [row[column] for row in sentence.rows if row[self.word] not in _NO_VALUE]
+            empty = sum(map(cells.count, _NO_VALUE))
+            if is_needed and empty == len(cells) >= _WORDS_THAT_SHOW_A_GAP:
+                raise self._empty(sentence, name)
+            words, gaps = words + len(cells), gaps + empty
+        if opens_file and gaps == words > 0:
+            raise self._empty(sentences[0], name)
+        return is_needed and gaps > 0
+
+    def _empty(self, sentence: Sentence, name: str) -> InputError:
+        columns = self._columns([sentence]).items()
+        filled = [other for other, cells in columns if not set(cells) <= set(_NO_VALUE)]
+        cause = (
+            f"the column {name!r} is empty here. Fill it, or choose with --field among those "
+            f"that are not: {listed(filled)}"
+        )
+        return InputError(self.opening.passage.source, sentence.lines[0], cause)
+
+
+def sentences_of(rows: Iterable[NumberedRow], word: int, ends_at_stops: bool) -> list[Sentence]:
+    sentences: list[Sentence] = []
+    has_ended = True
+    for line, row in _with_ends(rows, word) if ends_at_stops else rows:
+        if row is None:
+            has_ended = True
+            continue
+        if has_ended:
+            sentences.append(sentence := Sentence([], []))
+            has_ended = False
+        sentence.rows.append(row)
+        sentence.lines.append(line)
+    return sentences
+
+
+def opens_sentence(word: str) -> bool:
+    """Whether it does after a stop. Closing quotes and brackets stay with the stop."""
+    return word[:1].isalnum() or word in _OPENING_MARKS
+
+
+def _with_ends(rows: Iterable[NumberedRow], word: int) -> Iterator[NumberedRow]:
+    has_stopped = False
+    for line, row in rows:
+        if row is None or (has_stopped and opens_sentence(row[word])):
+            has_stopped = False
+            yield line, None
+        if row:
+            has_stopped = has_stopped or row[word] in STOPS
+            yield line, row
+
+
+def _tokens(rows: list[Row], columns: list[int]) -> list[str]:
+    if len(columns) == 1:
+        return [as_token(row[columns[0]] or "_") for row in rows]
+    return [as_token("_".join([row[column] or "_" for column in columns])) for row in rows]
