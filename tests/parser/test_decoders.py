@@ -8,6 +8,7 @@ import pytest
 
 from headcount_parser.decoding.chu_liu_edmonds import chu_liu_edmonds
 from headcount_parser.decoding.eisner import eisner
+from headcount_parser.decoding.rivals import ProjectiveRivals
 from headcount_parser.dependency.graph import arcs_of, build_graph, list_parts, tree_parts
 from headcount_parser.dependency.higher_order import decode_projective
 from headcount_parser.dependency.nonprojective import climb
@@ -139,3 +140,16 @@ def test_a_trees_parts_are_its_arcs_and_steps_with_and_without_grandparents():
 
 def test_projectivity_agrees_with_its_definition():
     assert all(is_projective(tree) != crosses(tree) for tree in all_trees(5, projective=False))
+
+
+@pytest.mark.parametrize("length", range(2, 7))
+def test_the_best_tree_with_and_without_each_arc(length):
+    trees, words = np.array(all_trees(length, True)), np.arange(1, length + 1)
+    for seed in range(10):
+        scores = np.random.default_rng(seed).normal(size=(length + 1,) * 2).astype(np.float32)
+        totals, rivals = scores[words, trees].sum(axis=1), ProjectiveRivals(scores)
+        for word, head, has_arc in product(words.tolist(), range(length + 1), (False, True)):
+            if word != head:
+                fitting = (trees[:, word - 1] == head) == has_arc
+                best = trees[fitting][totals[fitting].argmax()]
+                assert rivals.tree(word, head, has_arc=has_arc)[1:].tolist() == best.tolist()

@@ -14,8 +14,6 @@ from headcount_parser.network.model import Network
 from headcount_parser.web_features.queries import Counted
 
 _FEATURES_SHOWN = 5
-_FORCE = 1000.0
-"""Added to an arc's score or taken from it, to make the decoder take or avoid it."""
 
 
 class Candidate(NamedTuple):
@@ -122,9 +120,7 @@ def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
 
     for place, word in enumerate(words, 1):
         head, differs = int(tree[place]), plain[place] != tree[place]
-        forced = reasons.scores.whole.copy()
-        forced[reasons.cell(place, int(plain[place]))] += _FORCE if differs else -_FORCE
-        other = reasons.decode(forced)
+        other = reasons.best_tree(place, int(plain[place]), has_arc=bool(differs))
         own = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
         if other[place] == head:
             yield Explanation(*own, None, None, changed=False)

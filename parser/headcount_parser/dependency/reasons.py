@@ -8,6 +8,7 @@ import numpy as np
 
 from headcount_client import Client
 from headcount_parser.arrays import Floats, Ints
+from headcount_parser.decoding.rivals import ProjectiveRivals, decode_forcing
 from headcount_parser.dependency.graph import arcs_of, tree_parts
 from headcount_parser.dependency.model import DependencyModel
 from headcount_parser.dependency.templates import usable
@@ -40,8 +41,8 @@ class Reasons(Protocol):
     annotation: Annotation
     scores: Scores
 
-    def cell(self, word: int, head: int) -> int:
-        """The place of an arc's own score."""
+    def best_tree(self, word: int, head: int, *, has_arc: bool) -> Ints:
+        """By the whole scores, among the trees that have this arc, or those that lack it."""
 
     def decode(self, scores: Floats) -> Ints: ...
 
@@ -74,8 +75,9 @@ class FeatureReasons:
             replace(model.attacher, templates=templates).score(batch._replace(web=[])),
         )
 
-    def cell(self, word: int, head: int) -> int:
-        return int(self._batch.graph.arc_part[self._arcs[word, head]])
+    def best_tree(self, word: int, head: int, *, has_arc: bool) -> Ints:
+        arc = int(self._batch.graph.arc_part[self._arcs[word, head]])
+        return decode_forcing(self.decode, self.scores.whole, arc, has_arc=has_arc)
 
     def decode(self, scores: Floats) -> Ints:
         chosen = self._attacher.best_arcs(self._batch, scores)
@@ -101,6 +103,7 @@ class NetworkReasons:
         ways = counted, counted.without_pairs(), counted.without_pairs().without_vectors()
         arcs = (next(network.passes(tokens, way)).forward.arcs[0] for way in ways)
         self.scores = Scores(*map(_log_probabilities, arcs))
+        self._rivals = ProjectiveRivals(self.scores.whole) if network.settings.projective else None
         self._queries: dict[tuple[int, int], list[Counted]] = {}
         if network.web and network.web.gaps and client:
             first, second = np.nonzero(np.triu(np.tri(self._size - 1, k=REACH), 1))
@@ -108,28 +111,27 @@ class NetworkReasons:
             pairs = zip((first + 1).tolist(), (second + 1).tolist(), strict=True)
             self._queries = dict(zip(pairs, found, strict=True))
 
-    def cell(self, word: int, head: int) -> int:
-        return word * self._size + head
+    def best_tree(self, word: int, head: int, *, has_arc: bool) -> Ints:
+        if self._rivals:
+            return self._rivals.tree(word, head, has_arc=has_arc)
+        return decode_forcing(self.decode, self.scores.whole, (word, head), has_arc=has_arc)
 
     def decode(self, scores: Floats) -> Ints:
-        square = scores.reshape(1, self._size, self._size)
-        tree: Ints = self._network.decode(square, np.array([self._size - 1]))[0]
+        tree: Ints = self._network.decode(scores[None], np.array([self._size - 1]))[0]
         return tree
 
     def tree_score(self, scores: Floats, tree: Ints) -> float:
-        return float(scores[np.arange(1, self._size) * self._size + tree[1:]].sum(dtype=np.float64))
+        return float(scores[np.arange(1, self._size), tree[1:]].sum(dtype=np.float64))
 
     def support(self, word: int, head: int) -> Support:
         arcs = enumerate(zip(self.annotation.heads, self.annotation.tags, strict=True), 1)
         markers = [place for place, (above, tag) in arcs if above == word and is_marker(tag)]
         pairs = ((min(head, other), max(head, other)) for other in (*markers, word))
         queries = [query for pair in pairs for query in self._queries.get(pair, ())]
-        cell = self.cell(word, head)
-        return Support(
-            float(self.scores.whole[cell] - self.scores.without_counts[cell]), queries, []
-        )
+        gain = self.scores.whole[word, head] - self.scores.without_counts[word, head]
+        return Support(float(gain), queries, [])
 
 
 def _log_probabilities(arcs: Floats) -> Floats:
     normalized: Floats = arcs - np.logaddexp.reduce(arcs, axis=1, keepdims=True)
-    return normalized.reshape(-1)
+    return normalized

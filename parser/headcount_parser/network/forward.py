@@ -171,22 +171,31 @@ class Forward:
         head = layers.take(self._hidden("label.head", self._states, size), heads).reshape(own.shape)
         return layers.linear("labels", layers.join([own, head, own * head]), self._sizes.labels)
 
+    @_once
+    def _span_ends(self) -> tuple[Tensor, Tensor]:
+        layers, size = self._layers, self._settings.span
+        first = layers.linear("span.first", self._in_tree, size)
+        return first, layers.linear("span.last", self._in_tree, size)
+
+    @_once
+    def _arc_sums(self) -> Tensor:
+        """[sentence, argument, head, 1]: the expected number of arcs up to both places."""
+        likely = self._layers.softmax(self.arcs) * self._bucket.is_word[..., None]
+        return likely.cumsum(1).cumsum(2)[..., None]
+
     def span_scores(self, firsts: Tensor, lasts: Tensor) -> Tensor:
         """[span, class], from the rows of each span's first and last word."""
         layers, size = self._layers, self._settings.span
-        opening = layers.take(layers.linear("span.first", self._in_tree, size), firsts)
-        closing = layers.take(layers.linear("span.last", self._in_tree, size), lasts)
+        opening, closing = map(layers.take, self._span_ends, (firsts, lasts))
         shape = layers.linear("span.shape", self._span_shapes(firsts, lasts), size)
         return layers.linear("phrases", layers.relu(opening + closing + shape), self._sizes.phrases)
 
     def _span_shapes(self, firsts: Tensor, lasts: Tensor) -> Tensor:
         """[span, number]. One arc enters a phrase, and none leaves it but from its head word."""
         layers, size = self._layers, self.arcs.shape[1]
-        likely = layers.softmax(self.arcs) * self._bucket.is_word[..., None]
-        sums = likely.cumsum(1).cumsum(2)[..., None]
 
         def arcs(last_head: Tensor, last_argument: Tensor) -> Tensor:
-            return layers.take(sums, last_argument * size + last_head)
+            return layers.take(self._arc_sums, last_argument * size + last_head)
 
         before, last, end = firsts % size - 1, lasts % size, (lasts // size + 1) * size - 1
         width = (lasts - firsts + 1)[:, None]

@@ -29,6 +29,7 @@ FORMAT_VERSION = 1
 STARTER_NETWORK = STARTER_FOLDER / "network.model"
 STARTER_PHRASE_NETWORK = STARTER_FOLDER / "phrase-network.model"
 _BUCKET_WORDS, _PADDING = 1000, 0.08
+_BUCKET_ARCS = 100_000
 
 
 class Pass(NamedTuple):
@@ -86,8 +87,8 @@ class Network:
         return self._blank(tokens)
 
     def passes(self, tokens: Tokens, counted: CountInputs) -> Iterator[Pass]:
-        pieces, order = self.spelling.rows(tokens), np.argsort(tokens.lengths, kind="stable")
-        for sentences in by_length(tokens.lengths, order, _BUCKET_WORDS, _PADDING):
+        pieces = self.spelling.rows(tokens)
+        for sentences in _buckets(tokens.lengths):
             at = positions_of(tokens, sentences)
             bucket = make_bucket(pieces[at], rows_of(counted, at), tokens.lengths[sentences])
             yield Pass(sentences, at, Forward(self._layers, self.settings, self.sizes, bucket))
@@ -139,6 +140,13 @@ class Network:
             first = np.ones(1, np.int64)
             next(self.passes(tokens, self._blank(tokens))).forward.span_scores(first, first)
         return not (self.web and self.web.vectors) or self.web.vectors.is_sound()
+
+
+def _buckets(lengths: Ints) -> Iterator[Ints]:
+    """Memory grows with the number of possible arcs, so long sentences go fewer at a time."""
+    for run in by_length(lengths, np.argsort(lengths, kind="stable"), _BUCKET_WORDS, _PADDING):
+        most = max(1, _BUCKET_ARCS // int(lengths[run].max(initial=1)) ** 2)
+        yield from (run[start : start + most] for start in range(0, len(run), most))
 
 
 def flat_rows(places: Ints) -> Ints:

@@ -8,13 +8,17 @@ import numpy as np
 
 from headcount_client import Client
 from headcount_parser.arrays import Floats, Ints
-from headcount_parser.decoding.spans import best_spans, span_number, spans_of
+from headcount_parser.decoding.spans import Spans, best_spans, span_number, spans_of
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.batches import LONGEST_SENTENCE, in_batches, pieces_of
 from headcount_parser.formats.tree import Phrase, Tree
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.classes import NO_PHRASE, chains_of
+from headcount_parser.network.forward import Forward
 from headcount_parser.network.model import Network
+
+_SPANS_AT_ONCE = 512
+"""A span's hidden units take far more memory than its scores. So many fit the cache."""
 
 
 class _Chart(NamedTuple):
@@ -102,7 +106,15 @@ def _charts(
     for numbers, at, forward in network.passes(tokens, network.count(tokens, client)):
         tags = forward.word_scores("tags").argmax(-1).tolist()
         spans = spans_of(tokens.lengths[numbers], at.shape[1])
-        scores = np.split(forward.span_scores(spans.firsts, spans.lasts), spans.offsets[1:-1])
+        scores = np.split(_span_scores(network, forward, spans), spans.offsets[1:-1])
         for number, own_tags, own in zip(numbers.tolist(), tags, scores, strict=True):
             of_words = own_tags[1 : len(sentences[number]) + 1]
             yield _Chart(number, [network.classes.tags[tag][1] for tag in of_words], own)
+
+
+def _span_scores(network: Network, forward: Forward, spans: Spans) -> Floats:
+    scores = np.empty((len(spans.firsts), network.sizes.phrases), np.float32)
+    for start in range(0, len(scores), _SPANS_AT_ONCE):
+        some = slice(start, start + _SPANS_AT_ONCE)
+        scores[some] = forward.span_scores(spans.firsts[some], spans.lasts[some])
+    return scores
