@@ -3,16 +3,14 @@
 spaCy imports this module for every pipeline, so the parser is imported only when it is added.
 """
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacy.language import Language
 from spacy.util import minibatch
 
-if TYPE_CHECKING:
-    from headcount_parser import Parser
+from headcount_parser.formats.noun_chunks import ChunksByLabels
 
 
 class Component:
@@ -26,18 +24,11 @@ class Component:
         lines: str | None,
         other_counts: bool,
     ) -> None:
+        from headcount.parsers import load_parser
         from headcount_common.corpora import CorpusSettings
 
-        self._model, self._counts, self._other_counts = model, counts, other_counts
         self._settings = CorpusSettings.checked(lines=lines, language=language)
-        # A forked process must not share its parent's connections, so each loads its own.
-        self._parsers = {os.getpid(): self._load()}
-
-    @property
-    def parser(self) -> "Parser":
-        if os.getpid() not in self._parsers:
-            self._parsers[os.getpid()] = self._load()
-        return self._parsers[os.getpid()]
+        self.parser = load_parser(model, counts, other_counts=other_counts)
 
     def __call__(self, doc: Any) -> Any:
         return next(self.pipe([doc]))
@@ -50,15 +41,16 @@ class Component:
             parsed = self.parser.parse(each.sentence for each in chain.from_iterable(split))
             for doc, own in zip(batch, split, strict=True):
                 fill_doc(doc, [each.places for each in own], list(islice(parsed, len(own))))
+                # The Doc may be older than this component, or have another pipeline's vocabulary.
+                doc.noun_chunks_iterator = with_ud_chunks(doc.vocab).get_noun_chunks
                 yield doc
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_parsers": {}}
 
-    def _load(self) -> "Parser":
-        from headcount.parsers import load_parser
-
-        return load_parser(self._model, self._counts, other_counts=self._other_counts)
+def with_ud_chunks(vocab: Any) -> Any:
+    """The same vocabulary. If it is English, its later Docs are chunked by their own labels."""
+    if vocab.lang == "en" and not isinstance(vocab.get_noun_chunks, ChunksByLabels):
+        vocab.get_noun_chunks = ChunksByLabels(vocab.get_noun_chunks)
+    return vocab
 
 
 @Language.factory(  # type: ignore[untyped-decorator]
@@ -83,8 +75,5 @@ def make_component(
     lines: str | None,
     other_counts: bool,
 ) -> Component:
-    from headcount_parser.formats.spacy_docs import noun_chunks
-
-    if nlp.lang == "en":
-        nlp.vocab.get_noun_chunks = noun_chunks
+    with_ud_chunks(nlp.vocab)
     return Component(nlp.lang, model, counts, lines, other_counts)

@@ -49,7 +49,10 @@ def features(
             try:
                 if ("_", "_") in sentence.tags:
                     if not parser:
-                        raise HeadcountError("a word has no tag; add --model to tag the input")
+                        raise HeadcountError(
+                            "a word has no tag; pipe the input through `headcount parse`, or "
+                            "add --model, with one that was trained with these counts or with none"
+                        )
                     (sentence,) = parser.parse([sentence])
                 return arc_features(sentence.forms, sentence.tags, client, web)
             except HeadcountError as error:

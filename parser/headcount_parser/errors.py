@@ -11,7 +11,5 @@ class WrongCountsError(HeadcountError):
     """The counts are missing, are not the model's own, or lack an order that features need."""
 
 
-def refuse_text(words: object, call_for_text: str) -> None:
-    """A string is a sequence too, and each of its letters would pass for a word."""
-    if isinstance(words, str | bytes):
-        raise TypeError(f"expected a list of words, not a string; for text, call {call_for_text}")
+class ArgumentError(HeadcountError, TypeError):
+    """A call was given something other than the text, words or tags that it takes."""

@@ -1,5 +1,6 @@
 """The pipeline component, in the real spaCy."""
 
+import pickle
 import subprocess
 import sys
 
@@ -55,6 +56,62 @@ def test_noun_chunks(nlp):
     assert [c.text for c in doc.noun_chunks] == ["Mary Smith", "the old man's dog", "a rose garden"]
 
 
+def chunks(doc):
+    return [chunk.text for chunk in doc.noun_chunks]
+
+
+def parsed(vocab, text):
+    """Each word is `form/UPOS/head/label`, with heads counted from 0."""
+    words, tags, heads, labels = zip(*(word.split("/") for word in text.split()), strict=True)
+    return spacy.tokens.Doc(vocab, words, pos=tags, heads=list(map(int, heads)), deps=labels)
+
+
+SPACYS = [
+    "I/PRON/1/nsubj saw/VERB/1/ROOT my/PRON/4/poss big/ADJ/4/amod dog/NOUN/1/dobj",
+    "top/NOUN/0/ROOT of/ADP/0/prep the/DET/3/det hill/NOUN/1/pobj",
+    "Only/ADV/1/advmod cats/NOUN/2/nsubj purr/VERB/2/ROOT",
+]
+UDS = {
+    "I/PRON/1/nsubj saw/VERB/1/ROOT my/PRON/3/nmod:poss dog/NOUN/1/obj": ["I", "my dog"],
+    "top/NOUN/0/ROOT of/ADP/3/case the/DET/3/det hill/NOUN/0/nmod": ["top", "the hill"],
+    "cats/NOUN/0/ROOT and/CCONJ/2/cc dogs/NOUN/0/conj": ["cats", "dogs"],
+    "President/PROPN/1/nmod:desc Obama/PROPN/1/ROOT": ["President Obama"],
+    "cat/NOUN/3/compound and/CCONJ/2/cc dog/NOUN/0/conj food/NOUN/3/ROOT": ["cat and dog food"],
+}
+
+
+def test_each_doc_is_chunked_by_the_rule_for_its_own_labels():
+    nlp = spacy.blank("en")
+    untouched = [chunks(parsed(nlp.vocab, text)) for text in SPACYS]
+    assert untouched[0] == ["I", "my big dog"]
+    with nlp.add_pipe("headcount").parser:
+        for change in (nlp.enable_pipe, nlp.disable_pipe, nlp.remove_pipe):
+            change("headcount")
+            for vocab in (nlp.vocab, pickle.loads(pickle.dumps(nlp.vocab))):
+                assert [chunks(parsed(vocab, text)) for text in SPACYS] == untouched
+                assert {text: chunks(parsed(vocab, text)) for text in UDS} == UDS
+
+
+def test_chunks_come_back_from_a_doc_bin(nlp):
+    from headcount.spacy_component import with_ud_chunks
+
+    expected = {
+        "President Obama sent a letter to the old mayor.": [
+            *("President Obama", "a letter", "the old mayor")
+        ],
+        "(Laughter)": ["Laughter"],
+    }
+    saved = spacy.tokens.DocBin(docs=nlp.pipe(expected)).to_bytes()
+    for vocab in (nlp.vocab, with_ud_chunks(spacy.blank("en").vocab)):
+        docs = spacy.tokens.DocBin().from_bytes(saved).get_docs(vocab)
+        assert {doc.text: chunks(doc) for doc in docs} == expected
+
+
+def test_a_doc_of_another_pipeline_gets_our_chunks_with_our_labels(nlp):
+    doc = nlp.get_pipe("headcount")(spacy.blank("en")("We sat on the old wall."))
+    assert chunks(doc) == ["We", "the old wall"]
+
+
 def test_any_text_is_prose_and_invisible_characters_end_no_sentence(nlp):
     assert [len(span) for span in nlp("\ufeffIt rains. \u200eWe stay home.").sents] == [3, 4]
     assert nlp("1" + "\tword" * 9).has_annotation("DEP", require_complete=True)
@@ -91,7 +148,9 @@ def test_entry_point_processes_and_saving(tmp_path, toy, toy_model):
         assert "numba" not in sys.modules
         nlp.add_pipe("headcount", config={"model": sys.argv[2], "counts": sys.argv[3]})
         nlp.to_disk(sys.argv[1])
-        for doc in spacy.load(sys.argv[1]).pipe([sys.argv[4]] * 4, n_process=2, batch_size=1):
+        nlp = spacy.load(sys.argv[1])
+        nlp("The parent has asked before it forks.")
+        for doc in nlp.pipe([sys.argv[4]] * 4, n_process=2, batch_size=1):
             print(doc[6].head.i + 1)
     """
     gold = toy.held_out[0]

@@ -50,7 +50,7 @@ def test_a_file_passes_through_with_nothing_lost(tmp_path, saved):
         ([row(1, "_")], "line 3: the head is '_'"),
         ([row(1), row(3)], "line 4: the ID is '3'; expected 2"),
         ([row(1), row(1)], "line 4: .* a blank line must end each sentence"),
-        (["Plain text."], "line 3: expected CoNLL-U's 10 columns .* --text"),
+        (["Plain text."], "line 3: expected CoNLL-U's 10 columns .* found 1"),
         ([row(1, form="")], "line 3: column 2 is empty"),
         ([row("1-2"), row(1)], "line 3: the token 1-2 covers words that are not there"),
     ],
@@ -91,11 +91,11 @@ def test_raw_text_comes_out_composed():
     assert next(iter(RawText("Cafe\u0301"))).forms == ["Café"]
 
 
-def test_the_text_keeps_what_the_words_lose():
+def test_the_text_is_spelled_as_the_words_are():
     text = "\u200bThe ﬁrst infor\xadmation\u200b isn\xad't \u200b here."
     (sentence,) = RawText(text)
     assert sentence.forms == ["The", "first", "information", "is", "n't", "here", "."]
-    assert sentence.comment("text") == text
+    assert sentence.comment("text") == "The first information isn't here."
     assert [row[1] for row in sentence.rows[4:] if row[9] == "SpaceAfter=No"] == ["here"]
 
 

@@ -18,10 +18,11 @@ def parser(toy_model, toy_client):
 
 
 @pytest.mark.parametrize("fill", [lambda parser, each: next(parser.parse([each])), explain])
-def test_gold_enhanced_heads_are_cleared_and_the_rest_is_kept(parser, fill):
+def test_the_gold_enhanced_graph_is_cleared_and_the_rest_is_kept(parser, fill):
     given, parsed = (next(sentences_in(CLEAN.split("\n"))) for _ in range(2))
     fill(parser, parsed)
     assert {row[DEPS] for row in parsed.rows[1:]} == {"_"}
+    given.rows = [row for row in given.rows if row[0] != "4.1"]
     kept = [[row[:3] + row[5:6] + row[9:] for row in each.rows] for each in (given, parsed)]
     assert kept[0] == kept[1]
 

@@ -1,6 +1,6 @@
 """From words to a phrase tree, through a grammar and a reranker, or through a network."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from headcount_common.text.languages import ENGLISH
 from headcount_parser.constituency.grammar.model import Grammar
 from headcount_parser.constituency.grammar.parser import GrammarParser
 from headcount_parser.constituency.rerank.model import Reranker
-from headcount_parser.errors import ModelError, refuse_text
+from headcount_parser.errors import ModelError
+from headcount_parser.formats.arguments import checked_sentences, checked_words
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.raw_text import RawText
 from headcount_parser.formats.tree import Tree
@@ -85,16 +86,16 @@ class PhraseParser(UsesCounts):
         settings = CorpusSettings.checked(lines=lines, language=language)
         return list(self.parse_all(sentence.forms for sentence in RawText(text, settings)))
 
-    def parse(self, words: Sequence[str]) -> Tree:
-        refuse_text(words, "PhraseParser.parse_text")
-        return next(self.parse_all([words]))
+    def parse(self, words: Iterable[str]) -> Tree:
+        return next(self.parse_all([checked_words(words)]))
 
-    def parse_all(self, sentences: Iterable[Sequence[str]]) -> Iterator[Tree]:
+    def parse_all(self, sentences: Iterable[Iterable[str]]) -> Iterator[Tree]:
         """Much faster than a call for each."""
+        checked = checked_sentences(sentences)
         if isinstance(self._model, Network):
-            for batch in in_batches(sentences, len):
+            for batch in in_batches(checked, len):
                 yield from best_trees(self._model, batch, self.client)
             return
-        lists = self._model.parse_all(sentences, _LIST_SIZE if self._reranker else 1)
+        lists = self._model.parse_all(checked, _LIST_SIZE if self._reranker else 1)
         lists = self._reranker.rerank(lists, self.client) if self._reranker else lists
         yield from (candidates.first for candidates in lists)

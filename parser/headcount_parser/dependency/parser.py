@@ -10,6 +10,7 @@ from headcount_common.text.languages import ENGLISH
 from headcount_parser.dependency.model import DependencyModel
 from headcount_parser.dependency.pieces import Piece, split_long
 from headcount_parser.errors import ModelError
+from headcount_parser.formats.arguments import items_of, unexpected
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import (
     DEPREL,
@@ -22,7 +23,7 @@ from headcount_parser.formats.conllu import (
 )
 from headcount_parser.formats.raw_text import RawText
 from headcount_parser.formats.sentence_lists import Sentences
-from headcount_parser.formats.tags import Tag, as_tags
+from headcount_parser.formats.tags import Tag
 from headcount_parser.learning.model_files import kind_of
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.model import KIND as NETWORK
@@ -57,10 +58,10 @@ class Parser(UsesCounts):
         return Sentences(self.parse(RawText(text, settings)))
 
     def parse_tokens(
-        self, words: Sequence[str], tags: Sequence[str | Tag] | None = None
+        self, words: Iterable[str], tags: Iterable[str | Tag] | None = None
     ) -> Sentence:
         """Only a model trained with gold tags needs tags: UPOS, XPOS, or pairs of both."""
-        return next(self.parse([Sentence.of(words, as_tags(() if tags is None else tags))]))
+        return next(self.parse([Sentence.of(words, tags)]))
 
     def parse(self, sentences: Iterable[Sentence], *, predict: bool = False) -> Iterator[Sentence]:
         """Fill in the sentences' tags, heads and labels, a batch at a time.
@@ -72,7 +73,9 @@ class Parser(UsesCounts):
                 "this model predicts no lemmas or features; "
                 "that takes a network, trained on a treebank that has them"
             )
-        for batch in in_batches(map(self.prepared, sentences), lambda each: len(each.words)):
+        given = enumerate(items_of(sentences, "sentences", "an iterable of Sentence"))
+        prepared = (self.prepared(sentence, f"sentences[{place}]") for place, sentence in given)
+        for batch in in_batches(prepared, lambda each: len(each.words)):
             pieces = [split_long(sentence, predict=predict) for sentence in batch]
             for some in in_batches(chain.from_iterable(pieces), lambda piece: len(piece.words)):
                 annotation, first = self.model.annotate(self.tokens_of(some), self.client), 0
@@ -89,13 +92,11 @@ class Parser(UsesCounts):
             return tokens
         return tokens.tagged((word[UPOS], word[XPOS]) for piece in pieces for word in piece.words)
 
-    def prepared(self, sentence: Sentence) -> Sentence:
+    def prepared(self, sentence: object, name: str = "sentence") -> Sentence:
         """The same sentence, checked, and rid of heads that parsing would not overwrite."""
         if not isinstance(sentence, Sentence):
-            raise TypeError(
-                f"expected a Sentence, not a {type(sentence).__name__}; "
-                "call Parser.parse_text for text, or Parser.parse_tokens for a list of words"
-            )
+            remedy = "call Parser.parse_text for text, or Parser.parse_tokens for a list of words"
+            raise unexpected(name, sentence, f"a Sentence; {remedy}")
         for word in sentence.words if self.model.needs_tags else ():
             if word[UPOS] == word[XPOS] == "_":
                 cause = "the word has no tag, and this model was trained with --gold-tags"
@@ -119,5 +120,8 @@ def load_dependency_model(path: Path | None) -> Model:
         return DependencyModel.load(path)
     network = Network.load(path or STARTER_NETWORK)
     if network.classes.phrases:
-        raise ModelError(f"{path} is a network of phrases; use it with `parse --phrases`")
+        raise ModelError(
+            f"{path} is a network of phrases; use it with `parse --phrases`, "
+            "`serve-parser --grammar`, or `load_phrase_parser` in Python"
+        )
     return network

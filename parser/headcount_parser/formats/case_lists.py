@@ -53,12 +53,14 @@ def read_cases(path: Path, size: int, choices: Sequence[str], encoding: str) -> 
             first_line, answered = number, bool(case.answer)
         if not case:
             cause = f"expected {size} words and perhaps {' or '.join(choices)}, not {line[:60]!r}"
+            remedy = "start a title or header with #"
         elif bool(case.answer) != answered:
             cause = f"only one of this row and line {first_line} gives the right choice"
+            remedy = "give it in every row, or in none"
         else:
             yield case
             continue
-        raise InputError(source_name(path), number, f"{cause}; start a title or header with #")
+        raise InputError(source_name(path), number, f"{cause}; {remedy}")
 
 
 def _find_header(

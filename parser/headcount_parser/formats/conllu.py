@@ -1,7 +1,7 @@
 """CoNLL-U and CoNLL-X, read and written with nothing lost."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 from headcount_common.errors import InputError
 from headcount_common.files.passages import Passage, read_passages, source_name
 from headcount_common.text.offsets import Span
-from headcount_parser.errors import refuse_text
-from headcount_parser.formats.tags import Tag
+from headcount_parser.formats.arguments import checked_words
+from headcount_parser.formats.tags import Tag, checked_tags
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 MAX_SENTENCE_LINES = 1_000_000
 
 _RANGE, _EMPTY_NODE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})"), re.compile(r"[0-9]+\.[0-9]+")
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_RESERVED = re.compile(r"text$|sent_id|parallel_id|newdoc|newpar|global\.|#")
 
 Row = list[str]
 
@@ -46,13 +47,15 @@ class Sentence:
     document: str | None = None
     offsets: list[Span] | None = None
     """For raw text: each word's start and end in its document, in characters."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """What describes its document, such as a record's other fields."""
 
     @classmethod
-    def of(cls, forms: Iterable[str], tags: Sequence[Tag] | None = None) -> "Sentence":
-        refuse_text(forms, "Parser.parse_text")
+    def of(cls, forms: Iterable[str], tags: Iterable[str | Tag] | None = None) -> "Sentence":
+        forms = checked_words(forms)
         words = [[str(number), form, *"_" * 8] for number, form in enumerate(forms, 1)]
-        if tags:
-            for word, tag in zip(words, tags, strict=True):
+        if tags is not None:
+            for word, tag in zip(words, checked_tags(tags, len(words)), strict=True):
                 word[UPOS], word[XPOS] = tag
         return cls(list(words), words, has_own_lines=False)
 
@@ -99,7 +102,11 @@ class Sentence:
         return {int(found[1]): (int(found[2]), row) for found, row in ranges if found}
 
     def clear_other_heads(self) -> None:
-        """Blank DEPS, or CoNLL-X's PHEAD and PDEPREL: beside new heads they would pass for ours."""
+        """Blank DEPS, or CoNLL-X's PHEAD and PDEPREL: beside new heads they would pass for ours.
+
+        Empty nodes go too, as only DEPS joins them to the sentence.
+        """
+        self.rows = [row for row in self.rows if not _EMPTY_NODE.fullmatch(row[ID])]
         for row in self.rows:
             if len(row) > DEPS:
                 if _NUMBER.fullmatch(row[DEPS]) and "=" not in row[MISC]:
@@ -122,9 +129,30 @@ class Sentence:
     def mark_new_document(self) -> None:
         self._insert(0, f"# newdoc id = {self.document}" if self.document else "# newdoc")
 
+    def write_fields(self) -> None:
+        """As comments, which hold until the next document. `text` and the like get `meta::`."""
+        place = 0 if self.comment("newdoc id") is None and self.comment("newdoc") is None else 1
+        for name, value in reversed(list(self.fields.items())):
+            key = f"meta::{name}" if _RESERVED.match(name) else name
+            self._insert(place, f"# {key.replace('=', '_')} = {value}")
+
+    def write_text(self) -> None:
+        """Make `# text` of the tokens, unless it is there."""
+        if self.comment("text") is not None:
+            return
+        tokens, parts, last = self.multiword_tokens(), [], 0
+        for number, word in enumerate(self.words, 1):
+            if number > last:
+                last, row = tokens.get(number, (number, word))
+                parts += [row[FORM], "" if "SpaceAfter=No" in row[MISC].split("|") else " "]
+        self._insert(len(self._comments()), f"# text = {''.join(parts[:-1])}")
+
+    def _comments(self) -> list[Row]:
+        return list(takewhile(lambda row: len(row) == 1, self.rows))
+
     def _comment_row(self, key: str) -> Row | None:
-        comments = takewhile(lambda row: len(row) == 1, self.rows)
-        return next((row for row in comments if row[0].partition("=")[0].strip("# ") == key), None)
+        keyed = (row for row in self._comments() if row[0].partition("=")[0].strip("# ") == key)
+        return next(keyed, None)
 
     def _insert(self, place: int, comment: str) -> None:
         self.rows.insert(place, [comment])
@@ -151,7 +179,12 @@ class Sentence:
         ]
         for word, (start, end) in zip(words, self.offsets or (), strict=False):
             word.update(start=start, end=end)
-        plain = {"text": self.comment("text") or " ".join(self.forms), "words": words}
+        plain: dict[str, Any] = {
+            "text": self.comment("text") or " ".join(self.forms),
+            "words": words,
+        }
+        if self.fields:
+            plain = {"fields": dict(self.fields)} | plain
         if not self.document:
             return plain
         return {"document": self.document, "sent_id": self.comment("sent_id")} | plain
@@ -186,7 +219,7 @@ def sentences_in(
     lines: Iterable[str], source: str = "input", first_line: int = 1
 ) -> Iterator[Sentence]:
     """Read lines that have no line ends. Comments that stand alone make a sentence of no words."""
-    sentence = Sentence(source=source, line=first_line)
+    sentence, is_first = Sentence(source=source, line=first_line), True
     for number, line in enumerate(lines, first_line):
         if not line or line.isspace():
             if sentence.rows:
@@ -198,22 +231,22 @@ def sentences_in(
         elif line[0] == "#":
             sentence.rows.append([line])
         else:
-            _add_row(sentence, line)
+            _add_row(sentence, line, is_first=is_first)
+            is_first = False
     if sentence.rows:
         yield _finished(sentence)
 
 
-def _add_row(sentence: Sentence, line: str) -> None:
+def _add_row(sentence: Sentence, line: str, *, is_first: bool) -> None:
     row = line.strip(" \t").split("\t")
     if " \t" in line or "\t " in line:
         row = [column.strip(" ") or column for column in row]
     sentence.rows.append(row)
     if len(row) != 10:
-        raise sentence.error(
-            row,
-            f"expected CoNLL-U's 10 columns between tabs, and found {len(row)} in {line[:60]!r}; "
-            "`parse` reads plain text with --text",
-        )
+        cause = f"expected CoNLL-U's 10 columns between tabs, and found {len(row)} in {line[:60]!r}"
+        if is_first and len(row) == 1:
+            cause += "; if this is plain text, `parse` reads it with --text"
+        raise sentence.error(row, cause)
     if "" in row:
         raise sentence.error(row, f"column {row.index('') + 1} is empty; write _ for no value")
     expected = str(len(sentence.words) + 1)

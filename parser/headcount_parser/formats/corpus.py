@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from headcount_common.corpora import CorpusFile, CorpusSettings, Document, Extract
 from headcount_common.corpora.conll import is_conll
@@ -16,15 +17,21 @@ from headcount_common.files.copies import distinct_files, find_copies
 from headcount_common.files.folders import files_under
 from headcount_common.files.passages import OpenFile, source_name
 from headcount_common.text.languages import ENGLISH
+from headcount_parser.formats.arguments import items_of, unexpected
 from headcount_parser.formats.conllu import Sentence, lines_of, sentences_in
 from headcount_parser.formats.naming import SentenceIds, single_line
 from headcount_parser.formats.raw_text import NOT_RAW_TEXT, refuse_conllu, split_document
+from headcount_parser.formats.snapshots import as_they_are_now
 from headcount_parser.formats.tokenized import sentences_of_line
 
 AnyPath = str | os.PathLike[str]
 
 # Damaged CoNLL-U must get its error, and not pass for prose.
 _MEANT_AS_CONLLU = re.compile(r"(?=.*\s_(?:\s|$))\s*\d+(?:[-.]\d+)?(?:\s+\S+){6}")
+_AFTER_PROSE = (
+    "this is CoNLL-U, in a file that starts as prose; "
+    "start each line of that prose with #, or put it in a file of its own"
+)
 
 
 def read_corpus(
@@ -40,7 +47,13 @@ def read_corpus(
     """Sentences for `Parser.parse`, one at a time. The options are those of `headcount parse`."""
     fields = [field] if isinstance(field, str) else field
     settings = CorpusSettings.checked(lines=lines, language=language, fields=fields, id_field=id)
-    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    is_one = isinstance(paths, str | os.PathLike)
+    named: list[Any] = (
+        [paths] if is_one else list(items_of(paths, "paths", "paths", "decode it first"))
+    )
+    for position, path in enumerate(named):
+        if not isinstance(path, str | os.PathLike):
+            raise unexpected(f"paths[{position}]", path, "a path")
     return CorpusReader(settings, encoding, tokenized).read(
         [Path(path).expanduser() for path in named]
     )
@@ -59,10 +72,9 @@ class CorpusReader:
 
     def read(self, paths: Sequence[Path]) -> Iterator[Sentence]:
         """Documents are marked and sentences numbered, unless all there is is one CoNLL-U file."""
-        found = self._files(paths)
         with closing(SentenceIds()) as ids:
-            for path in found:
-                for file in distinct_files(path, open_files(path)):
+            for path, files in as_they_are_now(self._files(paths)):
+                for file in distinct_files(path, files):
                     is_alone = len(paths) == 1 and file.source == source_name(paths[0])
                     yield from self._of_file(file, ids, None if is_alone else file.source)
 
@@ -76,7 +88,8 @@ class CorpusReader:
         return [path for path in found if path not in copies]
 
     def _of_file(self, file: OpenFile, ids: SentenceIds, name: str | None) -> Iterator[Sentence]:
-        corpus = CorpusFile(file, self.settings, encoding=self.encoding, tokenized=self.tokenized)
+        settings = replace(self.settings, keeps_fields=True)
+        corpus = CorpusFile(file, settings, encoding=self.encoding, tokenized=self.tokenized)
         if corpus.opening and self._is_conllu(corpus.opening):
             rows = lines_of(corpus.passages)
             sentences = sentences_in(rows, file.source, corpus.opening.passage.first_line)
@@ -89,7 +102,7 @@ class CorpusReader:
 
     def _is_conllu(self, opening: Opening) -> bool:
         if self.is_prose:
-            if is_conll(opening):
+            if is_conll(opening) and "\t" in opening.text:  # Prose may be misnamed `.conllu`.
                 raise opening.error(NOT_RAW_TEXT)
             return False
         first = next((line for line in opening.lines if not line.startswith("#")), "")
@@ -99,6 +112,7 @@ class CorpusReader:
 
     def _of_extracts(self, extracts: Iterable[Extract], file: str | None) -> Iterator[Sentence]:
         documents, name, is_marked = 0, file and single_line(file), False
+        written: dict[str, str] = {}
         for number, extract in enumerate(extracts):
             self._remark_on(extract, opens_file=not number)
             for document in extract.documents:
@@ -107,25 +121,28 @@ class CorpusReader:
                     # A record that lacks an id must not take another's.
                     place = f"#{documents}" if self.settings.id_field else str(documents)
                     own = document.name or (f"{file}:{place}" if file else place)
-                    name, is_marked = single_line(own), False
+                    name, is_marked, written = single_line(own), False, {}
+                fields = {single_line(k): single_line(v) for k, v in document.fields.items()}
                 for sentence in self._of_document(document, extract):
-                    sentence.document = name
+                    sentence.document, sentence.fields = name, fields
                     if not is_marked:
                         sentence.mark_new_document()
                         is_marked = True
+                    if fields != written:
+                        sentence.write_fields()
+                        written = fields
                     yield sentence
 
     def _of_document(self, document: Document, extract: Extract) -> Iterator[Sentence]:
         if extract.layouts:
             if not extract.kind:
-                refuse_conllu(document, extract.source)
+                refuse_conllu(document, extract.source, _AFTER_PROSE)
             yield from split_document(document, self.settings, extract.source)
             return
         for below, text in enumerate(document.text.split("\n")):
             line = document.line_of(below)
             for words in sentences_of_line(text, extract.source, line):
                 sentence = Sentence.of(filter(None, map(single_line, words)))
-                sentence.set_comment("text", " ".join(sentence.forms))
                 sentence.source, sentence.line = extract.source, line
                 yield sentence
 

@@ -8,7 +8,10 @@ from headcount_parser.formats.conllu import Sentence
 
 
 class SentenceIds:
-    """Numbers sentences through a whole run. One with an id keeps it, unless that is taken."""
+    """Numbers sentences through a whole run. One with an id keeps it, unless that is taken.
+
+    UD asks for `# sent_id` and `# text`, so each sentence leaves with both.
+    """
 
     def __init__(self) -> None:
         self._count = 0
@@ -26,6 +29,7 @@ class SentenceIds:
                     chosen += f"-{self._count}"
                 if chosen != given:
                     sentence.set_comment("sent_id", chosen)
+                sentence.write_text()
             yield sentence
 
     def close(self) -> None:

@@ -6,21 +6,26 @@ from itertools import chain
 
 from headcount_common.corpora import CorpusSettings, Document
 from headcount_common.errors import InputError
-from headcount_common.text.characters import composed
+from headcount_common.text.characters import as_seen, composed
 from headcount_common.text.layout import Layout, arrange, with_line_feeds
 from headcount_common.text.offsets import WordFinder
 from headcount_common.text.tokenizer import Token, split_sentences
+from headcount_parser.formats.arguments import checked_text
 from headcount_parser.formats.conllu import MISC, Sentence
+from headcount_parser.formats.naming import single_line
 
-NOT_RAW_TEXT = "this is CoNLL-U, not raw text; leave out --text"
-_CONLLU_ROW = re.compile(r"^1(?:\t[^\t\n]*){9}$", re.MULTILINE)
+NOT_RAW_TEXT = (
+    "this is CoNLL-U, not raw text; give its file to `headcount parse` and leave out --text, "
+    "or in Python to `read_corpus`"
+)
+CONLLU_ROW = re.compile(r"^1(?:\t[^\t\n]*){9}$", re.MULTILINE)
 
 
 class RawText:
     """A string. Its lines are judged as `build` judges them, unless the settings say."""
 
     def __init__(self, text: str, settings: CorpusSettings | None = None) -> None:
-        self._settings = settings or CorpusSettings()
+        text, self._settings = checked_text(text), settings or CorpusSettings()
         lines = with_line_feeds(text.removeprefix("\ufeff")) + "\n"
         arranged, self.layout = arrange(lines, self._settings.lines)
         self.document = Document(arranged, 1, original=text)
@@ -34,10 +39,10 @@ class RawText:
             yield sentence
 
 
-def refuse_conllu(document: Document, source: str) -> None:
-    if "\t" in document.original and (row := _CONLLU_ROW.search(document.original)):
+def refuse_conllu(document: Document, source: str, cause: str = NOT_RAW_TEXT) -> None:
+    if "\t" in document.original and (row := CONLLU_ROW.search(document.original)):
         line = (document.line or 1) + document.original.count("\n", 0, row.start())
-        raise InputError(source, line, NOT_RAW_TEXT)
+        raise InputError(source, line, cause)
 
 
 def split_document(
@@ -45,8 +50,8 @@ def split_document(
 ) -> Iterator[Sentence]:
     finder = WordFinder(document.original, document.start)
     for below, text in enumerate(document.text.split("\n")):
-        # CoNLL-U must be in NFC.
-        paragraph = composed(" ".join(text.split()))
+        # In CoNLL-U, `# text` must be spelled as the words are.
+        paragraph = single_line(as_seen(composed(text)))
         split = split_sentences(paragraph, settings.language)
         if split and settings.lines is Layout.SENTENCES:
             split = [list(chain.from_iterable(split))]

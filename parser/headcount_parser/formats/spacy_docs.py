@@ -1,7 +1,7 @@
 """From a spaCy Doc to sentences, and from their parses back into it."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,16 +9,16 @@ import numpy as np
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 
 from headcount_common.corpora import CorpusSettings
-from headcount_common.text.characters import as_seen, composed
+from headcount_common.text.characters import as_seen
 from headcount_parser.formats.conllu import FEATS, LEMMA, Sentence
+from headcount_parser.formats.naming import single_line
+from headcount_parser.formats.noun_chunks import PARSED_BY_US
 from headcount_parser.formats.raw_text import RawText, split_document
 from headcount_parser.formats.tags import fine_tag
 
 _ATTRIBUTES = ["HEAD", "DEP", "TAG", "POS"]
 # As spaCy's own pipelines have them.
 _ROOT, _SPACE = "ROOT", ("dep", "_SP", "SPACE")
-_BEFORE_NOUN = ("det", "amod", "nummod", "compound", "nmod:poss", "det:predet")
-_WITHIN_NAME = ("flat", "goeswith")
 
 
 class DocSentence(NamedTuple):
@@ -54,8 +54,8 @@ def _follows_marked_space(doc: Any, earlier: int, place: int) -> bool:
 
 
 def _sentence(tokens: Sequence[Any]) -> Sentence:
-    forms = [composed(as_seen(token.text)) or token.text for token in tokens]
-    return Sentence.of(forms, [(token.pos_ or "_", token.tag_ or "_") for token in tokens])
+    forms = [single_line(as_seen(token.text)) or single_line(token.text) for token in tokens]
+    return Sentence.of(forms, [(token.pos_, token.tag_) for token in tokens])
 
 
 def fill_doc(doc: Any, places: Sequence[Sequence[int]], parsed: Sequence[Sentence]) -> None:
@@ -75,21 +75,10 @@ def fill_doc(doc: Any, places: Sequence[Sequence[int]], parsed: Sequence[Sentenc
         head, *names = arcs.get(place, (last_word, *_SPACE))
         rows.append([(head - place) % 2**64, *map(doc.vocab.strings.add, names)])
     doc.from_array(_ATTRIBUTES, np.array(rows, np.uint64))
+    doc.spans[PARSED_BY_US] = []
     for own, sentence in zip(places, parsed, strict=True):
         for place, word in zip(own, sentence.words, strict=True):
             if word[LEMMA] != "_" and not doc[place].lemma:
                 doc[place].lemma_ = word[LEMMA]
             if word[FEATS] != "_" and not doc[place].has_morph():
                 doc[place].set_morph(word[FEATS])
-
-
-def noun_chunks(words: Any) -> Iterator[tuple[int, int, int]]:
-    """Base noun phrases by UD's labels. spaCy's rule for English knows only its own."""
-    label, reached = words.doc.vocab.strings.add("NP"), 0
-    for word in words:
-        if word.pos_ in ("NOUN", "PROPN", "PRON") and word.dep_ not in _BEFORE_NOUN + _WITHIN_NAME:
-            lefts = (left.left_edge.i for left in word.lefts if left.dep_ in _BEFORE_NOUN)
-            rights = (right.i for right in word.rights if right.dep_ in _WITHIN_NAME)
-            if (start := min(lefts, default=word.i)) >= reached:
-                reached = max(rights, default=word.i) + 1
-                yield start, reached, label

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from headcount_common.errors import InputError
 from headcount_common.files.passages import read_lines, source_name
+from headcount_parser.formats.raw_text import CONLLU_ROW
 from headcount_parser.formats.tree import unescaped
 
 MAX_WORDS = 100_000
@@ -20,6 +21,9 @@ _LAST_CLOSING = re.compile(r"</s>(?=\s*(?:<s[\s>]|\Z))", re.IGNORECASE)
 
 def read_tokenized(path: Path, *, encoding: str = "utf-8") -> Iterator[list[str]]:
     for number, line in read_lines(path, encoding=encoding):
+        if CONLLU_ROW.match(line):
+            cause = "this is CoNLL-U; `headcount parse --phrases` reads it"
+            raise InputError(source_name(path), number, cause)
         yield from sentences_of_line(line, source_name(path), number)
 
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import orjson
@@ -16,14 +15,13 @@ from headcount_common.serving.jobs import Answerer, Cancellation
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
 from headcount_common.text.languages import ENGLISH, looks_foreign
-from headcount_parser.constituency.parser import PhraseModels, PhraseParser
+from headcount_parser.constituency.parser import PhraseParser
 from headcount_parser.dependency.explanation import explain
 from headcount_parser.dependency.parser import Parser
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
 from headcount_parser.formats.raw_text import RawText
 from headcount_parser.formats.sentence_lists import Sentences
-from headcount_parser.formats.tags import as_tag
 from headcount_parser.http.models import ParseRequest
 
 log = logging.getLogger(__name__)
@@ -36,13 +34,8 @@ CHARACTERS_A_WORD = 20
 @dataclass
 class ParseAnswerer(Answerer):
     parser: Parser
-    phrase_models: PhraseModels
+    phrases: PhraseParser
     limits: Limits
-
-    @cached_property
-    def phrases(self) -> PhraseParser:
-        """Made in each worker, since it can't be pickled."""
-        return PhraseParser(*self.phrase_models, self.parser.client)
 
     @property
     def index(self) -> dict[str, str] | None:
@@ -76,6 +69,9 @@ class ParseAnswerer(Answerer):
                 "unavailable", "the count service does not answer for the model"
             ) from None
         if request.format == "conllu":
+            for number, sentence in enumerate(sentences, 1):
+                sentence.set_comment("sent_id", str(number))
+                sentence.write_text()
             media_type, reply = CONLLU, sentences.conllu(offsets=request.offsets).encode()
         else:
             lines = given.layout if isinstance(given, RawText) else None
@@ -109,8 +105,7 @@ class ParseAnswerer(Answerer):
             return map(Sentence.of, request.tokens)
         if [*map(len, request.tags)] != [*map(len, request.tokens)]:
             raise Problem("bad_field", "`tags` must have one tag for each of the `tokens`")
-        tags = ([*map(as_tag, given)] for given in request.tags)
-        return map(Sentence.of, request.tokens, tags)
+        return map(Sentence.of, request.tokens, request.tags)
 
     def _within_limit(self, request: ParseRequest, sentences: Iterable[Sentence]) -> Sentences:
         limit = "max_words_in_detail" if request.explain or request.phrases else "max_words"

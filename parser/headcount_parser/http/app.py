@@ -14,7 +14,7 @@ from headcount_common.serving.problems import Code, Problem, documented
 from headcount_common.serving.settings import Settings
 from headcount_common.serving.workers import Workers
 from headcount_parser import Parser
-from headcount_parser.constituency.parser import PhraseModels
+from headcount_parser.constituency.parser import PhraseModels, PhraseParser
 from headcount_parser.http.answers import ParseAnswerer
 from headcount_parser.http.models import IndexName, ModelReply, ParseReply, ParseRequest
 
@@ -34,8 +34,7 @@ def parse_app(
     counts_page: str | None,
 ) -> ASGIApp:
     """The parser's client serves the phrases too."""
-    phrases.check(parser.client)
-    answerer = ParseAnswerer(parser, phrases, settings.limits)
+    answerer = ParseAnswerer(parser, PhraseParser(*phrases, parser.client), settings.limits)
     workers = Workers(answerer, processes)
     served = parser.client.info() if parser.client else None
     index = IndexName(name=served.name, fingerprint=served.fingerprint) if served else None

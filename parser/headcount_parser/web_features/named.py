@@ -1,13 +1,13 @@
 """Web features as readable strings, for other people's parsers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from headcount_client import Client
 from headcount_common.errors import HeadcountError
-from headcount_parser.errors import refuse_text
-from headcount_parser.formats.tags import Tag, as_tags
+from headcount_parser.formats.arguments import checked_words
+from headcount_parser.formats.tags import Tag, checked_tags
 from headcount_parser.learning.features import name_features
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.features import WebFeatures, untrained_web_features
@@ -18,8 +18,8 @@ LONGEST_SENTENCE = 300
 
 
 def arc_features(
-    words: Sequence[str],
-    tags: Sequence[str | Tag],
+    words: Iterable[str],
+    tags: Iterable[str | Tag],
     client: Client,
     web: TrainedCounts | None = None,
 ) -> dict[tuple[int, int], list[str]]:
@@ -28,10 +28,8 @@ def arc_features(
     A tag is a UPOS, an XPOS, or a pair of both. Paraphrases and word classes are learnt from a
     treebank, so they come only with an MST model's `web`.
     """
-    refuse_text(words, "Parser.parse_text, and pass each sentence's forms and tags")
-    tagged = as_tags(tags)
-    if len(words) != len(tags):
-        raise HeadcountError(f"found {len(tags)} tags for {len(words)} words; give one for each")
+    words = checked_words(words)
+    tagged = checked_tags(tags, len(words))
     if len(words) > LONGEST_SENTENCE:
         raise HeadcountError(
             f"the sentence has {len(words):,} words, and the limit is {LONGEST_SENTENCE}; split it"

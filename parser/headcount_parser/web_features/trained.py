@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from headcount_client import Client, IndexNotServedError
 from headcount_parser.errors import WrongCountsError
 
-_REMEDY = "Name that index with --counts (`counts` in Python), or train again"
+_REMEDY = (
+    "Name that index with --counts (`counts` in Python), or train again. "
+    "For the starter's models, leave --counts out"
+)
 
 
 @dataclass(frozen=True)

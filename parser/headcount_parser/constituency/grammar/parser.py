@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from headcount_parser.constituency.grammar.forest import (
 )
 from headcount_parser.constituency.grammar.lexicon import Lexicon
 from headcount_parser.constituency.grammar.model import Grammar
-from headcount_parser.errors import refuse_text
+from headcount_parser.formats.arguments import checked_words
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.formats.tree import Tree
 
@@ -58,7 +58,7 @@ class GrammarParser:
     """Threads may share one."""
 
     def __init__(self, grammar: Grammar, prunings: Sequence[Pruning] = PRUNINGS) -> None:
-        self._backbone, self._prunings = grammar.backbone, prunings
+        self._grammar, self._backbone, self._prunings = grammar, grammar.backbone, prunings
         counts, self._lexicon = grammar.counts(), Lexicon(grammar)
         self._pooled = self._lexicon.pooled(counts.words)
         columns = np.arange(counts.rules.shape[1])
@@ -76,9 +76,13 @@ class GrammarParser:
         self.fallbacks: Counter[str] = Counter()
         """How many sentences were TOO_LONG, and how many had NO_PARSE."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process lays the grammar out anew, and counts its own fallbacks."""
+        return GrammarParser, (self._grammar, self._prunings)
+
     def parse(self, words: Sequence[str], k: int = 1) -> Candidates:
         """Up to k trees with distinct phrases. Any words get one, if only by a fallback."""
-        refuse_text(words, "PhraseParser.parse_text")
+        words = checked_words(words)
         if not words:
             return Candidates([], [])
         too_long = len(words) > LONGEST_SENTENCE

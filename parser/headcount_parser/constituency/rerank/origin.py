@@ -42,7 +42,7 @@ class Origin:
             raise ModelError(
                 f"the reranker was trained for another grammar: {holder_has} labels that it never "
                 f"saw, such as {' '.join(unknown[:5])}. Use the reranker of this grammar, or train "
-                "one on its lists with `headcount rerank train --lists`"
+                "one on its lists with `headcount rerank train TREES --lists LISTS --out MODEL`"
             )
 
 
