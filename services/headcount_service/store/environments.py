@@ -9,30 +9,35 @@ from typing import Any
 import lmdb
 import numpy as np
 
-from headcount_service.errors import DamagedIndexError
+from headcount_service.errors import DamagedIndexError, UnusableIndexError
 from headcount_service.store.files import DATA_FILE, FileStamp, file_stamp
 from headcount_service.store.reader import MISSING
+from headcount_service.store.tree import Tree
 from headcount_service.store.values import CHECKSUM_BYTES, VALUE_BYTES, value_key
 
 # A process can open a file as an environment only once, so its stores share one.
 _environments: dict[tuple[int, int], "Environment"] = {}
 # Garbage collection may release an environment in a thread that holds this.
 _registry = threading.RLock()
+# Without a lock file LMDB keeps nothing by process, so a fork may read through its parent's.
+os.register_at_fork(
+    before=_registry.acquire, after_in_parent=_registry.release, after_in_child=_registry.release
+)
 
 
 def open_lmdb(descriptor: int, size: int) -> Any:
-    """For a file that may have left its folder. A short one would kill the process later."""
-    path, short = f"/dev/fd/{descriptor}", f"{DATA_FILE} is truncated, or is not LMDB's"
+    """For a file that may have left its folder."""
+    Tree(descriptor)
+    path = f"/dev/fd/{descriptor}"
     try:
-        environment = lmdb.open(
+        return lmdb.open(
             path, subdir=False, readonly=True, lock=False, readahead=False, map_size=size
         )
-    except lmdb.Error as error:
-        raise DamagedIndexError(f"{short} ({str(error).removeprefix(f'{path}: ')})") from None
-    if (environment.info()["last_pgno"] + 1) * environment.stat()["psize"] > size:
-        environment.close()
-        raise DamagedIndexError(short)
-    return environment
+    except (lmdb.InvalidError, lmdb.CorruptedError):
+        raise DamagedIndexError(f"LMDB finds {DATA_FILE} invalid") from None
+    except lmdb.Error as error:  # Such as a limit on open files or on memory.
+        cause = str(error).removeprefix(f"{path}: ")
+        raise UnusableIndexError(f"LMDB can't open {DATA_FILE}: {cause}") from None
 
 
 class Environment:
@@ -44,6 +49,7 @@ class Environment:
         self._idle = threading.Condition(threading.Lock())
         self._lmdb: Any = None
         self._transactions: list[Any] = []
+        self._tree: Tree | None = None
         self._stamp: FileStamp | None = None
         self.opening = 0
         """How often it has been opened. Addresses are valid for one opening."""
@@ -71,6 +77,7 @@ class Environment:
                 self._lmdb = open_lmdb(self._descriptor, stamp.size)
                 self._stamp, self.opening = stamp, self.opening + 1
             self._users += 1
+            self._tree = None  # A page that left the cache may come back changed.
 
     def leave(self) -> None:
         with self._idle:
@@ -85,6 +92,8 @@ class Environment:
 
     def get(self, key: bytes) -> Any:
         """A view of the value, which is empty if LMDB can't find it."""
+        tree = self._tree = self._tree or Tree(self._descriptor)
+        tree.check_way_to(key)
         try:  # LMDB allows one thread at a time in a transaction.
             transaction = self._transactions.pop()
         except IndexError:
@@ -97,7 +106,10 @@ class Environment:
             self._transactions.append(transaction)
 
     def _find(self, number: int, answer: int) -> None:
-        value = np.frombuffer(self.get(value_key(number)), np.uint8)
+        try:
+            value = np.frombuffer(self.get(value_key(number)), np.uint8)
+        except (DamagedIndexError, OSError):  # Nothing can be raised through the kernel.
+            value = np.zeros(0, np.uint8)
         is_whole = len(value) == VALUE_BYTES + CHECKSUM_BYTES
         ctypes.c_int64.from_address(answer).value = value.ctypes.data if is_whole else MISSING
 

@@ -13,6 +13,8 @@ DATA_FILE = "data.mdb"
 CHECKSUMS_FILE = "checksums"
 """Only format 1 has it."""
 INDEX_FILES = (DATA_FILE, CHECKSUMS_FILE, MANIFEST_FILE)
+# Opening a pipe that stood in a file's place would otherwise wait for ever.
+_READING = os.O_RDONLY | os.O_NONBLOCK
 
 
 class IndexFiles:
@@ -29,9 +31,11 @@ class IndexFiles:
         manifest, descriptors = read_manifest(folder), list[int]()
         try:
             for name in (DATA_FILE, CHECKSUMS_FILE)[: 2 if manifest.format_version == 1 else 1]:
-                descriptors.append(os.open(folder / name, os.O_RDONLY))
+                descriptors.append(os.open(folder / name, _READING))
         except FileNotFoundError as error:
-            raise UnusableIndexError(f"{error.filename} is missing") from None
+            raise UnusableIndexError(
+                f"{error.filename} is missing. Restore or rebuild the index"
+            ) from None
         finally:
             files = cls(folder, manifest, descriptors)
         return files

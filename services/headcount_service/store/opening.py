@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,8 @@ class Store:
             raise self._damage(error) from None
         if any(getattr(self.manifest, name) != value for name, value in self._source.contents):
             raise DamagedIndexError(
-                f"{self.folder / MANIFEST_FILE} was edited, or belongs to another index"
+                f"{self.folder / MANIFEST_FILE} was edited, or belongs to another index. "
+                "Restore or rebuild the index"
             )
         self._read_directory()
 
@@ -128,7 +130,7 @@ class Store:
         with self.reader() as reader:
             arrays = {name: self._source.part(reader, name) for name in DIRECTORY}
         self.segments = arrays["segments"].reshape(-1, segment.ENTRY_FIELDS)
-        arrays["folding"] = folding_table(arrays["folding"].reshape(-1, 2))
+        arrays["folding"] = _shared_folding_table(arrays["folding"].tobytes())
         arrays["tables"] = np.searchsorted(self.segments[:, segment.TABLE], np.arange(TABLES + 1))
         self._arrays = arrays
         for name, array in arrays.items():
@@ -142,6 +144,12 @@ class Store:
         used = (n for n, order in orders.items() if not has_text or order.exact is Exact.ALL)
         self._template["orders"] = sum(1 << n for n in used)
         self._template["gap_order"] = max(*orders, GAP_ORDER * has_text)
+
+
+@cache
+def _shared_folding_table(pairs: bytes) -> Array:
+    """It takes half a megabyte, and a library's indexes mostly have the same."""
+    return folding_table(np.frombuffer(pairs, np.int64).reshape(-1, 2))
 
 
 def warm_up_opening(reader: Reader) -> None:

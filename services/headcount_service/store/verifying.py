@@ -1,4 +1,4 @@
-"""Checking a whole index, in a process of its own: damage to LMDB's tree can crash LMDB."""
+"""Checking a whole index, in a process of its own: a page that the disk can't read kills it."""
 
 import json
 import signal
@@ -22,7 +22,7 @@ def verify_index(folder: Path, progress: Progress = silent) -> None:
             progress(*said)
     if checking.returncode in _CRASHES:
         raise DamagedIndexError(
-            f"the index {folder.name} is damaged: LMDB crashes on it. Restore or rebuild it"
+            f"the index {folder.name} is damaged: reading it ends in a crash. Restore or rebuild it"
         )
     if checking.returncode:
         raise UnusableIndexError(f"checking {folder} ended with status {checking.returncode}")
