@@ -4,12 +4,12 @@ A `Steps` generator yields requests to send and seconds to sleep. It is sent eac
 the error that came in its place.
 """
 
-import ipaddress
+import math
 import os
 import random
-import urllib.request
 from collections.abc import Generator
 from typing import Any, TypeVar
+from urllib.parse import urljoin
 
 import httpx
 
@@ -22,6 +22,7 @@ from headcount_client._errors import (
     QueryError,
     UnavailableError,
 )
+from headcount_client._proxies import proxy_for
 
 Result = TypeVar("Result")
 Outcome = httpx.Response | httpx.RequestError | None
@@ -36,7 +37,16 @@ _PASSING = {429, 502, 503, 504}
 
 class Server:
     def __init__(self, url: str | None, token: str | None, timeout: float, retries: int) -> None:
+        self._timeout, self._retries = timeout, retries
+        waits = httpx.Timeout(None if timeout == math.inf else timeout, connect=10)
+        self._extensions = {"timeout": waits.as_dict()}
+        # A token that is given hides the environment's.
+        self._token_remedy = "give your token" if token else "set HEADCOUNT_TOKEN to your token"
         url = url or os.environ.get("HEADCOUNT_URL") or DEFAULT_URL
+        self.point_at(url, token or os.environ.get("HEADCOUNT_TOKEN", ""))
+
+    def point_at(self, url: str, token: str, name: str | None = None) -> None:
+        """`name` is what errors call the server, if not by its address."""
         try:
             self.url = httpx.URL(url.strip())
         except httpx.InvalidURL as error:
@@ -44,31 +54,18 @@ class Server:
         if self.url.scheme not in ("http", "https") or not self.url.host or self.url.userinfo:
             raise ClientError(f"expected a URL with no user name, such as {DEFAULT_URL}")
         self._base = str(self.url.copy_with(query=None, fragment=None)).rstrip("/")
+        self._name = name or self._base
         self._urls: dict[str, httpx.URL] = {}
         self._headers = {"accept": f"{columns.MEDIA_TYPE}, application/json"}
-        if token := (token or os.environ.get("HEADCOUNT_TOKEN", "")).strip():
+        if token := token.strip():
             if not (token.isascii() and token.isprintable()):
-                raise AccessError("the token holds characters that no token has")
+                raise AccessError("the token holds characters that no token has; copy it again")
             self._headers["authorization"] = f"Bearer {token}"
-        self._timeout, self._retries = timeout, retries
-        self._extensions = {"timeout": httpx.Timeout(timeout, connect=10).as_dict()}
         self._answered = False
 
     @property
-    def is_local(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.url.host).is_loopback
-        except ValueError:
-            return self.url.host == "localhost"
-
-    @property
     def proxy(self) -> str | None:
-        """The environment's proxy for this server. Settings for other addresses do not matter."""
-        if self.is_local or urllib.request.proxy_bypass(f"{self.url.host}:{self.url.port or ''}"):
-            return None
-        proxies = urllib.request.getproxies()
-        proxy = proxies.get(self.url.scheme) or proxies.get("all")
-        return f"http://{proxy}" if proxy and "://" not in proxy else proxy
+        return proxy_for(self.url)
 
     def ask(
         self, path: str, body: bytes | None = None, media_type: str = "application/json"
@@ -91,13 +88,11 @@ class Server:
                 self._answered, outcome.request = True, request
                 if outcome.status_code not in _PASSING:
                     return self._read(outcome)
-                cause = _problem(outcome)["message"]
                 if (asked := outcome.headers.get("retry-after", "")).isdecimal():
                     pause = max(pause, int(asked))
                 # Waiting for one's turn is not a failure.
                 failures += outcome.status_code != 429
             else:
-                cause = str(outcome) or type(outcome).__name__
                 failures += 1
                 waited += self._timeout if isinstance(outcome, httpx.ReadTimeout) else 0
             waited += pause
@@ -107,11 +102,21 @@ class Server:
                 or failures > min(allowed, self._retries)
                 or waited > self._timeout
             ):
-                raise UnavailableError(
-                    f"the count service at {self._base} is not answering ({cause}); "
-                    "check the address, and that `headcount serve` is running there"
-                )
+                raise self._given_up(outcome)
             yield pause * random.uniform(1, 1.25)
+
+    def _given_up(self, outcome: Outcome) -> UnavailableError:
+        problem = _problem(outcome) if isinstance(outcome, httpx.Response) else {}
+        cause = problem.get("message") or str(outcome) or type(outcome).__name__
+        if "code" in problem or isinstance(outcome, httpx.ReadTimeout):
+            remedy = "it is running, so try again later"
+        else:
+            remedy = "check the address, and that `headcount serve` is running there"
+            if self.proxy:
+                remedy += f"; or go round the proxy, with NO_PROXY={self.url.host}"
+        return UnavailableError(
+            f"the count service at {self._name} is not answering ({cause}); {remedy}"
+        )
 
     def _read(self, response: httpx.Response) -> dict[str, Any]:
         if response.status_code != 200:
@@ -124,17 +129,31 @@ class Server:
             raise ClientError(f"{self._base} does not answer like a count service") from None
 
     def _error(self, response: httpx.Response) -> ClientError:
+        if response.has_redirect_location:
+            return self._moved(response)
         problem = _problem(response)
         code, message = problem.get("code"), problem["message"]
         if response.status_code == 413 or code == "work_limit":
             return LimitError(problem.get("position"), message)
         if response.status_code == 401:
-            return AccessError(f"{self._base}: {message}; set HEADCOUNT_TOKEN to your token")
+            return AccessError(f"{self._base}: {message}; {self._token_remedy}")
         if code in ("unknown_index", "index_needed"):
-            return IndexNotServedError(f"{self._base}: {message}")
+            return IndexNotServedError(f"{self._name}: {message}")
         if response.status_code == 422:
             return QueryError(problem.get("position"), message)
+        if code == "damaged_index":
+            return ClientError(f"{self._name}: {message}")
         return ClientError(f"{response.request.url}: {message}")
+
+    def _moved(self, response: httpx.Response) -> ClientError:
+        """It is not followed, since the token would go wherever it leads."""
+        asked = str(response.request.url)
+        target = urljoin(asked, response.headers["location"])
+        said = f"{self._base} redirects (HTTP {response.status_code}) to"
+        if not target.endswith(route := asked.removeprefix(self._base)):
+            return ClientError(f"{said} {target}, which is no count service; check the address")
+        choice = f"?{self.url.query.decode()}" if self.url.query else ""
+        return ClientError(f"{said} a new address; use {target.removesuffix(route)}{choice}")
 
 
 def _problem(response: httpx.Response) -> dict[str, Any]:
