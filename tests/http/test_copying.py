@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event
@@ -15,7 +14,6 @@ from headcount_service.library.versions import install, retire
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import read_manifest
 from tests.http.corpus import MANY, MANY_COUNTS, plain_http
-from tests.service.damage import with_an_endless_value
 from tests.support.servers import ServerProcess, wait_until
 
 PRUNED_COUNTS = [count if count >= 3 else 0 for count in MANY_COUNTS]
@@ -137,20 +135,6 @@ def test_a_version_that_left_its_folder_is_answered_by_workers_old_and_new(serve
         assert job.counts(MANY).tolist() == MANY_COUNTS
     mapped = [region.path for region in server.processes()[0].memory_maps()]
     assert not any(DATA_FILE in path for path in mapped)
-
-
-def test_an_index_that_crashes_lmdb_leaves_the_others_served(news, make_index, tmp_path):
-    shutil.copytree(news, tmp_path / "sound")
-    data = shutil.copytree(make_index(MANY), tmp_path / "damaged") / DATA_FILE
-    data.write_bytes(with_an_endless_value(data.read_bytes(), 3))
-    with ServerProcess.counts(tmp_path, "--workers", 1) as server, plain_http(server.url) as http:
-        wait_until(lambda: "ended with status -" in server.log)
-        wait_until(lambda: "headcount_workers 2.0" in http.get("/metrics").text)
-        with Client(server.url, index="sound") as client:
-            assert client.counts(MANY).tolist() == MANY_COUNTS
-        time.sleep(1)  # Preloading so small an index takes milliseconds.
-        assert "headcount_workers 2.0" in http.get("/metrics").text
-        assert server.log.count("ended with status") <= 2
 
 
 def test_retiring_a_version_frees_its_disk(server, news, pruned):

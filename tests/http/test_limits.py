@@ -162,7 +162,7 @@ def test_settings_come_from_the_environment(monkeypatch):
 def test_every_setting_route_and_error_is_documented(http):
     manual = (DOCS / "server.md").read_text() + (DOCS / "queries.md").read_text()
     for name, field in Settings.model_fields.items():
-        default = "none" if field.default == [] else f"{field.default:,}"
+        default = "none" if field.default in ([], None) else f"{field.default:,}"
         default = {"preload_bytes": "a quarter of memory", "threads": "the cores"}.get(
             name, default
         )

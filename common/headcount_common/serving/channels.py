@@ -4,16 +4,17 @@ import asyncio
 import os
 import pickle
 import socket
-from collections.abc import Sequence
+import weakref
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any, cast
 
 from headcount_common.serving.bodies import Answer
-from headcount_common.serving.jobs import SIZES, Order, frame
+from headcount_common.serving.jobs import DESCRIPTORS_A_MESSAGE, SIZES, OpenFiles, Order, frame
 from headcount_common.serving.problems import Problem
 
 _BUFFER_BYTES = 1 << 22
-_SECONDS_FOR_ROOM = 0.01
 
 
 class WorkerLost(Problem):
@@ -71,18 +72,31 @@ class Channel(asyncio.Protocol):
             self._reply.set_result(reply)
 
 
+class _End:
+    """The worker's end of a new channel."""
+
+    def __init__(self, end: socket.socket) -> None:
+        self.descriptors = [end.detach()]
+        weakref.finalize(self, os.close, *self.descriptors)
+
+
 class Worker:
     def __init__(self, control: socket.socket) -> None:
         self._control = control
-        self._orders: asyncio.Queue[tuple[bytes, list[int]]] = asyncio.Queue()
+        self._orders: asyncio.Queue[tuple[Order, object, Sequence[OpenFiles]]] = asyncio.Queue()
+        self._answers = asyncio.Semaphore(0)
+        self._files_sent: set[Hashable] = set()
         self._numbers = count()
         self._idle: list[Channel] = []
         self._is_lost = False
         self.jobs = 0
 
-    def share(self, shared: object, descriptors: Sequence[int]) -> None:
+    def share(self, shared: object, files: Mapping[Any, OpenFiles]) -> None:
         """Orders are obeyed in turn, so a job on a new channel is sure to see this."""
-        self._order("take", shared, descriptors)
+        new = {key: opened for key, opened in files.items() if key not in self._files_sent}
+        self._files_sent = set(files)
+        sizes = {key: len(opened.descriptors) for key, opened in new.items()}
+        self._order("take", (shared, sizes), list(new.values()))
         self._close_channels()
 
     async def run(self, job: object, body: list[bytes], is_small: bool) -> Answer:
@@ -108,39 +122,45 @@ class Worker:
 
     async def send_orders(self) -> None:
         while True:
-            message, descriptors = await self._orders.get()
-            try:
-                await asyncio.get_running_loop().sock_sendall(self._control, message)
-                for descriptor in descriptors:
-                    await self._send_descriptor(descriptor)
-            finally:
-                _close_all(descriptors)
+            await self._send(*await self._orders.get())
+
+    async def listen(self) -> None:
+        """Until the worker is lost."""
+        while await asyncio.get_running_loop().sock_recv(self._control, 1):
+            self._answers.release()
 
     def close(self) -> None:
         self._is_lost = True
         self._close_channels()
         while not self._orders.empty():
-            _close_all(self._orders.get_nowait()[1])
+            self._orders.get_nowait()
 
-    def _order(self, order: Order, subject: object, descriptors: Sequence[int] = ()) -> None:
+    def _order(self, order: Order, subject: object, files: Sequence[OpenFiles] = ()) -> None:
         if not self._is_lost:
-            message = frame((order, subject), len(descriptors))
-            self._orders.put_nowait((message, _copies(descriptors)))
+            self._orders.put_nowait((order, subject, files))
 
-    async def _send_descriptor(self, descriptor: int) -> None:
-        while True:
-            try:
-                socket.send_fds(self._control, [b"!"], [descriptor])
-                return
-            except BlockingIOError:
-                await asyncio.sleep(_SECONDS_FOR_ROOM)
+    async def _send(self, order: Order, subject: object, files: Sequence[OpenFiles]) -> None:
+        """Descriptors go only into an empty socket, and stay open until the worker has them.
+
+        macOS refuses them with EMSGSIZE where there is too little room, and loses one that is
+        closed in transit, for which CPython's multiprocessing.reduction also awaits an answer.
+        """
+        descriptors = [descriptor for opened in files for descriptor in opened.descriptors]
+        message = frame((order, subject), len(descriptors))
+        await asyncio.get_running_loop().sock_sendall(self._control, message)
+        if descriptors:
+            await self._answers.acquire()
+        for first in range(0, len(descriptors), DESCRIPTORS_A_MESSAGE):
+            some = descriptors[first : first + DESCRIPTORS_A_MESSAGE]
+            socket.send_fds(self._control, [b"!"], some)
+            await self._answers.acquire()
 
     async def _open_channel(self) -> Channel:
         channel, (ours, theirs) = Channel(next(self._numbers)), socket.socketpair()
-        with theirs:
-            for end in ours, theirs:
+        for end in ours, theirs:
+            with suppress(OSError):  # Linux trims a size that it does not allow; macOS refuses it.
                 end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
-            self._order("attend", channel.number, [theirs.fileno()])
+        self._order("attend", channel.number, [_End(theirs)])
         await asyncio.get_running_loop().create_unix_connection(lambda: channel, sock=ours)
         return channel
 
@@ -149,18 +169,3 @@ class Worker:
         idle, self._idle = self._idle, []
         for channel in idle:
             channel.transport.abort()
-
-
-def _copies(descriptors: Sequence[int]) -> list[int]:
-    copies: list[int] = []
-    try:
-        copies.extend(map(os.dup, descriptors))
-    except OSError:
-        _close_all(copies)
-        raise
-    return copies
-
-
-def _close_all(descriptors: list[int]) -> None:
-    for descriptor in descriptors:
-        os.close(descriptor)

@@ -6,7 +6,7 @@ Pickle is safe here: both ends are ours, on socket pairs that have no address.
 import pickle
 import struct
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from headcount_common.serving.bodies import Answer
@@ -15,7 +15,19 @@ SIZES = struct.Struct("QQ")
 """A message opens with the sizes of its pickled head and of what follows that."""
 
 Order = Literal["take", "attend", "cancel"]
-"""What the front says on a worker's control socket. Each byte after it carries a descriptor."""
+"""What the front says on a worker's control socket."""
+
+READY = b"!"
+"""All that a worker says there: it has started, or waits for descriptors, or has taken them."""
+DESCRIPTORS_A_MESSAGE = 200
+"""Linux allows 253."""
+
+
+class OpenFiles(Protocol):
+    """Its descriptors stay open as long as it lives."""
+
+    @property
+    def descriptors(self) -> Sequence[int]: ...
 
 
 class Cancellation:
@@ -44,9 +56,12 @@ class Answerer(Protocol):
 
     def warm_up(self) -> None: ...
 
-    def take(self, shared: Any, descriptors: Sequence[int]) -> None:
-        """Receive what `Workers.share` was given. The descriptors are the answerer's to close."""
-        assert not descriptors
+    def take(self, shared: Any, new_files: Mapping[Any, Sequence[int]]) -> None:
+        """Receive what `Workers.share` was given, less the files that it was last given too.
+
+        The descriptors are the answerer's to close.
+        """
+        assert not new_files
 
     def answer(self, job: Any, body: bytes, cancellation: Cancellation) -> Answer:
         """Raises Problem to refuse."""

@@ -1,12 +1,13 @@
 """Listening: in the foreground for `serve`, or in a thread for a private service."""
 
 import logging
-import resource
+import os
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,13 +18,16 @@ from headcount_common.errors import HeadcountError
 from headcount_common.serving.access import Access, is_loopback
 from headcount_common.serving.bearer_tokens import Person, TokenFile, digest, new_token
 from headcount_common.serving.connections import Connection
+from headcount_common.serving.forks import holding_off_forks
 from headcount_common.serving.logs import log_as_json
+from headcount_common.serving.open_files import raise_open_file_limit
 from headcount_common.serving.settings import Settings
 
 log = logging.getLogger(__name__)
 
 # Longer than a proxy's or a client's, so that they close an idle connection and we do not.
 KEEP_ALIVE_SECONDS = 75
+_SECONDS_TO_STOP = 10
 
 
 def choose_access(host: str, tokens: Path | None, is_open: bool) -> Access:
@@ -41,7 +45,7 @@ def choose_access(host: str, tokens: Path | None, is_open: bool) -> Access:
 def serve(make_app: Callable[[], ASGIApp], host: str, port: int, settings: Settings) -> None:
     """Answer until SIGINT or SIGTERM, then finish the requests in flight."""
     log_as_json()
-    _allow_open_files()
+    raise_open_file_limit()
     app = make_app()
     with _listen(host, port) as listener:
         url = _url(listener)
@@ -57,8 +61,13 @@ def serve_privately(
     """Yield a URL on loopback, and the token that keeps the machine's other users out."""
     token = new_token()
     owner = {digest(token): Person("owner")}
-    app = make_app(Access(True, lambda offered: owner.get(digest(offered))))
-    server = _server(app, settings, shutdown_seconds=1)
+    with holding_off_forks():
+        app = make_app(Access(True, lambda offered: owner.get(digest(offered))))
+        server = _server(app, settings, shutdown_seconds=1)
+        # The thread would import these, perhaps while its owner forks.
+        server.config.load()
+        import_module("uvicorn.loops.uvloop")
+    process = os.getpid()
     with _listen("127.0.0.1", 0) as listener:
         url = _url(listener)
         thread = threading.Thread(target=server.run, args=([listener.dup()],), daemon=True)
@@ -67,14 +76,9 @@ def serve_privately(
             yield url, token
         finally:
             server.should_exit = True
-            thread.join()
-
-
-def _allow_open_files() -> None:
-    """The usual 1,024 are too few: each version of an index takes one for each worker."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):  # macOS has no such limit to rise to.
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+            # Garbage collection may get here in a fork, or in a thread that the server waits for.
+            if os.getpid() == process and thread is not threading.current_thread():
+                thread.join(_SECONDS_TO_STOP)
 
 
 def _server(app: ASGIApp, settings: Settings, shutdown_seconds: int) -> uvicorn.Server:

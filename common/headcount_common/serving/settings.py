@@ -1,6 +1,5 @@
 """Every setting of both services. Each is read from HEADCOUNT_ plus its name in capitals."""
 
-import os
 from typing import Annotated
 
 from pydantic import (
@@ -13,7 +12,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from headcount_common.cores import CORES
+from headcount_common.cores import memory_bytes
 from headcount_common.errors import HeadcountError
 
 
@@ -46,10 +45,10 @@ class Settings(BaseSettings, Limits):
 
     max_requests: PositiveInt = 256
     max_header_bytes: PositiveInt = 128 << 10
-    threads: PositiveInt = CORES
+    threads: PositiveInt | None = None
     stall_seconds: PositiveFloat = 60
     shutdown_seconds: PositiveInt = 60
-    preload_bytes: NonNegativeInt = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 4
+    preload_bytes: NonNegativeInt = memory_bytes() // 4
     allowed_hosts: Names = []
     cors_origins: Names = []
 

@@ -7,11 +7,20 @@ import socket
 import sys
 import threading
 from contextlib import suppress
+from itertools import islice
 from typing import Any, BinaryIO, NoReturn, cast
 
 from headcount_common.errors import HeadcountError
-from headcount_common.serving.jobs import SIZES, Answerer, Cancellation, frame
+from headcount_common.serving.jobs import (
+    DESCRIPTORS_A_MESSAGE,
+    READY,
+    SIZES,
+    Answerer,
+    Cancellation,
+    frame,
+)
 from headcount_common.serving.logs import log_as_json
+from headcount_common.serving.open_files import raise_open_file_limit
 from headcount_common.serving.problems import Problem
 
 # Jobs run side by side, so that a short one does not wait for a long one. Small ones take little
@@ -35,12 +44,17 @@ class Attendant:
         while True:
             (order, subject), descriptors = _read_order(control)
             if order == "take":
-                self._answerer.take(subject, descriptors)
+                shared, sizes = subject
+                self._take(shared, sizes, descriptors)
             elif order == "attend":
                 self._cancellations[subject] = Cancellation()
                 threading.Thread(target=self._attend, args=(subject, *descriptors)).start()
             elif cancellation := self._cancellations.get(subject):
                 cancellation.cancel()
+
+    def _take(self, shared: object, sizes: dict[object, int], descriptors: list[int]) -> None:
+        rest = iter(descriptors)
+        self._answerer.take(shared, {key: [*islice(rest, size)] for key, size in sizes.items()})
 
     def _attend(self, number: int, descriptor: int) -> None:
         with (
@@ -77,12 +91,13 @@ class Attendant:
 
 def main() -> None:
     log_as_json()
+    raise_open_file_limit()
     sys.setswitchinterval(SWITCH_SECONDS)
     control = socket.socket(fileno=sys.stdin.fileno())
     try:
         answerer: Answerer = _read_order(control)[0]
         answerer.warm_up()
-        control.sendall(b"!")
+        control.sendall(READY)
         Attendant(answerer).obey(control)
     except (ConnectionError, EOFError):
         os._exit(0)
@@ -102,9 +117,14 @@ def _read(stream: BinaryIO, size: int) -> bytes:
 def _read_order(control: socket.socket) -> tuple[Any, list[int]]:
     head_size, count = SIZES.unpack(_receive(control, SIZES.size))
     head = pickle.loads(_receive(control, head_size))
-    descriptors = [found for _ in range(count) for found in socket.recv_fds(control, 1, 1)[1]]
-    if len(descriptors) < count:
-        raise EOFError
+    descriptors: list[int] = []
+    if count:
+        control.sendall(READY)
+    while missing := min(count - len(descriptors), DESCRIPTORS_A_MESSAGE):
+        if len(found := socket.recv_fds(control, 1, missing)[1]) < missing:
+            raise EOFError
+        descriptors += found
+        control.sendall(READY)
     return head, descriptors
 
 

@@ -10,7 +10,7 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any, TypeVar
 
@@ -19,7 +19,8 @@ from starlette.requests import Request
 
 from headcount_common.serving.bodies import Answer
 from headcount_common.serving.channels import Worker
-from headcount_common.serving.jobs import Answerer, Cancellation, frame
+from headcount_common.serving.forks import holding_off_forks
+from headcount_common.serving.jobs import Answerer, Cancellation, OpenFiles, frame
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.turns import Turns
 
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 SECONDS_BEFORE_RESTART = 0.5
-SECONDS_TO_AWAIT_A_WORKER = 120
+SECONDS_TO_AWAIT_A_WORKER = 30
 SMALL_JOBS_EACH = 4
 NICENESS_OF_BATCHES = 5
 # glibc would give threads heaps of their own, each of which grows to the largest need it has met.
@@ -46,7 +47,7 @@ class Workers:
         self._reserved = int(express)
         self._processes = processes + self._reserved
         self._alive: list[Worker] = []
-        self._shared: tuple[object, Sequence[int]] | None = None
+        self._shared: tuple[object, Mapping[Any, OpenFiles]] | None = None
         self._started = asyncio.Event()
         self._turns, self._small_turns = Turns(processes or 1), Turns(SMALL_JOBS_EACH)
         self.lost = 0
@@ -67,13 +68,16 @@ class Workers:
     def running(self) -> AbstractAsyncContextManager[None]:
         return in_background(self._keep_all())
 
-    def share(self, shared: object, descriptors: Sequence[int]) -> None:
-        """For every answerer's `take`, before any later job. Keep them open until the next."""
-        self._shared = shared, descriptors
+    def share(self, shared: object, files: Mapping[Any, OpenFiles]) -> None:
+        """For every answerer's `take`, before any later job. A key always means the same files."""
+        before, self._shared = self._shared[1] if self._shared else {}, (shared, files)
         if not self._processes:
-            self._answerer.take(shared, [*map(os.dup, descriptors)])
+            new = (key for key in files if key not in before)
+            self._answerer.take(
+                shared, {key: [*map(os.dup, files[key].descriptors)] for key in new}
+            )
         for worker in self._alive:
-            worker.share(shared, descriptors)
+            worker.share(shared, files)
 
     async def answer(self, request: Request, job: object, body: list[bytes]) -> Answer:
         async def in_turn() -> Answer:
@@ -90,27 +94,35 @@ class Workers:
     async def run(self, job: object, body: list[bytes], *, is_small: bool) -> Answer:
         if not self._processes:
             return await self._in_thread(job, body)
-        if not self._alive:
-            await self._await_a_worker()
+        if not self.ready:
+            await self.await_a_worker()
         others = self._alive[self._reserved :]
         worker = self._alive[0] if is_small or not others else min(others, key=lambda w: w.jobs)
         return await worker.run(job, body, is_small)
 
     async def _in_thread(self, job: object, body: list[bytes]) -> Answer:
         cancellation = Cancellation()
+
+        def answer() -> Answer:
+            with holding_off_forks():
+                return self._answerer.answer(job, b"".join(body), cancellation)
+
         try:
-            return await asyncio.to_thread(self._answerer.answer, job, b"".join(body), cancellation)
+            return await asyncio.to_thread(answer)
         finally:
             cancellation.cancel()
 
-    async def _await_a_worker(self) -> None:
+    async def await_a_worker(self) -> None:
         try:
             async with asyncio.timeout(SECONDS_TO_AWAIT_A_WORKER):
-                while not self._alive:
+                while not self.ready:
                     self._started.clear()
                     await self._started.wait()
         except TimeoutError:
-            raise Problem("unavailable", "no worker has started; the log says why") from None
+            if self.lost:
+                raise Problem("unavailable", "no worker has started; the log says why") from None
+            # Clients wait their turn for as long as this takes, where silence would time them out.
+            raise Problem("busy", "the first worker is still compiling its kernels") from None
 
     async def _keep_all(self) -> None:
         if not self._processes:
@@ -166,7 +178,7 @@ class Workers:
         self._alive.insert(0 if is_first else self.alive, worker)
         self._started.set()
         try:
-            await _first_of(asyncio.get_running_loop().sock_recv(control, 1), worker.send_orders())
+            await _first_of(worker.listen(), worker.send_orders())
         finally:
             self._alive.remove(worker)
             worker.close()

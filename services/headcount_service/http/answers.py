@@ -1,10 +1,11 @@
 """From a request's bytes to its reply's. This runs in a worker, never on the event loop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from headcount_common.cores import core_count
 from headcount_common.serving.bearer_tokens import Person
 from headcount_common.serving.bodies import Answer
 from headcount_common.serving.jobs import Cancellation
@@ -15,7 +16,7 @@ from headcount_service.http.contrasts import compared, keywords
 from headcount_service.http.documents import Served, document_for
 from headcount_service.http.holdings import Holdings
 from headcount_service.http.models import CompareRequest, KeywordsRequest
-from headcount_service.http.offers import Offer, Trial, Version
+from headcount_service.http.offers import Offer, Stamp, Trial, Version
 from headcount_service.http.replies import IN_COLUMNS, JSON, encode
 from headcount_service.http.requests import Fields, read_request
 from headcount_service.query import Work, warm_up
@@ -28,19 +29,27 @@ class Job(NamedTuple):
     person: Person
     rows: int
     fillers: int
-    threads: int
+    most_threads: int | None
+    other_jobs: int
+
+    def threads_for(self, items: int) -> int:
+        if items <= 1:  # It can't be parted, and the first count of the cores is slow.
+            return 1
+        idle = max(1, core_count() - self.other_jobs)
+        return min(idle, self.most_threads or idle)
 
 
 class CountAnswerer:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._holdings = Holdings(Offer((), {}, frozenset(), frozenset()), [], None)
+        self._holdings = Holdings(Offer((), {}, {}, frozenset()), {}, None)
 
     def warm_up(self) -> None:
         warm_up()
+        core_count()
 
-    def take(self, shared: Offer, descriptors: Sequence[int]) -> None:
-        self._holdings = Holdings(shared, descriptors, self._holdings)
+    def take(self, shared: Offer, new_files: Mapping[Stamp, Sequence[int]]) -> None:
+        self._holdings = Holdings(shared, new_files, self._holdings)
 
     def answer(self, job: Job | Trial, body: bytes, cancellation: Cancellation) -> Answer:
         holdings = self._holdings
@@ -48,7 +57,7 @@ class CountAnswerer:
             holdings.try_out(job.stamp)
             return Answer("", [], {})
         request = read_request(job.route, body, job.body_type, self._limits)
-        fields, work = request.fields, Work(job.rows, job.fillers, job.threads)
+        fields, work = request.fields, Work(job.rows, job.fillers, job.threads_for(request.items))
         versions = _versions(holdings, job.person, fields)
         openings = [partial(_serving, holdings, version) for version in versions]
         reply_type = job.reply_type if job.route in IN_COLUMNS else JSON

@@ -6,6 +6,7 @@ so they answer even for a version that has left its folder.
 
 import asyncio
 import logging
+import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from headcount_common.serving.channels import WorkerLost
+from headcount_common.serving.open_files import (
+    open_file_limit,
+    raise_open_file_limit,
+    restore_open_file_limit,
+)
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.workers import Workers
 from headcount_service.errors import UnusableIndexError
@@ -29,7 +35,7 @@ from headcount_service.http.offers import (
 )
 from headcount_service.http.preloading import Preloading
 from headcount_service.library.places import Place
-from headcount_service.store.files import DATA_FILE, IndexFiles
+from headcount_service.store.files import IndexFiles
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +45,11 @@ SECONDS_OF_GRACE = 2.0
 # After the last write to an index's files, it is tried again, and later a fault counts as damage.
 SECONDS_TO_TRY, SECONDS_TO_SETTLE = 0.25, 10.0
 WORKERS_A_TRIAL = 3
+# A look at each folder takes 10 microseconds, which a large library can't spend on every request.
+MOST_FOLDERS_LOOKED_AT = 50
+_SHARE_OF_TIME_LOOKING, _LONGEST_PAUSE = 0.05, 1.0
+# A version's file is open for the catalog, and for the worker, its environment and LMDB.
+_FILES_A_VERSION, _OTHER_FILES = 4, 96
 _NEVER = float("-inf")
 
 
@@ -57,8 +68,7 @@ class Catalog:
         self._written_at: dict[Place, float] = {}
         self._failed_trials: dict[tuple[Stamp, int], str] = {}
         self._refused: dict[Place, str] = {}
-        # The workers that start later need these to stay open.
-        self._offered: dict[Stamp, IndexFiles] = {}
+        self._library_stamps: list[int] = []
         self._offer: Offer | None = None
         self.versions: dict[Version, Served] = {}
 
@@ -67,10 +77,19 @@ class Catalog:
         lately = (p for p in self._written_at if self._was_written_within(SECONDS_TO_SETTLE, p))
         return frozenset(place.name for place in lately)
 
+    @property
+    def refused(self) -> dict[str, str]:
+        """The cause for each name, which is its current version's if that is refused."""
+        places = sorted(self._refused, key=lambda place: place.current)
+        return {
+            _printable(place.name): _for_clients(place, self._refused[place]) for place in places
+        }
+
     def close(self) -> None:
         """FastAPI's caches keep a finished app alive, which must not keep the files open."""
         self.versions = {}
         self._share({})
+        restore_open_file_limit(self)
 
     def intact(self) -> set[Version]:
         """The versions whose files have not been written to."""
@@ -78,34 +97,43 @@ class Catalog:
 
     async def look(self) -> None:
         """Before every request. It costs microseconds, and needs no signal."""
-        if self._updating.locked() or self._folders.stamps() != self._stamps:
+        if self._updating.locked():
+            await self._workers.await_a_worker()
+            async with self._updating:
+                pass
+        if self._has_changed():
             await self._update()
 
     async def keep_looking(self) -> None:
         """So that an idle server too lets go of a retired version."""
         while True:
+            started = time.thread_time()
             with suppress(Problem, OSError):
                 await self._update()
-            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+            pause = (time.thread_time() - started) / _SHARE_OF_TIME_LOOKING
+            await asyncio.sleep(min(max(SECONDS_BETWEEN_LOOKS, pause), _LONGEST_PAUSE))
+
+    def _has_changed(self) -> bool:
+        if self._stamps and len(self._stamps) > MOST_FOLDERS_LOOKED_AT:
+            return self._folders.library_stamps() != self._library_stamps
+        return self._folders.stamps() != self._stamps
 
     async def _update(self) -> None:
         async with self._updating:
             # Before the stamps are taken, so that they show any write that this finds.
             intact = self.intact()
+            self._library_stamps = self._folders.library_stamps()
             stamps = self._note(self._folders.stamps())
-            opened = {version.stamp: served.files for version, served in self.versions.items()}
+            opened = await self._admit(stamps)
             found: dict[tuple[str, str], tuple[Version, Served]] = {}
-            for place, stamp in sorted(stamps.items(), key=lambda item: not item[0].current):
-                try:
-                    files = opened.get(stamp) or await self._admit(place, stamp, opened)
-                except (UnusableIndexError, OSError) as error:
-                    self._refuse(place, str(error))
-                else:
-                    self._refused.pop(place, None)
-                    version = Version(place.name, files.manifest.fingerprint, place.current, stamp)
-                    found.setdefault(version[:2], (version, Served(place, files)))
+            for place, (stamp, files) in opened.items():
+                self._refused.pop(place, None)
+                version = Version(place.name, files.manifest.fingerprint, place.current, stamp)
+                found.setdefault(version[:2], (version, Served(place, files)))
             named = {version.name for version, _ in found.values() if version.current}
             for version, served in self.versions.items():
+                if version[:2] in found and version.name in named:
+                    continue
                 if self._outlives_its_folder(
                     version, served, served.place in stamps, version in intact
                 ):
@@ -127,31 +155,60 @@ class Catalog:
             for place, stamp in stamps.items()
         }
         self._refused = {place: why for place, why in self._refused.items() if place in stamps}
+        there = set(stamps.values())
         self._failed_trials = {
-            tried: why for tried, why in self._failed_trials.items() if tried[0] in stamps.values()
+            tried: why for tried, why in self._failed_trials.items() if tried[0] in there
         }
         return stamps
 
     def _was_written_within(self, seconds: float, place: Place) -> bool:
         return time.monotonic() - self._written_at.get(place, _NEVER) < seconds
 
-    async def _admit(
-        self, place: Place, stamp: Stamp, opened: dict[Stamp, IndexFiles]
-    ) -> IndexFiles:
-        """Add a place's files to the opened ones, if a worker finds them whole."""
+    async def _admit(self, stamps: dict[Place, Stamp]) -> dict[Place, tuple[Stamp, IndexFiles]]:
+        """The places that a worker finds whole, with the current ones first. Others are refused."""
+        opened = {version.stamp: served.files for version, served in self.versions.items()}
+        room = self._room_for(len({*opened, *stamps.values()}))
+        places: list[Place] = []
+        trials: dict[Stamp, tuple[Stamp, int]] = {}
+        for place in sorted(stamps, key=lambda place: not place.current):
+            try:
+                _check_name(place)
+                if (stamp := stamps[place]) not in opened:
+                    _check_room(len(opened), room)
+                    opened[stamp], trials[stamp] = self._open(place, stamp)
+                places.append(place)
+            except (UnusableIndexError, OSError) as error:
+                self._refuse(place, str(error))
+        # All at once, since each offer names every index.
+        if trials:
+            self._share(opened)
+        faults: dict[Stamp, str] = {}
+        for stamp, trial in trials.items():
+            if cause := await self._fault_in(stamp):
+                faults[stamp] = self._failed_trials[trial] = cause
+        for place in places:
+            if stamps[place] in faults:
+                self._refuse(place, faults[stamps[place]])
+        return {p: (stamps[p], opened[stamps[p]]) for p in places if stamps[p] not in faults}
+
+    def _room_for(self, versions: int) -> int:
+        """How many may be open. A program's own limit is raised only if it has to be."""
+        if 2 * (_FILES_A_VERSION * versions + _OTHER_FILES) > open_file_limit():
+            raise_open_file_limit(self)
+        return max(1, (open_file_limit() - _OTHER_FILES) // _FILES_A_VERSION)
+
+    def _open(self, place: Place, stamp: Stamp) -> tuple[IndexFiles, tuple[Stamp, int]]:
+        """Its files, and the mark by which a failed trial of them is remembered."""
         if self._was_written_within(SECONDS_TO_TRY, place):
             raise UnusableIndexError("its files are being written")
+        files = IndexFiles.open(Path(place.folder).resolve())
+        if stamp_of(str(files.folder)) != stamp:
+            raise UnusableIndexError("it changed while it was being opened")
         # A repair by `cp -p` leaves the stamp as it was.
-        tried = stamp, Path(place.folder, DATA_FILE).stat().st_ctime_ns
-        if tried not in self._failed_trials:
-            files = IndexFiles.open(Path(place.folder).resolve())
-            if stamp_of(str(files.folder)) != stamp:
-                raise UnusableIndexError("it changed while it was being opened")
-            self._share(opened | {stamp: files})
-            if not (cause := await self._fault_in(stamp)):
-                return opened.setdefault(stamp, files)
-            self._failed_trials[tried] = cause
-        raise UnusableIndexError(self._failed_trials[tried])
+        trial = stamp, os.fstat(files.descriptors[0]).st_ctime_ns
+        if trial in self._failed_trials:
+            raise UnusableIndexError(self._failed_trials[trial])
+        return files, trial
 
     async def _fault_in(self, stamp: Stamp) -> str | None:
         for _ in range(WORKERS_A_TRIAL):
@@ -160,7 +217,7 @@ class Catalog:
             except WorkerLost:
                 await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
             except Problem as problem:
-                if problem.code == "unavailable":
+                if problem.code in ("busy", "unavailable"):
                     self._stamps = None
                     raise
                 return problem.message
@@ -196,15 +253,41 @@ class Catalog:
         offer = Offer(
             tuple(self.versions),
             {
-                stamp: OfferedFiles(f.folder, f.manifest, len(f.descriptors), stamp in preloaded)
+                stamp: OfferedFiles(f.folder, f.manifest, stamp in preloaded)
                 for stamp, f in files.items()
             },
-            frozenset(place.name for place in self._refused),
+            self.refused,
             self.unsettled,
         )
         if offer != self._offer:
-            self._workers.share(offer, [number for f in files.values() for number in f.descriptors])
-            self._offer, self._offered = offer, files
+            self._workers.share(offer, files)
+            self._offer = offer
+
+
+def _check_name(place: Place) -> None:
+    if _printable(place.name) != place.name:
+        raise UnusableIndexError("its name is not UTF-8; rename its folder")
+
+
+def _check_room(opened: int, room: int) -> None:
+    if opened >= room:
+        raise UnusableIndexError(
+            f"the system allows {open_file_limit():,} open files, which hold {room:,} indexes; "
+            f"start it with a hard limit (`ulimit -Hn`) that has {_FILES_A_VERSION} more for each"
+        )
+
+
+def _for_clients(place: Place, cause: str) -> str:
+    """It names the index, and not where the server keeps it."""
+    for folder in Path(place.folder).resolve(), Path(place.folder):
+        cause = cause.replace(str(folder), folder.name)
+    if not cause.startswith("the index "):
+        cause = f"the index {place.name} is not served: {cause}"
+    return _printable(cause)
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _log_changes(before: Iterable[Version], after: Iterable[Version]) -> None:

@@ -5,7 +5,6 @@ import re
 from starlette.requests import Request
 
 from headcount_client import columns
-from headcount_common.cores import CORES
 from headcount_common.serving.bodies import Answer
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Settings
@@ -40,7 +39,8 @@ class Dispatcher:
             person=request.scope["person"],
             rows=settings.max_rows,
             fillers=settings.max_fillers,
-            threads=max(1, min(settings.threads, CORES - self.workers.jobs)),
+            most_threads=settings.threads,
+            other_jobs=self.workers.jobs,
         )
         if self._express and _may_be_small(route, body):
             rows, fillers = SMALL_ROWS, SMALL_FILLERS[job.reply_type]

@@ -2,9 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
 
 from headcount_common.serving.bearer_tokens import Person
 from headcount_common.serving.problems import Problem
@@ -14,6 +14,9 @@ from headcount_service.query import Index
 from headcount_service.store.files import IndexFiles
 
 log = logging.getLogger(__name__)
+
+_MOST_NAMES_LISTED = 20
+_preloader = ThreadPoolExecutor(1, "preloading")
 
 
 class HeldIndex:
@@ -34,10 +37,16 @@ class HeldIndex:
         finally:
             self._check()
 
+    def try_out(self) -> None:
+        """It is not kept open, since most of a large library may never be asked."""
+        self._check()
+        Index(self._files)
+        self._check()
+
     def preload_in_background(self) -> None:
         if not self._is_preloaded:
             self._is_preloaded = True
-            threading.Thread(target=self._preload, daemon=True).start()
+            _preloader.submit(self._preload)
 
     def _preload(self) -> None:
         fields = {"fingerprint": self._files.manifest.fingerprint}
@@ -57,23 +66,29 @@ class HeldIndex:
 class Holdings:
     """Of one offer. An index closes when the last holdings that have it, and their jobs, end."""
 
-    def __init__(self, offer: Offer, descriptors: Sequence[int], before: "Holdings | None") -> None:
+    def __init__(
+        self, offer: Offer, new_files: Mapping[Stamp, Sequence[int]], before: "Holdings | None"
+    ) -> None:
         self._offer = offer
+        self._named: dict[str, list[Version]] = {}
+        for version in offer.versions:
+            self._named.setdefault(version.name, []).append(version)
         self._held: dict[Stamp, HeldIndex] = {}
-        unclaimed = iter(descriptors)
-        for stamp, (folder, manifest, count, preload) in offer.files.items():
-            files = IndexFiles(folder, manifest, [*islice(unclaimed, count)])
-            held = (before and before._held.get(stamp)) or HeldIndex(files, stamp)
-            self._held[stamp] = held
+        for stamp, (folder, manifest, preload) in offer.files.items():
+            if before and stamp not in new_files:
+                self._held[stamp] = before._held[stamp]
+            else:
+                self._held[stamp] = HeldIndex(IndexFiles(folder, manifest, new_files[stamp]), stamp)
             if preload:
-                held.preload_in_background()
+                self._held[stamp].preload_in_background()
 
     def try_out(self, stamp: Stamp) -> None:
         try:
-            with self._held[stamp].reading():
-                pass
-        except UnusableIndexError as error:
+            self._held[stamp].try_out()
+        except (UnusableIndexError, OSError) as error:
             raise Problem("damaged_index", str(error)) from None
+        except Exception as error:  # Whatever one index does, the others must be served.
+            raise Problem("damaged_index", f"opening it failed with {error!r}") from None
 
     @contextmanager
     def reading(self, version: Version) -> Iterator[Index]:
@@ -91,23 +106,24 @@ class Holdings:
         return sorted(found, key=lambda v: v.name) or [self.choose(person, None, None)]
 
     def choose(self, person: Person, name: str | None, fingerprint: str | None) -> Version:
-        allowed = [version for version in self._offer.versions if person.may_use(version.name)]
         found = [
             version
-            for version in allowed
-            if name in (None, version.name)
+            for version in (self._offer.versions if name is None else self._named.get(name, []))
+            if person.may_use(version.name)
             and (version.current if fingerprint is None else version.fingerprint == fingerprint)
         ]
         if len(found) == 1 or (found and fingerprint):
             return found[0]
-        served = ", ".join(f"{v.name} ({v.fingerprint})" for v in allowed if v.current) or "none"
+        allowed = [version for version in self._offer.versions if person.may_use(version.name)]
         if found:
-            cause = f'several indexes are served, so name an "index": {served}'
+            cause = (
+                f'several indexes are served, so name an "index": {_listed(v.name for v in found)}'
+            )
             raise Problem("index_needed", cause)
-        for refused in filter(person.may_use, self._offer.refused):
-            if name == refused or not (name or allowed):
-                cause = f"the index {refused} is truncated or damaged; the server's log says how"
+        for refused, cause in self._offer.refused.items():
+            if person.may_use(refused) and (name == refused or not (name or allowed)):
                 raise self._damage(refused, cause)
+        served = _listed(f"{v.name} ({v.fingerprint})" for v in allowed if v.current) or "none"
         named = "" if name is None else f" named {name[:80]!r}"
         marked = "" if fingerprint is None else f" with the fingerprint {fingerprint[:80]}"
         raise Problem("unknown_index", f"found no index{named}{marked}; served: {served}")
@@ -116,6 +132,13 @@ class Holdings:
         if name in self._offer.unsettled:
             return being_replaced(name)
         return Problem("damaged_index", cause)
+
+
+def _listed(names: Iterable[str]) -> str:
+    listed = sorted(names)
+    more = len(listed) - _MOST_NAMES_LISTED
+    ending = f" and {more:,} more, which /v1/indexes lists" if more > 0 else ""
+    return ", ".join(listed[:_MOST_NAMES_LISTED]) + ending
 
 
 def being_replaced(name: str) -> Problem:

@@ -21,8 +21,6 @@ class Version(NamedTuple):
 class OfferedFiles(NamedTuple):
     folder: Path
     manifest: Manifest
-    descriptors: int
-    """How many of the offer's descriptors are these files'."""
     preload: bool
 
 
@@ -30,8 +28,8 @@ class Offer(NamedTuple):
     versions: tuple[Version, ...]
     files: dict[Stamp, OfferedFiles]
     """Those of the versions, and any that are on trial."""
-    refused: frozenset[str]
-    """The names whose folders could not be opened."""
+    refused: dict[str, str]
+    """The names whose folders could not be opened, each with the cause."""
     unsettled: frozenset[str]
     """The names whose files were lately written to, and may be half copied."""
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from headcount_common.cache_folders import cache_folders
 from headcount_common.errors import HeadcountError
+from headcount_service.errors import UnusableIndexError
 from headcount_service.store.files import DATA_FILE
-from headcount_service.store.manifest import FORMAT_VERSION, MANIFEST_FILE
+from headcount_service.store.manifest import FORMAT_VERSION, read_manifest
 
 COUNTS_FILE = Path(__file__).with_name("counts.tsv.xz")
 CUT_OFFS = (6, 6, 10, 12, 12)
@@ -43,8 +44,12 @@ def starter_index() -> Path:
 
 
 def _is_whole(folder: Path) -> bool:
-    """Cleaners of caches delete single files."""
-    return all(os.access(folder / name, os.R_OK) for name in (MANIFEST_FILE, DATA_FILE))
+    """Cleaners of caches delete single files, and a full disk cuts them short."""
+    try:
+        size = (folder / DATA_FILE).stat().st_size
+        return read_manifest(folder).data_bytes == size and os.access(folder / DATA_FILE, os.R_OK)
+    except (UnusableIndexError, OSError):
+        return False
 
 
 def _unpack(folder: Path) -> None:
