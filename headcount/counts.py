@@ -1,7 +1,9 @@
 """From a URL, an index folder or nothing at all, to a client."""
 
+import math
 import os
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -25,8 +27,9 @@ def connect(
 ) -> Client:
     """A client for a URL or a folder. None means HEADCOUNT_URL, or else the starter.
 
-    A folder is served on loopback, for this client alone, until the client is closed. With
-    `processes`, workers read it, so that no change to its files can end this process.
+    A folder is served on loopback, for this client alone, until the client is closed. A fork or a
+    pickled copy serves it anew in its own process. With `processes`, workers read the folder, so
+    that not even a `cp` over its files during a query can end this process.
     """
     where = place_of(where)
     if is_url(where):
@@ -84,36 +87,81 @@ def starter_folder() -> Path:
     return starter_index()
 
 
+class _Service:
+    """A folder's private service in one process. It ends with the last client that holds it."""
+
+    def __init__(self, folder: Path, processes: int) -> None:
+        from headcount_service.http import private_service
+
+        running = ExitStack()
+        self.url, self.token = running.enter_context(private_service(folder, processes))
+        self.process = os.getpid()
+        weakref.finalize(self, running.close)
+        _services[self.process, folder] = self
+
+
+_services: weakref.WeakValueDictionary[tuple[int, Path], _Service] = weakref.WeakValueDictionary()
+# Pools and Dask make a copy of a client for each task, and each would start a service again.
+_kept_for_copies: list[_Service] = []
+_starting: dict[int, threading.Lock] = {}
+"""For each process, since a fork may inherit a lock that is held."""
+
+
 class _FolderClient(Client):
+    _service: _Service | None
+
     def __init__(
         self, folder: Path, index: str | None, fingerprint: str | None, processes: int
     ) -> None:
-        from headcount_service.http import private_service
         from headcount_service.library.places import index_name
         from headcount_service.store.manifest import MANIFEST_FILE
 
-        service = ExitStack()
-        url, token = service.enter_context(private_service(folder, processes))
-        self._stop_service = weakref.finalize(self, _stop, service, os.getpid())
+        self._folder, self._processes = folder.absolute(), processes
+        self._is_closed = False
         name = index or (index_name(folder) if (folder / MANIFEST_FILE).exists() else None)
-        super().__init__(url, index=name, fingerprint=fingerprint, token=token)
+        service = _Service(self._folder, processes)
+        # However long the kernels take to compile, the service lives as long as this process.
+        super().__init__(
+            service.url, index=name, fingerprint=fingerprint, token=service.token, timeout=math.inf
+        )
+        self._use(service)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy in another process is a plain client of this one's service."""
-        return object.__new__, (Client,), self.__getstate__()
-
-    def _run(self, steps: Any) -> Any:
-        if not self._stop_service.alive:
-            raise ClientError(
-                "these counts were closed; use them, or their parser, within the `with`"
-            )
-        return super()._run(steps)
+        if self._processes:  # Its copies too must leave the files to its workers.
+            return object.__new__, (Client,), self.__getstate__()
+        return _copy_of_client, (self._folder,), self.__getstate__()
 
     def close(self) -> None:
         super().close()
-        self._stop_service()
+        self._is_closed, self._service = True, None
+
+    def _run(self, steps: Any) -> Any:
+        if self._is_closed:
+            raise ClientError(
+                "these counts were closed; use them, or their parser, within the `with`"
+            )
+        if not (self._service and self._service.process == os.getpid()):
+            with _starting.setdefault(os.getpid(), threading.Lock()):
+                self._use_service_here()
+        return super()._run(steps)
+
+    def _use_service_here(self) -> None:
+        if not (service := _services.get((os.getpid(), self._folder))):
+            if not self._folder.exists():
+                raise HeadcountError(
+                    f"this process can't find {self._folder}, which its client was made for; "
+                    "run `headcount serve` where the folder is, and connect to its URL"
+                )
+            _kept_for_copies.append(service := _Service(self._folder, self._processes))
+        if service is not self._service:
+            self._use(service)
+
+    def _use(self, service: _Service) -> None:
+        self._calls.server.point_at(service.url, service.token, name=str(self._folder))
+        self._service = service
 
 
-def _stop(service: ExitStack, owner: int) -> None:
-    if os.getpid() == owner:
-        service.close()
+def _copy_of_client(folder: Path) -> _FolderClient:
+    copy = object.__new__(_FolderClient)
+    copy._folder, copy._processes, copy._is_closed, copy._service = folder, 0, False, None
+    return copy

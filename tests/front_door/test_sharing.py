@@ -1,6 +1,8 @@
 """One client in many places: forks, threads, event loops and pickles."""
 
 import asyncio
+import pickle
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -70,6 +72,85 @@ def test_forks_get_their_own_answers_and_leave_the_parent_served(place):
             print(count("w5"))
     """
     assert run(script, *place) == "5\n" * 3
+
+
+def test_forks_of_the_starters_client(index):
+    script = """
+        counts, words = headcount.connect(), ["the", "cat", "of", "money"] * 10
+        right = counts.counts(words).tolist()
+        with forking.Pool(2) as pool:
+            print(pool.map(count, words, 1) == right == list(map(count, words)), len(set(right)))
+    """
+    assert run(script, index, "") == "True 4\n"
+
+
+def test_a_fork_outlives_its_parent(index):
+    script = """
+        gone, alive = os.pipe()
+        if not os.fork():
+            os.close(alive)
+            os.read(gone, 1)
+            print(count("w9"))
+    """
+    assert run(script, index, "") == "9\n"
+
+
+def test_forks_open_the_folder_again_while_the_parents_threads_are_busy(index):
+    script = """
+        import threading
+        many = [f"{word} {number}" for number in range(200) for word in WORDS] + WORDS
+        finished = threading.Event()
+
+        def keep_asking():
+            while not finished.is_set():
+                assert counts.counts(many)[-30:].tolist() == COUNTS
+
+        def ask_anew(_):
+            with headcount.connect(where) as fresh:
+                return fresh.counts(many)[-30:].tolist(), count("w4")
+
+        threading.Thread(target=keep_asking).start()
+        with forking.Pool(2, maxtasksperchild=1) as pool:
+            print(pool.map(ask_anew, range(8), 1) == [(COUNTS, 4)] * 8)
+        finished.set()
+    """
+    assert run(script, index, "") == "True\n"
+
+
+def test_a_pickle_answers_after_its_original_has_gone(index, tmp_path):
+    with headcount.connect(shutil.copytree(index, tmp_path / "moved")) as counts:
+        (tmp_path / "pickle").write_bytes(pickle.dumps(counts))
+    script = f"""
+        import threading
+        for word in WORDS:
+            counts = pickle.loads(open("{tmp_path}/pickle", "rb").read())
+            assert count(word) == int(word[1:])
+        print(threading.active_count() < 15)
+    """
+    assert run(script, index, "") == "True\n"
+    shutil.rmtree(tmp_path / "moved")
+    with pytest.raises(headcount.HeadcountError, match=r"can't find .*moved.*headcount serve"):
+        pickle.loads((tmp_path / "pickle").read_bytes()).counts(["w1"])
+
+
+def test_dasks_workers_take_a_client(index):
+    pytest.importorskip("distributed")
+    script = """
+        import distributed
+        options = {"n_workers": 1, "threads_per_worker": 3, "dashboard_address": None}
+        with distributed.Client(host="127.0.0.1", **options) as cluster:
+            tasks = cluster.map(lambda word, client: client.counts([word])[0], WORDS, client=counts)
+            print(cluster.gather(tasks) == COUNTS, count("w6"))
+    """
+    assert run(script, index, "") == "True 6\n"
+
+
+def test_a_folder_is_opened_within_a_running_loop_as_in_a_notebook(index):
+    async def cell():
+        with headcount.connect(index) as counts:
+            return counts.counts(WORDS).tolist()
+
+    assert asyncio.run(cell()) == COUNTS
 
 
 def test_an_async_client_is_forked_from_within_its_loop(service):

@@ -1,7 +1,9 @@
 """Running one batch on several cores."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from itertools import count, pairwise
 
 from headcount_service.native.memory import Array
@@ -13,7 +15,12 @@ Kernel = Callable[[Reader, int, int, Array], int]
 """Answers the queries from one position up to another. Returns where the meter ran out, or -1."""
 
 _PARTS_A_THREAD = 6
-_helpers = ThreadPoolExecutor(thread_name_prefix="part")
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """A fork has none of its parent's threads."""
+    return ThreadPoolExecutor(thread_name_prefix="part")
 
 
 def run_in_parts(store: Store, run: Kernel, size: int, work: Work, least: int = 2048) -> None:
@@ -36,7 +43,8 @@ def run_in_parts(store: Store, run: Kernel, size: int, work: Work, least: int = 
                         return
 
         with work.shared(threads) as meters:
-            helping = [_helpers.submit(take_parts, meter) for meter in meters[1:]]
+            helpers = _helpers(os.getpid())
+            helping = [helpers.submit(take_parts, meter) for meter in meters[1:]]
             try:
                 take_parts(meters[0])
             finally:
