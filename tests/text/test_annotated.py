@@ -112,6 +112,26 @@ def test_no_sentence_or_text_is_cut_in_a_long_file_with_ids(row, header):
     assert sum(each.is_new for each in documents(content)) == (2100 if "text" in row else 0)
 
 
+@pytest.mark.parametrize(("row", "header"), [IDS[0], IDS[1], IDS[6]])
+def test_a_vertical_table_as_it_is_saved(row, header):
+    lines = with_ids(row, header).splitlines(keepends=True)
+    gap = "\t" if "\t" in row else ","
+    for changed in (
+        [f"My corpus{gap * 4}\n", "\n", *lines],
+        [*lines[:3], " \n", f"{gap * 4}\n", *lines[3:]],
+        [line.replace("\n", f"{gap}\n") for line in lines],
+        ['"' + line.replace("\t", '"\t"').replace("\n", '"\n') for line in lines if gap == "\t"]
+        or lines,
+    ):
+        assert sentences("".join(changed)) == WORDS
+
+
+def test_answers_of_one_word_are_no_vertical_file():
+    content = "wave,id,text,label\n1,1,Good,pos\n1,2,Bad,neg\n1,3,Fine,pos\n"
+    assert sentences(content) == ["Good", "Bad", "Fine"]
+    assert "each record holds one word" in remarks(with_ids("{text},{n},{q}"), field="3")
+
+
 def test_ids_alone_show_a_vertical_file():
     rows = [
         "@@41\t\t",

@@ -27,9 +27,10 @@ def read(tmp_path):
         ("a.csv", "of the\nwell ; *\n1990\n"),
         ("a.csv", 'of the;\n"well ; *";\n;\n1990;\n'),
         ("a.xlsx", workbook(a=[[None, "of\nthe"], [], [None, "well ; *"], [1990]], hidden=[["x"]])),
+        ("a.csv", 'sep=;\nof the\n"well ; *"\n1990\n'),
         ("a", parquet([{"pattern": pattern} for pattern in PATTERNS])),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_one_column(read, name, content):
     assert read(name, content) == PATTERNS

@@ -29,6 +29,10 @@ Batch = Callable[[], Iterable[Record]]
 
 # A short chat may be all `Hi` and `Hello`.
 _MOST_TURNS_OF_ONE_WORD = 20
+_A_WORD_EACH = (
+    "each record holds one word, and so counts as a sentence. If the words run on from row to row, "
+    "save the table as TSV, with `word` and `id` or `pos` among its columns' names"
+)
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,8 @@ class _Records:
         notes = self.source.notes
         if any(document.edits for document in documents):
             notes += (DECODED,)
+        if _are_single_words(documents):
+            notes += (_A_WORD_EACH,)
         kind = self.source.kind.replace("{}", listed(self._fields), 1)
         return Extract(
             self.file, documents, frozenset(() if self.tokenized else taken), kind, notes
@@ -199,3 +205,10 @@ class _Records:
             if self.settings.lines or len(items) <= least:
                 return False
         return are_words(items, tokenized=self.tokenized)
+
+
+def _are_single_words(documents: list[Document]) -> bool:
+    """As in a tagger's table, where a full stop has a row too."""
+    stops = sum(document.original == "." for document in documents)
+    phrases = sum(" " in document.original for document in documents)
+    return stops > 1 and 10 * phrases < len(documents)

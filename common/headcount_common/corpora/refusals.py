@@ -12,7 +12,8 @@ _MARKED_UP = {
         "subtitles. Keep only the spoken lines, without their numbers and times"
     ),
     r"""\[\s*(?:\{\s*["']|\[\s*["']|"[^"\n]*"\s*[,\]])|\{\s*"[^"\n]*"\s*:""": (
-        "one JSON value. Write it as JSON Lines, as `jq -c '.[]'` does for a list"
+        "one JSON value. Write it as JSON Lines, as `jq -c .` does for objects, and "
+        "`jq -c '.[]'` for a list"
     ),
     r"\( ?\(?[A-Z][A-Z0-9-]*\s+\([A-Z`'.,-]": (
         "bracketed trees. `headcount trees dependencies` writes them as CoNLL-U, which can be read"

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from statistics import mode
 from typing import Self
 
 from headcount_common.corpora import tags
 from headcount_common.corpora.extracts import CorpusSettings, Piece
-from headcount_common.corpora.fields import describing, find_name
+from headcount_common.corpora.fields import describing
 from headcount_common.corpora.id_columns import IdColumns
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Mark, Marks, section_pieces
@@ -18,7 +19,6 @@ from headcount_common.corpora.tags import BREAKING_TAG, DOCUMENT_TAG, SENTENCE_T
 from headcount_common.corpora.web_text import without_entities
 from headcount_common.corpora.word_columns import (
     STOPS,
-    WORD_NAMES,
     NumberedRow,
     Row,
     Sentence,
@@ -26,8 +26,9 @@ from headcount_common.corpora.word_columns import (
     opens_sentence,
     sentences_of,
 )
+from headcount_common.corpora.word_rows import Dialect, is_header, word_column
 from headcount_common.errors import InputError
-from headcount_common.files.delimited import line_cells
+from headcount_common.files.delimited import from_line
 from headcount_common.files.passages import Passage, recut
 
 SUFFIXES = (".vrt", ".vert", ".vertical")
@@ -37,8 +38,7 @@ _OPENING_TAG = re.compile(r"\s*<[^/](?!.*/>\s*$)")
 # COCA and its kin give the start of a text, a paragraph or a heading a row like any word's.
 _BREAKING_WORD = re.compile(r"<[phPH]>|@@\d+|##\d{5,}")
 _DECLARED_NAMES = re.compile(r"(?:<!-- #vrt positional-attributes:|# global.columns =) ([^>\n]*)")
-_BLANK_LINE = re.compile(r"\S[^\S\n]*\n[^\S\n]*\n\s*\S")
-_OTHER_NAME = re.compile(r"\w*[ _.-]?id|lemma|[ux]?pos|tag|label|ner")
+_BLANK_LINE = re.compile(r"\S[^\S\n]*+\n[^\S\n]*+\n\s*+(?=\S)")
 
 _UP_TO_TAG = re.compile(rf"(?si).*\n(?=[^\S\n]*</?(?:{tags.SENTENCES}|{tags.BLOCKS})[ />])")
 _UP_TO_SENTENCE = re.compile(rf"(?si).*\n(?=[^\S\n]*<(?:{tags.SENTENCES}|{tags.DOCUMENTS})[ />])")
@@ -47,7 +47,9 @@ _UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n")
 
 @dataclass(frozen=True)
 class Vertical:
-    delimiter: str
+    dialect: Dialect
+    first_line: int
+    """Titles stand above it."""
     header: Row | None
     ids: IdColumns
     columns: WordColumns
@@ -64,28 +66,43 @@ class Vertical:
         tag_lines = [line for line in opening.lines if is_tag(line)]
         lines = [line for line in opening.lines if not _is_no_word(line)]
         has_tags = any("<" in tag for tag in tag_lines)
-        delimiter = _delimiter(lines, has_tags)
-        rows = [_cells(line, delimiter) for line in lines]
-        header = rows.pop(0) if rows and _is_header(rows[0]) else None
+        dialect = Dialect.of(lines, has_tags)
+        rows = list(map(dialect.cells, lines))
+        titles = 0 if has_tags else _title_rows(rows)
+        first_line = _line_of(lines[titles], opening) if titles else 0
+        rows = list(filter(any, rows[titles:]))
+        header = rows.pop(0) if rows and is_header(rows[0]) else None
         declared = _DECLARED_NAMES.search(opening.text)
         names = header or (re.findall(r"\w[\w:]*", declared[1]) if declared else [])
-        ids = IdColumns.of(rows, _word_column(names))
+        ids = IdColumns.of(rows, word_column(names))
         has_sentences = any(map(SENTENCE_TAG.match, tag_lines))
-        has_blanks = not has_sentences and bool(_BLANK_LINE.search(opening.text))
+        blanks = 0 if has_sentences else len(_BLANK_LINE.findall(opening.text))
+        if ids.groups and 2 * blanks < len(_after_stops(rows, ids)):
+            blanks = 0  # A table may have a stray empty row.
         if opening.suffix not in SUFFIXES:
             is_bare = not tag_lines and not header and not any("\t" in line for line in lines)
             is_marked = has_tags and any(map(BREAKING_TAG.match, tag_lines))
-            if (is_bare and not may_be_bare) or not _are_words(rows, ids, is_marked, has_blanks):
+            if is_bare and not may_be_bare:
                 return None
-            is_conll = ids.counter is not None and has_blanks
-            if delimiter == " " and not is_conll and not _are_tagged(rows, ids.width):
+            if not _are_words(rows, header, ids, is_marked, bool(blanks)):
+                return None
+            is_conll = ids.counter is not None and blanks
+            if dialect.delimiter == " " and not is_conll and not _are_tagged(rows, ids.width):
                 return None
         if not names:
             names = [str(number) for number in range(1, max([ids.width + 1, *map(len, rows)]) + 1)]
             names[ids.width] = "word"
-        columns = WordColumns(opening, names, ids.width, settings.fields)
-        stops = not (has_sentences or has_blanks or _ids_mark_sentences(rows, ids, names))
-        return cls(delimiter, header, ids, columns, has_tags, has_sentences, has_blanks, stops)
+        return cls(
+            dialect=dialect,
+            first_line=first_line,
+            header=header,
+            ids=ids,
+            columns=WordColumns(opening, names, ids.width, settings.fields),
+            has_tags=has_tags,
+            has_sentence_tags=has_sentences,
+            ends_at_blank_lines=bool(blanks),
+            ends_at_stops=not (has_sentences or blanks or _ids_mark_sentences(rows, ids, names)),
+        )
 
     def pieces(
         self, passages: Iterable[Passage], settings: CorpusSettings, longest: int
@@ -94,6 +111,7 @@ class Vertical:
         read = partial(
             self.columns.extract, self._sentences, f"column {numbers} of a vertical file"
         )
+        passages = filter(None, (from_line(passage, self.first_line) for passage in passages))
         passages = recut(passages, list(self._boundaries()), longest)
         return section_pieces(passages, self._marks(settings), read)
 
@@ -113,7 +131,7 @@ class Vertical:
                     yield number, None
                 elif not is_in_sentence and BREAKING_TAG.match(line):
                     yield number, None
-            elif (row := _cells(line, self.delimiter)) != self.header and any(row):
+            elif row := self._row(line):
                 if len(row) <= last:
                     raise InputError(passage.source, number, f"the line has no column {last + 1}")
                 if ids.width:
@@ -134,29 +152,22 @@ class Vertical:
         if self.has_sentence_tags:
             yield _UP_TO_SENTENCE
             return
-        ids, cell, gap = self.ids, self._cell, self._gap
+        ids, cell, gap, up_to = self.ids, self.dialect.cell, self.dialect.gap, self.dialect.up_to
         if self.ends_at_blank_lines:
             yield _UP_TO_BLANK_LINE
         if self.ends_at_stops:
-            word = self._up_to(ids.width)
+            word = up_to(ids.width)
             yield re.compile(rf'(?s).*\n{word}"?[.?!。।]"?(?:{gap}[^\n]*)?\n(?={word}"?[^\W_])')
         if ids.counter is not None:
-            yield re.compile(rf'(?s).*\n(?={self._up_to(ids.counter)}"?{ids.first_number}"?{gap})')
-        for group in map(self._up_to, ids.groups):
+            yield re.compile(rf'(?s).*\n(?={up_to(ids.counter)}"?{ids.first_number}"?{gap})')
+        for group in map(up_to, ids.groups):
             yield re.compile(rf"(?s).*\n{group}({cell}{gap})[^\n]*\n(?={group}(?!\1){cell}{gap})")
         yield _UP_TO_TAG
 
-    @property
-    def _cell(self) -> str:
-        plain = rf"[^{self.delimiter}\n]*+"
-        return rf'(?>(?:"[^"\n]*+")++|{plain})' if self.delimiter in ",;" else plain
-
-    @property
-    def _gap(self) -> str:
-        return " ++" if self.delimiter == " " else self.delimiter
-
-    def _up_to(self, column: int) -> str:
-        return f"(?:{self._cell}{self._gap}){{{column}}}"
+    def _row(self, line: str) -> Row | None:
+        row = self.dialect.cells(line)
+        repeats_header = self.header and row[: len(self.header)] == self.header
+        return row if any(row) and not repeats_header else None
 
     def _marks(self, settings: CorpusSettings) -> Marks:
         """Tags describe the documents or, in a file without any, columns do."""
@@ -170,65 +181,41 @@ class Vertical:
         keys = sorted({column for column in (document, part) if column is not None})
         if not keys:
             return tags.TagMarks.of(opening, settings)
-        last_name = None
+        last_name = last_part = None
 
         def marks(text: str) -> Iterator[Mark]:
-            nonlocal last_name
-            for run in self._runs(keys).finditer(text):
+            nonlocal last_name, last_part
+            for run in self.dialect.runs(keys).finditer(text):
                 line = run["first"]
-                if not line.strip() or _is_no_word(line):
-                    continue
-                if (row := _cells(line, self.delimiter)) == self.header or not any(row):
+                if not line.strip() or _is_no_word(line) or not (row := self._row(line)):
                     continue
                 cells = dict[int | None, str](enumerate(row))
-                name, is_new = cells.get(document), cells.get(document) != last_name
+                name, value = cells.get(document), cells.get(part)
+                if (name, value) == (last_name, last_part):
+                    continue
                 described = [(names[column], cells.get(column)) for column in texts]
                 fields = describing(described) if settings.keeps_fields and self.header else {}
-                yield Mark(run.start(), is_new, name, fields, True, cells.get(part))
-                last_name = name
+                yield Mark(run.start(), name != last_name, name, fields, True, value)
+                last_name, last_part = name, value
 
         return marks
-
-    def _runs(self, columns: list[int]) -> re.Pattern[str]:
-        """Matches lines that agree in these columns, much faster than splitting each."""
-        places = range(columns[-1] + 1)
-        first = (f"(?P<c{n}>{self._cell})" if n in columns else self._cell for n in places)
-        later = (f"(?P=c{n})" if n in columns else self._cell for n in places)
-        rest = f"(?:{self._gap}.*)?"
-        lines = f"(?P<first>{self._gap.join(first)}{rest})\n(?:{self._gap.join(later)}{rest}\n)*+"
-        return re.compile(f"^{lines}", re.MULTILINE)
 
 
 def _is_no_word(line: str) -> bool:
     return is_tag(line) or (line[0] == "#" and bool(_COMMENT.fullmatch(line)))
 
 
-def _delimiter(lines: list[str], has_tags: bool) -> str:
-    if has_tags or not lines or any("\t" in line for line in lines):
-        return "\t"
-    for delimiter in ",;":
-        if _is_header(line_cells(lines[0], delimiter)):
-            return delimiter
-    return " " if all(" " in line.strip(" ") for line in lines) else "\t"
+def _title_rows(rows: list[Row]) -> int:
+    """Those with one cell, above a table of three columns or more."""
+    filled = [sum(map(bool, row)) for row in rows]
+    titles = next((number for number, cells in enumerate(filled) if cells > 1), 0)
+    return titles if titles and mode(filled) > 2 else 0
 
 
-def _cells(line: str, delimiter: str) -> Row:
-    if delimiter == " ":
-        return list(filter(None, line.split(" ")))
-    if delimiter != "\t" and '"' in line:
-        return line_cells(line, delimiter)
-    cells = line.split(delimiter)
-    return [cell.strip() for cell in cells] if " " in line else cells
-
-
-def _is_header(row: Row) -> bool:
-    others = (_OTHER_NAME.fullmatch(cell.lower()) for cell in row)
-    return _word_column(row) is not None and any(others)
-
-
-def _word_column(names: list[str]) -> int | None:
-    found = (find_name(names, name) for name in WORD_NAMES)
-    return next((column for column in found if column is not None), None)
+def _line_of(line: str, opening: Opening) -> int:
+    return next(
+        number for number, text in opening.passage.numbered_lines() if text.startswith(line)
+    )
 
 
 def _names_sentences(name: str) -> bool:
@@ -239,14 +226,13 @@ def _ids_mark_sentences(rows: list[Row], ids: IdColumns, names: list[str]) -> bo
     """Words may be numbered within their sentence, but also within their text or file."""
     if any(names[column].lower().startswith("sent") for column in ids.groups):
         return True
-    rows = [row for row in rows if len(row) > ids.width]
-    after_stops = [
-        row
-        for before, row in pairwise(rows)
-        if before[ids.width] in STOPS and opens_sentence(row[ids.width])
-    ]
-    restarts = any(map(ids.restart_at, rows[1:]))
+    restarts, after_stops = any(map(ids.restart_at, rows[1:])), _after_stops(rows, ids)
     return restarts and 3 * sum(map(ids.restart_at, after_stops)) >= 2 * len(after_stops)
+
+
+def _after_stops(rows: list[Row], ids: IdColumns) -> list[Row]:
+    pairs = pairwise(row for row in rows if len(row) > ids.width)
+    return [b for a, b in pairs if a[ids.width] in STOPS and opens_sentence(b[ids.width])]
 
 
 def _are_tagged(rows: list[Row], word: int) -> bool:
@@ -255,9 +241,11 @@ def _are_tagged(rows: list[Row], word: int) -> bool:
     return any(2 * sum(map(str.isupper, column)) > len(column) for column in columns)
 
 
-def _are_words(rows: list[Row], ids: IdColumns, is_marked: bool, has_blanks: bool) -> bool:
+def _are_words(
+    rows: list[Row], header: Row | None, ids: IdColumns, is_marked: bool, has_blanks: bool
+) -> bool:
     words = [row[ids.width] for row in rows if len(row) > ids.width]
-    if not words or any(map(_INLINE_TAG.search, words)):
+    if not words or 10 * sum(map(bool, map(_INLINE_TAG.search, words))) > len(words):
         return False
     if 4 * sum(" " in word for word in words) > len(words):
         return False
@@ -265,7 +253,11 @@ def _are_words(rows: list[Row], ids: IdColumns, is_marked: bool, has_blanks: boo
         return all(len(cell.split()) < 6 for row in rows for cell in row)
     # A word list has each word once, and a table of counts has numbers last.
     has_counts = all(row[-1].isdecimal() for row in rows)
-    if ids.groups and ids.has_numbers and not has_counts and max(map(len, rows)) > ids.width + 1:
+    has_counts = has_counts and not (header and header[-1].lower().endswith("id"))
+    # A column of texts may hold only answers of one word.
+    is_text = header and header[ids.width].lower() == "text"
+    has_more = max(map(len, rows)) > ids.width + 1
+    if ids.groups and ids.has_numbers and has_more and not (has_counts or is_text):
         return True
     if len(rows) < 3 or (not ids.width and len({len(row) for row in rows}) > 1):
         return False

@@ -97,7 +97,7 @@ def read_rows(passages: Iterable[Passage], header: Header) -> Iterator[Row]:
 
 def read_blocks(passages: Iterable[Passage], header: Header) -> Iterator[Block]:
     """All that stands below the header."""
-    below = filter(None, (_from_line(passage, header.line + 1) for passage in passages))
+    below = filter(None, (from_line(passage, header.line + 1) for passage in passages))
     for passage in below:
         # Between tabs or spaces, quotes may be words. The first passage that has any shows it.
         if '"' not in passage.text:
@@ -108,7 +108,7 @@ def read_blocks(passages: Iterable[Passage], header: Header) -> Iterator[Block]:
             yield from (Block(each, header.delimiter, False) for each in chain([passage], below))
 
 
-def _from_line(passage: Passage, line: int) -> Passage | None:
+def from_line(passage: Passage, line: int) -> Passage | None:
     if line <= passage.first_line:
         return passage
     rest = passage.text.split("\n", line - passage.first_line)[-1]
@@ -162,7 +162,7 @@ def _cut_after_rows(passage: Passage, delimiter: str) -> tuple[Passage, Passage 
         readings.append(_doubled(passage.text, delimiter))
     rows = (text[: _rows(delimiter).match(text).end()] for text in readings)  # type: ignore[union-attr]
     whole = max(rows, key=lambda text: text.count("\n"))
-    rest = _from_line(passage, passage.first_line + whole.count("\n"))
+    rest = from_line(passage, passage.first_line + whole.count("\n"))
     return passage._replace(text=whole), rest
 
 

@@ -66,6 +66,8 @@ def _csv_rows(file: OpenFile, encoding: str) -> _Rows:
     for passage in file.passages(encoding=encoding, size=1 << 20):
         delimiter = delimiter or _delimiter(passage.text)
         for number, line in passage.numbered_lines():
+            if number == 1 and line == f"sep={delimiter}":  # Excel's hint.
+                continue
             try:
                 yield number, next(csv.reader([line.strip(" ")], delimiter=delimiter, strict=True))
             except csv.Error as error:
@@ -73,6 +75,8 @@ def _csv_rows(file: OpenFile, encoding: str) -> _Rows:
 
 
 def _delimiter(text: str) -> str:
+    if hint := re.match(r"sep=([,;|\t])\n", text):
+        return hint[1]
     lines = list(filter(str.strip, text.split("\n", _LINES_TO_JUDGE)[:_LINES_TO_JUDGE]))
     for delimiter, between in _BETWEEN_CELLS.items():
         if 2 * sum(bool(between.search(line)) for line in lines) > len(lines):
