@@ -8,7 +8,9 @@ import typer
 from typer import Argument, BadParameter, Option
 
 from headcount.cli.options.common import Encoding
+from headcount.cli.options.count_files import is_turkic
 from headcount.cli.options.indexing import (
+    AllowRepeats,
     AsManifest,
     DiskCheck,
     Lowercase,
@@ -61,6 +63,7 @@ def build(
     order: Annotated[int, Option(help="The longest n-gram.")] = 5,
     min_count: MinCount = "1",
     lowercase: Lowercase = False,
+    allow_repeats: AllowRepeats = False,
     memory: Memory = "4G",
     workers: WorkerCount = None,
     scratch: Scratch = None,
@@ -75,9 +78,14 @@ def build(
 
     if id and not keep_text:
         raise BadParameter("it names the sources of examples: add --keep-text", param_hint="--id")
+    turkic = is_turkic(language)
+    # Tokenized text is not split again, so its language matters only for letter case.
+    splitting = "en" if tokenized and turkic else language
+    corpus = corpus_settings(lines, splitting, field, id, tokenized=tokenized)
     settings = BuildSettings(
         tokenized=tokenized,
-        corpus=replace(corpus_settings(lines, language, field, id, tokenized=tokenized), arcs=arcs),
+        corpus=replace(corpus, arcs=arcs),
+        turkic=turkic,
         split_by=split_by,
         keep_text=keep_text,
         order=order,
@@ -88,6 +96,7 @@ def build(
         scratch=scratch,
         scheduler=scheduler,
         overwrite=overwrite,
+        allow_repeats=allow_repeats,
         check_disk=disk_check,
         encoding=encoding,
     )

@@ -1,10 +1,11 @@
 """`headcount export`."""
 
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument
@@ -12,7 +13,10 @@ from typer import Argument
 from headcount.cli.options.common import OutFile
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
-from headcount.cli.output.table_files import Batch, check_destination, write_table
+from headcount.cli.output.table_files import Batch, Columns, check_destination, write_table
+
+if TYPE_CHECKING:
+    from headcount_service.read.stored_rows import Exported
 
 app = typer.Typer()
 
@@ -20,27 +24,32 @@ app = typer.Typer()
 @app.command(epilog="Example: headcount export wiki --out wiki.parquet")
 def export(index: Annotated[Path, Argument(help="An index folder.")], out: OutFile = None) -> None:
     """Print an index's n-grams as ngram<TAB>count, which `import` reads, or write a table."""
-    from headcount_service.read.stored_rows import export_rows
-    from headcount_service.store.exactness import Exact
+    from headcount_service.read import stored_rows
+    from headcount_service.read.table_marks import AT_LEAST_COLUMN
     from headcount_service.store.manifest import read_manifest
 
-    orders = read_manifest(index).orders
+    manifest = read_manifest(index)
+    stand_ins, short = stored_rows.stand_ins(manifest), stored_rows.orders_to_mark(manifest)
+    exported = chain(stand_ins, stored_rows.export_batches(index))
     if out:
         check_destination(out)
-        rows = sum(order.distinct for order in orders.values())
-        with closing(_batches(index, rows)) as batches:
-            write_table(out, {"ngram": str, "count": int}, batches, rows)
+        rows = len(stand_ins) + sum(order.distinct for order in manifest.orders.values())
+        columns: Columns = {"ngram": str, "count": int}
+        if short or any(row.at_least for row in stand_ins):
+            columns = {**columns, AT_LEAST_COLUMN: bool}
+        with closing(_batches(exported, len(columns), rows)) as batches:
+            write_table(out, columns, batches, rows)
     else:
-        sys.stdout.writelines(export_rows(index))
-    if short := [str(length) for length, order in orders.items() if order.exact is Exact.NONE]:
-        note(f"Read the counts of length {', '.join(short)} as “at least”: they are lower bounds")
+        sys.stdout.writelines(chain.from_iterable(map(stored_rows.as_lines, exported)))
+    if short:
+        mark = f"The column {AT_LEAST_COLUMN}" if out else "A leading 0"
+        lengths = ", ".join(map(str, sorted(short)))
+        note(f"Read the counts of length {lengths} as “at least”. {mark} marks them for `import`")
 
 
-def _batches(index: Path, rows: int) -> Generator[Batch, None, None]:
-    from headcount_service.read.stored_rows import export_columns
-
+def _batches(exported: Iterable["Exported"], width: int, rows: int) -> Generator[Batch, None, None]:
     done = 0
     with show_progress() as progress:
-        for ngrams, counts in export_columns(index):
-            yield ngrams, counts
+        for ngrams, counts, at_least in exported:
+            yield (ngrams, counts, [at_least] * len(counts))[:width]
             progress("Writing rows", done := done + len(counts), rows)

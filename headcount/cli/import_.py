@@ -8,6 +8,8 @@ from typer import Argument, Option
 
 from headcount.cli.options.common import Encoding
 from headcount.cli.options.count_files import (
+    CaseLanguage,
+    Complete,
     CountColumn,
     CountFormat,
     FormatOption,
@@ -16,9 +18,11 @@ from headcount.cli.options.count_files import (
     WordColumns,
     Years,
     column_list,
+    is_turkic,
     year_range,
 )
 from headcount.cli.options.indexing import (
+    AllowRepeats,
     AsManifest,
     DiskCheck,
     Lowercase,
@@ -61,7 +65,10 @@ def import_(
     ] = False,
     order: RowOrder = None,
     min_count: MinCount = "1",
+    complete: Complete = False,
     lowercase: Lowercase = False,
+    language: CaseLanguage = "en",
+    allow_repeats: AllowRepeats = False,
     memory: Memory = "4G",
     workers: WorkerCount = None,
     scratch: Scratch = None,
@@ -73,6 +80,7 @@ def import_(
 ) -> None:
     """Make an index from count files, or merge and prune indexes. Run it again to resume."""
     from headcount_service.indexing import BuildSettings, Format, make_indexes, parse_size
+    from headcount_service.store.manifest import MANIFEST_FILE
 
     settings = BuildSettings(
         words=column_list(words),
@@ -83,15 +91,26 @@ def import_(
         keep_text=False if drop_text else None,
         order=order,
         min_count=cut_offs(min_count),
+        complete=complete,
         lowercase=lowercase,
+        turkic=is_turkic(language),
         memory=parse_size(memory),
         workers=workers,
         scratch=scratch,
         scheduler=scheduler,
         overwrite=overwrite,
+        allow_repeats=allow_repeats,
         check_disk=disk_check,
         encoding=encoding,
     )
     with show_progress() as progress:
         made = make_indexes(files, out, settings, progress, Format(format), report=note)
     show_made(out, made, as_json)
+    has_index = any((path / MANIFEST_FILE).exists() for path in files)
+    if format in (CountFormat.TSV, CountFormat.SRILM) and not has_index and not complete:
+        orders = made[""].orders
+        if cut := [str(n) for n in orders if orders[n].min_count > settings.cut_off(n)]:
+            note(
+                f"No n-gram of length {', '.join(cut)} counts 1, so rarer ones are taken to be "
+                "missing, and sums are “at least”. If the table has them all, add --complete"
+            )

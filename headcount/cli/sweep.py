@@ -7,6 +7,8 @@ from typer import Argument
 
 from headcount.cli.options.common import AsJson, Encoding, OutFile
 from headcount.cli.options.count_files import (
+    CaseLanguage,
+    Complete,
     CountColumn,
     CountFormat,
     FormatOption,
@@ -15,9 +17,10 @@ from headcount.cli.options.count_files import (
     WordColumns,
     Years,
     column_list,
+    is_turkic,
     year_range,
 )
-from headcount.cli.options.indexing import Lowercase
+from headcount.cli.options.indexing import AllowRepeats, Lowercase
 from headcount.cli.options.patterns import (
     PerMillion,
     TopK,
@@ -46,7 +49,10 @@ def sweep(
     years: Years = None,
     tagged: Tagged = False,
     order: RowOrder = None,
+    complete: Complete = False,
     lowercase: Lowercase = False,
+    language: CaseLanguage = "en",
+    allow_repeats: AllowRepeats = False,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
     out: OutFile = None,
@@ -68,7 +74,9 @@ def sweep(
         order=order,
         years=year_range(years),
         tagged=tagged,
+        complete=complete,
         lowercase=lowercase,
+        turkic=is_turkic(language),
         encoding=encoding,
     )
     given = gather_patterns([], queries, encoding)
@@ -82,9 +90,10 @@ def sweep(
                 k=top or variants,
                 variants=bool(variants),
                 words_only=words_only,
+                allow_repeats=allow_repeats,
                 progress=progress,
                 report=note,
             )
     except QueryError as error:
         raise given.error(error.position or 0, error.cause) from None
-    swept_answers(given.texts, swept, reading, listed, per_million).show(as_json, out)
+    swept_answers(given.texts, swept, listed, per_million).show(as_json, out)

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headcount_common.corpora import CorpusSettings
+from headcount_common.errors import HeadcountError
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, build_index, chunks, import_counts, suffixes
 from headcount_service.query import Index, Work, sampling
@@ -217,6 +218,8 @@ def test_merging_keeps_the_text_if_all_parts_have_it(folded, tmp_path, make_inde
         != both.manifest.fingerprint
     )
     assert b"jsonl, d0" not in (dropped.folder / "data.mdb").read_bytes()
+    more = make_index(["more words"], lowercase=True, order=3)
+    with pytest.raises(HeadcountError, match="add --drop-text"):
+        merged("mixed", both.folder, more)
     with pytest.raises(QueryError, match="--keep-text"):
-        merged("mixed", both.folder, plain).examples(["the"], 1)
-    assert any("Leaving out the kept text" in line for line in said)
+        merged("mixed", both.folder, more, keep_text=False).examples(["the"], 1)

@@ -2,17 +2,19 @@
 
 import itertools
 import json
+import re
 from collections import Counter
+from contextlib import redirect_stdout
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from headcount.cli.export import export
 from headcount_common.errors import HeadcountError
 from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.query import Index
-from headcount_service.read.stored_rows import export_rows
 from headcount_service.spelling import MARKS
 from headcount_service.store.manifest import Contents
 from tests.service import brute_force
@@ -28,7 +30,8 @@ class Step(NamedTuple):
     order: int
     min_count: tuple
     lowercase: bool
-    through_a_table: bool = False
+    exported: str | None = None
+    """The kind of table through which the parts go, if they do."""
 
 
 def steps(parts, folding, **more):
@@ -38,11 +41,12 @@ def steps(parts, folding, **more):
 
 
 def imports(earlier):
-    return steps(st.lists(earlier, min_size=1, max_size=2), [True, False])
+    tables = st.sampled_from([".tsv", None, None, None, ".tsv", ".csv", ".parquet", ".xlsx"])
+    return steps(st.lists(earlier, min_size=1, max_size=2), [False, True], exported=tables)
 
 
 corpora = st.integers(0, 999).map(lambda seed: brute_force.zipfian_sentences(8, WORDS, seed))
-builds = steps(corpora, [False, False, False, True], through_a_table=st.booleans())
+builds = steps(corpora, [False, False, False, True])
 chains = builds | imports(builds) | imports(builds | imports(builds))
 
 
@@ -65,6 +69,16 @@ def table(tmp_path):
         return path
 
     return write
+
+
+def exported(folder, suffix):
+    table = folder.with_suffix(suffix)
+    if suffix == ".tsv":
+        with table.open("w", encoding="utf-8") as file, redirect_stdout(file):
+            export(folder)
+    else:
+        export(folder, table)
+    return table
 
 
 def described(index):
@@ -112,27 +126,88 @@ def check(index, texts):
     return int((~counts.at_least).sum()), len(patterns)
 
 
-@settings(max_examples=60)
+@settings(max_examples=80)
 @given(chain=chains)
 def test_any_chain_is_exact_or_says_that_it_is_not(make_index, merge, chain):
     def run(step):
-        """The index, its texts, and whether any step had a cut-off."""
+        """The index, its texts, and whether any step had a cut-off or a table."""
         options = {"order": step.order, "min_count": step.min_count, "lowercase": step.lowercase}
         pruned = max(step.min_count) > 1
-        if isinstance(step.parts[0], Step):
-            indexes, texts, cut = zip(*map(run, step.parts), strict=True)
-            options["lowercase"] |= any(index.manifest.lowercase for index in indexes)
-            merged = merge(*(index.folder for index in indexes), **options)
-            return merged, [text for own in texts for text in own], pruned or any(cut)
-        if not step.through_a_table:
+        if not isinstance(step.parts[0], Step):
             return Index(make_index(step.parts, **options)), step.parts, pruned
-        folder = make_index(step.parts, order=3)
-        folder.with_name("rows.tsv").write_text("".join(export_rows(folder)))
-        return merge(folder.with_name("rows.tsv"), **options), step.parts, pruned
+        indexes, texts, cut = zip(*map(run, step.parts), strict=True)
+        options["lowercase"] |= any(index.manifest.lowercase for index in indexes)
+        parts = [index.folder for index in indexes]
+        if step.exported:
+            parts = [exported(folder, step.exported) for folder in parts]
+        try:
+            merged = merge(*parts, allow_repeats=True, **options)
+        except HeadcountError as error:
+            assume(not re.search("nothing to count|no order in common", str(error)))
+            raise
+        return merged, [text for own in texts for text in own], pruned or any(cut) or step.exported
 
-    index, texts, pruned = run(chain)
+    index, texts, may_be_short = run(chain)
     exact, asked = check(index, texts)
-    assert pruned or exact == asked
+    assert may_be_short or exact == asked
+
+
+@pytest.fixture(scope="module")
+def of_each_exactness(make_index, merge, tmp_path_factory):
+    text = ["big dog"] * 5 + ["big cat"] * 4 + ["a b"]
+    cut, books = make_index(text, min_count=5, order=3), tmp_path_factory.mktemp("books") / "rows"
+    books.write_text("big\t1950\t1\t1\nbig dog\t1950\t1\t1\n")
+    return [
+        (Index(make_index(text, order=3)), ["all"] * 3),
+        (Index(cut), ["found"] * 3),
+        (merge(cut, lowercase=True), ["none"] * 3),
+        (merge(cut, make_index(["big cat"], order=3)), ["none"] * 3),
+        (merge(books, format="books", years=(1950, 1950)), ["none"] * 2),
+    ]
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".csv", ".parquet", ".xlsx"])
+def test_an_export_comes_back_no_more_exact(of_each_exactness, merge, suffix):
+    for index, expected in of_each_exactness:
+        back = merge(exported(index.folder, suffix))
+        assert [order.exact for order in back.manifest.orders.values()] == expected
+        assert brute_force.stored(back.folder) == brute_force.stored(index.folder)
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".csv", ".parquet", ".xlsx"])
+@pytest.mark.parametrize("cut_offs", [(1, 99), (99, 1), (99,)])
+def test_an_order_of_which_nothing_is_left_is_no_zero(make_index, merge, suffix, cut_offs):
+    emptied = exported(make_index(["a b", "b"], order=2, min_count=cut_offs), suffix)
+    both = merge(emptied, exported(make_index(["a b", "c"], order=2), suffix))
+    assert answer(both, "a b" if cut_offs[-1] > 1 else "a") == (1, True)
+    check(both, ["a b", "b", "a b", "c"])
+
+
+def test_a_bound_stays_with_its_row(of_each_exactness, merge, table):
+    rows = exported(of_each_exactness[3][0].folder, ".tsv").read_text().splitlines(keepends=True)
+    chosen = table("".join(sorted(row for row in rows if row.startswith("big"))))
+    assert answer(merge(chosen), "big cat") == (1, True)
+    assert answer(merge(table("a\t001\nb\t012\n")), "b") == (12, False)
+
+
+def test_a_table_with_no_count_of_one_is_cut_unless_its_owner_says(headcount, table, tmp_path):
+    rows, patterns = table("big dog\t5\nold dog\t7\n"), table("big *\n")
+    assert "add --complete" in headcount("import", rows, "--out", tmp_path / "cut").err
+    assert [answer(Index(tmp_path / "cut"), query) for query in ("big *", "big dog", "a b")] == [
+        (5, True),
+        (5, False),
+        (0, True),
+    ]
+    assert "at least 5" in headcount("sweep", patterns, rows).err
+    assert "--complete" not in headcount("import", rows, "--complete", "--out", tmp_path / "a").err
+    assert answer(Index(tmp_path / "a"), "big *") == (5, False)
+    assert "at least" not in headcount("sweep", patterns, rows, "--complete").err
+
+
+def test_cut_tables_in_one_folder_sum_to_lower_bounds(merge, table):
+    table("big dog\t5\n", "both/cut.tsv")
+    folder = table("big cat\t1\n", "both/whole.tsv").parent
+    assert answer(merge(folder), "big cat") == (1, True)
 
 
 def test_pruning_again_and_again_keeps_found_ngrams_exact(make_index, merge):
@@ -168,8 +243,10 @@ def test_a_merge_keeps_the_orders_that_all_parts_hold(make_index, merge, table):
 
 
 def test_tables_are_shards_unless_each_is_a_corpus(merge, table):
-    words, pairs = table("a\t2\n"), table("a b\t1\n")
+    words, pairs = table("a\t1\n"), table("a b\t1\n")
     assert described(merge(words, pairs)) == {1: (1, "all"), 2: (1, "all")}
+    shards = table("a\t1\n"), table("b\t1\na b\t1\n"), table("b a\t1\n")
+    assert described(merge(*shards)) == {1: (1, "all"), 2: (1, "all")}
     index = merge(table("a\t1\na b\t1\n"), table("a\t1\na b\t1\na b c\t1\n"))
     assert (answer(index, "a b"), answer(index, "a b c")) == ((2, False), (1, True))
 
@@ -186,12 +263,6 @@ def test_parts_that_were_split_differently_are_refused(make_index, merge, table,
         with pytest.raises(HeadcountError, match=named):
             merge(raw, other)
     assert merge(german).manifest.tokenizer == "spacy-de"
-
-
-def test_a_source_that_two_parts_share_is_reported(make_index, merge):
-    one, said = make_index(["a b"]), []
-    merge(merge(one, make_index(["c d e"])).folder, one, report=said.append)
-    assert ["it counts twice" in line for line in said] == [True]
 
 
 def test_years_are_recorded_through_a_merge(merge, table):
@@ -224,6 +295,7 @@ def test_a_large_table_with_no_count_of_one_was_pruned(merge, table):
     assert described(merge(table(rows))) == {2: (3, "found")}
     assert described(merge(table(rows), table("w1 x\t1\n"))) == {2: (1, "none")}
     assert described(merge(table(rows + "rare x\t1\n"))) == {2: (1, "all")}
+    assert described(merge(table(rows), table(rows.replace(" x", " y")))) == {2: (3, "found")}
 
 
 def inferred(index, **changes):
@@ -257,7 +329,7 @@ def test_the_release_merged_orders_that_a_part_lacked(make_index, shorter):
 
 def test_a_folder_of_tables_that_end_at_different_orders(tmp_path):
     (tables := tmp_path / "tables").mkdir()
-    (tables / "short.tsv").write_text("a\t3\na b\t3\n")
+    (tables / "short.tsv").write_text("a\t1\na b\t1\n")
     (tables / "long.tsv").write_text("a\t1\na b\t1\na b c\t1\n")
     manifest = import_counts([tables], tmp_path / "index", BuildSettings(workers=1))
     assert [order.exact for order in manifest.orders.values()] == ["all", "all", "none"]

@@ -1,6 +1,7 @@
 """`--split-by`, `--arcs` and `--tagged`."""
 
 import json
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -197,3 +198,43 @@ def test_arcs_are_recorded_and_inferred_from_the_releases_totals(headcount, tmp_
     assert [read_manifest(each).arcs for each in (arcs, pruned, words)] == [True, True, False]
     # Text, too, can have more bigrams than words if only the words were cut.
     assert (is_inferred_as_arcs(arcs), is_inferred_as_arcs(words)) == (cut_offs != "7,1", False)
+
+
+@pytest.mark.parametrize("cut", ["1", "1,1,9"])
+@pytest.mark.parametrize("suffix", ["", ".csv", ".parquet", ".xlsx"])
+def test_arcs_stay_apart_from_ngrams_in_an_export(headcount, tmp_path, monkeypatch, suffix, cut):
+    monkeypatch.chdir(tmp_path)
+    Path("trees").write_text(TREE)
+    for name, options in {"arcs": ["--arcs", "--min-count", cut], "words": ["--order", 3]}.items():
+        headcount("build", "trees", "--out", name, *options)
+        if suffix:
+            headcount("export", name, "--out", f"{name}-table{suffix}")
+        else:
+            Path(f"{name}-table").write_text(headcount("export", name).out)
+    arcs, words = f"arcs-table{suffix}", f"words-table{suffix}"
+    for parts in ("arcs", "words"), (arcs, "words"), ("arcs", words), (arcs, words):
+        assert "counts arcs and" in headcount("import", *parts, "--out", "both").error
+    headcount("import", arcs, "--out", "back")
+    assert read_manifest(Path("back")).arcs and stored(Path("back")) == stored(Path("arcs"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "names"),
+    [
+        (["C", "C#"], ["C#"], {"C": "C", "C#": "C-2"}),
+        (["C#"], ["C", "C#"], {"C#": "C", "C": "C-2"}),
+        (["C"], ["C#", "c"], {"C": "C", "c": "c-2", "C#": "C-3"}),
+        (["C", "C#"], ["C-2"], {"C": "C", "C#": "C-2", "C-2": "C-2-2"}),
+        (["a", ""], ["unlabelled"], {"a": "a", "": "unlabelled", "unlabelled": "unlabelled-2"}),
+    ],
+)
+def test_a_value_keeps_its_index(headcount, tmp_path, first, second, names):
+    texts = {}
+    for run, values in enumerate([first, second]):
+        texts |= {value: f"run{run} of:{value}" for value in values}
+        records = (json.dumps({"lang": value, "text": texts[value]}) + "\n" for value in values)
+        (corpus := tmp_path / "in.jsonl").write_text("".join(records))
+        options = "--split-by", "lang", "--tokenized", "--overwrite"
+        assert not headcount("build", corpus, "--out", tmp_path / "out", *options).error
+    for value, name in names.items():
+        assert stored(tmp_path / "out" / name) == count_ngrams([texts[value]])

@@ -1,5 +1,7 @@
 """In Turkish and Azeri, I is the capital of ı, and İ that of i."""
 
+from pathlib import Path
+
 import pytest
 
 from headcount_common.corpora import CorpusSettings
@@ -75,3 +77,15 @@ def test_kept_text_is_folded_again(build, build_as_released, tmp_path):
     assert counts(merged(tmp_path / "again", released, lowercase=True)) == FOLDED
     more = build("Işık iyi.", lowercase=True, keep_text=True)
     assert counts(merged(tmp_path / "both", released, more), ["iyi", "ışık"]) == [3, 1]
+
+
+def test_tokenized_text_and_tables_can_name_their_language(headcount, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("text").write_text("İyi iyi ILIK ılık\n", "utf-8")
+    Path("table").write_text("İyi\t1\niyi\t1\nILIK\t1\nılık\t1\n", "utf-8")
+    Path("patterns").write_text("ILIK\n", "utf-8")
+    folding = "--lowercase", "--language", "tr-TR"
+    headcount("build", "text", "--tokenized", *folding, "--out", "built")
+    headcount("import", "table", *folding, "--out", "imported")
+    assert counts(Path("built")) == counts(Path("imported")) == FOLDED
+    assert headcount("sweep", "patterns", "table", *folding).out == "ILIK\t2\n"

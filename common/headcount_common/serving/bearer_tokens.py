@@ -6,7 +6,7 @@ import logging
 import os
 import re
 import secrets
-import tempfile
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from headcount_common.errors import HeadcountError
+from headcount_common.files.drafts import draft_folder
 from headcount_common.serving.problems import Problem
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def read_grants(path: Path) -> Grants:
     try:
         return Grants.model_validate_json(path.read_text("utf-8-sig"))
     except FileNotFoundError:
-        remedy = f"make it with `headcount tokens add NAME --tokens {path}`"
+        remedy = f"make it with `headcount tokens add NAME --tokens {shlex.quote(str(path))}`"
         raise HeadcountError(f"{path} does not exist; {remedy}") from None
     except (ValidationError, UnicodeError):
         raise HeadcountError(f"{path} is not a file of `headcount tokens`, version 1") from None
@@ -66,6 +67,7 @@ def add_token(path: Path, person: str, indexes: Sequence[str] | None = None) -> 
     if not re.fullmatch(r"\w[\w.@+ -]{0,63}", person):
         raise HeadcountError(f"{person!r} is no name: use up to 64 letters, digits and . @ + -")
     token = new_token()
+    path.parent.mkdir(parents=True, exist_ok=True)
     with _editing(path) as people:
         if person in people:
             raise HeadcountError(f"{person} has a token already; revoke it to make another")
@@ -76,7 +78,8 @@ def add_token(path: Path, person: str, indexes: Sequence[str] | None = None) -> 
 def revoke_token(path: Path, person: str) -> None:
     with _editing(path) as people:
         if people.pop(person, None) is None:
-            raise HeadcountError(f"{person} has no token in {path}; see `headcount tokens list`")
+            remedy = f"see `headcount tokens list --tokens {shlex.quote(str(path))}`"
+            raise HeadcountError(f"{person} has no token in {path}; {remedy}")
 
 
 @contextmanager
@@ -89,8 +92,8 @@ def _editing(path: Path) -> Iterator[dict[str, Grant]]:
         old = path.stat() if path.exists() else None
         grants = read_grants(path) if old and old.st_size else Grants(format_version=1, people={})
         yield grants.people
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            new = Path(scratch, path.name)
+        with draft_folder(path.parent, ".writing-") as scratch:
+            new = scratch / path.name
             new.write_text(grants.model_dump_json(indent=2) + "\n", "utf-8")
             new.chmod(old.st_mode if old else 0o600)
             if old and os.geteuid() == 0:

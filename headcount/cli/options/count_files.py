@@ -36,6 +36,20 @@ Years = Annotated[
 Tagged = Annotated[
     bool, Option("--tagged", help="Of Google Books, keep the rows such as strong_ADJ tea_NOUN.")
 ]
+Complete = Annotated[
+    bool, Option("--complete", help="No row was dropped from the files, though none counts 1.")
+]
+CaseLanguage = Annotated[
+    str, Option("--language", metavar="CODE", help="For letter case: tr and az lower I to ı.")
+]
+
+
+def is_turkic(language: str) -> bool:
+    from headcount_service.spelling import TURKIC_LANGUAGES
+
+    if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)?", language.strip().lower())):
+        raise typer.BadParameter("give a code such as tr", param_hint="--language")
+    return found[1] in TURKIC_LANGUAGES
 
 
 def column_list(options: list[str] | None) -> tuple[str, ...]:

@@ -25,6 +25,9 @@ Scratch = Annotated[
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing index.")]
+AllowRepeats = Annotated[
+    bool, Option("--allow-repeats", help="Count a text or table that the input has twice, twice.")
+]
 DiskCheck = Annotated[bool, Option(help="Refuse to start if the disk looks too small.")]
 AsManifest = Annotated[bool, Option("--json", help="Print the index's manifest.")]
 

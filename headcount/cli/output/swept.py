@@ -5,20 +5,13 @@ from collections.abc import Sequence
 from headcount.cli.output.answers import Answers, note_word_total
 from headcount_client import Explained, Filler, Top
 from headcount_common.errors import HeadcountError
-from headcount_service.indexing.pruning import Rows, swept_exactness
 from headcount_service.query.bounds import lower_bounds
-from headcount_service.read.settings import ReadSettings
 from headcount_service.store.exactness import Exact
 from headcount_service.sweep import Swept
 
 
-def swept_answers(
-    texts: Sequence[str], swept: Swept, reading: ReadSettings, listed: str, per_million: bool
-) -> Answers:
-    exact = {
-        order: swept_exactness(reading.format, Rows(*rows), folded=reading.lowercase)
-        for order, rows in swept.rows.items()
-    }
+def swept_answers(texts: Sequence[str], swept: Swept, listed: str, per_million: bool) -> Answers:
+    exact = swept.exact
     bounds = lower_bounds(swept.patterns, swept.counts, exact, variants=listed == "variant")
     counts = [
         Explained(count, None, None).marked(at_least)

@@ -3,7 +3,6 @@
 import codecs
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from headcount.cli.output.streams import note
 from headcount.cli.output.workbooks import MAX_ROWS, write_workbook
 from headcount_common.errors import HeadcountError
+from headcount_common.files.drafts import draft_folder
 
 Columns = Mapping[str, type[str | int | float | bool]]
 Batch = Sequence[Sequence[Any]]
@@ -50,14 +50,16 @@ def write_table(out: Path, columns: Columns, batches: Iterable[Batch], rows: int
             f"--out {out}: there are {rows:,} rows, and a spreadsheet holds {MAX_ROWS:,}. "
             "Write .parquet or .csv"
         )
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as scratch:
-        staged = Path(scratch, "table")
-        _WRITERS[suffix](staged, columns, batches)
-        with staged.open("rb") as file:
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, staged)
-        staged.replace(target)
+    try:
+        with draft_folder(target.parent, ".writing-") as scratch:
+            _WRITERS[suffix](staged := scratch / "table", columns, batches)
+            with staged.open("rb") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, staged)
+            staged.replace(target)
+    except OSError as error:
+        raise HeadcountError(f"can't write {out}: {error.strerror or error}") from None
     note(f"Wrote {rows:,} row{'s' * (rows != 1)} to {out}")
 
 

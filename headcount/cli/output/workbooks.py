@@ -1,10 +1,12 @@
 """Writing xlsx so that text stays text, and no number is rounded."""
 
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from headcount_common.errors import HeadcountError
 
@@ -21,6 +23,7 @@ def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | 
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.rich_text import CellRichText
+    from openpyxl.writer.excel import ExcelWriter
 
     def cell(value: str | float | None) -> Any:
         if isinstance(value, float | None) or (isinstance(value, int) and value < _ROUNDED_FROM):
@@ -32,13 +35,23 @@ def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | 
         return made
 
     workbook = Workbook(write_only=True)
-    with closing(workbook.create_sheet("counts")) as sheet:
-        sheet.freeze_panes = "A2"
-        sheet.column_dimensions["A"].width = 40
+    sheet = workbook.create_sheet("counts")
+    sheet.freeze_panes = "A2"
+    sheet.column_dimensions["A"].width = 40
+    try:
         sheet.append(header)
         for row in rows:
             sheet.append(list(map(cell, row)))
-    workbook.save(path)
+        sheet.close()
+    except OSError as error:
+        cause = f"{error.strerror} in {tempfile.gettempdir()}, where its rows wait; set TMPDIR"
+        raise OSError(error.errno, f"{cause} to a folder with room") from None
+    finally:
+        # Left open after a failure, the sheet fails again when it is collected, with a traceback.
+        with suppress(Exception):
+            sheet.close()
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:  # `workbook.save` would leave it open too.
+        ExcelWriter(workbook, archive).save()
 
 
 def _runs(text: str) -> list[str]:

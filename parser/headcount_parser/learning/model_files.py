@@ -5,7 +5,6 @@ A model is a dataclass whose fields are arrays, JSON values, and further such da
 
 import dataclasses
 import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -16,6 +15,7 @@ import numpy as np
 import orjson
 from pydantic import ConfigDict, TypeAdapter
 
+from headcount_common.files.drafts import draft_folder
 from headcount_parser.errors import ModelError
 
 Model = TypeVar("Model")
@@ -66,8 +66,8 @@ def save_model(path: Path, kind: str, version: int, model: object) -> None:
 
     fields = orjson.dumps(model, default=encode, option=orjson.OPT_PASSTHROUGH_DATACLASS)
     header = {"kind": kind, "format_version": version, "model": orjson.loads(fields)}
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-        draft = Path(folder) / path.name
+    with draft_folder(path.parent, f".{path.name}.") as folder:
+        draft = folder / path.name
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 for name, array in arrays.items():

@@ -11,13 +11,13 @@ from headcount_service.indexing.bundle import Bundle
 from headcount_service.indexing.counting import count_order
 from headcount_service.indexing.fingerprint import fingerprint
 from headcount_service.indexing.origin import Origin
-from headcount_service.indexing.pruning import Rows
 from headcount_service.indexing.settings import BuildSettings
 from headcount_service.indexing.sorting import sort_gaps, sort_rotations
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
 from headcount_service.indexing.suffixes import shard_arrays, sort_suffixes
 from headcount_service.indexing.vocabulary import Vocabulary, number_words
 from headcount_service.native.memory import Array
+from headcount_service.read.survey import Rows
 from headcount_service.store.manifest import (
     Contents,
     KeptText,
@@ -78,6 +78,11 @@ def _sum(tasks: Sequence[Done], note: str) -> int:
     return sum(task.notes[note] for task in tasks)
 
 
+def _rows(tasks: Sequence[Done]) -> Rows:
+    least = min((task.notes["least"] for task in tasks if task.notes["rows"]), default=0)
+    return Rows(_sum(tasks, "rows"), least)
+
+
 def _contents(
     origin: Origin,
     settings: BuildSettings,
@@ -85,18 +90,17 @@ def _contents(
     tables: dict[int, list[list[Done]]],
     words: int,
 ) -> Contents:
+    stored = {order: _rows(table[0]) for order, table in tables.items()}
+
     def described(order: int, tasks: list[Done]) -> Order:
-        least = min((task.notes["least"] for task in tasks if task.notes["rows"]), default=0)
-        stored = Rows(_sum(tasks, "rows"), least)
-        min_count, exact = origin.pruning(chunks, order, stored, settings)
-        return Order(
-            total=_sum(tasks, "total"), distinct=stored.number, min_count=min_count, exact=exact
-        )
+        min_count, exact = origin.pruning(order, stored, settings)
+        total, distinct = _sum(tasks, "total"), stored[order].number
+        return Order(total=total, distinct=distinct, min_count=min_count, exact=exact)
 
     digests = {
         order: [task.notes["digest"] for task in table[0]] for order, table in tables.items()
     }
-    sources, conventions = origin.sources(chunks, settings.years)
+    sources, conventions = origin.sources(chunks, settings)
     text, text_digest = None, None
     if settings.keep_text:
         text = KeptText(tokens=_sum(tables[1][0], "total"), sentences=_sum(chunks, "sentences"))
@@ -113,7 +117,7 @@ def _contents(
         conventions=conventions,
         sources=sources,
         text=text,
-        arcs=settings.corpus.arcs or any(index.arcs for index in origin.indexes.values()),
+        arcs=settings.corpus.arcs or origin.arcs(),
     )
 
 

@@ -24,6 +24,7 @@ from headcount_service.read.numbering import Tokens, join_tokens, number_tokens,
 from headcount_service.read.pieces import Piece
 from headcount_service.read.remarks import Tally, add_remarks
 from headcount_service.read.settings import ReadSettings
+from headcount_service.read.survey import Survey
 from headcount_service.store.folding import folded_hash, folding_pairs, folding_table
 
 _TITLE = "Reading"
@@ -62,6 +63,10 @@ def read_input(stages: Stages, inputs: Sequence[InputFile], settings: ReadSettin
         for turn, taken in enumerate(task.notes["taken"])
         for number, notes in enumerate(taken["chunks"])
     ]
+
+
+def survey_of(chunks: Sequence[Done]) -> Survey:
+    return Survey.joined(Survey(**chunk.notes.get("survey", {})) for chunk in chunks)
 
 
 def _plan(
@@ -104,10 +109,14 @@ def _read(task: _Reading, stem: Path) -> Notes:
         taken.append(Bundle(next_mark()).notes)
     # A line is never split between chunks, and its words' spans take several times its size.
     longest = max(task.task_bytes // 40, 1 << 16)
-    pieces = (piece for file in task.files for piece in read_pieces(file, task.settings, longest))
+    survey = Survey()
+    pieces = itertools.chain.from_iterable(
+        survey.watch(file, read_pieces(file, task.settings, longest)) for file in task.files
+    )
     first = task.turn + task.sharers * sum(own["pieces"] for own in taken)
     remaining = itertools.islice(pieces, first, None, task.sharers)
     while notes := _take(task, remaining, partial(_chunk_path, stem, len(taken))):
+        notes["chunks"][0]["survey"] = vars(survey.take())
         write_bundle(next_mark(), notes)
         taken.append(notes)
     return {"taken": taken}
@@ -122,7 +131,6 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
     parts, pieces_read, room = dict[str, list[Tokens]](), 0, task.task_bytes * 2 // 3
     remarks: Tally = {}
     tokenizers: dict[str, str] = {}
-    file_orders: set[tuple[str, int]] = set()
     number = partial(
         number_tokens,
         lowercase=settings.lowercase,
@@ -137,37 +145,32 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
             room -= _working_bytes(parts[part][-1])
         add_remarks(remarks, taken[0].remarks)
         tokenizers.update(taken[0].tokenizers)
-        file_orders.update(taken[0].orders)
         pieces_read += taken[1]
     about = {
         "source": file.source,
         "from_index": file.format is Format.INDEX,
         "remarks": remarks,
         "tokenizers": tokenizers,
-        "file_orders": sorted(file_orders),
     }
     chunks = []
     for place, part in enumerate(list(parts)):
         tokens = join_tokens(parts.pop(part))
         notes = about | {"part": part} | _sizes(tokens, file.format, settings)
         chunks.append(_write_chunk(path_of(place), tokens, notes, settings.turkic))
-        about |= {"remarks": {}, "file_orders": []}
+        about |= {"remarks": {}}
     return {"pieces": pieces_read, "chunks": chunks} if chunks else None
 
 
 def _sizes(tokens: Tokens, format: Format, settings: ReadSettings) -> Notes:
     if settings.keep_text or (format.is_text and not settings.corpus.arcs):
         orders = range(1, (settings.order or 0) + 1)
-        least: dict[int, int] = {}
         rows = totals = {n: int((tokens.lengths - n + 1).clip(0).sum()) for n in orders}
     else:
         totals = order_totals(tokens)
         rows = {order: int((tokens.lengths == order).sum()) for order in totals}
-        least = {order: int(tokens.counts[tokens.lengths == order].min()) for order in totals}
     # JSON has only text keys, and a total may not fit its numbers.
     return {
         "rows": {str(order): size for order, size in rows.items()},
-        "least": {str(order): count for order, count in least.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},
     }
 

@@ -1,24 +1,35 @@
 """Where a build's counts come from, and what follows for its manifest."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
-from headcount_common.errors import HeadcountError
+from headcount_common.errors import HeadcountError, InputError
 from headcount_common.text.tokenizer import language_of
 from headcount_service.errors import NothingToResumeError
+from headcount_service.indexing.chunks import survey_of
 from headcount_service.indexing.conventions import decide_conventions
-from headcount_service.indexing.pruning import Pruning, Rows, merged, pruning_of_files
+from headcount_service.indexing.parts import part_of
+from headcount_service.indexing.pruning import Pruning, Tables, merged, pruning_of_files
+from headcount_service.indexing.repeats import (
+    repeated_files,
+    repeated_indexes,
+    repeated_sources,
+    settle_repeats,
+)
 from headcount_service.indexing.settings import BuildSettings
+from headcount_service.indexing.sources import FileSources, evidence_by_path
 from headcount_service.indexing.stages import Done
 from headcount_service.read.formats import Format
-from headcount_service.read.inputs import InputFile, find_inputs
+from headcount_service.read.inputs import InputFile, find_inputs, how_to_add, read_pieces
 from headcount_service.read.lines import NO_TOKENIZER
 from headcount_service.read.remarks import Report
 from headcount_service.read.settings import ReadSettings
+from headcount_service.read.survey import Survey, Table
+from headcount_service.read.table_marks import are_totals_of_arcs
 from headcount_service.spelling import TURKIC_LANGUAGES
-from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
 from headcount_service.store.tables import MAX_ORDER
 
@@ -30,6 +41,8 @@ class Origin:
     inputs: Sequence[InputFile]
     indexes: dict[InputFile, Manifest]
     files_tokenizer: str | None
+    survey: Survey = field(default_factory=Survey)
+    """Empty until the files have been read."""
 
     @classmethod
     def of(
@@ -47,15 +60,30 @@ class Origin:
     def having_read(self, chunks: Sequence[Done]) -> "Origin":
         """Only a text's content shows whether it came split into words, as CoNLL-U does."""
         used = {name: file for chunk in chunks for name, file in chunk.notes["tokenizers"].items()}
+        surveyed = replace(self, survey=survey_of(chunks))
         if not (split := used.pop(NO_TOKENIZER, None)):
-            return replace(self, files_tokenizer=next(iter(used), self.files_tokenizer))
+            return replace(surveyed, files_tokenizer=next(iter(used), self.files_tokenizer))
         if used:
             raise NothingToResumeError(
                 f"{split} comes split into words, and {used.popitem()[1]} is raw text, so no one "
                 "way to split a query would suit both. Build an index of each, or add --tokenized "
                 "if all the text is tokenized"
             )
-        return replace(self, inputs=[replace(f, format=Format.TOKENIZED) for f in self.inputs])
+        return replace(surveyed, inputs=[replace(f, format=Format.TOKENIZED) for f in self.inputs])
+
+    def refuse_text(self, settings: BuildSettings) -> None:
+        """Text beside an index would be refused for some other cause, as if it were a table."""
+        if not self.indexes:
+            return
+        path, index = next((file.path, index) for file, index in self.indexes.items())
+        reading = self.reading(settings)
+        for file in {file.source: file for file in self.files if not file.is_pipe}.values():
+            try:
+                for piece in islice(read_pieces(file, reading), 2):
+                    piece()
+            except InputError as error:
+                text = self.paths[file.source]
+                raise HeadcountError(f"{error}\n{how_to_add(text, path, index)}") from None
 
     def _lowercase(self, asked: bool) -> bool:
         folded = [file.path for file, manifest in self.indexes.items() if manifest.lowercase]
@@ -95,8 +123,11 @@ class Origin:
         if settings.keep_text is False or len(lacking) == len(self.inputs):
             return settings
         if lacking:
-            report(f"Leaving out the kept text, since {lacking[0]} has none")
-            return replace(settings, keep_text=False)
+            having = next(file.path for file, index in self.indexes.items() if index.text)
+            raise HeadcountError(
+                f"{having} has kept text, which the merge would lose, since {lacking[0]} has none. "
+                "Build that from its text with --keep-text, or add --drop-text to merge only counts"
+            )
         report("Keeping the text, which whoever may query the index can read; --drop-text drops it")
         held = [manifest.orders for manifest in self.indexes.values()]
         order = settings.order or min(map(max, held))
@@ -108,9 +139,13 @@ class Origin:
         return replace(settings, keep_text=True, order=order, min_count=tuple(cut_offs))
 
     def reading(self, settings: BuildSettings) -> ReadSettings:
-        if self.indexes and (settings.split_by or (settings.years and not self.files)):
+        if self.indexes and settings.split_by:
+            raise HeadcountError("an index can't be split; give --split-by its text or Books files")
+        if self.indexes and settings.years and not self.files:
             raise HeadcountError("an index has no years to choose from; import the Books files")
         reading = settings.reading(self.format)
+        if self.files_tokenizer and not self.format.is_text:
+            reading = replace(reading, complete=True)
         if self.files or settings.keep_text:
             return reading
         longest = min(max(manifest.orders) for manifest in self.indexes.values())
@@ -136,7 +171,23 @@ class Origin:
             )
         return next(iter(used))
 
-    def orders(self, chunks: Sequence[Done], longest: int | None, report: Report) -> list[int]:
+    def arcs(self) -> bool:
+        """Whether the indexes and tables count arcs, which don't add up with n-grams."""
+        kinds: dict[bool, object] = {index.arcs: file.path for file, index in self.indexes.items()}
+        marked = set(self.survey.arcs)
+        for (_, name), table in self._tables.items():
+            totals = {order: rows.total for order, rows in table.items()}
+            kinds[name in marked or are_totals_of_arcs(totals)] = name
+        if len(kinds) > 1:
+            raise NothingToResumeError(
+                f"{kinds[True]} counts arcs and {kinds[False]} n-grams, so their sums would mean "
+                "nothing. Serve them side by side"
+            )
+        return True in kinds
+
+    def orders(
+        self, chunks: Sequence[Done], longest: int | None, out: Path, report: Report
+    ) -> list[int]:
         """Those that every part holds, if without an n-gram. The files together are one part."""
         held = {file.path: set(manifest.orders) for file, manifest in self.indexes.items()}
         if self.files:
@@ -151,114 +202,78 @@ class Origin:
                 "one corpus, import their count files together"
             )
         if lacking := [str(path) for path, orders in held.items() if wanted - orders]:
+            replaced = (orders for path, orders in held.items() if path.resolve() == out.resolve())
+            if lost := wanted.intersection(next(replaced, ())) - common:
+                advice = f", or give --order {max(common)}" if min(lost) > max(common) else ""
+                raise NothingToResumeError(
+                    f"{out} would lose its n-grams of length {_listed(lost)}, for want of counts "
+                    f"in {', '.join(lacking)}. Choose another --out{advice}"
+                )
             report(
                 f"Keeping only the orders that every part holds: {_listed(common)}. "
                 f"Left out {_listed(wanted - common)}, for want of counts in {', '.join(lacking)}"
             )
         return sorted(common)
 
-    def pruning(
-        self, chunks: Sequence[Done], order: int, stored: Rows, settings: BuildSettings
-    ) -> Pruning:
-        if settings.keep_text:
-            return Pruning().cut(settings.cut_off(order)).holding(stored)
+    def pruning(self, order: int, stored: Table, settings: BuildSettings) -> Pruning:
+        if settings.keep_text or self.format.is_text:
+            return Pruning().cut(settings.cut_off(order)).holding(stored[order])
         parts = []
         for manifest in self.indexes.values():
             part = Pruning(manifest.orders[order].min_count, manifest.orders[order].exact)
             parts.append(part.summed() if settings.lowercase and not manifest.lowercase else part)
         if self.files:
-            part = self._pruning_of_files(chunks, order, stored, bool(settings.years))
-            parts.append(part.summed() if settings.lowercase else part)
-        return merged(parts).cut(settings.cut_off(order)).holding(stored)
+            part = pruning_of_files(self.reading(settings), self._tables, order, stored)
+            # Each of several folders of a publisher's was cut on its own.
+            paths = {path for (path, _), table in self._tables.items() if order in table}
+            are_several = sum(self.paths[path].is_dir() for path in paths) > 1
+            parts.append(part.summed() if settings.lowercase or are_several else part)
+        return merged(parts).cut(settings.cut_off(order)).holding(stored[order])
 
-    def _pruning_of_files(
-        self, chunks: Sequence[Done], order: int, stored: Rows, years: bool
-    ) -> Pruning:
-        if self.format.is_text or self.files_tokenizer:
-            return Pruning()
-        tables = _rows_by_path(chunks)
-        read = {path: table[order] for path, table in tables.items() if order in table}
-        pruning = pruning_of_files(self.format, order, [*read.values()], stored, years=years)
-        # Parts that each run from words up to longer n-grams are corpora, not shards of one.
-        for parts in list(map(set, tables.values())), _orders_by_file(chunks):
-            if all({1, 2} <= own for own in parts) and any(order not in own for own in parts):
-                return pruning._replace(exact=Exact.NONE)
-        # So are several folders of a publisher's, each of which was cut on its own.
-        folders = sum(self.paths[path].is_dir() for path in read)
-        return pruning.summed() if folders > 1 else pruning
+    @cached_property
+    def _tables(self) -> Tables:
+        return self.survey.tables()
 
-    def report_repeats(self, report: Report) -> None:
-        first: dict[tuple[object, ...], Path] = {}
-        for file, manifest in self.indexes.items():
-            for source in manifest.sources:
-                key = source.name, source.bytes, source.years, source.part
-                if (other := first.setdefault(key, file.path)) != file.path:
-                    report(
-                        f"{other} and {file.path} both come from a {source.name} of "
-                        f"{source.bytes:,} bytes; if that is the same text, it counts twice"
-                    )
-                    break
+    @cached_property
+    def _file_sources(self) -> FileSources:
+        return FileSources(self.paths, self.files, self.survey)
+
+    def check(self, chunks: Sequence[Done], settings: BuildSettings, report: Report) -> None:
+        """Refuse input that does not add up. Indexes need not have been read for this."""
+        self.arcs()
+        indexes = {file.path: index for file, index in self.indexes.items()}
+        inputs = {path: index.sources for path, index in indexes.items()}
+        if indexes and self.files:
+            sources = self._file_sources.of_part(None, evidence_by_path(chunks), settings.years)
+            inputs[self.files[0].path] = list(sources.values())
+        repeats = [
+            *repeated_indexes(indexes),
+            *repeated_sources(inputs),
+            *repeated_files(self.survey.files()),
+        ]
+        settle_repeats(repeats, settings.allow_repeats, report)
 
     def sources(
-        self, chunks: Sequence[Done], years: tuple[int, int] | None
+        self, chunks: Sequence[Done], settings: BuildSettings
     ) -> tuple[list[Source], Conventions]:
         """Each source, and the conventions of the one that weighs most."""
-        evidence: list[Counter[str]] = [Counter() for _ in self.paths]
-        for chunk in chunks:
-            evidence[chunk.notes["source"]].update(chunk.notes["evidence"])
-        own: dict[int, list[InputFile]] = {}
+        evidence = evidence_by_path(chunks)
         weighed: list[tuple[float, Conventions]] = []
         sources: list[Source] = []
-        for file in self.inputs:
-            if file in self.indexes:
-                sources += self.indexes[file].sources
-                case = decide_conventions(evidence[file.source], file.format).case
-                conventions = self.indexes[file].conventions.model_copy(update={"case": case})
-                weighed.append((evidence[file.source]["words"], conventions))
-            else:
-                own.setdefault(file.source, []).append(file)
-        for number, files in own.items():
-            if chunks[0].notes["part"] and not evidence[number]:
-                continue
-            conventions = decide_conventions(evidence[number], files[0].format)
-            # The name alone: a served manifest must not give away the builder's folders.
-            name = self.paths[number].absolute().name.encode(errors="replace").decode()
-            size = sum(file.bytes for file in files)
-            sources.append(
-                Source(
-                    name=name,
-                    format=files[0].format,
-                    bytes=size,
-                    conventions=conventions,
-                    years=years,
-                    part=chunks[0].notes["part"] or None,
-                )
-            )
-            weighed.append((evidence[number]["words"], conventions))
+        for file, index in self.indexes.items():
+            sources += index.sources
+            case = decide_conventions(evidence[file.source], file.format).case
+            conventions = index.conventions.model_copy(update={"case": case})
+            weighed.append((evidence[file.source]["words"], conventions))
+        part = part_of(chunks[0]) if settings.split_by else None
+        for number, source in self._file_sources.of_part(part, evidence, settings.years).items():
+            sources.append(source)
+            weighed.append((evidence[number]["words"], source.conventions))
         return sources, max(weighed, key=lambda pair: pair[0])[1]
 
 
 def _is_turkic(index: Manifest) -> bool:
     return index.turkic or language_of(index.tokenizer) in TURKIC_LANGUAGES
-
-
-def _rows_by_path(chunks: Sequence[Done]) -> dict[int, dict[int, Rows]]:
-    """For each of the command's paths that has count files, its rows by order."""
-    tables: dict[int, dict[int, Rows]] = {}
-    for notes in (chunk.notes for chunk in chunks if not chunk.notes["from_index"]):
-        table = tables.setdefault(notes["source"], {})
-        for order, least in notes["least"].items():
-            before = table.get(int(order), Rows(0, least))
-            table[int(order)] = Rows(before.number + notes["rows"][order], min(before.least, least))
-    return tables
-
-
-def _orders_by_file(chunks: Sequence[Done]) -> list[set[int]]:
-    orders: dict[str, set[int]] = {}
-    for chunk in chunks:
-        for file, order in chunk.notes["file_orders"]:
-            orders.setdefault(file, set()).add(order)
-    return list(orders.values())
 
 
 def _listed(orders: set[int]) -> str:

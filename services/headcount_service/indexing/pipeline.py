@@ -68,11 +68,13 @@ def make_indexes(
     """By name: those of a library, or the one with no name. Without a `format`, from text."""
     format = format or (Format.TOKENIZED if settings.tokenized else Format.TEXT)
     origin = Origin.of(paths, format, out, tokenizer)
+    origin.refuse_text(settings)
     settings = origin.settled(settings, report)
     origin.tokenizer()  # A merge that can't be made is refused before any work.
-    origin.report_repeats(report)
-    # A second attempt does not repeat the first one's remarks.
-    attempt = partial(_attempt, origin, out, settings, progress, cache(report))
+    report = cache(report)  # No line is said twice, though a check or an attempt is repeated.
+    if not origin.files:
+        origin.check([], settings, report)
+    attempt = partial(_attempt, origin, out, settings, progress, report)
     try:
         return attempt()
     except DamagedScratchError as error:
@@ -96,12 +98,15 @@ def _attempt(
         report_tally(_remarks(chunks), report)
         origin = origin.having_read(chunks)
         _check_totals(chunks)
+        origin.check(chunks, settings, report)
         orders = (
             [*range(1, (reading.order or 0) + 1)]
             if settings.keep_text
-            else origin.orders(chunks, settings.order, report)
+            else origin.orders(chunks, settings.order, out, report)
         )
-        parts = by_name(chunks, settings.split_by, report) if settings.split_by else {"": chunks}
+        parts = {"": chunks}
+        if settings.split_by:
+            parts = by_name(chunks, settings.split_by, workspace.out, report)
         workspace.check(parts)
         for number, (name, own) in enumerate(parts.items()):
             if not (workspace.staged(name) / MANIFEST_FILE).exists():
@@ -109,7 +114,7 @@ def _attempt(
                 chosen = _for_period(settings, name) if reading.period else settings
                 assemble(within, origin, own, orders, chosen, folder)
         manifests = {name: read_manifest(workspace.staged(name)) for name in parts}
-        workspace.publish(parts)
+        workspace.publish(parts, origin.paths, report)
         return manifests
 
 

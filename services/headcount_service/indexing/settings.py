@@ -34,6 +34,10 @@ class BuildSettings:
     words: tuple[str, ...] = ()
     """A table's columns of words, by name or by number from 1. By default its header shows them."""
     count: str | None = None
+    complete: bool = False
+    """No row was dropped from the count files, whatever their counts suggest."""
+    allow_repeats: bool = False
+    """Count a text or table as often as the input has it."""
     encoding: str = "utf-8"
     memory: int = 4 << 30
     workers: int | None = None
@@ -60,16 +64,16 @@ class BuildSettings:
         return self.cut_offs[min(order, len(self.cut_offs)) - 1]
 
     def reading(self, format: Format) -> ReadSettings:
-        period = 0 if format.is_text or not self.split_by else PERIODS.get(self.split_by.lower())
-        if period is None:
-            raise HeadcountError("counts are split by `year` or `decade`")
+        split_by = None if format.is_text else self.split_by
         for option, is_given in (
             ("years", self.years),
             ("tagged", self.tagged),
-            ("split-by", period),
+            ("split-by", split_by),
         ):
             if is_given and format is not Format.BOOKS:
                 raise HeadcountError(f"--{option} applies to --format books only")
+        if (period := PERIODS.get(split_by.lower()) if split_by else 0) is None:
+            raise HeadcountError("counts are split by `year` or `decade`")
         if self.corpus.arcs and (self.order or TEXT_ORDER) < 3:
             raise HeadcountError("an arc is a trigram; leave out --order")
         if self.corpus.arcs and self.keep_text:
@@ -86,6 +90,7 @@ class BuildSettings:
             period=period,
             tagged=self.tagged,
             columns=columns,
+            complete=self.complete,
             lowercase=self.lowercase,
             turkic=self.turkic,
             keep_text=bool(self.keep_text),

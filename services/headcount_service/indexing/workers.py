@@ -57,7 +57,8 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed.comm import CommClosedError
     except ImportError:
         raise HeadcountError(
-            "--scheduler needs Dask: install headcount's extra `cluster`"
+            "--scheduler needs Dask; install Headcount with the extra `cluster`: "
+            "pip install '.[cluster]'"
         ) from None
     # They would log a traceback for each attempt to reach a lost scheduler.
     for logger in ("distributed", "distributed.client"):

@@ -2,8 +2,9 @@
 
 import fcntl
 import hashlib
+import shlex
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from headcount_service.indexing.settings import BuildSettings
 from headcount_service.library.places import is_current_link, is_version, places
 from headcount_service.library.swapping import exchange
 from headcount_service.library.versions import adopt
+from headcount_service.read.remarks import Report
 from headcount_service.store.files import DATA_FILE, INDEX_FILES
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.writer import flush_to_disk
@@ -53,25 +55,55 @@ class Workspace:
         for name in names:
             _check_destination(self.out / name, self.overwrite)
 
-    def publish(self, names: Collection[str]) -> None:
+    def publish(self, names: Collection[str], inputs: Sequence[Path], report: Report) -> None:
         """A new library appears whole, as an index does."""
         self.check(names)
         if "" not in names and not self.out.exists():
             (self.beside / "staged").rename(self.out)
         else:
-            for name in names:
-                _put(self.staged(name), self.out / name, self.overwrite)
+            in_library = "" not in names or _is_in_a_library(self.out, inputs)
+            kept = [self._put(name, in_library) for name in names]
+            _report_kept([version for version in kept if version], report)
         flush_to_disk(self.out.parent)
 
+    def _put(self, name: str, in_library: bool) -> Path | None:
+        """Returns the version that it replaced, if that stays."""
+        staged, out, kept = self.staged(name), self.out / name, None
+        if not _check_destination(out, self.overwrite):
+            staged.rename(out)
+        elif in_library or is_current_link(out):
+            kept = adopt(staged, out)
+        else:
+            exchange(staged, out)
+        flush_to_disk(out.parent)
+        return kept
 
-def _put(staged: Path, out: Path, overwrite: bool) -> None:
-    if not _check_destination(out, overwrite):
-        staged.rename(out)
-    elif is_current_link(out):
-        adopt(staged, out)
-    else:
-        exchange(staged, out)
-    flush_to_disk(out.parent)
+
+def _is_in_a_library(index: Path, inputs: Sequence[Path]) -> bool:
+    """Any folder of indexes can be served as a library, so it is taken for one if in doubt.
+
+    There is none where somebody works on one index: beside its input, or among other files here.
+    """
+    folder = index.parent
+    if "@" in index.name:
+        return False  # A library has no such name.
+    if any(place.folder != str(index) for place in places(folder)):
+        return True
+    if any(path.resolve() != index and path.resolve().is_relative_to(folder) for path in inputs):
+        return False
+    has_other_files = any(path != index for path in folder.glob("[!.]*"))
+    return not (has_other_files and folder == Path.cwd())
+
+
+def _report_kept(versions: Sequence[Path], report: Report) -> None:
+    if versions:
+        name, _, fingerprint = versions[0].name.partition("@")
+        retire = shlex.join([name, fingerprint, "--library", str(versions[0].parent)])
+        others = f", and so do those of {len(versions) - 1:,} more" if versions[1:] else ""
+        report(
+            f"The old version of {name} stays, for the models that need it{others}. "
+            f"To delete it: `headcount indexes retire {retire}`"
+        )
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from headcount_service.errors import UnusableIndexError
+from headcount_service.store.files import INDEX_FILES
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 
 MAX_NAME = 64
@@ -34,6 +35,17 @@ def places(library: Path) -> list[Place]:
             for entry in entries
             if entry.name[0] != "." and os.access(f"{entry.path}/{MANIFEST_FILE}", os.F_OK)
         )
+
+
+def index_folders(library: Path) -> list[Path]:
+    """Each version once, and any broken link or index. A folder that is an index has none."""
+    if not library.is_dir() or (library / MANIFEST_FILE).exists():
+        return []
+    found: dict[str, Path] = {}
+    for path in sorted(library.glob("[!.]*")):
+        if not path.exists() or any((path / name).exists() for name in INDEX_FILES):
+            found.setdefault(os.path.realpath(path), path)
+    return list(found.values())
 
 
 def fingerprint_at(folder: Path) -> str:

@@ -3,13 +3,14 @@
 import fcntl
 import os
 import re
+import shlex
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from headcount_common.errors import HeadcountError
+from headcount_common.files.drafts import draft_folder
 from headcount_common.progress import Progress, silent
 from headcount_service.errors import UnusableIndexError
 from headcount_service.library.places import MAX_NAME, Installed, fingerprint_at, is_version, places
@@ -21,8 +22,11 @@ from headcount_service.store.writer import flush_to_disk
 
 def install(index: Path, library: Path, name: str, progress: Progress = silent) -> Installed:
     """Copy an index in, check the copy, and make it the current version of `name`."""
-    if not re.fullmatch(r"\w[\w.+-]*", name) or len(name) > MAX_NAME:
-        raise HeadcountError(f"{name!r} can't name an index: use letters, digits and . + -")
+    if not re.fullmatch(r"\w[\w.+-]*", name) or len(name) > MAX_NAME or name == MANIFEST_FILE:
+        raise HeadcountError(
+            f"{name!r} can't name an index: give a --name of up to {MAX_NAME} letters, digits "
+            "and . + -"
+        )
     if (library / MANIFEST_FILE).exists():
         raise HeadcountError(f"{library} is an index; a library is a folder that holds indexes")
     manifest, link = read_manifest(index), library / name
@@ -33,21 +37,43 @@ def install(index: Path, library: Path, name: str, progress: Progress = silent) 
     with _editing(library) as scratch:
         if not (_is_sound(version, progress) and read_manifest(version) == manifest):
             progress("Copying", 0, 0)
-            copy = shutil.copytree(index, scratch / version.name)
+            copy = shutil.copytree(index, scratch / version.name, copy_function=_copy_file)
+            flush_to_disk(copy)
             verify_index(copy, progress)
-            for path in (*copy.iterdir(), copy):
-                flush_to_disk(path)
             _put(copy, version)
         _make_current(version, link, scratch)
     return Installed(name, manifest.fingerprint, True)
 
 
-def adopt(index: Path, link: Path) -> None:
-    """Move a finished index in, from the same file system, as the link's current version."""
-    version = link.with_name(f"{link.name}@{read_manifest(index).fingerprint}")
-    with _editing(link.parent) as scratch:
-        _put(index.rename(scratch / "new"), version)
-        _make_current(version, link, scratch)
+def _copy_file(source: str, target: str) -> None:
+    """`copytree` would go on after an OSError, and give a raw list of them all."""
+    try:
+        shutil.copy2(source, target)
+        flush_to_disk(Path(target))
+    except OSError as error:
+        raise HeadcountError(
+            f"can't copy {source} into the library, which is as it was: {error.strerror}"
+        ) from None
+
+
+def adopt(index: Path, current: Path) -> Path | None:
+    """Move a finished index in, from the same file system, as the name's current version.
+
+    A link stays a link, and a folder a folder. Returns the old version, unless it is the same.
+    """
+    old, new = fingerprint_at(current), read_manifest(index).fingerprint
+    kept, version = (current.with_name(f"{current.name}@{each}") for each in (old, new))
+    with _editing(current.parent) as scratch:
+        if current.is_symlink():
+            _put(index.rename(scratch / "new"), version)
+            _make_current(version, current, scratch)
+        elif old == new or _is_sound(kept):
+            exchange(index, current)
+        else:
+            # In this order, no kill leaves the old version in a folder that will be deleted.
+            _put(index.rename(scratch / "new"), kept)
+            exchange(kept, current)
+    return kept if old != new else None
 
 
 def retire(library: Path, name: str, fingerprint: str, *, even_current: bool = False) -> None:
@@ -60,7 +86,8 @@ def retire(library: Path, name: str, fingerprint: str, *, even_current: bool = F
         ]
         if not found:
             raise HeadcountError(
-                f"{library} has no version {fingerprint} of {name}; see `headcount indexes list`"
+                f"{library} has no version {fingerprint} of {name}; "
+                f"see `headcount indexes list --library {shlex.quote(str(library))}`"
             )
         if any(place.current for place in found) and not even_current:
             raise HeadcountError(
@@ -79,8 +106,8 @@ def _editing(library: Path) -> Iterator[Path]:
         fcntl.flock(lock, fcntl.LOCK_EX)
         for left_by_a_kill in library.glob(".editing-*"):
             shutil.rmtree(left_by_a_kill, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=".editing-", dir=library) as scratch:
-            yield Path(scratch)
+        with draft_folder(library, ".editing-") as scratch:
+            yield scratch
             flush_to_disk(library)
     finally:
         os.close(lock)

@@ -13,6 +13,7 @@ from headcount_service.read.count_lines import read_count_lines
 from headcount_service.read.count_rows import TAB_COUNT, Layout
 from headcount_service.read.lines import Lines
 from headcount_service.read.numbers import whole_number
+from headcount_service.read.table_marks import AT_LEAST_COLUMN, as_bound
 
 # Text files can't hold a NUL, so it can mark a typed cell that is neither words nor a count.
 _UNUSABLE = "\0"
@@ -51,6 +52,11 @@ def has_tuples(rows: Iterable[Row], columns: Columns) -> bool:
     return len(columns.words) == 1 and bool(cells) and all(map(_TUPLE.fullmatch, cells))
 
 
+def bound_columns(columns: Columns) -> list[int]:
+    """The column, if there is one, that says which counts are lower bounds."""
+    return [number for number, name in enumerate(columns.names) if name == AT_LEAST_COLUMN]
+
+
 def read_count_cells(
     source: str,
     rows: Iterable[Row],
@@ -61,6 +67,7 @@ def read_count_cells(
     tuples: bool = False,
 ) -> Lines:
     lines, numbers, width = list[str](), list[int](), len(columns.names)
+    marks, truths = bound_columns(columns), ("TRUE", "True", "true", "1", cell_text(True))
     for number, cells in rows:
         try:
             if len(cells) < columns.least or (
@@ -75,6 +82,8 @@ def read_count_cells(
                 raise ValueError(_why_not_words(words, columns))
             if not (count.isascii() and count.isdigit()):
                 count = _in_digits(count, delimiter)
+            if marks and marks[0] < len(cells) and cells[marks[0]].strip() in truths:
+                count = as_bound(int(count))
         except ValueError as error:
             raise InputError(source, number, str(error)) from None
         lines.append(f"{ngram}\t{count}\n")

@@ -14,6 +14,7 @@ from headcount_service.read.count_rows import Layout, split_rows
 from headcount_service.read.lines import Lines
 from headcount_service.read.numbers import NOT_WHOLE, TOO_LARGE, whole_number
 from headcount_service.read.remarks import Remark
+from headcount_service.read.table_marks import bounded_orders, marks_arcs
 from headcount_service.store.tables import MAX_ORDER
 
 _LIMITS = {
@@ -21,6 +22,7 @@ _LIMITS = {
     count_rows.LONG_WORD: f"a token is longer than the limit of {MAX_WORD_BYTES:,} bytes",
     count_rows.LONG_NGRAM: f"the n-gram has over {MAX_ORDER} words; --order leaves those out",
 }
+_COUNT_LAST = (count_rows.TAB_COUNT, count_rows.BLANK_COUNT)
 _FIRST_FIELD = re.compile(r"^([ \t]*)([^ \t\n]+)", re.MULTILINE)
 _LAST_FIELD = re.compile(r"([ \t])([^ \t\n]+)(?=[ \t]*\n)")
 _ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
@@ -38,11 +40,15 @@ def read_count_lines(passage: Passage, layout: Layout, numbers: Sequence[int] = 
         text = (_FIRST_FIELD if leads else _LAST_FIELD).sub(_in_digits, text)
         found = _split(text, layout)
     if isinstance(found, Lines):
-        orders = np.flatnonzero(np.bincount(found.lengths)).tolist()
+        marked = passage.text if layout.kind in _COUNT_LAST else ""
+        bounded = bounded_orders(marked)
+        orders = bounded.union(np.flatnonzero(np.bincount(found.lengths)).tolist())
         opens_file = (numbers[0] if numbers else passage.first_line) <= SAMPLE_ROWS
         return found._replace(
             orders=tuple((passage.source, order) for order in orders),
             remarks=tuple(Remark(passage.source, said, opens_file) for said in _odd_spaces(text)),
+            bounded=bounded,
+            arcs_table=passage.source if marks_arcs(marked) else None,
         )
     fault, line = found
     row = passage.text.split("\n", line + 1)[line]

@@ -1,6 +1,7 @@
 """Which files a command's paths stand for, and reading one of them."""
 
 import os
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,9 @@ from headcount_common.errors import HeadcountError
 from headcount_common.files.copies import find_copies, is_named_as_archive
 from headcount_common.files.folders import files_under
 from headcount_common.files.passages import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
+from headcount_common.text.languages import ENGLISH
+from headcount_common.text.tokenizer import language_of
+from headcount_service.library.places import is_version
 from headcount_service.read.collections import (
     holds_rows,
     members_with_rows,
@@ -25,7 +29,7 @@ from headcount_service.read.stored_rows import index_pieces
 from headcount_service.read.stored_text import stored_text_pieces
 from headcount_service.read.text import text_pieces
 from headcount_service.store.files import DATA_FILE
-from headcount_service.store.manifest import MANIFEST_FILE
+from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ def find_inputs(
     for source, (path, above) in enumerate(zip(paths, _folders_above(paths), strict=True)):
         for file in _walk(path, format, skip):
             if file.resolve() in found:
-                raise HeadcountError(f"{file} is given twice, and would count twice")
+                raise HeadcountError(f"{file} is given twice, and would count twice; give it once")
             found[file.resolve()] = replace(_described(file, format, source), above=above)
     if not found:
         raise HeadcountError(f"found no {format} files in {', '.join(map(str, paths))}")
@@ -94,6 +98,26 @@ def read_pieces(
         yield remark_piece(source_name(copy), "left out, as a copy of what lies beside it")
 
 
+def how_to_add(text: Path | str, folder: Path, index: Manifest) -> str:
+    """The commands that count a text as an index was counted, and merge the two."""
+    language = language_of(index.tokenizer)
+    if index.turkic and not index.tokenizer:
+        language = "tr"
+    options = {
+        "--tokenized": not index.tokenizer and not index.arcs,
+        f"--language {language}": language != ENGLISH,
+        "--arcs": index.arcs,
+        f"--order {max(index.orders)}": not index.arcs,
+        "--lowercase": index.lowercase,
+        "--keep-text": index.text,
+    }
+    wanted = " ".join(option for option, is_wanted in options.items() if is_wanted)
+    return (
+        f"To add text to an index, first `headcount build {shlex.quote(str(text))} {wanted} "
+        f"--out NEW`, then `headcount import {shlex.quote(str(folder))} NEW --out BOTH`"
+    )
+
+
 def _folders_above(paths: Sequence[Path]) -> list[str]:
     """Each one's own folder or, for paths of one name, the folder that holds them all."""
     folders = defaultdict(list)
@@ -108,7 +132,11 @@ def _is_index(path: Path) -> bool:
 
 
 def _walk(path: Path, format: Format, skip: Path | None) -> Iterator[Path]:
-    for file in files_under(path, is_whole=_is_index, is_left_out=lambda p: p.resolve() == skip):
+    def is_left_out(child: Path) -> bool:
+        # A library stands for its current indexes, and not for their older versions.
+        return child.resolve() == skip or is_version(child)
+
+    for file in files_under(path, is_whole=_is_index, is_left_out=is_left_out):
         is_named = file == path or is_named_as_archive(file)
         if _is_index(file) or holds_rows(file.name, format, is_named=is_named):
             yield file
@@ -117,7 +145,8 @@ def _walk(path: Path, format: Format, skip: Path | None) -> Iterator[Path]:
 def _described(path: Path, format: Format, source: int) -> InputFile:
     if _is_index(path):
         if format.is_text:
-            raise HeadcountError(f"{path} is an index; merge or prune it with `headcount import`")
+            advice = how_to_add("TEXT", path, read_manifest(path))
+            raise HeadcountError(f"{path} is an index, which `headcount import` takes. {advice}")
         status = (path / DATA_FILE).stat()
         return InputFile(path.absolute(), Format.INDEX, source, status.st_size, status.st_mtime_ns)
     if path == STANDARD_INPUT or not path.is_file():

@@ -1,6 +1,6 @@
 """What every reader yields."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,10 @@ class Lines(NamedTuple):
     """Of a corpus that is split."""
     sources: Labels = Labels()
     """Of text that is kept: each sentence's document."""
+    bounded: Collection[int] = ()
+    """Of one piece of a table: the orders whose counts it marks as lower bounds."""
+    arcs_table: str | None = None
+    """Of one piece of a table: its name, if it says that it counts arcs."""
 
     def by_part(self) -> Iterator[tuple[str, "Lines"]]:
         """Lines that are not split are the part with no name."""

@@ -28,6 +28,8 @@ class ReadSettings:
     tagged: bool = False
     """Of Google Books, keep the rows whose words all have tags, and not those with none."""
     columns: NamedColumns = NamedColumns()
+    complete: bool = False
+    """The count files' owner says that no row was dropped from them."""
     lowercase: bool = False
     turkic: bool = False
     keep_text: bool = False

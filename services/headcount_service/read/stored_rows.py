@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,12 @@ from headcount_common.kernels import kernel
 from headcount_service.native.memory import Array
 from headcount_service.native.words import Words
 from headcount_service.read.lines import Lines
+from headcount_service.read.table_marks import ARCS, are_totals_of_arcs, as_bound
+from headcount_service.spelling import UNKNOWN_WORD
 from headcount_service.store import segment
 from headcount_service.store.cursor import advance, seek_row
+from headcount_service.store.exactness import Exact
+from headcount_service.store.manifest import Manifest, read_manifest
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_service.store.tables import rotation_table
@@ -38,19 +43,56 @@ def index_pieces(
             store.release_pages()
 
 
-def export_columns(folder: Path) -> Iterator[tuple[list[str], list[int]]]:
+class Exported(NamedTuple):
+    """Some rows of one order."""
+
+    ngrams: list[str]
+    counts: list[int]
+    at_least: bool = False
+
+
+def export_batches(folder: Path) -> Iterator[Exported]:
     """The n-grams and their counts, some thousands at a time."""
+    bounded = orders_to_mark(read_manifest(folder))
     for read_piece in index_pieces(folder):
         lines = read_piece()
         words, order = lines.words.strings(), int(lines.lengths[0])
         ngrams = [" ".join(words[start : start + order]) for start in range(0, len(words), order)]
-        yield ngrams, lines.counts.tolist()
+        yield Exported(ngrams, lines.counts.tolist(), order in bounded)
 
 
 def export_rows(folder: Path) -> Iterator[str]:
     """Each n-gram as a line of `ngram<TAB>count`."""
-    for ngrams, counts in export_columns(folder):
-        yield from map("{}\t{}\n".format, ngrams, counts)
+    for batch in export_batches(folder):
+        yield from as_lines(batch)
+
+
+def as_lines(batch: Exported) -> Iterator[str]:
+    counts = map(as_bound, batch.counts) if batch.at_least else batch.counts
+    return map("{}\t{}\n".format, batch.ngrams, counts)
+
+
+def orders_to_mark(manifest: Manifest) -> set[int]:
+    """Those whose rows would pass for more exact than they are: a cut shows if no row counts 1."""
+    return {
+        length
+        for length, order in manifest.orders.items()
+        if order.exact is Exact.NONE or (order.exact is Exact.FOUND and order.min_count == 1)
+    }
+
+
+def stand_ins(manifest: Manifest) -> list[Exported]:
+    """Rows that count 0, for what the n-grams can't show."""
+    totals = {length: order.total for length, order in manifest.orders.items()}
+    rows = [Exported([ARCS], [0])] if manifest.arcs and not are_totals_of_arcs(totals) else []
+    # Otherwise the sentence marks show a table to be a corpus, which lacks the orders it lacks.
+    if manifest.arcs or 1 not in manifest.orders or not manifest.orders[1].distinct:
+        rows += [
+            Exported([" ".join([UNKNOWN_WORD] * length)], [0], at_least=True)
+            for length, order in manifest.orders.items()
+            if not order.distinct
+        ]
+    return rows
 
 
 def _read_piece(store: Store, number: int, start: int, size: int, floor: int) -> Lines:

@@ -12,7 +12,13 @@ from headcount_common.files.parquet import parquet_columns
 from headcount_common.files.passages import OpenFile
 from headcount_common.files.workbooks import CellError, Sheet, open_sheets
 from headcount_service.read.columns import SAMPLE_ROWS, choose_columns, find_columns, is_data
-from headcount_service.read.count_cells import cell_text, has_tuples, read_count_cells, unusable
+from headcount_service.read.count_cells import (
+    bound_columns,
+    cell_text,
+    has_tuples,
+    read_count_cells,
+    unusable,
+)
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
 
@@ -62,7 +68,7 @@ def parquet_pieces(file: OpenFile, settings: ReadSettings) -> Iterator[Piece]:
     yield remark_piece(file.source, columns.remark())
     read, line = partial(read_count_cells, file.source, tuples=has_tuples(opening, columns)), 1
     for batch in chain([first], batches):
-        rows = _batch_rows(batch, line, (*columns.words, columns.counts))
+        rows = _batch_rows(batch, line, (*columns.words, columns.counts, *bound_columns(columns)))
         yield partial(read, rows, columns, settings.order)
         line += len(batch)
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
+from headcount_service.indexing.pruning import swept_exactness
+from headcount_service.indexing.repeats import repeated_files, settle_repeats
 from headcount_service.native.letters import are_words
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
@@ -23,7 +25,9 @@ from headcount_service.read.lines import take_lines
 from headcount_service.read.numbering import Tokens, check_totals, number_tokens, order_totals
 from headcount_service.read.remarks import Report, Tally, add_remarks, report_tally, unreported
 from headcount_service.read.settings import ReadSettings
+from headcount_service.read.survey import Survey
 from headcount_service.spelling import normalise, with_capital_marks
+from headcount_service.store.exactness import Exact
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep.fillers import Fillers
 from headcount_service.sweep.matching import match_rows
@@ -36,8 +40,8 @@ _BYTES_AT_A_TIME = 32 << 20
 class Swept:
     patterns: Patterns
     counts: Array
-    rows: dict[int, tuple[int, int]]
-    """For each order, the number of rows that were read, and their lowest count."""
+    exact: dict[int, Exact]
+    """For each order that was read."""
     word_total: int
     distinct: list[int]
     top: list[list[Filler]]
@@ -52,6 +56,7 @@ def sweep(
     k: int = 0,
     variants: bool = False,
     words_only: bool = False,
+    allow_repeats: bool = False,
     progress: Progress = silent,
     report: Report = unreported,
 ) -> Swept:
@@ -61,7 +66,9 @@ def sweep(
     """
 
     def spell(text: str) -> str:
-        return normalise(with_capital_marks(text), lowercase=settings.lowercase)
+        return normalise(
+            with_capital_marks(text), lowercase=settings.lowercase, turkic=settings.turkic
+        )
 
     inputs = find_inputs(files, settings.format)
     patterns = parse_patterns(queries, spell, Work(rows=1 << 62))
@@ -70,27 +77,26 @@ def sweep(
     starts = np.arange(len(by_shape) + 1) if variants else patterns.queries
     owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     fillers = Fillers(int(patterns.by_shape(patterns.wildcards | patterns.terms).max(initial=0)))
-    totals, rows, least, words = Counter[int](), Counter[int](), dict[int, int](), 0
-    for tokens in _read(inputs, settings, report):
+    totals, survey, rows, words = Counter[int](), Survey(), 0, 0
+    for tokens in _read(inputs, settings, survey, report):
         totals.update(order_totals(tokens))
         check_totals(totals)
         shape, row, wildcards, terms = match_rows(trie, tokens)
         np.add.at(by_shape, shape, tokens.counts[row])
         if k:
             fillers.add(owners[shape], row, terms if variants else terms | wildcards, tokens)
-        for order in np.unique(tokens.lengths).tolist():
-            own = tokens.counts[tokens.lengths == order]
-            rows[order] += len(own)
-            least[order] = int(own.min(initial=least.get(order, own[0])))
+        rows += len(tokens.lengths)
         words += _word_total(tokens)
-        progress("Sweeping rows", rows.total(), 0)
+        progress("Sweeping rows", rows, 0)
+    settle_repeats(repeated_files(survey.files()), allow_repeats, report)
     check_lengths(patterns, totals.keys())
     distinct, top = fillers.best(len(starts) - 1 if k else 0, k, words_only)
     if k and variants:
         distinct, top = summed_by_query(distinct, patterns.queries), best_variants(patterns, top, k)
-    read = {order: (rows[order], least[order]) for order in rows}
+    tables = survey.tables()
+    exact = {order: swept_exactness(settings, tables, order) for order in totals}
     counts = summed_by_query(by_shape, patterns.queries)
-    return Swept(patterns, counts, read, words, distinct.tolist(), top)
+    return Swept(patterns, counts, exact, words, distinct.tolist(), top)
 
 
 def _word_total(tokens: Tokens) -> int:
@@ -100,15 +106,24 @@ def _word_total(tokens: Tokens) -> int:
     return int(tokens.counts[alone[are_words(words)]].sum())
 
 
-def _read(inputs: Sequence[InputFile], settings: ReadSettings, report: Report) -> Iterator[Tokens]:
+def _read(
+    inputs: Sequence[InputFile], settings: ReadSettings, survey: Survey, report: Report
+) -> Iterator[Tokens]:
     for file in inputs:
         if file.format is Format.INDEX:
-            raise HeadcountError(f"{file.path} is an index; ask it with `headcount query --counts`")
-    pieces = (piece for file in inputs for piece in read_pieces(file, settings))
+            raise HeadcountError(
+                f"{file.path} is an index; ask it with "
+                "`headcount query --file PATTERNS --counts INDEX`"
+            )
+    pieces = (piece for file in inputs for piece in survey.watch(file, read_pieces(file, settings)))
     remarks: Tally = {}
     while taken := take_lines(pieces, _BYTES_AT_A_TIME):
         add_remarks(remarks, taken[0].remarks)
         yield number_tokens(
-            taken[0], settings.format, lowercase=settings.lowercase, tagged=settings.tagged
+            taken[0],
+            settings.format,
+            lowercase=settings.lowercase,
+            turkic=settings.turkic,
+            tagged=settings.tagged,
         )
     report_tally(remarks, report)
