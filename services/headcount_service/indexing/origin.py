@@ -22,6 +22,7 @@ from headcount_service.indexing.repeats import (
 from headcount_service.indexing.settings import BuildSettings
 from headcount_service.indexing.sources import FileSources, evidence_by_path
 from headcount_service.indexing.stages import Done
+from headcount_service.library.places import is_version
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs, how_to_add, read_pieces
 from headcount_service.read.lines import NO_TOKENIZER
@@ -48,7 +49,11 @@ class Origin:
     def of(
         cls, paths: Sequence[Path], format: Format, out: Path, tokenizer: str | None = None
     ) -> "Origin":
-        inputs = find_inputs(paths, format, skip=out.resolve())
+        destination = out.resolve()
+        # A library stands for its current indexes, and not for their older versions.
+        inputs = find_inputs(
+            paths, format, is_left_out=lambda p: p.resolve() == destination or is_version(p)
+        )
         indexes = {file: read_manifest(file.path) for file in inputs if file.format is Format.INDEX}
         return cls(paths, format, inputs, indexes, tokenizer)
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -14,7 +14,6 @@ from headcount_common.files.folders import files_under
 from headcount_common.files.passages import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
 from headcount_common.text.languages import ENGLISH
 from headcount_common.text.tokenizer import language_of
-from headcount_service.library.places import is_version
 from headcount_service.read.collections import (
     holds_rows,
     members_with_rows,
@@ -59,12 +58,15 @@ class InputFile:
 
 
 def find_inputs(
-    paths: Sequence[Path], format: Format, *, skip: Path | None = None
+    paths: Sequence[Path],
+    format: Format,
+    *,
+    is_left_out: Callable[[Path], bool] = lambda path: False,
 ) -> list[InputFile]:
-    """Folders stand for all the files below them, but for hidden ones and the folder `skip`."""
+    """Folders stand for all the files below them, but for hidden ones and those left out."""
     found: dict[Path, InputFile] = {}
     for source, (path, above) in enumerate(zip(paths, _folders_above(paths), strict=True)):
-        for file in _walk(path, format, skip):
+        for file in _walk(path, format, is_left_out):
             if file.resolve() in found:
                 raise HeadcountError(f"{file} is given twice, and would count twice; give it once")
             found[file.resolve()] = replace(_described(file, format, source), above=above)
@@ -131,11 +133,7 @@ def _is_index(path: Path) -> bool:
     return (path / MANIFEST_FILE).is_file() and (path / DATA_FILE).is_file()
 
 
-def _walk(path: Path, format: Format, skip: Path | None) -> Iterator[Path]:
-    def is_left_out(child: Path) -> bool:
-        # A library stands for its current indexes, and not for their older versions.
-        return child.resolve() == skip or is_version(child)
-
+def _walk(path: Path, format: Format, is_left_out: Callable[[Path], bool]) -> Iterator[Path]:
     for file in files_under(path, is_whole=_is_index, is_left_out=is_left_out):
         is_named = file == path or is_named_as_archive(file)
         if _is_index(file) or holds_rows(file.name, format, is_named=is_named):
