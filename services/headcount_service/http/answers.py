@@ -29,14 +29,7 @@ class Job(NamedTuple):
     person: Person
     rows: int
     fillers: int
-    most_threads: int | None
-    other_jobs: int
-
-    def threads_for(self, items: int) -> int:
-        if items <= 1:  # It can't be parted, and the first count of the cores is slow.
-            return 1
-        idle = max(1, core_count() - self.other_jobs)
-        return min(idle, self.most_threads or idle)
+    threads: int
 
 
 class CountAnswerer:
@@ -57,7 +50,7 @@ class CountAnswerer:
             holdings.try_out(job.stamp)
             return Answer("", [], {})
         request = read_request(job.route, body, job.body_type, self._limits)
-        fields, work = request.fields, Work(job.rows, job.fillers, job.threads_for(request.items))
+        fields, work = request.fields, Work(job.rows, job.fillers, job.threads)
         versions = _versions(holdings, job.person, fields)
         openings = [partial(_serving, holdings, version) for version in versions]
         reply_type = job.reply_type if job.route in IN_COLUMNS else JSON

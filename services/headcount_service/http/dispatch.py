@@ -1,10 +1,12 @@
 """From a request to a job. A small one goes to the express worker, and any other takes its turn."""
 
+import os
 import re
 
 from starlette.requests import Request
 
 from headcount_client import columns
+from headcount_common.cores import core_count
 from headcount_common.serving.bodies import Answer
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Settings
@@ -39,8 +41,7 @@ class Dispatcher:
             person=request.scope["person"],
             rows=settings.max_rows,
             fillers=settings.max_fillers,
-            most_threads=settings.threads,
-            other_jobs=self.workers.jobs,
+            threads=self._threads(),
         )
         if self._express and _may_be_small(route, body):
             rows, fillers = SMALL_ROWS, SMALL_FILLERS[job.reply_type]
@@ -51,6 +52,13 @@ class Dispatcher:
                 if problem.code != "work_limit":
                     raise
         return await self.workers.answer(request, job, body)
+
+    def _threads(self) -> int:
+        """At most; a batch never takes more than the cores."""
+        most = self._settings.threads or os.cpu_count() or 1
+        if self.workers.jobs:
+            return max(1, min(most, core_count() - self.workers.jobs))
+        return most
 
 
 def _may_be_small(route: str, body: list[bytes]) -> bool:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from itertools import count, pairwise
 
+from headcount_common.cores import core_count
 from headcount_service.native.memory import Array
 from headcount_service.query.work import Work
 from headcount_service.store.opening import Store
@@ -28,9 +29,11 @@ def run_in_parts(store: Store, run: Kernel, size: int, work: Work, least: int = 
 
     A part of fewer than `least` queries would take longer to hand over than to answer.
     """
-    part_size = max(least, size // (_PARTS_A_THREAD * work.threads))
+    # The first count of the cores is slow, so a small batch does without it.
+    threads = min(work.threads, core_count()) if size > least else 1
+    part_size = max(least, size // (_PARTS_A_THREAD * threads))
     parts = list(pairwise([*range(0, size, part_size), size]))
-    if (threads := min(work.threads, len(parts))) > 1:
+    if (threads := min(threads, len(parts))) > 1:
         turns = count()
 
         def take_parts(meter: Array) -> None:
