@@ -68,10 +68,11 @@ def test_tags_stay_in_text_that_is_said_to_be_tokenized():
         "he/she and/or his/her\n",
         "12/05 13/05\n",
         "src/main\nsrc/TEST\nlib/NEW\n",
+        "3:17 And the LORD said it\n3:18 And the LORD did so too\n3:19 And the LORD left\n",
         "Use TCP/IP or I/O.\n",
     ],
 )
-def test_text_that_only_has_slashes_or_underscores(text):
+def test_text_that_only_resembles_tags_or_ids(text):
     assert sentences(text) == tokenize_passage(text).splitlines()
 
 

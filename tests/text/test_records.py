@@ -87,6 +87,13 @@ def test_a_long_json_list_is_read_in_pieces():
             documents(damaged)
 
 
+def test_a_json_list_on_one_endless_line_is_given_lines():
+    records = [{"text": "x" * 1_000_000}] * 18
+    with pytest.raises(InputError, match="jq -c"):
+        documents(json.dumps(records))
+    assert len(documents(json_lines(records))) == 18
+
+
 @pytest.mark.parametrize(
     ("given", "decoded"),
     [

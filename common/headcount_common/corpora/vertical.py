@@ -68,6 +68,9 @@ class Vertical:
         has_tags = any("<" in tag for tag in tag_lines)
         dialect = Dialect.of(lines, has_tags)
         rows = list(map(dialect.cells, lines))
+        is_prose = dialect.delimiter == " " and len(set(map(len, rows))) > 1
+        if is_prose and opening.suffix not in SUFFIXES:
+            return None
         titles = 0 if has_tags else _title_rows(rows)
         first_line = _line_of(lines[titles], opening) if titles else 0
         rows = list(filter(any, rows[titles:]))
@@ -142,9 +145,11 @@ class Vertical:
                         continue
                 if self.has_tags and "&" in line:
                     row = [" ".join(without_entities(cell).split("\n")) for cell in row]
-                if not self.has_tags and _BREAKING_WORD.fullmatch(row[ids.width]):
+                if not (word := row[ids.width].strip()):
+                    continue
+                if word[0] in "<@#" and not self.has_tags and _BREAKING_WORD.fullmatch(word):
                     yield number, None
-                elif row[ids.width].strip():
+                else:
                     yield number, row
 
     def _boundaries(self) -> Iterator[re.Pattern[str]]:
@@ -202,7 +207,7 @@ class Vertical:
 
 
 def _is_no_word(line: str) -> bool:
-    return is_tag(line) or (line[0] == "#" and bool(_COMMENT.fullmatch(line)))
+    return not line[0].isalnum() and (is_tag(line) or bool(_COMMENT.fullmatch(line)))
 
 
 def _title_rows(rows: list[Row]) -> int:

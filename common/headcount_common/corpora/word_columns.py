@@ -64,10 +64,10 @@ class WordColumns:
         lines: Callable[[Sentence, list[str]], str] = lambda _, tokens: " ".join(tokens) + "\n",
     ) -> Extract:
         """`lines` writes a sentence, given its tokens."""
-        chosen, start = self.chosen(), sections[0][1]
+        chosen, source = self.chosen(), self.opening.passage.source
         read_sections = [(document, read(passage)) for document, passage in sections]
         sentences = [sentence for _, some in read_sections for sentence in some]
-        opens_file = start.first_line == self.opening.passage.first_line
+        opens_file = sections[0][0].start == 0
         notes = [
             f"some words have nothing in the column {self.name(column)!r}, and count as _ there"
             for column in chosen
@@ -80,7 +80,7 @@ class WordColumns:
             )
             for document, some in read_sections
         )
-        return Extract(start.source, with_content(documents), frozenset(), kind, tuple(notes))
+        return Extract(source, with_content(documents), frozenset(), kind, tuple(notes))
 
     def _columns(self, sentences: list[Sentence]) -> dict[str, Sequence[str]]:
         rows = chain.from_iterable(sentence.rows for sentence in sentences)

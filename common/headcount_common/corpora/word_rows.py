@@ -8,6 +8,7 @@ from headcount_common.corpora.word_columns import WORD_NAMES, Row
 from headcount_common.files.delimited import LINES_ABOVE_A_HEADER, line_cells
 
 _OTHER_NAME = re.compile(r"\w*[ _.-]?id|lemma|[ux]?pos|tag|label|ner")
+_ENDS_A_NAME = re.compile(r'[,;]["A-Za-z]')
 _QUOTED_CELL = re.compile(r'(?:^|\t)"[^"\t]+"(?:\t|$)')
 
 
@@ -20,8 +21,9 @@ class Dialect(NamedTuple):
         """Only a header shows that commas or semicolons part the cells."""
         if has_tags or not lines or any("\t" in line for line in lines):
             return cls("\t", 2 * sum(map(bool, map(_QUOTED_CELL.search, lines))) > len(lines))
+        maybe_headers = list(filter(_ENDS_A_NAME.search, lines[:LINES_ABOVE_A_HEADER]))
         for delimiter in ",;":
-            if any(is_header(line_cells(line, delimiter)) for line in lines[:LINES_ABOVE_A_HEADER]):
+            if any(is_header(line_cells(line, delimiter)) for line in maybe_headers):
                 return cls(delimiter, True)
         return cls(" " if all(" " in line.strip(" ") for line in lines) else "\t", False)
 
@@ -30,6 +32,8 @@ class Dialect(NamedTuple):
             return list(filter(None, line.split(" ")))
         if self.is_quoted and '"' in line:
             cells = line_cells(line, self.delimiter)
+            if self.delimiter != "\t":
+                return cells
             return ['"' if cell in ('""', '\\"') else cell for cell in cells]
         cells = line.split(self.delimiter)
         return [cell.strip() for cell in cells] if " " in line else cells
