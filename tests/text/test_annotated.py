@@ -189,14 +189,17 @@ def test_a_column_that_the_file_never_had_is_refused():
 
 
 def test_the_comments_and_columns_of_conllu():
-    comments = (
-        "# newdoc id = a&amp;b\n# meta::genre = news\n# year=1990\n# sent_id = 1\n# kind = q\n"
-    )
+    comments = "# newdoc id = a&amp;b\n# meta::genre = news\n# sent_id = 1\n# year=1990\n# newpar\n# kind = q\n"
     first, second = documents(
         f"{comments}{conllu('Hi')}# newdoc\n{conllu('A B')}", keeps_fields=True
     )
     assert (first.name, first.fields) == ("a&amp;b", {"genre": "news", "year": "1990"})
     assert (second.fields, second.columns["lemma"]) == ({}, ("a", "b"))
+
+
+def test_a_field_called_id_is_not_the_number_of_its_document():
+    content = f"# newdoc id = 1\n# id = 11\n{conllu('Hi')}"
+    assert documents(content, split_by="id")[0].part == "11"
 
 
 def article(number, title, text):

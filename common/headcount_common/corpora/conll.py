@@ -23,8 +23,8 @@ _SENTENCES = re.compile(r"(?s).*\n[^\S\n]*\n")
 _COMMENTS = re.compile(r"^(?:#.*\n)++", re.MULTILINE)
 _NEW_DOCUMENT = re.compile(r"^# *newdoc\b(?: id *=(.*))?", re.MULTILINE | re.IGNORECASE)
 # GUM's have `meta::` before their names.
-_FIELD = re.compile(r"# *+(?:meta::)?+(?!newdoc\b|global\.)([^=]+)=(.*)")
-_OF_THE_SENTENCE = re.compile(r"# *(?:newpar\b|sent_id *=|text *=)")
+_FIELD = re.compile(r"# *+(?!newdoc\b|sent_id\b|global\.)(?:meta::)?+([^=]+)=(.*)")
+_OF_THE_SENTENCE = re.compile(r"# *(?:newpar\b|text *=)")
 
 
 def is_conll(opening: Opening) -> bool:
@@ -73,9 +73,11 @@ def _marks(settings: CorpusSettings, part_of_file: str | None, text: str) -> Ite
 def _comment(comments: str, field: str | None) -> str | None:
     if not field:
         return None
-    line = rf"^# *(?:meta::|newdoc )?{re.escape(field)} *=(.*)"
-    found = re.search(line, comments, re.MULTILINE | re.IGNORECASE)
-    return found[1].strip() if found else None
+    for prefix in ("meta::", "", "newdoc "):
+        line = rf"^# *{prefix}{re.escape(field)} *=(.*)"
+        if found := re.search(line, comments, re.MULTILINE | re.IGNORECASE):
+            return found[1].strip()
+    return None
 
 
 def _fields(comments: str) -> dict[str, str]:

@@ -8,7 +8,7 @@ from headcount_common.corpora.word_columns import WORD_NAMES, Row
 from headcount_common.files.delimited import LINES_ABOVE_A_HEADER, line_cells
 
 _OTHER_NAME = re.compile(r"\w*[ _.-]?id|lemma|[ux]?pos|tag|label|ner")
-_ENDS_A_NAME = re.compile(r'[,;]["A-Za-z]')
+_WORD_NAME = re.compile(rf"\b(?:{'|'.join(WORD_NAMES)})\b", re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?:^|\t)"[^"\t]+"(?:\t|$)')
 
 
@@ -21,7 +21,7 @@ class Dialect(NamedTuple):
         """Only a header shows that commas or semicolons part the cells."""
         if has_tags or not lines or any("\t" in line for line in lines):
             return cls("\t", 2 * sum(map(bool, map(_QUOTED_CELL.search, lines))) > len(lines))
-        maybe_headers = list(filter(_ENDS_A_NAME.search, lines[:LINES_ABOVE_A_HEADER]))
+        maybe_headers = list(filter(_WORD_NAME.search, lines[:LINES_ABOVE_A_HEADER]))
         for delimiter in ",;":
             if any(is_header(line_cells(line, delimiter)) for line in maybe_headers):
                 return cls(delimiter, True)
