@@ -189,7 +189,8 @@ def test_a_column_that_the_file_never_had_is_refused():
 
 
 def test_the_comments_and_columns_of_conllu():
-    comments = "# newdoc id = a&amp;b\n# meta::genre = news\n# sent_id = 1\n# year=1990\n# newpar\n# kind = q\n"
+    comments = "# newdoc id = a&amp;b\n# meta::genre = news\n# sent_id = 1\n"
+    comments += "# year=1990\n# newpar\n# kind = q\n"
     first, second = documents(
         f"{comments}{conllu('Hi')}# newdoc\n{conllu('A B')}", keeps_fields=True
     )
