@@ -35,7 +35,7 @@ def counts(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def index(counts):
-    import_counts([counts], counts.with_name("index"), BuildSettings())
+    import_counts([counts], counts.with_name("index"), BuildSettings(complete=True))
     return counts.with_name("index")
 
 
@@ -69,7 +69,10 @@ def test_r_reads_a_csv_whole(index, tmp_path, monkeypatch):
 def test_query_and_sweep_write_one_kind_of_row(counts, index, tmp_path, suffix):
     patterns, out = tmp_path / "patterns.txt", tmp_path / f"answers{suffix}"
     patterns.write_text("a * b\ncafé\nnothing\n", "utf-8")
-    for command in (["query", "--counts", index, "--file", patterns], ["sweep", patterns, counts]):
+    for command in (
+        ["query", "--counts", index, "--file", patterns],
+        ["sweep", patterns, counts, "--complete"],
+    ):
         run(*command, "--out", out)
         assert READERS[suffix](out).to_dict("list") == {
             "pattern": ["a * b", "café", "nothing"],
