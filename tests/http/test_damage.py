@@ -132,3 +132,19 @@ def test_python_goes_on_and_restoring_the_index_works(library, large, tmp_path):
         shutil.rmtree(copy / "late")
         shutil.copytree(large, copy / "late")
         assert counts.top(["* *"], 3)[0].total == 6000 * 11
+
+
+def test_with_a_worker_not_even_a_copy_during_a_query_ends_python(large, tmp_path):
+    script = """if True:
+        import subprocess, sys, headcount
+        source, folder = sys.argv[1:]
+        with headcount.connect(folder, processes=1) as counts:
+            totals = {counts.top(["* * * *"], 1)[0].total}
+            loop = 'for i in 1 2 3; do cp "$0"/* "$1"; done'
+            with subprocess.Popen(["sh", "-c", loop, source, folder]) as copying:
+                while copying.poll() is None:
+                    totals.add(counts.top(["* * * *"], 1)[0].total)
+        print(*totals)
+    """
+    done = run(sys.executable, "-c", script, large, shutil.copytree(large, tmp_path / "copy"))
+    assert done.stdout == f"{6000 * 9}\n", done.stderr
