@@ -52,6 +52,12 @@ def test_text_tokens_json_and_conllu_agree(http):
     assert parse(http, text=" ").json()["sentences"] == []
 
 
+def test_conllu_of_tokens_has_the_comments_that_ud_asks_for(http):
+    rows = parse(http, tokens=[["We", "row"], ["Go"]], format="conllu").text.splitlines()
+    comments = [row for row in rows if row.startswith("#")]
+    assert comments == ["# sent_id = 1", "# text = We row", "# sent_id = 2", "# text = Go"]
+
+
 def test_conllu_has_offsets_on_request(http):
     rows = parse(http, text="\ufeff😀 Go\r\n\r\nhome", format="conllu", offsets=True).text
     assert re.findall(r"start_char=(\d+)\|end_char=(\d+)", rows) == [

@@ -41,6 +41,15 @@ def marks(sentences):
     return [(each.comment("newdoc id"), each.comment("sent_id")) for each in sentences]
 
 
+def test_offsets_are_into_a_record_as_it_was_before_its_html_was_decoded(tmp_path):
+    text = "Fish &amp; chips didn&#39;t sell.<br />We <b>left</b>."
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": text}))
+    assert [written(sentence, text) for sentence in read_corpus(tmp_path / "a.jsonl")] == [
+        ["Fish", "&amp;", "chips", "did", "n&#39;t", "sell", "."],
+        ["We", "left", "."],
+    ]
+
+
 def test_offsets_find_each_word_as_it_was_written():
     text = "\ufeff The ﬁrst cafe\u0301\u200b isn\xad't\r\n\r\n open."
     assert [written(sentence, text) for sentence in RawText(text)] == [

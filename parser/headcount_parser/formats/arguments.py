@@ -76,6 +76,6 @@ def _whole_characters(text: str, name: str) -> str:
     if found := _SURROGATE.search(text):
         raise ArgumentError(
             f"{name} has {found[0]!r} at character {found.start()}, which is no character; "
-            "read its file in the right encoding"
+            "read its file in the right encoding, or drop it with .encode(errors='ignore').decode()"
         )
     return text

@@ -123,15 +123,14 @@ class Sentence:
         if row := self._comment_row(key):
             row[0] = f"# {key} = {value}"
         else:
-            place = sum(row[0].startswith(("# newdoc", "# newpar")) for row in self.rows[:3])
-            self._insert(place, f"# {key} = {value}")
+            self._insert(self._place_after("# newdoc", "# newpar"), f"# {key} = {value}")
 
     def mark_new_document(self) -> None:
         self._insert(0, f"# newdoc id = {self.document}" if self.document else "# newdoc")
 
     def write_fields(self) -> None:
         """As comments, which hold until the next document. `text` and the like get `meta::`."""
-        place = 0 if self.comment("newdoc id") is None and self.comment("newdoc") is None else 1
+        place = self._place_after("# newdoc")
         for name, value in reversed(list(self.fields.items())):
             key = f"meta::{name}" if _RESERVED.match(name) else name
             self._insert(place, f"# {key.replace('=', '_')} = {value}")
@@ -149,6 +148,10 @@ class Sentence:
 
     def _comments(self) -> list[Row]:
         return list(takewhile(lambda row: len(row) == 1, self.rows))
+
+    def _place_after(self, *marks: str) -> int:
+        comments = enumerate(self._comments(), 1)
+        return max((place for place, row in comments if row[0].startswith(marks)), default=0)
 
     def _comment_row(self, key: str) -> Row | None:
         keyed = (row for row in self._comments() if row[0].partition("=")[0].strip("# ") == key)

@@ -57,7 +57,7 @@ def split_document(
             split = [list(chain.from_iterable(split))]
         for place, tokens in enumerate(split):
             sentence = _sentence(paragraph, tokens, opens_paragraph=not place)
-            sentence.offsets = list(map(finder.find, sentence.forms))
+            sentence.offsets = [document.as_given(finder.find(word)) for word in sentence.forms]
             sentence.source, sentence.line = source, document.line_of(below)
             yield sentence
 
