@@ -117,6 +117,20 @@ def test_forks_open_the_folder_again_while_the_parents_threads_are_busy(index):
     assert run(script, index, "") == "True\n"
 
 
+def test_a_thread_goes_on_asking_after_the_main_one_has_ended(index):
+    script = """
+        import threading
+        many = [f"{word} {number}" for number in range(200) for word in WORDS] + WORDS
+
+        def ask():
+            threading.main_thread().join()
+            print(counts.counts(many)[-30:].tolist() == COUNTS)
+
+        threading.Thread(target=ask).start()
+    """
+    assert run(script, index, "") == "True\n"
+
+
 def test_a_pickle_answers_after_its_original_has_gone(index, tmp_path):
     with headcount.connect(shutil.copytree(index, tmp_path / "moved")) as counts:
         (tmp_path / "pickle").write_bytes(pickle.dumps(counts))

@@ -108,7 +108,11 @@ class Workers:
                 return self._answerer.answer(job, b"".join(body), cancellation)
 
         try:
-            return await asyncio.to_thread(answer)
+            answering = asyncio.get_running_loop().run_in_executor(None, answer)
+        except RuntimeError:  # Pools take no work once the main thread ends, yet others may ask.
+            return answer()
+        try:
+            return await answering
         finally:
             cancellation.cancel()
 

@@ -1,5 +1,7 @@
 """The count service's routes."""
 
+# joblib, which is imported late, needs this, and Python refuses it once the main thread has ended.
+import concurrent.futures.process  # noqa: F401
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from itertools import count, pairwise
 
@@ -46,8 +47,10 @@ def run_in_parts(store: Store, run: Kernel, size: int, work: Work, least: int = 
                         return
 
         with work.shared(threads) as meters:
-            helpers = _helpers(os.getpid())
-            helping = [helpers.submit(take_parts, meter) for meter in meters[1:]]
+            helping: list[Future[None]] = []
+            with suppress(RuntimeError):  # Pools take no work once the main thread has ended.
+                for meter in meters[1:]:
+                    helping.append(_helpers(os.getpid()).submit(take_parts, meter))
             try:
                 take_parts(meters[0])
             finally:
