@@ -1,10 +1,12 @@
 """What holds for every command."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import typer.main
@@ -24,6 +26,12 @@ def commands(command=None, path=()):
 @pytest.mark.parametrize("command", dict(commands()).values(), ids=map(" ".join, dict(commands())))
 def test_help_shows_an_example(command):
     assert "Example" in f"{command.help} {command.epilog}"
+
+
+def test_the_version_is_the_changelogs_newest(headcount):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+    newest = re.search(r"^## ([\d.]+)$", changelog, re.MULTILINE)[1]
+    assert headcount("--version").out == f"headcount {newest}\n"
 
 
 def test_help_imports_nothing_heavy():
