@@ -6,7 +6,7 @@ const LONGEST_PAUSE_MS = 8000;
 // A server that never answered is more likely a mistyped address than one that is restarting.
 const RETRIES_BEFORE_FIRST_ANSWER = 3;
 const PAIRS_A_CHUNK = 100_000;
-const SENTENCES_A_CHUNK = 10_000;
+const DOCUMENTS_A_CHUNK = 10_000;
 
 /** `code` is the server's, or "unavailable". `position` counts from 0 in the caller's batch. */
 export class HeadcountError extends Error {
@@ -93,6 +93,7 @@ export class Client {
         perMillion: reply.per_million[i],
         wordTotal: reply.word_total,
         ...mark(reply, "at_least", i),
+        ...(reply.word_total_at_least && { wordTotalAtLeast: true }),
       })),
     );
   }
@@ -122,16 +123,16 @@ export class Client {
     return this.#askQueries("/v1/examples", queries, fields, options, rows);
   }
 
-  /** One {ngrams, found, longest, start, source} for each sentence: a text, or its tokens. */
-  async overlap(sentences, n = 13, options = {}) {
+  /** One {ngrams, found, longest, start, source} for each document: a text, or its tokens. */
+  async overlap(documents, n = 13, options = {}) {
     const { limits, version } = await this.#pin(options.signal);
-    const most = Math.min(SENTENCES_A_CHUNK, limits.max_queries);
+    const most = Math.min(DOCUMENTS_A_CHUNK, limits.max_queries);
     const request = (chunk) => ({ sentences: chunk, n, ...version });
     const rows = (reply) => reply.results;
-    return this.#inChunks("/v1/overlap", sentences, most, request, rows, options);
+    return this.#inChunks("/v1/overlap", documents, most, request, rows, options);
   }
 
-  /** For each query, one {name, fingerprint, wordTotal, count, perMillion} an index. */
+  /** For each query, one {name, fingerprint, wordTotal, count, perMillion, note} an index. */
   async compare(queries, { indexes, ignoreCase, tokenize, ...options } = {}) {
     const { versions, limits } = await this.#versions(indexes, options.signal);
     const most = Math.min(limits.max_queries, limits.max_fillers / versions.length);
@@ -152,6 +153,7 @@ export class Client {
       index: camelCased(reply.index),
       reference: camelCased(reply.reference),
       keywords: reply.keywords.map(camelCased),
+      ...(reply.note && { note: reply.note }),
     };
   }
 
@@ -298,12 +300,23 @@ function withoutRepeats(items) {
   if (typeof items === "string") throw new TypeError("expected an array of queries");
   const numbers = new Map();
   const distinct = [];
-  const answerOf = Array.from(items, (item) => {
+  const answerOf = Array.from(items, (item, position) => {
+    if (!isMadeOfWords(item)) {
+      const message = "it holds something that is no word, such as NaN or undefined";
+      throw new HeadcountError({ code: "bad_query", message, position });
+    }
     const key = JSON.stringify(item);
     if (!numbers.has(key)) numbers.set(key, distinct.push(item) - 1);
     return numbers.get(key);
   });
   return { distinct, answerOf };
+}
+
+/** JSON.stringify would turn a missing value into null, which is a wildcard. */
+function isMadeOfWords(item) {
+  if (!Array.isArray(item)) return typeof item === "string" || item === null;
+  for (const part of item) if (!isMadeOfWords(part)) return false;
+  return true;
 }
 
 const mark = (reply, flags, i) => reply[flags][i] && { atLeast: true };
@@ -330,6 +343,7 @@ function comparedRows(reply) {
       ...index,
       count: result.counts[i],
       perMillion: result.per_million[i],
+      ...(result.notes[i] && { note: result.notes[i] }),
       ...mark(result, "at_least", i),
     })),
   );

@@ -19,19 +19,7 @@ from headcount.cli.options.patterns import (
 from headcount.cli.output.answers import check_output
 from headcount.cli.output.reasons import explain_first
 from headcount.cli.output.streams import figure, note, printable
-from headcount.cli.output.table_files import Columns
 from headcount.cli.output.tables import show_table
-
-_COLUMNS: Columns = {
-    "pattern": str,
-    "total": int,
-    "total_at_least": bool,
-    "word": str,
-    "count": int,
-    "at_least": bool,
-    "word_count": int,
-    "score": float,
-}
 
 
 class Measure(StrEnum):
@@ -79,12 +67,7 @@ def collocates(
         )
         empty = (position for position, own in enumerate(found) if not own.top)
         explained = explain_first(client, queries, empty, options)
-    rows = [
-        (text, own.total, own.at_least, word.word, word.count, word.at_least, *word[2:])
-        for text, own in zip(given.texts, found, strict=True)
-        for word in own.top
-    ]
-    show_table(_COLUMNS, rows, as_json, out)
+    show_table(found.COLUMNS, found.rows(), as_json, out)
     for position, answer in explained.items():
         count = figure(answer.count, answer.at_least)
         rare = f"it counts {count}, and no word beside it reaches --min-count {min_count}"

@@ -1,6 +1,9 @@
 """`headcount compare`."""
 
-from typing import Annotated
+from collections import Counter
+from contextlib import ExitStack
+from operator import itemgetter
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -13,18 +16,11 @@ from headcount.cli.options.patterns import (
     gather_patterns,
 )
 from headcount.cli.output.answers import check_output
-from headcount.cli.output.table_files import Columns
+from headcount.cli.output.streams import note
 from headcount.cli.output.tables import show_table
 
-_COLUMNS: Columns = {
-    "pattern": str,
-    "index": str,
-    "count": int,
-    "at_least": bool,
-    "per_million": float,
-    "word_total": int,
-    "word_total_at_least": bool,
-}
+if TYPE_CHECKING:
+    from headcount_client import Client
 
 
 def compare(
@@ -56,25 +52,35 @@ def compare(
     names = [name.strip() for several in index or () for name in several.split(",")]
     if names and len(counts or ()) > 1:
         raise HeadcountError("--index chooses within one --counts")
-    found = []
-    for where in counts or [""]:
-        with connect(where) as client, given.asking(ignore_case, tokenize) as options:
-            found.append(client.compare(given.queries(), names or index_in(where), **options))
-    taken = [corpus.name for own in found for corpus in own.indexes]
-    rows = [
-        (
-            text,
-            corpus.name
-            if len(found) == 1 or taken.count(corpus.name) == 1
-            else f"{corpus.name} ({where})",
-            int(own.counts[position, column]),
-            bool(own.at_least[position, column]),
-            float(own.per_million[position, column]),
-            corpus.word_total,
-            corpus.word_total_at_least,
-        )
-        for position, text in enumerate(given.texts)
-        for where, own in zip(counts or [""], found, strict=True)
-        for column, corpus in enumerate(own.indexes)
+    places = counts or [""]
+    with ExitStack() as stack:
+        clients = [stack.enter_context(connect(where)) for where in places]
+        chosen = [names or index_in(where) for where in places]
+        if len(places) > 1 and not ignore_case and _mix_cases(clients, chosen):
+            note("Ignoring letter case in all, since some of the indexes are lower-cased")
+            ignore_case = True
+        options = stack.enter_context(given.asking(ignore_case, tokenize))
+        found = [
+            client.compare(given.queries(), within, **options)
+            for client, within in zip(clients, chosen, strict=True)
+        ]
+    taken = Counter(corpus.name for comparison in found for corpus in comparison.indexes)
+    rows = []
+    for where, comparison in zip(places, found, strict=True):
+        for number, (pattern, name, *figures) in enumerate(comparison.rows()):
+            label = name if len(found) == 1 or taken[name] == 1 else f"{name} ({where})"
+            rows.append((number // len(comparison.indexes), [pattern, label, *figures]))
+    rows.sort(key=itemgetter(0))
+    show_table(found[0].COLUMNS, [row for _, row in rows], as_json, out)
+
+
+def _mix_cases(clients: list["Client"], chosen: list[list[str] | None]) -> bool:
+    """One service sees to this among its own indexes."""
+    indexes = [
+        index
+        for client, names in zip(clients, chosen, strict=True)
+        for index in client.indexes()
+        if not names or index.name in names
     ]
-    show_table(_COLUMNS, rows, as_json, out)
+    is_any_folded = any(index.folded for index in indexes)
+    return is_any_folded and not all(index.lowercase for index in indexes)

@@ -55,3 +55,5 @@ def keywords(
     show_table(_COLUMNS, rows, as_json, out)
     sizes = (figure(*corpus[2:]) for corpus in (found.corpus, found.reference))
     note(f"{index} has {next(sizes)} words, and {reference} has {next(sizes)}")
+    if found.note:
+        note(f"Note: {found.note}")

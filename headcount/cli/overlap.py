@@ -43,7 +43,7 @@ def overlap(
 
     Example: headcount overlap test-set.jsonl --counts wiki
     """
-    from headcount.overlap import by_document, sentence_overlaps, summary_of
+    from headcount.overlap import find_overlaps, read_fragments, summary_of
     from headcount_common.text.tokenizer import language_of
     from headcount_service.indexing import BuildSettings, Format
 
@@ -54,8 +54,11 @@ def overlap(
         corpus = corpus_settings(lines, language, field, id, tokenized=tokenized)
         settings = BuildSettings(corpus=corpus, encoding=encoding, keep_text=True)
         reading = settings.reading(Format.TOKENIZED if tokenized else Format.TEXT)
-        sentences = sentence_overlaps(client, files, reading, order, progress, note)
-        documents = list(by_document(sentences))
+        fragments = read_fragments(files, reading, client.info(), note)
+        documents = find_overlaps(client, fragments, order, progress)
+    for document in documents:
+        if document.parts > 1:
+            note(f"{document.document} was asked in parts, so its longest match may be longer")
     rows = [[getattr(document, name) for name in _COLUMNS] for document in documents]
     show_table(_COLUMNS, rows, as_json, out)
     summary = summary_of(documents)
@@ -69,4 +72,4 @@ def overlap(
         f"Tokens in the longest match: {summary.longest:,}"
     )
     if summary.too_short:
-        note(f"Documents with no sentence of {order} tokens: {summary.too_short:,}; see --order")
+        note(f"Documents of under {order} tokens: {summary.too_short:,}; see --order")

@@ -64,7 +64,8 @@ def query(
         elif not in_rows and not as_json:
             answers.variants = _variants_to_show(client, queries, bool(top), options)
         size = client.rates([]) if per_million else None
-    answers.word_total = size.word_total if size else None
+    if size:
+        answers.word_total, answers.word_total_at_least = size.word_total, size.word_total_at_least
     answers.show(as_json, out)
     if size:
         note_word_total(size.word_total, size.word_total_at_least)

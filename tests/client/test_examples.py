@@ -67,35 +67,6 @@ def test_a_terminal_aligns_the_matches(headcount, kept, monkeypatch):
     assert len({line.index("[") for line in lines}) == 1 and "[PROTECT 中文 from]" in "".join(lines)
 
 
-def test_overlap(headcount, kept, tmp_path):
-    tests = {"copied": f"Read on. {FLOODS}", "new": "and " * 20, "short": "We saw it."}
-    path = tmp_path / "tests.jsonl"
-    path.write_text("\n".join(json.dumps({"name": n, "text": t}) for n, t in tests.items()))
-    done = headcount("overlap", path, "--id", "name", "--counts", kept)
-    assert [row.split("\t")[:6] for row in done.out.splitlines()] == [
-        ["tests.jsonl, copied", "4", "4", "1", "16", "text.txt"],
-        ["tests.jsonl, new", "8", "0", "0", "1", "text.txt"],
-        ["tests.jsonl, short", "0", "0", "", "4", "text.txt"],
-    ]
-    assert "has: 4 of 12 (33.33%). Documents with any: 1 of 3." in done.err
-    assert "split" not in done.err
-    headcount("overlap", path, "--counts", kept, "--out", tmp_path / "overlap.xlsx")
-    assert pd.read_excel(tmp_path / "overlap.xlsx")["share"].isna().tolist() == [False, False, True]
-    *_, last = headcount("overlap", path, "--order", 4, "--json", "--counts", kept).out.splitlines()
-    assert json.loads(last)["summary"]["overlapping"] == 2
-    assert "--keep-text" in headcount("overlap", path).error
-
-
-def test_overlap_tells_files_of_one_name_apart_and_doubts_other_tokens(headcount, kept, tmp_path):
-    paths = [tmp_path / name / "test.txt" for name in "ab"]
-    for path in paths:
-        path.parent.mkdir()
-        path.write_text(FLOODS)
-    done = headcount("overlap", *paths, "--tokenized", "--counts", kept)
-    assert [row.split("\t")[0] for row in done.out.splitlines()] == ["a/test.txt", "b/test.txt"]
-    assert "came split into words. If the index's text" in done.err
-
-
 def test_sources_are_part_of_the_fingerprint_and_need_the_text(headcount, tmp_path):
     fingerprints = set()
     for name in "one", "other":

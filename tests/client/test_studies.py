@@ -70,7 +70,8 @@ def test_batches_come_back_in_order_from_chunks(client):
     assert found.to_pandas()["word"].tolist() == ["fears", "fears", "winds"]
     compared = client.compare(queries, ["news", "fiction"])
     assert compared.counts.tolist() == [[8, 0], [12, 0], [8, 0], [0, 0], [12, 5]]
-    assert compared.to_pandas().iloc[-1].tolist() == ["strong", "fiction", 5, False, 250_000, 20]
+    last = ["strong", "fiction", 5, False, 250_000, 20, False, ""]
+    assert compared.to_pandas().iloc[-1].tolist() == last
     with pytest.raises(QueryError, match=r"query 3: in fiction, .*length 6"):
         client.compare(["a", "b", "c", "a *{5}"])
 

@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nltk.collocations import BigramCollocationFinder
 from nltk.metrics import BigramAssocMeasures
 from scipy.stats import power_divergence
 
@@ -48,10 +50,10 @@ def around(pattern, left, right, fold):
     return total, found
 
 
-def score(measure, count, total, word_count, span):
+def score(measure, count, total, word_count, span, tokens=TOKENS):
     if measure == "logdice":
         return 14 + math.log2(2 * count / (total + word_count))
-    table = count, (span * total, span * word_count), span * TOKENS
+    table = count, (span * total, span * word_count), span * tokens
     if measure != "loglikelihood":
         return MEASURES[measure](*table)
     return math.copysign(MEASURES[measure](*table), BigramAssocMeasures.pmi(*table))
@@ -86,6 +88,42 @@ def test_collocates(index, pattern, data, measure, min_count, k, words_only, ign
     assert found.word_counts.tolist() == [NGRAMS[word,] for word in found.words]
     for expected in [scores[word] for word in found.words], sorted(scores.values())[::-1][:k]:
         assert found.scores.tolist() == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("cut_offs", [(60, 1), (60, 3), (60, 60, 1), (2, 9)], ids=str)
+@pytest.mark.parametrize("through_a_table", [False, True])
+def test_every_figure_of_a_cut_index_is_true_or_marked(
+    make_index, headcount, tmp_path, cut_offs, through_a_table
+):
+    folder = make_index(SENTENCES, min_count=cut_offs, order=3)
+    if through_a_table:
+        headcount("export", folder, "--out", tmp_path / "rows.parquet")
+        headcount("import", tmp_path / "rows.parquet", "--out", folder := tmp_path / "imported")
+    cut, dropped = Index(folder), 0
+    for word, measure in product(["the", "of", "w9", "w20"], ["logdice", "mi"]):
+        total, counts = around([[[word]]], 1, 2, str)
+        found = cut.collocates([word], 99, left=1, right=2, min_count=1, measure=measure)
+        for row, collocate in enumerate(found.words):
+            truth, word_count = NGRAMS[collocate,], found.word_counts[row]
+            assert 0 < word_count <= truth
+            assert word_count == truth or found.word_counts_at_least[row]
+            assert word_count == truth or cut_offs[1] > 1 or through_a_table
+            true_score = score(measure, counts[collocate], total, truth, 3)
+            assert found.scores[row] == pytest.approx(true_score) or found.scores_approximate[row]
+            dropped += truth < cut_offs[0]
+    assert dropped or cut_offs[0] == 2
+
+
+def test_nltks_finder_divides_by_the_window_as_the_manual_says(make_index):
+    (sentence,) = lines = [" ".join(SENTENCES[:200])]
+    found = Index(make_index(lines)).collocates(["the"], 5, left=0, right=4, measure="mi")
+    finder = BigramCollocationFinder.from_words(sentence.split(), window_size=5)
+    for word, count, mi in zip(found.words, found.counts, found.scores, strict=True):
+        assert finder.score_ngram(BigramAssocMeasures.pmi, "the", word) == pytest.approx(mi)
+        for measure, ratio in ("loglikelihood", 4), ("tscore", 2):
+            ours = score(measure, count, finder.word_fd["the"], finder.word_fd[word], 4, finder.N)
+            theirs = finder.score_ngram(MEASURES[measure], "the", word)
+            assert abs(ours) == pytest.approx(ratio * abs(theirs))
 
 
 def test_a_batch_on_threads_equals_its_queries(index):

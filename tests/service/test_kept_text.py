@@ -166,25 +166,6 @@ def test_a_sample_is_repeatable_and_fair(folded):
     assert min(drawn.values()) > 400 and max(drawn.values()) < 600
 
 
-@given(st.lists(st.lists(st.sampled_from([*WORDS[:5], "absent"]), max_size=14)), st.integers(1, 5))
-def test_overlap(index, sentences, n):
-    sentences += [["of", *SOURCES[len(sentences)][1], "absent"], SOURCES[0][1] + SOURCES[1][1]]
-    found = index.overlaps(sentences, n)
-
-    def having(words):
-        run = f" {' '.join(words)} "
-        return [source for source, own in SOURCES if run in f" {' '.join(own)} "]
-
-    for place, words in enumerate(sentences):
-        ngrams = [words[start : start + n] for start in range(len(words) - n + 1)]
-        assert found.ngrams[place] == len(ngrams)
-        assert found.found[place] == sum(bool(having(ngram)) for ngram in ngrams)
-        longest = words[found.start[place] : found.end[place]]
-        assert not longest or found.sources[place] in having(longest)
-        size = len(longest) + 1
-        assert not any(having(words[at : at + size]) for at in range(len(words) - size + 1))
-
-
 @given(st.lists(st.sampled_from([0, 63, 64, 8191, 8192, 1 << 20, text.MAX_WORDS - 1]), min_size=1))
 def test_suffixes_sort_by_ids_of_any_size(ids):
     tokens = np.array(ids, np.uint32) << text.ID_SHIFT

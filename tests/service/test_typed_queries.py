@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import headcount as front_door
 from headcount_client import Client
 from headcount_common.corpora import CorpusSettings
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http import private_service
 from headcount_service.query import Index, Work
 from headcount_service.query.notation import written
+from tests.http.corpus import plain_http
 from tests.service.brute_force import stored
 from tests.text.prose import PARAGRAPHS
 
@@ -28,11 +30,20 @@ def index(make_index, request):
 
 
 @pytest.fixture(scope="module")
-def client(make_index):
-    with (
-        private_service(make_index(TEXT, tokenized=False)) as (url, token),
-        Client(url, token=token) as opened,
-    ):
+def service(make_index):
+    with private_service(make_index(TEXT, tokenized=False)) as url_and_token:
+        yield url_and_token
+
+
+@pytest.fixture(scope="module")
+def client(service):
+    with Client(service[0], token=service[1]) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def http(service):
+    with plain_http(*service) as opened:
         yield opened
 
 
@@ -47,7 +58,7 @@ def client(make_index):
         ("floods, and", 1),
         ("door-handle", 1),
         ("said no.", 1),
-        ("No. *", 1),
+        ("No. 5 was ﬁrst.", 1),
         ("Dr. J. Li", 1),
         ("AT&T, said", 1),
         ("was ﬁr\xadst. </s>", 1),
@@ -71,9 +82,42 @@ def test_what_was_typed(index, query, count):
 
 def test_every_stored_ngram_gives_its_own_count(index):
     ngrams = stored(index.folder)
+    # These words may also stand split, at the end of a sentence.
+    ngrams = {ngram: n for ngram, n in ngrams.items() if "no." not in map(str.lower, ngram)}
     answer = index.counts([written(list(ngram)) for ngram in ngrams])
     assert answer.counts.tolist() == list(ngrams.values())
     assert answer.tokens is None
+
+
+@pytest.mark.parametrize(
+    ("query", "count", "at_least"),
+    [
+        ("No.", 4, False),
+        ("No.|zzz", 4, False),
+        ("No. *", 4, False),
+        ("* No.", 4, False),
+        ("No. 5", 1, False),
+        ("said No.", 2, False),
+        ("No. * said No.", 1, True),
+        ("<S> * * * No.", 0, True),
+        ("No. * * * </S>", 1, True),
+        ("No. 5 today . </S>", 1, False),
+    ],
+)
+def test_a_word_that_stands_both_whole_and_split_counts_both_ways(
+    make_index, query, count, at_least
+):
+    index = Index(
+        make_index(["See No. 5 today.", "He said No.", "No. 9 said No."], tokenized=False)
+    )
+    answer, tops = index.counts(["He", query, "See"]), index.top(["He", query, "See"], 9)
+    assert answer.counts.tolist() == tops.total.tolist() == [1, count, 1]
+    assert answer.at_least.tolist() == tops.at_least.tolist() == [False, at_least, False]
+    assert tops.counts[tops.offsets[1] : tops.offsets[2]].sum() == count
+    with pytest.raises(QueryError, match=r"query 2: .*greatest length"):
+        index.counts([query, query, "He's *{1,}"])
+    with pytest.raises(QueryError, match=r"query 2: .*length 7"):
+        index.counts([query, query, "state-of-the-art"])
 
 
 @given(st.data())
@@ -143,12 +187,50 @@ def test_web1t_is_asked_as_it_spells_contractions(imported):
         ("They receeve", "no word “receeve”; “They receive” counts 150"),
         ("recieve a", "“receive a” counts 150"),
         ("floods recive", "the nearest is “receive”"),
+        ("team cant play", "“team can't play” counts 1"),
+        ("The womens", "“The women's” counts 2"),
+        ("big-dog", "“big dog” counts 150"),
+        ("no-thing", "“nothing” counts 1"),
+        ("no thing", "“nothing” counts 1"),
+        ("bigdog", "“big dog” counts 150"),
+        ("doorhandle", "“door-handle” counts 1"),
+        ("door handle", "“door-handle” counts 1"),
+        ("a big{0,1} dog", "“a dog” and “a big dog”, or let any word stand there: a *{0,1} dog"),
+        ("big{0,1} dog", "“dog” and “big dog”"),
+        ("a big? dog", "“a dog” and “a big dog”"),
+        ("a (big)? dog", "“a dog” and “a big dog”"),
+        ("big{1} dog", "write it out: big dog, which counts 150"),
+        ("rec?ive", "none: rec*ive, which counts 150"),
+        ("floou?ds", "none: floods|floou*ds, which counts 1"),
+        ("flood(s|ing)", "floods|flooding, which counts 1"),
+        ("dog(s)", "dog|dogs, which counts 150"),
+        ("b[ai]g dog", "bag|big dog, which counts 150"),
+        ("(big|very large) dog", "“very large dog” apart: big dog, which counts 150"),
+        (r"prot\w+", "prot*, which counts 1"),
+        ('"[ take put ] ... account"', "take|put *{0,3} account, which counts 1"),
         (["women's"], "tokenized as “women 's”, it counts 2"),
     ],
 )
-def test_a_zero_offers_the_nearest_word_or_the_syntax(client, query, reason):
-    (answer,) = client.explain([query])
-    assert answer.count == 0 and reason in answer.reason
+def test_a_zero_offers_another_way_that_works(client, http, query, reason):
+    reply = http.post("/v1/counts", json={"queries": [query], "explain": True}).json()
+    if "error" in reply:  # Split into tokens, it is too long.
+        said = reply["error"]["message"]
+        assert reason.partition(", which counts")[0] in said
+        assert client.counts([said.rpartition(": ")[2]])[0] > 0
+        return
+    assert reply["counts"] == [0] and reason in reply["reasons"][0]
+    assert client.explain([query])[0].reason == reply["reasons"][0]
+    (remedy,) = reply["remedies"]
+    assert bool(remedy) == ("counts" in reply["reasons"][0])
+    if remedy:
+        (count,) = client.counts([remedy.pop("query")], **remedy)
+        assert count > 0 and f"counts {count}" in reply["reasons"][0]
+
+
+def test_a_tokenized_index_offers_its_own_spelling(make_index):
+    with front_door.connect(make_index(["I do n't know", "a web-site"])) as client:
+        reasons = [answer.reason for answer in client.explain(["dont", "website"])]
+    assert "“do n't” counts 1" in reasons[0] and "“web-site” counts 1" in reasons[1]
 
 
 def test_the_client_tokenizes_unless_told_not_to(client):

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client._errors import QueryError
 from headcount_client._results import AskedPairs, Contexts, Pairs, Query, Tops
 from headcount_client.columns import dump_json
 
@@ -38,12 +37,6 @@ class Distinct(NamedTuple):
 
     def spread_items(self, answers: list[Item]) -> list[Item]:
         return [answers[place] for place in self.spread(np.arange(self.size)).tolist()]
-
-
-def listed(queries: Iterable[Query]) -> list[Query]:
-    if isinstance(queries, str):
-        raise QueryError(None, f"expected a list of queries, such as [{queries!r}]")
-    return list(queries)
 
 
 def distinct_queries(given: list[Query]) -> tuple[list[Query], Distinct]:

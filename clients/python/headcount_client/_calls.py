@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client import _batches, columns
+from headcount_client import _batches, _inputs, columns
 from headcount_client._batches import Distinct, Integers, Reply
 from headcount_client._channel import Channel, Options, Progress, without_progress
 from headcount_client._errors import QueryError
@@ -40,7 +40,7 @@ from headcount_client._studies import (
 )
 
 Words = Sequence[str] | Sequence[int] | Integers
-_SENTENCES_A_CHUNK = 10_000
+_DOCUMENTS_A_CHUNK = 10_000
 
 
 class Calls:
@@ -150,8 +150,8 @@ class Calls:
             Collocates(
                 result["total"],
                 [
-                    record(Collocate, own).marked(reply["collocates_at_least"][i])
-                    for own in result["top"]
+                    Collocate.from_reply(listed, reply["collocates_at_least"][i])
+                    for listed in result["top"]
                 ],
             ).marked(reply["at_least"][i])
             for reply in replies
@@ -198,17 +198,15 @@ class Calls:
         *,
         progress: Progress | None = None,
     ) -> Steps[Overlaps]:
-        """How much of each sentence, a text or a list of tokens, the index's text has."""
-        given, settings = (
-            _batches.listed(sentences),
-            (yield from self._channel.settings({"n": int(n)})),
-        )
+        """How much of each document, a text or a list of tokens, the index's text has."""
+        given = _inputs.documents(sentences)
+        settings = yield from self._channel.settings({"n": int(n)})
 
         def ask(chunk: slice) -> Steps[Reply]:
             body = columns.dump_json({"sentences": given[chunk]} | settings)
             return self.server.ask("/v1/overlap", body)
 
-        most = min(self._channel.limits["max_queries"], _SENTENCES_A_CHUNK)
+        most = min(self._channel.limits["max_queries"], _DOCUMENTS_A_CHUNK)
         replies = yield from self._channel.in_chunks(ask, Distinct(len(given)), most, progress)
         return Overlaps(record(Overlap, own) for reply in replies for own in reply["results"])
 
@@ -219,11 +217,11 @@ class Calls:
         **options: Unpack[Options],
     ) -> Steps[Comparison]:
         """Each query's count and rate in these indexes, or in all that the token may use."""
-        versions = yield from self._channel.versions(
-            [indexes] if isinstance(indexes, str) else indexes
-        )
+        if indexes is not None:
+            indexes = _inputs.words([indexes] if isinstance(indexes, str) else indexes, "indexes")
+        versions = yield from self._channel.versions(indexes)
         settings = {"indexes": versions} | without_progress(options)
-        given = _batches.listed(queries)
+        given = _inputs.queries(queries)
         replies, distinct = yield from self._channel.send_queries(
             "/v1/compare", given, options.get("progress"), settings, len(versions)
         )
@@ -235,7 +233,7 @@ class Calls:
 
         corpora = [record(Corpus, own) for own in replies[0]["indexes"]]
         figures = column("counts", np.int64), column("per_million", float), column("at_least", bool)
-        return Comparison(corpora, *figures, given)
+        return Comparison(corpora, *figures, column("notes", object), given)
 
     def keywords(
         self,
@@ -260,6 +258,7 @@ class Calls:
         reply = yield from self.server.ask("/v1/keywords", columns.dump_json(fields | ranking))
         found = Keywords(record(Keyword, own) for own in reply["keywords"])
         found.corpus, found.reference = (record(Corpus, reply[at]) for at in ("index", "reference"))
+        found.note = reply["note"]
         return found
 
     def pairs(
@@ -304,11 +303,10 @@ def _numbered(
     if isinstance(first, str) or isinstance(second, str) or len(first) != len(second):
         raise QueryError(None, "first and second must be two lists of the same length")
     if words is None:
-        given: list[Any] = [*first, *second]
+        given = _inputs.words(first, "first") + _inputs.words(second, "second")
         words, numbers = _batches.number_words(given)
-        if not all(isinstance(word, str) for word in words):
-            raise QueryError(None, "first and second must hold words, unless `words` is given")
         return words, numbers[: len(first)], numbers[len(first) :]
+    words = _inputs.words(words, "words")
     left, right = (np.asarray(side, None if len(side) else np.intp) for side in (first, second))
     for side in (left, right):
         if side.dtype.kind not in "iu" or side.ndim != 1:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, TypedDict
 
-from headcount_client import _batches, columns
+from headcount_client import _batches, _inputs, columns
 from headcount_client._batches import Distinct, Reply
 from headcount_client._errors import ClientError, IndexNotServedError, LimitError, QueryError
 from headcount_client._exchange import Server, Steps
@@ -12,6 +12,8 @@ from headcount_client._results import IndexInfo, Query
 
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
+
+_NAMES_SHOWN = 50
 
 
 class Options(TypedDict, total=False):
@@ -63,20 +65,26 @@ class Channel:
         ]
         if len(found) == 1 or (found and self._fingerprint):
             return found[0]
-        listed = ", ".join(f"{entry['name']} ({entry['fingerprint']})" for entry in served)
+        if self._fingerprint:
+            names = [f"{entry['name']} ({entry['fingerprint']})" for entry in served]
+        else:
+            names = sorted(entry["name"] for entry in served if entry["current"])
+        listed = ", ".join(names[:_NAMES_SHOWN]) or "none"
+        if len(names) > _NAMES_SHOWN:
+            listed += f" and {len(names) - _NAMES_SHOWN:,} more"
         if found:
             raise IndexNotServedError(
-                f"several indexes are served: {listed}. Name one by ending the URL "
-                "with ?index=NAME, or in HEADCOUNT_INDEX"
+                f"there are several indexes: {listed}. Choose one with --index NAME or, "
+                'in Python, index="NAME"'
             )
         named = f" named {self._name}" if self._name else ""
         marked = f" with the fingerprint {self._fingerprint}" if self._fingerprint else ""
-        raise IndexNotServedError(f"found no index{named}{marked}; served: {listed or 'none'}")
+        raise IndexNotServedError(f"found no index{named}{marked}; served: {listed}")
 
     def ask_queries(
         self, path: str, queries: Iterable[Query], options: Options, **fields: Any
     ) -> Steps[tuple[list[Query], list[Reply], Distinct]]:
-        given = _batches.listed(queries)
+        given = _inputs.queries(queries)
         settings = yield from self.settings(fields | without_progress(options))
         progress, each = options.get("progress"), fields.get("k", 0)
         replies, distinct = yield from self.send_queries(path, given, progress, settings, each)
@@ -115,7 +123,7 @@ class Channel:
     def settings(self, options: Reply) -> Steps[Reply]:
         index = yield from self.info()
         if options.get("among") is not None:
-            options["among"] = list(options["among"])
+            options["among"] = _inputs.words(options["among"], "among")
         given = {name: value for name, value in options.items() if value is not None}
         return given | {"index": index.name, "fingerprint": index.fingerprint}
 

@@ -46,10 +46,12 @@ class IndexInfo:
     conventions: Conventions
     has_text: bool = False
     """Then it answers patterns of any length exactly, and gives examples."""
+    folded: bool = False
+    """Whether it was lower-cased, or its source was."""
 
     @classmethod
     def from_reply(cls, reply: dict[str, Any]) -> Self:
-        reply = reply | {"has_text": bool(reply.get("text"))}
+        reply = {"folded": reply["lowercase"], "has_text": bool(reply.get("text"))} | reply
         orders = {int(n): Order(**_known(Order, order)) for n, order in reply["orders"].items()}
         conventions = Conventions(**_known(Conventions, reply["conventions"]))
         return cls(**_known(cls, reply | {"orders": orders, "conventions": conventions}))
@@ -240,9 +242,14 @@ class Pairs:
         """Which of `gaps` are only lower bounds."""
         short = np.empty(self.gaps.shape, np.bool_)
         short[:] = [self.exact[gap + 2] != "all" for gap in range(self.gaps.shape[-1])]
-        if self.exact[2] == "found":
-            short[:, 0] = self.gaps[:, 0] == 0
+        short[:, 0] = self._are_short(self.gaps[:, 0], 2)
         return short
+
+    def _are_short(self, counts: NDArray[np.int64], length: int) -> NDArray[np.bool_]:
+        """For the counts of single n-grams."""
+        if self.exact[length] == "found":
+            return np.equal(counts, 0)
+        return np.full(len(counts), self.exact[length] != "all")
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each pair: its words, their counts, and a count a gap."""
@@ -254,6 +261,8 @@ class Pairs:
             second_count=self.second_count,
             **{f"gap{gap}": counts for gap, counts in enumerate(self.gaps.T)},
             at_least=self.gaps_at_least.any(axis=1),
+            first_count_at_least=self._are_short(self.first_count, 1),
+            second_count_at_least=self._are_short(self.second_count, 1),
         )
 
 

@@ -1,8 +1,10 @@
 """What the calls for rates, collocates, examples, overlap, comparisons and keywords return."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from itertools import product
+from operator import attrgetter
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,8 @@ from numpy.typing import NDArray
 from headcount_client._results import Marked, Query, frame, patterns_of
 
 Record = TypeVar("Record", bound=NamedTuple)
+Columns = Mapping[str, type[str | int | float | bool]]
+Row = tuple[Any, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,7 @@ class Rates:
             at_least=self.at_least,
             per_million=self.per_million,
             word_total=self.word_total,
+            word_total_at_least=self.word_total_at_least,
         )
 
 
@@ -45,6 +50,17 @@ class _Collocate(NamedTuple):
 class Collocate(Marked, _Collocate):
     """A word beside a pattern."""
 
+    word_count_at_least: bool = False
+    score_approximate: bool = False
+    """Whether a figure behind the score is only a lower bound."""
+
+    @classmethod
+    def from_reply(cls, reply: dict[str, Any], at_least: bool) -> "Collocate":
+        collocate = record(cls, reply).marked(at_least)
+        collocate.word_count_at_least = reply.get("word_count_at_least", False)
+        collocate.score_approximate = reply.get("score_approximate", False)
+        return collocate
+
 
 class _Collocates(NamedTuple):
     total: int
@@ -56,16 +72,32 @@ class Collocates(Marked, _Collocates):
 
 
 class Collocations(list[Collocates]):
+    COLUMNS: ClassVar[Columns] = {
+        "pattern": str,
+        "total": int,
+        "total_at_least": bool,
+        "word": str,
+        "count": int,
+        "at_least": bool,
+        "word_count": int,
+        "word_count_at_least": bool,
+        "score": float,
+        "score_approximate": bool,
+    }
     queries: Sequence[Query]
+
+    def rows(self) -> list[Row]:
+        """One for each collocate."""
+        figures = attrgetter(*list(self.COLUMNS)[3:])
+        return [
+            (pattern, found.total, found.at_least, *figures(collocate))
+            for pattern, found in zip(patterns_of(self.queries), self, strict=True)
+            for collocate in found.top
+        ]
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each collocate."""
-        rows = [
-            (pattern, own.total, *collocate, collocate.at_least)
-            for pattern, own in zip(patterns_of(self.queries), self, strict=True)
-            for collocate in own.top
-        ]
-        return frame_of_rows(rows, ["pattern", "total", *Collocate._fields, "at_least"])
+        return frame_of_rows(self.rows(), self.COLUMNS)
 
 
 class Example(NamedTuple):
@@ -105,7 +137,7 @@ class Concordance(list[Examples]):
 class Overlap(NamedTuple):
     ngrams: int
     found: int
-    """Those of the sentence's n-grams that the index has."""
+    """Those of the document's n-grams that the index has."""
     longest: list[str]
     """Its longest run of tokens that the index has, which `source` is a document of."""
     start: int
@@ -114,7 +146,7 @@ class Overlap(NamedTuple):
 
 class Overlaps(list[Overlap]):
     def to_pandas(self) -> Any:
-        """A DataFrame with a row for each sentence."""
+        """A DataFrame with a row for each document."""
         rows = [(*own[:2], " ".join(own.longest), *own[3:]) for own in self]
         return frame_of_rows(rows, Overlap._fields)
 
@@ -130,22 +162,38 @@ class Corpus(NamedTuple):
 class Comparison:
     """The arrays have a row for each query, and a column for each index."""
 
+    COLUMNS: ClassVar[Columns] = {
+        "pattern": str,
+        "index": str,
+        "count": int,
+        "at_least": bool,
+        "per_million": float,
+        "word_total": int,
+        "word_total_at_least": bool,
+        "note": str,
+    }
+
     indexes: list[Corpus]
     counts: NDArray[np.int64]
     per_million: NDArray[np.float64]
     at_least: NDArray[np.bool_]
+    notes: NDArray[np.object_]
+    """Why a count is zero, and how its index was asked otherwise than as given. Else None."""
     queries: Sequence[Query] = field(repr=False)
+
+    def rows(self) -> list[Row]:
+        """One for each query in each index."""
+        arrays = self.counts, self.at_least, self.per_million, self.notes
+        asked = product(patterns_of(self.queries), self.indexes)
+        cells = zip(asked, *(array.ravel().tolist() for array in arrays), strict=True)
+        return [
+            (pattern, index.name, count, at_least, rate, *index[2:], note or "")
+            for (pattern, index), count, at_least, rate, note in cells
+        ]
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each query in each index."""
-        return frame(
-            pattern=patterns_of(self.queries).repeat(len(self.indexes)),
-            index=[index.name for index in self.indexes] * len(self.queries),
-            count=self.counts.ravel(),
-            at_least=self.at_least.ravel(),
-            per_million=self.per_million.ravel(),
-            word_total=[index.word_total for index in self.indexes] * len(self.queries),
-        )
+        return frame_of_rows(self.rows(), self.COLUMNS)
 
 
 class Keyword(NamedTuple):
@@ -165,6 +213,8 @@ class Keywords(list[Keyword]):
 
     corpus: Corpus
     reference: Corpus
+    note: str | None
+    """How the two differ in the way that they spell words, if they do."""
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each keyword."""
@@ -176,5 +226,5 @@ def record(kind: type[Record], reply: dict[str, Any]) -> Record:
     return kind._make(reply[name] for name in kind._fields)
 
 
-def frame_of_rows(rows: list[tuple[Any, ...]], names: Sequence[str]) -> Any:
+def frame_of_rows(rows: list[Row], names: Iterable[str]) -> Any:
     return frame(**{name: [row[place] for row in rows] for place, name in enumerate(names)})

@@ -40,6 +40,7 @@ class Answers:
     """What `tops` lists: `filler` or `variant`."""
     word_total: int | None = None
     """To give rates."""
+    word_total_at_least: bool = False
     variants: Mapping[int, "Top"] = field(default_factory=dict)
     """By position, for a terminal to show besides."""
 
@@ -61,6 +62,11 @@ class Answers:
         """One or none."""
         return () if self.word_total is None else (1e6 * count / (self.word_total or 1),)
 
+    def _size(self) -> dict[str, int]:
+        if self.word_total is None:
+            return {}
+        return {"word_total": self.word_total, "word_total_at_least": self.word_total_at_least}
+
     def _write_file(self, out: Path) -> None:
         def figures(prefix: str) -> dict[str, type[Any]]:
             rates = {f"{prefix}per_million": float} if self._rates(0) else {}
@@ -68,7 +74,7 @@ class Answers:
 
         def rows() -> Iterator[tuple[Any, ...]]:
             for position, (text, answer) in enumerate(zip(self.texts, self.counts, strict=True)):
-                row = text, answer.count, answer.at_least, *self._rates(answer.count), *total
+                row = text, answer.count, answer.at_least, *self._rates(answer.count), *size
                 if self.tops is None:
                     yield row
                 elif fillers := self._fillers(position):
@@ -83,8 +89,9 @@ class Answers:
                 else:
                     yield *row, "", 0, answer.at_least, *self._rates(0)
 
-        total = () if self.word_total is None else (self.word_total,)
-        columns = {"pattern": str} | figures("") | dict.fromkeys(["word_total"] * len(total), int)
+        size = self._size().values()
+        columns = {"pattern": str} | figures("")
+        columns |= {name: type(value) for name, value in self._size().items()}
         if self.tops is None:
             write_rows(out, columns, rows(), len(self.texts))
         else:
@@ -109,9 +116,7 @@ class Answers:
             given |= zip(["per_million"], self._rates(record.count), strict=False)
             return given | {"at_least": True} if record.at_least else given
 
-        shown = {"query": text, **fields(answer)}
-        if self.word_total is not None:
-            shown["word_total"] = self.word_total
+        shown = {"query": text, **fields(answer), **self._size()}
         if self.tops:
             top = self.tops[position]
             shown |= {"distinct": top.distinct, "top": list(map(fields, top.top))}

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from headcount_client import columns
 from headcount_common.serving.bodies import check_reply_size
 from headcount_common.serving.settings import Limits
+from headcount_common.text.tokenizer import TOKENIZER
 from headcount_service.http import models, replies
 from headcount_service.http.reasons import reasons_for_zeros
 from headcount_service.http.replies import JSON, Document
@@ -16,7 +19,9 @@ from headcount_service.query.index import Options
 from headcount_service.query.results import Collocates, Counts, Examples, Tops
 from headcount_service.store.exactness import Exact
 
-_BYTES_AROUND_A_COLLOCATE = 70
+_BYTES_AROUND_A_COLLOCATE = 120
+_ROWS_A_CHARACTER = 20
+"""What our own tokenizer takes for running text. Others take longer."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,10 @@ def _collocates(
         {"word": word, "count": count, "word_count": word_count, "score": score}
         for word, count, word_count, score in zip(found.words, *figures, strict=True)
     ]
+    for place in np.flatnonzero(found.word_counts_at_least).tolist():
+        listed[place]["word_count_at_least"] = True
+    for place in np.flatnonzero(found.scores_approximate).tolist():
+        listed[place]["score_approximate"] = True
     ranges = zip(found.total.tolist(), pairwise(found.offsets.tolist()), strict=True)
     return {
         "results": [{"total": total, "top": listed[start:end]} for total, (start, end) in ranges],
@@ -135,12 +144,19 @@ def _examples(index: Index, request: models.ExamplesRequest, work: Work) -> Docu
 
 
 def _overlaps(index: Index, request: models.OverlapRequest, work: Work) -> list[Document]:
-    split = index.asking.tokenizer.split
-    sentences = [
-        list(map(str, split([own], position, work))) if isinstance(own, str) else own
-        for position, own in enumerate(request.sentences)
-    ]
-    found = index.overlaps(sentences, request.n, work=work)
+    # The readers of corpora take a while to load, and other requests need none.
+    from headcount_service.query.running_text import as_record, split_texts
+
+    index.check_text("overlaps")
+    given, manifest = request.sentences, index.manifest
+    texts = [document for document in given if isinstance(document, str)]
+    rows_a_character = (
+        _ROWS_A_CHARACTER if manifest.tokenizer == TOKENIZER else 5 * _ROWS_A_CHARACTER
+    )
+    work.charge(rows_a_character * sum(map(len, texts)), 0)
+    split = iter(split_texts([*map(as_record, texts)], manifest.tokenizer, manifest.conventions))
+    documents = [next(split) if isinstance(document, str) else document for document in given]
+    found = index.overlaps(documents, request.n, work=work)
     figures = (own.tolist() for own in (found.ngrams, found.found, found.start, found.end))
     return [
         {
@@ -151,7 +167,7 @@ def _overlaps(index: Index, request: models.OverlapRequest, work: Work) -> list[
             "source": source if end > start else None,
         }
         for words, source, ngrams, had, start, end in zip(
-            sentences, found.sources, *figures, strict=True
+            documents, found.sources, *figures, strict=True
         )
     ]
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from headcount_common.serving.settings import Limits
 from headcount_service.store.exactness import Exact
-from headcount_service.store.manifest import Conventions, KeptText, Order
+from headcount_service.store.manifest import Conventions, KeptText, Manifest, Order
 
 # Without fail_fast, a list of a million wrong items would become a million errors.
 Words = Annotated[list[str], Field(fail_fast=True)]
@@ -101,7 +101,8 @@ class ExamplesRequest(QueriesRequest):
 
 class OverlapRequest(IndexChoice):
     sentences: Annotated[list[str | Words], Field(fail_fast=True)] = Field(
-        description="Each is a list of tokens, or a text to be split as the index's was.",
+        description="Each is a whole document: a list of tokens, or a text to be split as the "
+        "index's was. N-grams run over the ends of its sentences and lines.",
         examples=[["They are raising money from debt."]],
     )
     n: int = Field(13, ge=1, le=256, description="The length of the n-grams.")
@@ -169,7 +170,9 @@ class QueriesReply(Reply):
         "query that stayed as it was, and is left out if all did.",
     )
     reasons: list[str | None] = Field([], description="With `explain`: why each zero is zero.")
-    remedies: list[Remedy | None] = Field([], description="With `explain`: what to ask instead.")
+    remedies: list[Remedy | None] = Field(
+        [], description="With `explain`: what to ask instead, if that finds something."
+    )
 
 
 class RatesReply(QueriesReply):
@@ -207,7 +210,9 @@ class Collocate(BaseModel):
     word: str
     count: Count = Field(description="Its occurrences within the window and the sentence.")
     word_count: Count = Field(description="Its occurrences in all.")
+    word_count_at_least: bool = Field(False, description="That is only a lower bound.")
     score: float
+    score_approximate: bool = Field(False, description="It rests on a lower bound.")
 
 
 class Collocates(BaseModel):
@@ -244,7 +249,7 @@ class Overlap(BaseModel):
     ngrams: Count
     found: Count = Field(description="Those of its n-grams that the index has.")
     longest: list[str] = Field(description="Its longest run of tokens that the index has.")
-    start: int = Field(description="Where in the sentence that starts.")
+    start: int = Field(description="Where in its tokens that starts.")
     source: str | None = Field(description="A document that has it.")
 
 
@@ -264,6 +269,9 @@ class Compared(BaseModel):
     counts: list[Count]
     per_million: list[float]
     at_least: list[bool]
+    notes: list[str | None] = Field(
+        description="Why the count is zero, and how this index was asked otherwise than as given."
+    )
 
 
 class CompareReply(BaseModel):
@@ -287,6 +295,7 @@ class KeywordsReply(BaseModel):
     index: Corpus
     reference: Corpus
     keywords: list[Keyword]
+    note: str | None = Field(description="How the two differ in the way that they spell words.")
 
 
 class PairsReply(Reply):
@@ -315,6 +324,16 @@ class IndexDescription(IndexName):
     tokenizer: str | None
     conventions: Conventions
     text: KeptText | None = Field(description="Null unless it was built with --keep-text.")
+
+    @computed_field(description="It was lower-cased, or its source was.")  # type: ignore[prop-decorator]
+    @property
+    def folded(self) -> bool:
+        return is_folded(self)
+
+
+def is_folded(index: Manifest | IndexDescription) -> bool:
+    is_long_enough_for_capitals = index.words >= 1000
+    return index.lowercase or (index.conventions.case == "lower" and is_long_enough_for_capitals)
 
 
 class IndexesReply(BaseModel):

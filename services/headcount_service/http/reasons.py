@@ -1,7 +1,8 @@
 """Why a count is zero, in words, with another way to ask where that finds something."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -12,11 +13,10 @@ from headcount_service.http.replies import Document
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.query import Index, Work
-from headcount_service.query.nearest import nearest_word
+from headcount_service.query.nearest import nearest_word, rejoined
 from headcount_service.query.notation import (
     Query,
     Term,
-    as_query,
     choices_of,
     gap_of,
     is_literal,
@@ -45,52 +45,105 @@ def reasons_for_zeros(
     work: Work,
 ) -> Document:
     """`reasons`, and `remedies`: the fields of a request that finds something."""
-    queries, any_case = request.queries, request.ignore_case
-    zeros: dict[int, Slots] = {}
-    lacking, reasons, remedies = set(unknown), {}, dict[int, Document]()
-    for position in np.flatnonzero(totals == 0).tolist():
-        work.charge(_ROWS_A_REASON, position)
-        zeros[position] = (tokens and tokens[position]) or slots_of(queries[position])
-        reasons[position] = _cause(index, zeros[position], lacking)
+    zeros = zero_patterns(request.queries, totals, tokens, work)
+    lacking = set(unknown)
+    reasons = {position: cause_of_zero(index, slots, lacking) for position, slots in zeros.items()}
+    remedies: dict[int, Document] = {}
+    trying = _Trying(index, request.ignore_case, request.tokenize, work)
     with suppress(QueryError):  # A hint is not worth refusing the request for.
         for position in list(zeros):
             work.charge(_ROWS_A_REASON, position)
-            if advice := syntax_advice(queries[position], max(index.asking.lengths)):
+            query = request.queries[position]
+            if advice := syntax_advice(query, max(index.asking.lengths), trying.finds):
                 del zeros[position]
                 reasons[position] = advice.text
-                if found := _found(index, advice.query, any_case, work):
+                if found := trying.count(advice.query):
                     reasons[position] += f", which counts {found}"
-                remedies[position] = {"query": advice.query}
-        for position, hint, remedy in _hints(index, request, zeros, work):
+                    remedies[position] = trying.remedy(advice.query)
+        for position, hint, remedy in _hints(trying, request.queries, zeros):
             reasons[position] += f"; {hint}"
             remedies.setdefault(position, remedy)
         for position in islice([at for at in zeros if at not in remedies], _RESPELLED_ZEROS):
-            if respelled := _respelled(index, zeros[position], lacking, any_case, work):
-                reasons[position] += f"; {respelled[0]}"
-                remedies[position] = {"query": respelled[1]}
+            for hint, way in _respellings(
+                trying, request.queries[position], zeros[position], lacking
+            ):
+                reasons[position] += f"; {hint}"
+                if way:
+                    remedies.setdefault(position, trying.remedy(way))
     positions = range(len(totals))
     return {"reasons": [*map(reasons.get, positions)], "remedies": [*map(remedies.get, positions)]}
 
 
+def zero_patterns(
+    queries: Sequence[Query], totals: Array, tokens: Tokenized, work: Work
+) -> dict[int, Slots]:
+    """By position, as they were looked up."""
+    zeros = {}
+    for position in np.flatnonzero(totals == 0).tolist():
+        work.charge(_ROWS_A_REASON, position)
+        zeros[position] = (tokens and tokens[position]) or slots_of(queries[position])
+    return zeros
+
+
+@dataclass(frozen=True)
+class _Trying:
+    """Asks other queries, with the options of the request."""
+
+    index: Index
+    any_case: bool
+    tokenize: bool | None
+    work: Work
+
+    def counts(self, queries: Mapping[int, Query]) -> dict[int, str]:
+        """Those that are not zero, in words."""
+        found = self.index.counts(
+            list(queries.values()),
+            ignore_case=self.any_case,
+            tokenize=self.tokenize,
+            work=self.work,
+        )
+        rows = zip(queries, found.counts.tolist(), found.at_least, strict=True)
+        return {
+            position: f"at least {count:,}" if at_least else f"{count:,}"
+            for position, count, at_least in rows
+            if count
+        }
+
+    def count(self, query: Query) -> str | None:
+        try:
+            return self.counts({0: query}).get(0)
+        except WorkLimitError:
+            raise
+        except QueryError:
+            return None  # The index does not hold its length.
+
+    def finds(self, query: Query) -> bool:
+        return self.count(query) is not None
+
+    def remedy(self, query: Query) -> Document:
+        return {"query": query, "ignore_case": True} if self.any_case else {"query": query}
+
+
 def _hints(
-    index: Index, request: QueriesRequest, zeros: dict[int, Slots], work: Work
+    trying: _Trying, queries: Sequence[Query], zeros: dict[int, Slots]
 ) -> Iterator[tuple[int, str, Document]]:
     """What the options that were not given would find."""
-    if not request.ignore_case and not index.manifest.lowercase:
-        queries = {position: as_query(slots) for position, slots in zeros.items()}
-        for position, count in _counted(index, queries, True, work).items():
-            remedy = {"query": request.queries[position], "ignore_case": True}
+    index = trying.index
+    if not trying.any_case and not index.manifest.lowercase:
+        in_any_case = replace(trying, any_case=True)
+        for position, count in in_any_case.counts({at: queries[at] for at in zeros}).items():
+            remedy = in_any_case.remedy(queries[position])
             yield position, f"ignoring case, it counts {count}", remedy
-    if not request.tokenize:
-        split = {
-            position: as_query(again)
+    if not trying.tokenize:
+        split: dict[int, Query] = {
+            position: written(again)
             for position, slots in zeros.items()
-            if (again := _tokenized(index, slots, position, work)) != slots
+            if (again := _tokenized(index, slots, position, trying.work)) != slots
             and index.asking.holds(again)
         }
-        for position, count in _counted(index, split, request.ignore_case, work).items():
-            pattern = written(slots_of(split[position]))
-            yield position, f"tokenized as “{pattern}”, it counts {count}", {"query": pattern}
+        for position, count in trying.counts(split).items():
+            hint = f"tokenized as “{split[position]}”, it counts {count}"
+            yield position, hint, trying.remedy(split[position])
 
 
 def _tokenized(index: Index, slots: Slots, position: int, work: Work) -> Slots:
@@ -108,25 +161,32 @@ def _tokenized(index: Index, slots: Slots, position: int, work: Work) -> Slots:
     return split if words == slots else slots_of(written(split).replace(_FOR_A_STAR, "*"))
 
 
-def _respelled(
-    index: Index, slots: Slots, unknown: set[str], any_case: bool, work: Work
-) -> tuple[str, str] | None:
-    """A hint and a pattern: with the nearest to unknown words, or to rare ones if that counts."""
+def _respellings(
+    trying: _Trying, query: Query, slots: Slots, unknown: set[str]
+) -> Iterator[tuple[str, str | None]]:
+    """Hints, each with its pattern if that finds something."""
+    index, any_case, work = trying.index, trying.any_case, trying.work
+    if isinstance(query, str) and (way := rejoined(index, query, unknown, any_case, work)):
+        if trying.tokenize is False:
+            way = written(index.asking.tokenizer.split(way, 0, work))
+        if found := trying.count(way):
+            yield f"“{way}” counts {found}", way
+    # The nearest to unknown words, or to rare ones if that counts.
     words = {at: str(slot) for at, slot in enumerate(slots) if is_literal(slot)}
     spelled = {at: index.asking.normalised(word) for at, word in words.items()}
     lacking = [at for at in words if spelled[at] in unknown]
     doubted = lacking or [at for at in words if len(words[at]) >= _SHORTEST_DOUBTED_WORD]
     nearest = {at: near for at in doubted if (near := nearest_word(index, spelled[at], work))}
     if not nearest:
-        return None
-    again = [nearest.get(at, slot) for at, slot in enumerate(slots)]
-    if found := _found(index, as_query(again), any_case, work):
-        return f"“{written(again)}” counts {found}", written(again)
-    hint = f"the nearest is “{'” and “'.join(nearest.values())}”"
-    return (hint, written(again)) if lacking else None
+        return
+    way = written([nearest.get(at, slot) for at, slot in enumerate(slots)])
+    if found := trying.count(way):
+        yield f"“{way}” counts {found}", way
+    elif lacking:
+        yield f"the nearest is “{'” and “'.join(nearest.values())}”", None
 
 
-def _cause(index: Index, slots: Slots, unknown: set[str]) -> str:
+def cause_of_zero(index: Index, slots: Slots, unknown: set[str]) -> str:
     def shown(word: str) -> str:
         return written_choice(word) if ANY in word else word
 
@@ -159,26 +219,3 @@ def _gap(orders: Collection[Order], nothing: str) -> str | None:
     if Exact.NONE in levels or cut_off == 1:
         return "was summed from counts that lack rare n-grams, so the text may still have this"
     return f"keeps {nothing} seen under {cut_off:,} times"
-
-
-def _found(index: Index, query: Query, any_case: bool, work: Work) -> str | None:
-    try:
-        return _counted(index, {0: query}, any_case, work).get(0)
-    except WorkLimitError:
-        raise
-    except QueryError:
-        return None  # The index does not hold its length.
-
-
-def _counted(
-    index: Index, queries: Mapping[int, Query], any_case: bool, work: Work
-) -> dict[int, str]:
-    """The counts that are not zero, in words."""
-    found = index.counts(list(queries.values()), ignore_case=any_case, work=work)
-    return {
-        position: f"at least {count:,}" if at_least else f"{count:,}"
-        for position, count, at_least in zip(
-            queries, found.counts.tolist(), found.at_least, strict=True
-        )
-        if count
-    }

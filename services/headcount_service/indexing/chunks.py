@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -30,10 +31,13 @@ from headcount_service.store.folding import folded_hash, folding_pairs, folding_
 _TITLE = "Reading"
 _BATCH_BYTES = 16 << 20
 _GROUP_BYTES = 16 << 20
+# A turn of kept text then fills about half of a chunk.
+_TASK_BYTES_A_PIECE = 16 << 20
 
 
 @dataclass(frozen=True)
 class _Reading:
+    group: int
     files: list[InputFile]
     settings: ReadSettings
     task_bytes: int
@@ -75,8 +79,8 @@ def _plan(
     share = max(1, sum(file.bytes for file in inputs) / workers)
     groups = sorted(_groups(inputs, min(share, _GROUP_BYTES)), key=lambda group: -group[0])
     return [
-        _Reading(files, settings, task_bytes, turn, sharers)
-        for size, files in groups
+        _Reading(group, files, settings, task_bytes, turn, sharers)
+        for group, (size, files) in enumerate(groups)
         for sharers in [max(1, math.ceil(size / share - 0.25))]
         for turn in range(sharers)
     ]
@@ -113,13 +117,31 @@ def _read(task: _Reading, stem: Path) -> Notes:
     pieces = itertools.chain.from_iterable(
         survey.watch(file, read_pieces(file, task.settings, longest)) for file in task.files
     )
-    first = task.turn + task.sharers * sum(own["pieces"] for own in taken)
-    remaining = itertools.islice(pieces, first, None, task.sharers)
-    while notes := _take(task, remaining, partial(_chunk_path, stem, len(taken))):
-        notes["chunks"][0]["survey"] = vars(survey.take())
-        write_bundle(next_mark(), notes)
-        taken.append(notes)
+    for turn, remaining in _turns(task, pieces, sum(notes["pieces"] for notes in taken)):
+        while notes := _take(task, remaining, partial(_chunk_path, stem, len(taken))):
+            notes["chunks"][0]["survey"] = vars(survey.take())
+            for chunk in notes["chunks"]:
+                chunk["place"] = task.group, turn
+            write_bundle(next_mark(), notes)
+            taken.append(notes)
     return {"taken": taken}
+
+
+def _turns(
+    task: _Reading, pieces: Iterator[Piece], done: int
+) -> Iterator[tuple[int, Iterator[Piece]]]:
+    """The task's share of the pieces that are not done, in runs that may share a chunk.
+
+    Kept text must be put back in order, so there a run is one long turn, with its number.
+    """
+    if task.sharers == 1 or not task.settings.keep_text:
+        yield 0, itertools.islice(pieces, task.turn + task.sharers * done, None, task.sharers)
+        return
+    length = max(1, task.task_bytes // _TASK_BYTES_A_PIECE)
+    numbered = ((number // length, piece) for number, piece in enumerate(pieces))
+    share = (pair for pair in numbered if pair[0] % task.sharers == task.turn)
+    for turn, pairs in itertools.groupby(itertools.islice(share, done, None), itemgetter(0)):
+        yield turn, map(itemgetter(1), pairs)
 
 
 def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path]) -> Notes | None:

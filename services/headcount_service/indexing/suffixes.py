@@ -52,12 +52,13 @@ def sort_suffixes(stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary
         share = max(_LEAST_SHARED_TOKENS, sum(sizes) // stages.workers.number + max(sizes))
         capacity = min(stages.workers.task_bytes // _WORKING_BYTES_A_TOKEN, share)
         tasks: list[_Sorting] = []
-        for number in np.flatnonzero(sizes).tolist():
-            task = next((own for own in tasks[-4:] if own.tokens + sizes[number] <= capacity), None)
-            if not task:
-                tasks.append(task := _Sorting(vocabulary.shards))
-            task.chunks[number] = chunks[number].stem
-            task.tokens += sizes[number]
+        # In the order of the text, so that a document goes on in the next chunk and the next shard.
+        filled = np.flatnonzero(sizes).tolist()
+        for number in sorted(filled, key=lambda number: chunks[number].notes["place"]):
+            if not tasks or tasks[-1].tokens + sizes[number] > capacity:
+                tasks.append(_Sorting(vocabulary.shards))
+            tasks[-1].chunks[number] = chunks[number].stem
+            tasks[-1].tokens += sizes[number]
         return tasks
 
     return outputs(stages.run("Sorting suffixes", _sort, plan), ".text")

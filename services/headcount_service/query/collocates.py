@@ -18,11 +18,12 @@ from headcount_service.query.gathering import gather
 from headcount_service.query.lookup import ID_COST, Batch
 from headcount_service.query.measures import association, least_count, rank_of, score_of
 from headcount_service.query.parts import run_in_parts
-from headcount_service.query.plans import PLAN
+from headcount_service.query.plans import PLAN, is_in_rotations
 from headcount_service.query.work import SEEK_COST, Work, spend
 from headcount_service.store.cursor import (
     END,
     advance,
+    measure_range,
     seek,
     skip_blocks_below,
     skip_to,
@@ -30,7 +31,7 @@ from headcount_service.store.cursor import (
 )
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import WORD_SPARE, Reader
-from headcount_service.store.tables import FORWARD_GAP_TABLE, GAP_TABLE
+from headcount_service.store.tables import FORWARD_GAP_TABLE, GAP_TABLE, MAX_ORDER, rotation_table
 from headcount_service.store.vocabulary import word_text
 
 MAX_WINDOW = 4
@@ -46,6 +47,7 @@ class Ranking(NamedTuple):
     min_count: int
     tokens: int
     """The size of the corpus."""
+    of_arcs: bool
 
 
 class _Scoring(NamedTuple):
@@ -257,7 +259,7 @@ def _consider(reader: Reader, word: int, count: int, scoring: _Scoring, size: in
     """Returns the heap's new size."""
     ranking, total, heap, alphanumerics, meter = scoring
     spend(meter, _SCORING_COST)
-    own = word_count(reader, word)
+    own = word_count(reader, word) or _count_in_ngrams(reader, word, ranking.of_arcs, meter)
     rank = rank_of(_score(count, total, own, ranking))
     if size == len(heap) - 1 and rank < heap[1, COUNT]:
         return size
@@ -268,6 +270,21 @@ def _consider(reader: Reader, word: int, count: int, scoring: _Scoring, size: in
         return size
     heap[0, COUNT], heap[0, IDS], heap[0, IDS + 1], heap[0, IDS + 2] = rank, word, count, own
     return offer(reader, heap, size, _COLUMNS)
+
+
+@kernel
+def _count_in_ngrams(reader: Reader, word: int, of_arcs: bool, meter: Array) -> int:
+    """For a word that was cut though its n-grams were not: it occurs at least as often as they."""
+    most = 0
+    for order in range(2, MAX_ORDER + 1):
+        if not is_in_rotations(reader, order):
+            continue
+        # A word is the head of any number of arcs, and the dependent of one.
+        for rotation in range(order - 1 if of_arcs else 0, order):
+            spend(meter, 2 * SEEK_COST)
+            reader.target[0] = word
+            most = max(most, measure_range(reader, rotation_table(order, rotation), 1)[1])
+    return most
 
 
 @inline_kernel

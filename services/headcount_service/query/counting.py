@@ -121,7 +121,7 @@ def count_gaps(
 
 def count_all(store: Store, batch: Batch, work: Work) -> Array:
     counts = np.empty(len(batch.shapes) - 1, np.int64)
-    with naming_queries(batch):
+    with naming_queries(batch.queries):
         run_in_parts(
             store,
             lambda reader, *part: count_batch(reader, *batch, counts, *part),
@@ -132,13 +132,15 @@ def count_all(store: Store, batch: Batch, work: Work) -> Array:
 
 
 @contextmanager
-def naming_queries(batch: Batch) -> Iterator[None]:
-    """Turns the position of a refused shape into its query's."""
+def naming_queries(starts: Array) -> Iterator[None]:
+    """Turns the position of a refused part, such as a shape, into that of its query."""
     try:
         yield
-    except WorkLimitError as error:
-        position = np.searchsorted(batch.queries, error.position or 0, "right") - 1
-        raise WorkLimitError(int(position), error.cause) from None
+    except QueryError as error:
+        if error.position is None:
+            raise
+        position = np.searchsorted(starts, error.position, "right") - 1
+        raise type(error)(int(position), error.cause) from None
 
 
 def summed_by_query(by_shape: Array, queries: Array) -> Array:

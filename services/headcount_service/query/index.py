@@ -1,7 +1,8 @@
 """An index that answers batches."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -11,6 +12,7 @@ from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.letters import alphanumerics
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
+from headcount_service.query.arcs import check_window_of_arcs
 from headcount_service.query.asking import Asked, Asking
 from headcount_service.query.bounds import Bounds, lower_bounds
 from headcount_service.query.collocates import MAX_WINDOW, Ranking, find_collocates, window_lengths
@@ -25,7 +27,7 @@ from headcount_service.query.fillers import Allowed, find_fillers, spelled
 from headcount_service.query.frequencies import FrequencyReader
 from headcount_service.query.keywords import Contrast, find_keywords
 from headcount_service.query.lookup import Batch, find_ids, unknown_words
-from headcount_service.query.measures import MEASURES
+from headcount_service.query.measures import LOG_DICE, MEASURES
 from headcount_service.query.notation import Query
 from headcount_service.query.overlap import find_overlaps
 from headcount_service.query.pairs import check_pairs, find_contexts
@@ -57,6 +59,8 @@ class Options(TypedDict, total=False):
     ignore_case: bool
     tokenize: bool | None
     """By default, strings are tokenized if the index is of raw text."""
+    as_typed: bool
+    """Makes that the default for any index."""
     work: Work
 
 
@@ -109,7 +113,7 @@ class Index:
         """As `top`, but each filler is a whole variant, as the tokens of a pattern."""
         asked, work = self._ask(queries, options, k)
         patterns, shapes = asked.patterns, Batch.of_shapes(*asked.batch[1:])
-        with naming_queries(asked.batch):
+        with naming_queries(asked.batch.queries):
             found = find_fillers(
                 self._store, shapes, patterns.terms, k, Allowed(), work, work.fillers
             )
@@ -139,7 +143,11 @@ class Index:
             raise QueryError(None, "the window is empty; left or right must be 1 or more")
         asked, work = self._ask(queries, options, k)
         frequencies = self.frequencies.get(work)
-        ranking = Ranking(left, right, MEASURES.index(measure), min_count, frequencies.tokens)
+        ranking = Ranking(
+            left, right, MEASURES.index(measure), min_count, frequencies.tokens, self.manifest.arcs
+        )
+        if self.manifest.arcs:
+            check_window_of_arcs(asked.patterns, left + right, partial(self.top, k=1, work=work))
         lengths = self._check_window(asked, ranking)
         totals = count_all(self._store, asked.batch, work)
         letters = self._allowed(None, words_only, False, work).alphanumerics
@@ -148,10 +156,28 @@ class Index:
         )
         words, numbers = spelled(self._store, rows[:, 0])
         is_short = np.isin(lengths, [n for n in self.exact if self.exact[n] is not Exact.ALL])
-        each_at_least = asked.patterns.any_by_query(is_short.sum(axis=1))
-        listed = offsets, [words[n] for n in numbers.tolist()], rows[:, 1], rows[:, 2], scores
-        at_least = self._bounds(asked, totals, options)[0]
-        return Collocates(totals, *listed, asked.unknown, asked.tokens, at_least, each_at_least)
+        counts_at_least = asked.patterns.any_by_query(is_short.sum(axis=1))
+        counts_at_least[list(asked.partial)] = True
+        at_least = self._bounds(asked, totals, options).total
+        word_counts_at_least = np.full(len(rows), self.exact[1] is Exact.NONE)
+        word_counts_at_least |= self._word_counts(rows[:, 0].copy(), Work()) == 0
+        approximate = np.repeat(at_least | counts_at_least, np.diff(offsets)) | word_counts_at_least
+        if measure != MEASURES[LOG_DICE] and self.exact[1] is not Exact.ALL:
+            approximate[:] = True  # The others rest on the size of the corpus too.
+        return Collocates(
+            total=totals,
+            offsets=offsets,
+            words=[words[number] for number in numbers.tolist()],
+            counts=rows[:, 1],
+            word_counts=rows[:, 2],
+            scores=scores,
+            unknown=asked.unknown,
+            tokens=asked.tokens,
+            at_least=at_least,
+            collocates_at_least=counts_at_least,
+            word_counts_at_least=word_counts_at_least,
+            scores_approximate=approximate,
+        )
 
     def keywords(
         self,
@@ -166,7 +192,11 @@ class Index:
         work = work or Work()
         if self.manifest.lowercase != reference.manifest.lowercase:
             cause = "one index is lower-cased and the other is not, so their words would not match"
-            raise QueryError(None, f"{cause}; fold the other with `headcount import --lowercase`")
+            remedy = "fold the other with `headcount import INDEX --lowercase --out FOLDED`"
+            raise QueryError(None, f"{cause}; {remedy}")
+        if order > 1 and self.manifest.arcs != reference.manifest.arcs:
+            cause = "one index counts arcs and the other running text, so only their words compare"
+            raise QueryError(None, f"{cause}; set the order to 1")
         for index, which in (self, "index"), (reference, "reference"):
             if order not in (orders := index.manifest.orders):
                 raise QueryError(
@@ -198,7 +228,7 @@ class Index:
         **options: Unpack[Options],
     ) -> Examples:
         """Each seed puts all of a query's matches in a random order, of which this is a page."""
-        self._check_text("examples")
+        self.check_text("examples")
         asked, work = self._ask(queries, options, k)
         totals = count_all(self._store, asked.batch, work)
         page = Page(int(seed), int(cursor), int(offset))
@@ -208,11 +238,11 @@ class Index:
         )
 
     def overlaps(
-        self, sentences: Sequence[Sequence[str]], n: int, *, work: Work | None = None
+        self, documents: Sequence[Sequence[str]], n: int, *, work: Work | None = None
     ) -> Overlaps:
-        self._check_text("overlaps")
-        work, offsets = work or Work(), offsets_of(np.array([*map(len, sentences)], np.int64))
-        words = parse_words([word for own in sentences for word in own], self.asking.normalised)
+        self.check_text("overlaps")
+        work, offsets = work or Work(), offsets_of(np.array([*map(len, documents)], np.int64))
+        words = parse_words(list(chain.from_iterable(documents)), self.asking.normalised)
         with self._store.reader() as reader:
             _, ids = find_ids(reader, words, False, work)
         return find_overlaps(self._store, offsets, ids, n, work)
@@ -234,32 +264,39 @@ class Index:
         parsed = parse_words(words, self.asking.normalised)
         with self._store.reader() as reader:
             _, ids = find_ids(reader, parsed, False, work)
-        steps = np.arange(len(ids) + 1)
-        word_counts = count_all(self._store, Batch.of_shapes(steps, steps, ids), work)
+        word_counts = self._word_counts(ids, work)
         pairs = np.stack([ids[first], ids[second]])
         gaps = count_all_gaps(self._store, pairs, max_gap, work)
         allowed = self._allowed(among, False, False, work)
         listed, contexts = find_contexts(self._store, pairs, k, allowed, work)
         return Pairs(gaps, word_counts, unknown_words(parsed, ids == UNKNOWN), listed, *contexts)
 
-    def _check_text(self, wanted: str) -> None:
-        if not self.manifest.text:
-            cause = f"{wanted} need the text, and this index has only counts"
-            raise QueryError(None, f"{cause}; build one with --keep-text")
+    def check_text(self, wanted: str) -> None:
+        if self.manifest.text:
+            return
+        if self.manifest.arcs:
+            remedy = "build another from the same CoNLL-U, with --keep-text in place of --arcs"
+        else:
+            remedy = "make one from the text with `headcount build FILES --keep-text --out INDEX`"
+        raise QueryError(None, f"{wanted} need the text, and this index has only counts; {remedy}")
 
     def _ask(self, queries: Sequence[Query], options: Options, k: int = 1) -> tuple[Asked, Work]:
         if k < 1:
             raise QueryError(None, f"k is {k}, and must be 1 or more")
         work, any_case = options.get("work") or Work(), options.get("ignore_case", False)
-        return self.asking.look_up(queries, options.get("tokenize"), any_case, work), work
+        tokenize, as_typed = options.get("tokenize"), options.get("as_typed", False)
+        return self.asking.look_up(queries, tokenize, any_case, work, as_typed=as_typed), work
 
     def _bounds(
         self, asked: Asked, totals: Array, options: Options, *, variants: bool = False
     ) -> Bounds:
         any_case = options.get("ignore_case", False)
-        return lower_bounds(
+        bounds = lower_bounds(
             asked.patterns, totals, self.exact, ignore_case=any_case, variants=variants
         )
+        for position in asked.partial:
+            bounds.total[position] = bounds.fillers[position] = True
+        return bounds
 
     def _allowed(
         self, among: Sequence[str] | None, words_only: bool, any_case: bool, work: Work
@@ -273,17 +310,21 @@ class Index:
         mask[ids[ids != UNKNOWN]] = True
         return allowed._replace(among=mask)
 
+    def _word_counts(self, ids: Array, work: Work) -> Array:
+        steps = np.arange(len(ids) + 1)
+        return count_all(self._store, Batch.of_shapes(steps, steps, ids), work)
+
     def _check_window(self, asked: Asked, ranking: Ranking) -> Array:
         lengths = window_lengths(asked.batch, ranking)
         if not (held := np.isin(lengths, list(self.asking.lengths))).all():
             position = asked.patterns.query_of(int(held.all(axis=1).argmin()))
             own = slice(*asked.patterns.queries[position : position + 2])
             widest = int(held[own].all(axis=0).argmin())
-            raise QueryError(
-                position,
+            cause = (
                 f"a window of {lengths.shape[1]} beside this pattern needs order "
                 f"{lengths[own].max()}, but {describe_orders(self.asking.lengths)}"
-                + f"; set left and right to {widest} at most"
-                * bool(widest),
             )
+            if widest:
+                cause += f"; set left and right to {widest} at most"
+            raise QueryError(position, cause)
         return lengths

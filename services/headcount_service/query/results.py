@@ -52,6 +52,10 @@ class Collocates:
     tokens: Tokenized
     at_least: Array
     collocates_at_least: Array
+    """By query, as `at_least` is. The next two are by collocate."""
+    word_counts_at_least: Array
+    scores_approximate: Array
+    """Whether a figure behind each score is only a lower bound."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,7 @@ class Examples:
 
 @dataclass(frozen=True)
 class Overlaps:
-    """By sentence: its n-grams, those of them that the text has, and its longest match."""
+    """By document: its n-grams, those of them that the text has, and its longest match."""
 
     ngrams: Array
     found: Array

@@ -1,6 +1,6 @@
 """Splitting a query's words as the index's text was split."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from headcount_common.errors import HeadcountError
@@ -14,7 +14,7 @@ from headcount_service.native.words import MAX_WORD_BYTES
 from headcount_service.query.notation import Query, is_literal, slots_of
 from headcount_service.query.results import Slots
 from headcount_service.query.work import Work
-from headcount_service.store.manifest import Conventions, Manifest
+from headcount_service.store.manifest import Conventions
 
 # What tokenizing costs, in rows that could be read in that time.
 _ROWS_A_QUERY, _ROWS_A_CHARACTER = 1_000, 100
@@ -22,23 +22,21 @@ _REMEMBERED_WORDS, _LONGEST_REMEMBERED_WORD = 1 << 16, 40
 
 
 class QueryTokenizer:
-    def __init__(self, manifest: Manifest) -> None:
-        self._conventions = manifest.conventions
-        self._language = language_of(manifest.tokenizer)
-        self._is_raw = manifest.tokenizer is not None
+    def __init__(self, tokenizer: str | None, conventions: Conventions) -> None:
+        """Those of the index."""
+        self._conventions = conventions
+        self._language = language_of(tokenizer)
+        self._is_raw = tokenizer is not None
         self._remembered = lru_cache(_REMEMBERED_WORDS)(self._stays_whole)
 
-    def split(
-        self,
-        query: Query,
-        position: int,
-        work: Work,
-        is_kept: Callable[[str], bool] = lambda word: False,
-    ) -> Slots:
-        """Wildcards, globs, alternatives and the words that `is_kept` stay as they are."""
+    def slots_of(self, query: Query) -> Slots:
         if isinstance(query, str) and self._is_raw:  # Its text had no token with a space in it.
             query = " ".join(query.split())
-        given = slots_of(query)
+        return slots_of(query)
+
+    def split(self, query: Query, position: int, work: Work, kept: Collection[int] = ()) -> Slots:
+        """Wildcards, globs, alternatives and the slots at the `kept` places stay as they are."""
+        given = self.slots_of(query)
         characters = sum(len(slot) for slot in given if slot and is_literal(slot))
         if characters > MAX_WORD_BYTES:
             cause = f"a pattern to be tokenized may have {MAX_WORD_BYTES:,} characters at most"
@@ -46,12 +44,12 @@ class QueryTokenizer:
         work.charge(_ROWS_A_QUERY + _ROWS_A_CHARACTER * characters, position)
         slots: Slots = []
         run: list[str] = []
-        for slot in [*given, None]:
-            if isinstance(slot, str) and is_literal(slot) and not is_kept(slot):
+        for place, slot in enumerate([*given, None]):
+            if isinstance(slot, str) and is_literal(slot) and place not in kept:
                 run.append(slot)
                 continue
             # Neighbours go in together: a full stop splits off only at the end of a phrase.
-            slots += [*self._words(" ".join(run)), slot]
+            slots += [*self.words(" ".join(run)), slot]
             run = []
         return slots[:-1]
 
@@ -75,9 +73,10 @@ class QueryTokenizer:
         is_short = len(word) <= _LONGEST_REMEMBERED_WORD
         return self._remembered(word) if is_short else self._stays_whole(word)
 
-    def has_clitic(self, word: str) -> bool:
-        """An older index may hold a few such as `women's`, where odd punctuation followed."""
-        return self._language == ENGLISH and "'" in word and len(split_words(word)) > 1
+    def is_stray(self, word: str) -> bool:
+        """An older index of raw text may hold a few such as `women's`, before odd punctuation."""
+        is_english_text = self._is_raw and self._language == ENGLISH
+        return is_english_text and "'" in word and len(split_words(word)) > 1
 
     def _stays_whole(self, word: str) -> bool:
         try:
@@ -85,7 +84,7 @@ class QueryTokenizer:
         except HeadcountError:
             return False  # spaCy is missing, which `split` reports.
 
-    def _words(self, text: str) -> list[str]:
+    def words(self, text: str) -> list[str]:
         try:
             sentences = split_sentences(text, self._language)
         except HeadcountError as error:

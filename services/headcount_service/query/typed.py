@@ -48,4 +48,4 @@ def find_typed(
     positions = having[is_string[having]].tolist()
     is_typed[patterns.numbers[np.isin(owners, positions)]] = True
     held = loose_among(is_typed & ~is_unknown).values()
-    return Typed(positions, {word for word in held if not tokenizer.has_clitic(word)})
+    return Typed(positions, {word for word in held if not tokenizer.is_stray(word)})

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.query.notation import written_slot
@@ -17,16 +18,12 @@ def best_variants(
     patterns: Patterns, by_shape: Sequence[Iterable[Filler]], k: int
 ) -> list[list[Filler]]:
     """`by_shape` has the best fillers of each shape's terms. A variant is its written tokens."""
-    words, numbers = patterns.words.strings(), patterns.numbers.tolist()
-    slots, terms = patterns.slots.tolist(), patterns.terms.tolist()
-
-    def token(slot: int) -> str:
-        own = [words[number] for number in numbers[slots[slot] : slots[slot + 1]]]
-        return written_slot(own if len(own) > 1 else own[0] if own else None)
+    words = patterns.words.strings()
 
     def variants(shape: int) -> Iterable[Filler]:
-        own = range(patterns.shapes[shape], patterns.shapes[shape + 1])
-        fixed = [None if terms[slot] else token(slot) for slot in own]
+        terms = patterns.terms[patterns.shapes[shape] : patterns.shapes[shape + 1]].tolist()
+        slots = zip(terms, written_slots(patterns, shape, words), strict=True)
+        fixed = [None if is_term else token for is_term, token in slots]
         for fill, count in by_shape[shape]:
             chosen = map(written_slot, fill)
             yield [next(chosen) if token is None else token for token in fixed], count
@@ -36,6 +33,17 @@ def best_variants(
         sorted((v for shape in range(*own) for v in variants(shape)), key=lambda v: -v[1])[:k]
         for own in pairwise(patterns.queries.tolist())
     ]
+
+
+def written_slots(patterns: Patterns, shape: int, words: Sequence[str]) -> list[str]:
+    """`words` are those of the patterns, as strings."""
+    ends = patterns.slots[patterns.shapes[shape] : patterns.shapes[shape + 1] + 1].tolist()
+    tokens = []
+    for start, end in pairwise(ends):
+        choices = [words[number] for number in patterns.numbers[start:end].tolist()]
+        is_one_word = len(choices) == 1 and ANY not in choices[0]
+        tokens.append(written_slot(choices[0] if is_one_word else choices or None))
+    return tokens
 
 
 def as_columns(best: list[list[Filler]]) -> tuple[Array, Array, Array, list[str]]:

@@ -31,7 +31,7 @@ def warm_up() -> None:
     batch, _ = look_up(reader, patterns, False, work)
     intern(Words.from_lines(b"word\n"))
     row, rows, flags = batch.ids, np.zeros((0, 1), np.int64), np.zeros(0, np.bool_)
-    nothing, ranking = (0, 0, work.meter), Ranking(0, 0, 0, 0, 0)
+    nothing, ranking = (0, 0, work.meter), Ranking(0, 0, 0, 0, 0, False)
     fill_slots(row, patterns.numbers, row, row, row, row, row)
     find_matches(reader, byte_array(b"\t"), False, work.meter)
     count_batch(reader, *batch, row, *nothing)

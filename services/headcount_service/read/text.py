@@ -11,6 +11,7 @@ from headcount_common.corpora import CorpusFile, CorpusSettings, Extract, Piece
 from headcount_common.errors import InputError
 from headcount_common.files.archives import open_files
 from headcount_common.files.copies import distinct_files
+from headcount_common.files.passages import MAX_LINE_CHARACTERS
 from headcount_common.kernels import kernel
 from headcount_common.text.layout import Layout
 from headcount_common.text.tokenizer import tokenize_passages, tokenizer_name
@@ -37,7 +38,15 @@ _START_BYTES, _MARKS_BYTES = len(SENTENCE_START), len(_MARKS)
 def text_pieces(
     path: Path, settings: ReadSettings, longest_line: int, above: str
 ) -> Iterator[Callable[[], Lines]]:
-    """`above` is left out of the documents' names."""
+    for file_name, piece, opens_file in named_pieces(path, settings, longest_line, above=above):
+        name = file_name if settings.keep_text else None
+        yield partial(_read_sentences, piece, settings.corpus, name, opens_file=opens_file)
+
+
+def named_pieces(
+    path: Path, settings: ReadSettings, longest_line: int = MAX_LINE_CHARACTERS, *, above: str
+) -> Iterator[tuple[str, Piece, bool]]:
+    """Each with its file's name, less the folder `above`, and whether it opens that file."""
     for file in distinct_files(path, open_files(path)):
         corpus = CorpusFile(
             file,
@@ -47,8 +56,7 @@ def text_pieces(
             longest=longest_line,
         )
         for number, piece in enumerate(corpus.pieces()):
-            name = file.source.removeprefix(above) if settings.keep_text else None
-            yield partial(_read_sentences, piece, settings.corpus, name, opens_file=not number)
+            yield file.source.removeprefix(above), piece, not number
 
 
 def _read_sentences(
@@ -58,13 +66,12 @@ def _read_sentences(
     extract, tokenizer = piece(), NO_TOKENIZER
     texts = [document.text for document in extract.documents]
     if extract.layouts:
-        if settings.language not in _SEGMENTED_BY_SPACY:
-            _refuse_unspaced(extract)
+        refuse_unspaced(extract, settings.language)
         split_lines = settings.lines is not Layout.SENTENCES
         texts = tokenize_passages(texts, settings.language, split_lines=split_lines)
         tokenizer = tokenizer_name(settings.language)
     if not settings.arcs:
-        texts = list(map(_without_marks, texts))
+        texts = list(map(without_marks, texts))
     breaks = [text.count("\n") for text in texts]
     buffer = byte_array(_MARKS + "".join(texts).encode())
     spans = np.empty((len(buffer) // 2 + 2 * sum(breaks), 2), np.int64)
@@ -79,23 +86,23 @@ def _read_sentences(
         tuple(Remark(extract.source, remark, opens_file) for remark in remarks),
         ((tokenizer, extract.source),) if len(lengths) else (),
         parts=Labels(parts, documents) if settings.split_by else Labels(),
-        sources=Labels(_sources(file_name, extract), documents) if file_name else Labels(),
+        sources=Labels(document_names(file_name, extract), documents) if file_name else Labels(),
     )
 
 
-def _sources(file_name: str, extract: Extract) -> list[str]:
+def document_names(file_name: str, extract: Extract) -> list[str]:
     named = (filter(None, [file_name, own.name or own.place]) for own in extract.documents)
     return [" ".join(", ".join(own)[:_LONGEST_SOURCE].split()) for own in named]
 
 
-def _without_marks(text: str) -> str:
+def without_marks(text: str) -> str:
     has_marks = "s>" in text or "S>" in text
     return _OWN_MARKS.sub("", _INNER_MARKS.sub("\n", text)) if has_marks else text
 
 
-def _refuse_unspaced(extract: Extract) -> None:
+def refuse_unspaced(extract: Extract, language: str) -> None:
     text = extract.text
-    if text.isascii():
+    if text.isascii() or language in _SEGMENTED_BY_SPACY:
         return
     runs = [len(run) for run in _UNSPACED.findall(text)]
     # Such a character says about as much as three letters.

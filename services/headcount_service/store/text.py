@@ -1,8 +1,8 @@
 """The kept text, in shards that each hold whole sentences with their marks.
 
 tokens     uint32 a token     its id, whether it ends its sentence, and its letter case
-suffixes   uint32 a token     the positions, sorted by the ids and ends from there on
-fences     int64 a block      the first two of those for a block's first suffix
+suffixes   uint32 a token     the positions, sorted by the keys (id and end) from there on
+fences     int64 a block      the first two keys of a block's first suffix
 documents  two int64 each     its first position, and where its name ends in `sources`
 oddities   two int64 each     a token whose case has no code, and where it ends in `spellings`
 """
@@ -69,33 +69,20 @@ def item(reader: Reader, offset: int, place: int) -> int:
 def find_run(reader: Reader, shard: int, words: Array) -> tuple[int, int]:
     """The range of the suffixes that start with these ids, within a sentence."""
     tokens, suffixes = offset_of(reader, shard, TOKENS), offset_of(reader, shard, SUFFIXES)
-    low, end = _between_fences(reader, shard, words)
+    least = 2 * words[0] << 32 | (2 * words[1] if len(words) > 1 else 0)
+    low, end = between_fences(reader, shard, least, least + (2 << 32 if len(words) == 1 else 2))
     first = _first_suffix(reader, tokens, suffixes, low, end, words, 0)
     low, step = first, 1
-    while low < end and _compare(reader, tokens, item(reader, suffixes, low), words)[0] == 0:
+    while low < end and _compare(reader, tokens, item(reader, suffixes, low), words) == 0:
         low, step = low + step, 4 * step
     if low == first:
         return first, first
     return first, _first_suffix(reader, tokens, suffixes, low - step // 4, min(low, end), words, 1)
 
 
-@kernel
-def longest_run(reader: Reader, shard: int, words: Array) -> tuple[int, int]:
-    """The most of these ids, from the first on, that a sentence has in a row; and where."""
-    tokens, suffixes = offset_of(reader, shard, TOKENS), offset_of(reader, shard, SUFFIXES)
-    low, end = _between_fences(reader, shard, words)
-    place, best = _first_suffix(reader, tokens, suffixes, low, end, words, 0), (0, 0)
-    for near in range(max(0, place - 1), min(place + 1, length_of(reader, shard, SUFFIXES))):
-        position = item(reader, suffixes, near)
-        length = _compare(reader, tokens, position, words)[1]
-        best = (length, position) if length > best[0] else best
-    return best
-
-
 @inline_kernel
-def _between_fences(reader: Reader, shard: int, words: Array) -> tuple[int, int]:
-    least = 2 * words[0] << 32 | (2 * words[1] if len(words) > 1 else 0)
-    past = least + (2 << 32 if len(words) == 1 else 2)
+def between_fences(reader: Reader, shard: int, least: int, past: int) -> tuple[int, int]:
+    """A range that holds the suffixes whose first two keys lie from `least` up to `past`."""
     fences, blocks = offset_of(reader, shard, FENCES), length_of(reader, shard, FENCES)
     low = _last_fence_below(reader, fences, 0, blocks, least)
     step = 1
@@ -128,7 +115,7 @@ def _first_suffix(
         middle = (low + high) >> 1
         prefetch(at(reader, tokens + 4 * item(reader, suffixes, (low + middle) >> 1)))
         prefetch(at(reader, tokens + 4 * item(reader, suffixes, (middle + high) >> 1)))
-        if _compare(reader, tokens, item(reader, suffixes, middle), words)[0] < past:
+        if _compare(reader, tokens, item(reader, suffixes, middle), words) < past:
             low = middle + 1
         else:
             high = middle
@@ -136,16 +123,16 @@ def _first_suffix(
 
 
 @inline_kernel
-def _compare(reader: Reader, tokens: int, position: int, words: Array) -> tuple[int, int]:
-    """Whether the text here lies before, within or past the words, and how many of them it has."""
+def _compare(reader: Reader, tokens: int, position: int, words: Array) -> int:
+    """Whether the text here lies before, within or past the words."""
     for place in range(len(words)):
         token = item(reader, tokens, position + place)
         difference: int = (token >> ID_SHIFT) - words[place]
         if difference:
-            return difference, place
+            return difference
         if token & ENDS_SENTENCE and place + 1 < len(words):
-            return 1, place + 1
-    return 0, len(words)
+            return 1
+    return 0
 
 
 @kernel
@@ -168,23 +155,26 @@ def sentence_around(reader: Reader, shard: int, position: int, reach: int) -> tu
 
 
 @kernel
+def note_at(reader: Reader, shard: int, table: int, position: int) -> tuple[int, int]:
+    """For DOCUMENTS or ODDITIES: where the line of the last entry up to a position lies."""
+    entries, lines = offset_of(reader, shard, table), offset_of(reader, shard, table + 1)
+    low, high = 0, length_of(reader, shard, table)
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if load64(at(reader, entries + 16 * middle)) <= position:
+            low = middle
+        else:
+            high = middle
+    start = load64(at(reader, entries + 16 * low - 8)) if low else 0
+    return lines + start, lines + load64(at(reader, entries + 16 * low + 8))
+
+
+@kernel
 def read_notes(reader: Reader, table: int, shards: Array, positions: Array) -> Array:
-    """For DOCUMENTS or ODDITIES: the text of the last entry up to each position, as lines."""
+    """The lines of `note_at`, end to end."""
     spans, size = np.empty((len(positions), 2), np.int64), 0
     for row in range(len(positions)):
-        entries, text = (
-            offset_of(reader, shards[row], table),
-            offset_of(reader, shards[row], table + 1),
-        )
-        low, high = 0, length_of(reader, shards[row], table)
-        while high - low > 1:
-            middle = (low + high) >> 1
-            if load64(at(reader, entries + 16 * middle)) <= positions[row]:
-                low = middle
-            else:
-                high = middle
-        spans[row, 0] = text + (load64(at(reader, entries + 16 * low - 8)) if low else 0)
-        spans[row, 1] = text + load64(at(reader, entries + 16 * low + 8))
+        spans[row, 0], spans[row, 1] = note_at(reader, shards[row], table, positions[row])
         size += spans[row, 1] - spans[row, 0]
     lines, used = np.empty(size, np.uint8), 0
     for row in range(len(spans)):

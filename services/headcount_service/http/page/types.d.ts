@@ -30,6 +30,15 @@ export interface Top {
   top: Filler[];
 }
 
+export interface Collocate {
+  word: string;
+  count: Count;
+  word_count: Count;
+  word_count_at_least?: boolean;
+  score: number;
+  score_approximate?: boolean;
+}
+
 export interface Remedy {
   query: string;
   ignore_case?: boolean;

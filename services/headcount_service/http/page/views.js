@@ -12,7 +12,7 @@ import { boundCell, figure, longestIn, rate, versionOf } from "./figures.js";
 import { listing } from "./listings.js";
 
 /**
- * @import {Count, Row, Shown} from "./types.js"
+ * @import {Collocate, Count, Row, Shown} from "./types.js"
  * @import {Child} from "../shared/dom.js"
  * @typedef {object} View
  * @property {string} title
@@ -131,18 +131,25 @@ async function collocates(row, shown, signal) {
     words_only: wordsOnly,
   };
   const reply = await call("v1/collocates", request, signal);
-  /** @type {{word: string, count: Count, word_count: Count, score: number}[]} */
+  /** @type {Collocate[]} */
   const found = reply.results[0].top;
   if (!found.length) return note(`No word stands there ${MIN_COUNT} times or more.`);
   const [atLeast, measure] = [reply.collocates_at_least[0], MEASURES[ranking.measure]];
   const bars = found.map((own) => ({
     label: own.word,
     value: own.score,
-    figures: [own.score.toFixed(2), figure(own.count, atLeast), formatNumber(own.word_count)],
+    figures: [
+      `${own.score_approximate ? "about " : ""}${own.score.toFixed(2)}`,
+      figure(own.count, atLeast),
+      figure(own.word_count, Boolean(own.word_count_at_least)),
+    ],
   }));
   const headings = ["collocate", measure, "together", "in all"];
   const cells = () => [
-    [...headings, "together is", "pattern", "before", "after", "index", "fingerprint"],
+    [...headings, "together is", "pattern", "before", "after", "index", "fingerprint"].concat(
+      "in all is",
+      "score is",
+    ),
     ...found.map((own) => [
       own.word,
       own.score,
@@ -154,6 +161,8 @@ async function collocates(row, shown, signal) {
       ranking.right,
       index.name,
       index.fingerprint,
+      boundCell(Boolean(own.word_count_at_least)),
+      own.score_approximate ? "approximate" : "exact",
     ]),
   ];
   const caption = `${measure}, ${ranking.left} before and ${ranking.right} after, in ${versionOf(index)}`;
@@ -210,7 +219,7 @@ async function examples({ pattern, counted }, { reading, index }, signal) {
 
 /**
  * @typedef {{name: string, fingerprint: string, error?: string, count?: Count, rate?: number,
- *   atLeast?: boolean, words?: Count}} Corpus
+ *   atLeast?: boolean, words?: Count, wordsAtLeast?: boolean, note?: string}} Corpus
  * @type {View["load"]}
  */
 async function corpora({ pattern }, { server, index, reading }, signal) {
@@ -238,13 +247,15 @@ async function corpora({ pattern }, { server, index, reading }, signal) {
   /** @param {Corpus[]} part */
   const ask = async (part) => {
     const reply = await call("v1/compare", request(part), signal);
-    const { counts, per_million, at_least } = reply.results[0];
+    const { counts, per_million, at_least, notes } = reply.results[0];
     for (const [i, own] of part.entries()) {
       Object.assign(own, {
         count: counts[i],
         rate: per_million[i],
         atLeast: at_least[i],
         words: reply.indexes[i].word_total,
+        wordsAtLeast: reply.indexes[i].word_total_at_least,
+        note: notes[i] ?? undefined,
       });
     }
   };
@@ -261,12 +272,12 @@ async function corpora({ pattern }, { server, index, reading }, signal) {
       : [
           rate(own.rate ?? 0),
           figure(own.count ?? 0, Boolean(own.atLeast)),
-          formatNumber(own.words ?? 0),
+          figure(own.words ?? 0, Boolean(own.wordsAtLeast)),
         ],
-    remark: own.error && asSentence(own.error),
+    remark: (own.error || own.note) && asSentence(own.error ?? own.note ?? ""),
     leadsTo: own.error ? undefined : { ...NO_VIEW, index: own.name, fingerprint: own.fingerprint },
   }));
-  const periods = bars.filter((bar) => /^\d{4}s?$/.test(bar.label) && !bar.remark);
+  const periods = bars.filter((bar) => /^\d{4}s?$/.test(bar.label) && bar.figures.length);
   const caption = `Per million words${all.some((own) => own.atLeast) ? ", from lower bounds" : ""}`;
   const cells = () => [
     ["index", "per million", "count", "count is", "words", "note", "pattern", "fingerprint"],
@@ -276,7 +287,7 @@ async function corpora({ pattern }, { server, index, reading }, signal) {
       own.count ?? null,
       own.error ? null : boundCell(Boolean(own.atLeast)),
       own.words ?? null,
-      own.error ?? null,
+      own.error ?? own.note ?? null,
       pattern,
       own.fingerprint,
     ]),
