@@ -18,7 +18,7 @@ from benchmarks.measure import run_measured
 from benchmarks.treebanks import HEADCOUNT, trained, treebank
 from headcount import connect, load_phrase_parser
 from headcount.cli.output.progress import show_progress
-from headcount_common.cores import CORES
+from headcount_common.cores import core_count
 from headcount_parser import Parser, Sentence
 from headcount_parser.constituency.dependencies import as_sentence
 from headcount_parser.constituency.grammar.model import Grammar
@@ -55,7 +55,7 @@ def main(
     index: Annotated[str, typer.Option(help="An index of all of the data's text/.")],
     work: Annotated[Path, typer.Option(help="Where grammars and lists are kept.")],
     parts: Annotated[list[str] | None, typer.Argument()] = None,
-    workers: int = CORES,
+    workers: int = core_count(),
 ) -> None:
     work.mkdir(exist_ok=True)
     if not parts or "grammar" in parts:

@@ -23,7 +23,7 @@ from benchmarks.race import Entrant, race
 from benchmarks.treebanks import treebank
 from benchmarks.workloads import Workloads, as_strings
 from headcount_client import Client
-from headcount_common.cores import CORES
+from headcount_common.cores import core_count
 from headcount_parser import read_conllu
 from headcount_service.store import text
 from headcount_service.store.manifest import read_manifest
@@ -122,7 +122,9 @@ def _report_long_ngrams(client: Client, corpus: Corpus) -> None:
         return list(map(tuple, words[ids]))
 
     entrants = [
-        Entrant("Headcount", "", CORES, lambda strings: client.counts(strings, tokenize=False)),
+        Entrant(
+            "Headcount", "", core_count(), lambda strings: client.counts(strings, tokenize=False)
+        ),
         Entrant("tokengrams", "", 1, SuffixArray(corpus).counts),
     ]
     (_, ours), (_, theirs) = race(entrants, draw, 5)

@@ -16,7 +16,7 @@ from benchmarks.peers.duckdb_linguistics import DuckDbLinguistics, K
 from benchmarks.race import Entrant, race
 from benchmarks.treebanks import treebank
 from headcount_client import Client
-from headcount_common.cores import CORES
+from headcount_common.cores import core_count
 from headcount_parser import read_conllu
 from tests.support.servers import ServerProcess
 
@@ -98,7 +98,7 @@ def _windows(path: Path) -> list[tuple[str, ...]]:
 
 
 def _entrant(name, form, answer, comparable) -> Entrant:
-    return Entrant(name, form, CORES, answer, list, comparable)
+    return Entrant(name, form, core_count(), answer, list, comparable)
 
 
 def _our_tops(tops) -> np.ndarray:

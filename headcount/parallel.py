@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from threadpoolctl import threadpool_limits
 
 from headcount.parsers import load_parser, load_phrase_parser
+from headcount_common.cores import core_count
 from headcount_common.errors import HeadcountError
 from headcount_common.long_runs import settle_for_a_long_run
 from headcount_common.pools import faults_last, in_order, process_pool
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from headcount_parser import Parser, PhraseParser
 
 _BATCHES_WORTH_PROCESSES = 10
+_MOST_WORKERS_UNASKED = 8
 _BATCHES_A_WORKER = 3
 
 
@@ -55,7 +57,7 @@ class ParseJob(NamedTuple):
 
 
 def parse_all(
-    sentences: Iterable[Sentence], job: ParseJob, workers: int
+    sentences: Iterable[Sentence], job: ParseJob, workers: int | None
 ) -> Generator[str, None, None]:
     """In order, and the same whatever the number of workers."""
     with faults_last(sentences) as sound:
@@ -63,9 +65,14 @@ def parse_all(
         yield from _parse_batches(batches, job, workers)
 
 
-def _parse_batches(batches: Iterator[list[Sentence]], job: ParseJob, workers: int) -> Iterator[str]:
-    first = list(islice(batches, _BATCHES_WORTH_PROCESSES if workers > 1 else 0))
+def _parse_batches(
+    batches: Iterator[list[Sentence]], job: ParseJob, workers: int | None
+) -> Iterator[str]:
+    first = list(islice(batches, 0 if workers == 1 else _BATCHES_WORTH_PROCESSES))
     if len(first) < _BATCHES_WORTH_PROCESSES:
+        workers = 1
+    workers = workers or min(core_count(), _MOST_WORKERS_UNASKED)
+    if workers == 1:
         with _load(job) as parser:
             yield from job.run(parser, chain.from_iterable(chain(first, batches)))
         return

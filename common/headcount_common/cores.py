@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
 # A container's own limit, in versions 2 and 1 of Linux's control groups.
 _MEMORY_LIMITS = ("memory.max", "memory/memory.limit_in_bytes")
 

@@ -14,7 +14,7 @@ from headcount.cli.options.text import Fields, Language, Lines, corpus_settings
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
 from headcount.cli.output.trees import print_lists
-from headcount_common.cores import CORES
+from headcount_common.cores import core_count
 
 app = typer.Typer(
     help="Train a latent-variable grammar, and parse with it.",
@@ -47,7 +47,7 @@ def train(
             list(read_trees(trees, encoding=encoding)),
             Settings(cycles=cycles, smoothing=smoothing, seed=seed),
             checkpoint=checkpoint,
-            workers=workers or CORES,
+            workers=workers or core_count(),
             progress=progress,
         )
     grammar.save(out)
@@ -104,7 +104,7 @@ def parse(
         if typed := STANDARD_INPUT in paths and sys.stdin.isatty():
             note("Reading sentences from the terminal; end them with Ctrl-D")
         sentences = (words for path in paths for words in read_tokenized(path, encoding=encoding))
-    lists = parser.parse_all(sentences, kbest or 1, workers=1 if typed else workers or CORES)
+    lists = parser.parse_all(sentences, kbest or 1, workers=1 if typed else workers or core_count())
     print_lists(lists, whole=bool(kbest), as_json=as_json)
     if count := parser.fallbacks[TOO_LONG]:
         note(f"Sentences of over {LONGEST_SENTENCE} words, parsed in pieces: {count:,}")

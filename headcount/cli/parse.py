@@ -13,11 +13,9 @@ from headcount.cli.options.text import Fields, IdField, Language, Lines, Tokeniz
 from headcount.cli.output.partial import counting_output
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import emit
-from headcount_common.cores import CORES
 
 app = typer.Typer()
 
-_MOST_WORKERS_UNASKED = 8
 """Each holds a model, and one process reads for them all."""
 
 
@@ -58,7 +56,7 @@ def parse(
     settings = corpus_settings(lines, language, field, id_field, tokenized=tokenized)
     sentences = read_sentences(paths, settings, encoding, is_prose=text, tokenized=tokenized)
     job = ParseJob(model, counts, other_counts, phrases, predict, offsets, as_json)
-    parsed = parse_all(sentences, job, workers or min(CORES, _MOST_WORKERS_UNASKED))
+    parsed = parse_all(sentences, job, workers)
     with show_progress() as progress, closing(parsed):
         for done, sentence in enumerate(counting_output(parsed), 1):
             emit(sentence)

@@ -16,7 +16,6 @@ from headcount.cli.options.phrases import Cycles, Smoothing, Threads, Trees
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
 from headcount.cli.output.trees import print_lists
-from headcount_common.cores import CORES
 
 if TYPE_CHECKING:
     from headcount_parser.formats.kbest import Candidates
@@ -106,9 +105,7 @@ def train(
         else:
             grammars = GrammarSettings(cycles=cycles, smoothing=smoothing, seed=seed)
             folder = work or out.with_name(f"{out.name}.work")
-            source = Jackknife(
-                gold, folder, grammars, folds=folds, k=kbest, workers=workers or CORES
-            )
+            source = Jackknife(gold, folder, grammars, folds=folds, k=kbest, workers=workers)
         trainer = RerankerTrainer(gold, source, client, settings, progress, of_spans, note)
         trainer.train().save(out)
     if isinstance(source, Jackknife) and not work:

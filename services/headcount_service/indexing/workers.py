@@ -6,7 +6,7 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from headcount_common.cores import CORES
+from headcount_common.cores import core_count
 from headcount_common.errors import HeadcountError
 from headcount_common.pools import process_pool
 from headcount_service.indexing.settings import BuildSettings, format_size
@@ -39,7 +39,7 @@ def start_workers(settings: BuildSettings, input_bytes: int) -> Iterator[Workers
         with _cluster(settings.scheduler) as (executor, threads):
             yield Workers(executor, threads, alone)
         return
-    wanted = settings.workers or (CORES if input_bytes >= _POOL_FROM_BYTES else 1)
+    wanted = settings.workers or (core_count() if input_bytes >= _POOL_FROM_BYTES else 1)
     number = min(wanted, (settings.memory - _PROCESS_BYTES) // least)
     if number < 2:
         yield Workers(None, 1, alone)

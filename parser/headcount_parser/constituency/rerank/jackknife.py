@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xopen import xopen
 
-from headcount_common.cores import CORES
+from headcount_common.cores import core_count
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
 from headcount_parser.constituency.grammar.parser import GrammarParser
@@ -33,12 +33,12 @@ class Jackknife:
         *,
         folds: int = 3,
         k: int = 50,
-        workers: int = CORES,
+        workers: int | None = None,
     ) -> None:
         if len(trees) < folds:
             raise HeadcountError(f"{folds} folds need {folds} trees, and there are {len(trees)}")
         self._trees, self._folder, self._settings, self._k = trees, folder, settings, k
-        self._workers = workers
+        self._workers = workers or core_count()
         runs = min(folds * _RUNS_IN_A_FOLD, len(trees))
         self._fold_of = [number * runs // len(trees) % folds for number in range(len(trees))]
         # Files are named for all that they depend on, so no other job's are read or replaced.
