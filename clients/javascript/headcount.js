@@ -213,8 +213,8 @@ export class Client {
 
   async #pin(signal) {
     if (!this.#pinned) {
-      const { indexes, limits } = await this.#ask("/v1/indexes", undefined, signal);
-      const info = choose(indexes, this.#wanted);
+      const { indexes, refused, limits } = await this.#ask("/v1/indexes", undefined, signal);
+      const info = choose(indexes, this.#wanted, refused);
       const version = { index: info.name, fingerprint: info.fingerprint };
       this.#pinned ??= { info, limits, version };
     }
@@ -277,7 +277,7 @@ export class Client {
   }
 }
 
-function choose(served, { index, fingerprint }) {
+function choose(served, { index, fingerprint }, refused = {}) {
   const found = served.filter(
     (entry) =>
       (!index || entry.name === index) &&
@@ -288,6 +288,9 @@ function choose(served, { index, fingerprint }) {
   if (found.length) {
     const message = `several indexes are served, so name one: ${listed}`;
     throw new HeadcountError({ code: "index_needed", message });
+  }
+  if (Object.hasOwn(refused, index)) {
+    throw new HeadcountError({ code: "damaged_index", message: refused[index] });
   }
   const wanted = ["found no index", index, fingerprint].filter(Boolean).join(" ");
   throw new HeadcountError({

@@ -96,6 +96,9 @@ def test_the_sound_index_is_served_and_the_others_are_named(library, as_library)
             error = http.get("/v1/top", params={"q": "* *", "index": name}).json()["error"]
             assert error["code"] == "damaged_index"
             assert error["message"].startswith(f"the index {name} is damaged")
+            with Client(server.url, index=name) as client, pytest.raises(ClientError) as caught:
+                client.top(["* *"], 1)
+            assert error["message"] in str(caught.value)
         with Client(server.url, index="sound", retries=0) as client:
             assert client.counts(MANY).tolist() == MANY_COUNTS
         assert "headcount_worker_restarts_total 0.0" in http.get("/metrics").text

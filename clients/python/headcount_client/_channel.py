@@ -31,6 +31,7 @@ class Channel:
             self._name = os.environ.get("HEADCOUNT_INDEX")
         self._pinned: list[IndexInfo] = []
         self._met: dict[str, str] = {}
+        self._refused: dict[str, str] = {}
         self.limits: dict[str, int] = {}
 
     def info(self) -> Steps[IndexInfo]:
@@ -51,10 +52,14 @@ class Channel:
         reply = yield from self._server.ask("/v1/indexes")
         if not {"indexes", "limits"} <= reply.keys():
             raise ClientError(f"{self._server.url} does not answer like a count service")
-        self.limits = reply["limits"]
+        self.limits, self._refused = reply["limits"], reply.get("refused", {})
         return list(reply["indexes"])
 
     def _choose(self, served: list[Reply]) -> Reply:
+        for name, cause in self._refused.items():
+            is_wanted = name == self._name or not (self._name or served)
+            if is_wanted and not any(entry["name"] == name for entry in served):
+                raise IndexNotServedError(cause)
         found = [
             entry
             for entry in served

@@ -127,7 +127,8 @@ def count_app(
         ]
         if not described and (awaited := [*filter(may_use, catalog.unsettled)]):
             raise being_replaced(awaited[0])
-        return models.IndexesReply(indexes=described, limits=settings.limits)
+        refused = {name: cause for name, cause in catalog.refused.items() if may_use(name)}
+        return models.IndexesReply(indexes=described, refused=refused, limits=settings.limits)
 
     frame.add_page(api, Path(__file__).with_name("page"))
     return frame.finish(

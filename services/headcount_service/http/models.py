@@ -338,4 +338,5 @@ def is_folded(index: Manifest | IndexDescription) -> bool:
 
 class IndexesReply(BaseModel):
     indexes: list[IndexDescription]
+    refused: dict[str, str] = Field(description="Names that can't be served, each with the cause.")
     limits: Limits
