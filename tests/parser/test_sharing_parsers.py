@@ -45,6 +45,27 @@ if __name__ == "__main__":
     assert forked(TEXTS[0]) == expected[0]
     print("the same")
 """
+FORKING_MEANWHILE = """
+import os, threading
+import headcount
+
+parser, words = headcount.load_parser(), ["They", "rowed", "to", "the", "mill", "and"] * 12
+expected, same = parser.parse_tokens(words), []
+parsing = threading.Thread(
+    target=lambda: same.extend(parser.parse_tokens(words) == expected for _ in range(40))
+)
+parsing.start()
+while parsing.is_alive():
+    if not os.fork():
+        os._exit(0)
+    os.wait()
+print(sum(same))
+"""
+
+
+def test_a_fork_does_not_stall_a_thread_that_is_parsing():
+    command = [sys.executable, "-c", FORKING_MEANWHILE]
+    assert subprocess.check_output(command, text=True, timeout=900) == "40\n"
 
 
 def test_every_kind_of_parser_gives_the_same_trees_everywhere(tmp_path):

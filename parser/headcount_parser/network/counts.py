@@ -7,6 +7,7 @@ import numpy as np
 
 from headcount_client import IndexInfo
 from headcount_parser.arrays import Floats, Ints
+from headcount_parser.learning.blas import matmul
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.lookup import Lookup
 from headcount_parser.web_features.trained import TrainedCounts
@@ -76,7 +77,7 @@ def pair_numbers(gaps: Floats, words: Floats, corpus_size: int) -> Floats:
     later: Ints = np.arange(words.shape[1])[:, None] + np.arange(1, REACH + 1)
     expected = (words[..., None] / np.float32(corpus_size) * padded[:, later])[..., None]
     seen = np.log(gaps + _PRIOR)
-    anywhere = gaps @ np.ones((gaps.shape[-1], 1), np.float32)
+    anywhere = matmul(gaps, np.ones((gaps.shape[-1], 1), np.float32))
     numbers = [
         seen - np.float32(np.log(_PRIOR)),
         seen - np.log(expected + _PRIOR),

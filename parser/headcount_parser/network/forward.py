@@ -8,6 +8,7 @@ preposition.
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from headcount_parser.learning.blas import matmul
 from headcount_parser.network.buckets import DISTANCES, Bucket, Tensor
 from headcount_parser.network.layers import Layers
 from headcount_parser.network.settings import Settings
@@ -109,7 +110,7 @@ class Forward:
 
     def _biaffine(self, name: str, argument: Tensor, head: Tensor) -> Tensor:
         wanted = self._layers.linear(f"{name}.biaffine", argument, head.shape[-1], zero=True)
-        return wanted @ head.swapaxes(1, 2)
+        return matmul(wanted, head.swapaxes(1, 2))
 
     def _weighed(self, name: str, units: Tensor, argument: Tensor, head: Tensor) -> Tensor:
         """The two words decide what each of their pair's units is worth."""
@@ -139,8 +140,8 @@ class Forward:
     def _in_tree(self) -> Tensor:
         """Each word's state, with those of its likely head and arguments."""
         argument, head = self._roles
-        below = self._likely.swapaxes(1, 2) @ argument
-        return self._layers.join([self._states, self._likely @ head / 2, below / 4])
+        below = matmul(self._likely.swapaxes(1, 2), argument)
+        return self._layers.join([self._states, matmul(self._likely, head) / 2, below / 4])
 
     @_once
     def _second_roles(self) -> tuple[Tensor, Tensor]:
@@ -161,7 +162,7 @@ class Forward:
             return scores
         count, size = scores.shape[:2]
         marks = self._likely * self._layers.softmax(self.marker_scores)[..., 1:]
-        through = marks.swapaxes(1, 2) @ self._pairs.reshape(count, size, -1)
+        through = matmul(marks.swapaxes(1, 2), self._pairs.reshape(count, size, -1))
         return scores + self._weighed("through", through.reshape(self._pairs.shape), *roles)
 
     def label_scores(self, heads: Tensor) -> Tensor:

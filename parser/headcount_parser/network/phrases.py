@@ -12,6 +12,7 @@ from headcount_parser.decoding.spans import Spans, best_spans, span_number, span
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.batches import LONGEST_SENTENCE, in_batches, pieces_of
 from headcount_parser.formats.tree import Phrase, Tree
+from headcount_parser.learning.blas import matmul
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.classes import NO_PHRASE, chains_of
 from headcount_parser.network.forward import Forward
@@ -90,7 +91,8 @@ def _expected_gains(scores: Floats, has_label: Floats) -> tuple[Floats, Ints]:
     highest = scores.max(-1, keepdims=True)
     open_spans = np.flatnonzero(highest[:, 0] > scores[:, NO_PHRASE])
     odds = np.exp(scores[open_spans] - highest[open_spans])
-    expected = (odds / odds.sum(-1, keepdims=True) @ has_label - 0.5) @ has_label.T
+    label_chances = matmul(odds / odds.sum(-1, keepdims=True), has_label)
+    expected = matmul(label_chances - 0.5, has_label.T)
     gains, best = np.zeros(len(scores), np.float32), np.full(len(scores), NO_PHRASE)
     gains[open_spans], best[open_spans] = expected.max(-1), expected.argmax(-1)
     return gains, best

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from headcount_parser.learning.blas import matmul
 from headcount_parser.learning.features import Column, Group, Templates, joined, table
 from headcount_parser.learning.tokens import Attributes, Tokens, Vectors, distance_bin
 from headcount_parser.web_features.lookup import Arcs, Lookup
@@ -51,7 +52,7 @@ class WordClasses(WordVectors):
         vectors, rows = self.of_tokens(lookup)
         attributes = {}
         for name, centres in self.centres.items():
-            nearest = (vectors @ centres.astype(np.float32).T).argmax(axis=1)
+            nearest = matmul(vectors, centres.astype(np.float32).T).argmax(axis=1)
             attributes[name] = np.where(vectors.any(axis=1), nearest, -1)[rows]
         return attributes, (vectors, rows)
 
