@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import headcount
-from headcount.cli.options.common import AnyCounts, AsJson, Encoding
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName
 from headcount.cli.output.streams import as_line, emit, figure, note
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def compound(
     words: Annotated[list[str] | None, Argument(metavar="NOUN NOUN NOUN")] = None,
     file: File = None,
     counts: AnyCounts = None,
+    index: IndexName = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -38,7 +39,7 @@ def compound(
     from headcount_parser.web_features.attach import bracket_compounds
 
     shapes = {"left": "[[{} {}] {}]", "right": "[{} [{} {}]]"}
-    _run(bracket_compounds, shapes, words, file, counts, encoding, as_json)
+    _run(bracket_compounds, shapes, words, file, counts, index, encoding, as_json)
 
 
 @app.command(epilog="Example: headcount attach pp raising money from debt")
@@ -46,6 +47,7 @@ def pp(
     words: Annotated[list[str] | None, Argument(metavar="VERB NOUN PREPOSITION NOUN")] = None,
     file: File = None,
     counts: AnyCounts = None,
+    index: IndexName = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -53,7 +55,7 @@ def pp(
     from headcount_parser.web_features.attach import attach_phrases
 
     shapes = {"verb": "{} [{}] [{} {}]", "noun": "{} [{} [{} {}]]"}
-    _run(attach_phrases, shapes, words, file, counts, encoding, as_json)
+    _run(attach_phrases, shapes, words, file, counts, index, encoding, as_json)
 
 
 def _run(
@@ -62,6 +64,7 @@ def _run(
     words: list[str] | None,
     file: Path | None,
     counts: str | None,
+    index: str | None,
     encoding: str,
     as_json: bool,
 ) -> None:
@@ -71,7 +74,7 @@ def _run(
     if len(typed) != (0 if file else size):
         raise typer.BadParameter(f"give either {size} words or --file")
     cases = list(read_cases(file, size, list(shapes), encoding)) if file else [Case(typed, None)]
-    with headcount.connect(counts) as client:
+    with headcount.connect(counts, index=index) as client:
         decisions = decide([case.words for case in cases], client)
     for case, decision in zip(cases, decisions, strict=True):
         if as_json:

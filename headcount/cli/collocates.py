@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import headcount
-from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
 from headcount.cli.options.patterns import (
     IgnoreCase,
     LeastCount,
@@ -32,6 +32,7 @@ class Measure(StrEnum):
 def collocates(
     patterns: Patterns = None,
     counts: AnyCounts = None,
+    index: IndexName = None,
     left: Annotated[int, Option(min=0, max=4, help="The window's places before the pattern.")] = 4,
     right: Annotated[int, Option(min=0, max=4, help="The window's places after it.")] = 4,
     measure: Annotated[
@@ -54,7 +55,10 @@ def collocates(
     check_output(out, as_json, [file])
     given = gather_patterns(patterns or [], file, encoding)
     queries = given.queries()
-    with headcount.connect(counts) as client, given.asking(ignore_case, tokenize) as options:
+    with (
+        headcount.connect(counts, index=index) as client,
+        given.asking(ignore_case, tokenize) as options,
+    ):
         found = client.collocates(
             queries,
             top,

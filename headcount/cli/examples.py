@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import headcount
-from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile, Seed
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile, Seed
 from headcount.cli.options.patterns import (
     IgnoreCase,
     PatternFile,
@@ -32,6 +32,7 @@ _EXAMPLES_A_REQUEST = 2000
 def examples(
     patterns: Patterns = None,
     counts: AnyCounts = None,
+    index: IndexName = None,
     top: Annotated[int, Option(min=1, metavar="K", help="How many to give for a pattern.")] = 20,
     page: Annotated[int, Option(min=1, max=2**31, help="Give the next K, and so on.")] = 1,
     every: Annotated[bool, Option("--all", help="Give all of them.")] = False,
@@ -51,7 +52,10 @@ def examples(
     given = gather_patterns(patterns or [], file, encoding)
     queries, offset = given.queries(), 0 if every else (page - 1) * top
     size = _EXAMPLES_A_REQUEST if every else min(top, _EXAMPLES_A_REQUEST)
-    with headcount.connect(counts) as client, given.asking(ignore_case, tokenize) as options:
+    with (
+        headcount.connect(counts, index=index) as client,
+        given.asking(ignore_case, tokenize) as options,
+    ):
         firsts = client.examples(queries, size, offset=offset, seed=seed, **options)
         ends = [own.total if every else min(own.total, offset + top) for own in firsts]
 

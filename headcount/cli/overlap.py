@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import headcount
-from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
 from headcount.cli.options.text import Fields, IdField, Lines, Tokenized, corpus_settings
 from headcount.cli.output.answers import check_output
 from headcount.cli.output.progress import show_progress
@@ -30,6 +30,7 @@ def overlap(
         list[Path], Argument(metavar="FILE...", help="Whatever `build` reads, or - for stdin.")
     ],
     counts: AnyCounts = None,
+    index: IndexName = None,
     order: Annotated[int, Option(min=1, max=256, help="The length of the n-grams.")] = 13,
     tokenized: Tokenized = False,
     lines: Lines = None,
@@ -48,7 +49,7 @@ def overlap(
     from headcount_service.indexing import BuildSettings, Format
 
     check_output(out, as_json, files)
-    with headcount.connect(counts) as client, show_progress() as progress:
+    with headcount.connect(counts, index=index) as client, show_progress() as progress:
         client.overlap([])  # An index without text is refused before any reading.
         language = "en" if tokenized else language_of(client.info().tokenizer)
         corpus = corpus_settings(lines, language, field, id, tokenized=tokenized)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import headcount
-from headcount.cli.options.common import AnyCounts, AsJson, Encoding, OutFile
+from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
 from headcount.cli.options.patterns import (
     IgnoreCase,
     PatternFile,
@@ -32,6 +32,7 @@ _MAY_HAVE_VARIANTS = re.compile(r"[^\s\\][*|]|\*\S")
 def query(
     patterns: Patterns = None,
     counts: AnyCounts = None,
+    index: IndexName = None,
     top: TopK = 0,
     variants: VariantsK = 0,
     words_only: WordsOnly = False,
@@ -51,7 +52,10 @@ def query(
     listed = what_is_listed(top, variants, words_only)
     given = gather_patterns(patterns or [], file, encoding)
     queries, in_rows = given.queries(), gives_rows(as_json, out)
-    with headcount.connect(counts) as client, given.asking(ignore_case, tokenize) as options:
+    with (
+        headcount.connect(counts, index=index) as client,
+        given.asking(ignore_case, tokenize) as options,
+    ):
         if in_rows:
             counted = _count_briefly(client, queries, options)
         else:

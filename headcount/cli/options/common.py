@@ -18,6 +18,9 @@ AnyCounts = Annotated[
     str | None,
     Option(metavar="WHERE", help="A URL or index folder. Default: HEADCOUNT_URL, or the starter."),
 ]
+IndexName = Annotated[
+    str | None, Option("--index", metavar="NAME", help="One index of a library or a server.")
+]
 OutFile = Annotated[
     Path | None,
     Option("--out", metavar="FILE", help="Write a table with a header: .csv, .parquet or .xlsx."),
