@@ -33,6 +33,7 @@ class ParseJob(NamedTuple):
 
     model: Path | None
     counts: str | None
+    index_name: str | None
     other_counts: bool
     phrases: bool
     predict: bool
@@ -41,8 +42,12 @@ class ParseJob(NamedTuple):
 
     def load(self) -> "Parser | PhraseParser":
         if self.phrases:
-            return load_phrase_parser(self.model, None, self.counts, other_counts=self.other_counts)
-        return load_parser(self.model, self.counts, other_counts=self.other_counts)
+            return load_phrase_parser(
+                self.model, None, self.counts, index=self.index_name, other_counts=self.other_counts
+            )
+        return load_parser(
+            self.model, self.counts, index=self.index_name, other_counts=self.other_counts
+        )
 
     def run(self, parser: Any, sentences: Iterable[Sentence]) -> Iterator[str]:
         if self.phrases:

@@ -30,7 +30,11 @@ _STARTER_FILES = {
 
 
 def load_parser(
-    model: Where | None = None, counts: Where | Client | None = None, *, other_counts: bool = False
+    model: Where | None = None,
+    counts: Where | Client | None = None,
+    *,
+    index: str | None = None,
+    other_counts: bool = False,
 ) -> "Parser":
     """A dependency parser; by default, the starter's network. Close it, or use it in a `with`.
 
@@ -40,7 +44,7 @@ def load_parser(
     from headcount_parser.dependency.parser import Parser, load_dependency_model
 
     loaded = load_dependency_model(model_path(model))
-    opened = counts_for(loaded.web, model, counts, any_version=other_counts)
+    opened = counts_for(loaded.web, model, counts, index=index, any_version=other_counts)
     with _kept_open(opened, counts) as client:
         if other_counts:
             loaded = with_other_counts(loaded, client)
@@ -52,6 +56,7 @@ def load_phrase_parser(
     reranker: Where | None = None,
     counts: Where | Client | None = None,
     *,
+    index: str | None = None,
     other_counts: bool = False,
 ) -> "PhraseParser":
     """A network of phrases, or a grammar with or without a reranker.
@@ -62,7 +67,9 @@ def load_phrase_parser(
 
     first = model_path(grammar if grammar or reranker else "starter-phrases")
     models = PhraseModels.load(first, model_path(reranker))
-    opened = counts_for(models.web, reranker or grammar, counts, any_version=other_counts)
+    opened = counts_for(
+        models.web, reranker or grammar, counts, index=index, any_version=other_counts
+    )
     with _kept_open(opened, counts) as client:
         if other_counts:
             models = models._replace(first=with_other_counts(models.first, client))
@@ -74,6 +81,7 @@ def counts_for(
     model: Where | None,
     counts: Where | Client | None,
     *,
+    index: str | None = None,
     processes: int = 0,
     any_version: bool = False,
 ) -> Client | None:
@@ -88,7 +96,8 @@ def counts_for(
     if isinstance(counts, Client):
         return counts
     where = place_of_counts(model, counts, any_version=any_version)
-    return connect(where, fingerprint=None if any_version else web.fingerprint, processes=processes)
+    fingerprint = None if any_version else web.fingerprint
+    return connect(where, index=index, fingerprint=fingerprint, processes=processes)
 
 
 def place_of_counts(model: Where | None, counts: Where | None, *, any_version: bool) -> str:

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import headcount
-from headcount.cli.options.common import AsJson, Counts, Encoding, Model, OtherCounts
+from headcount.cli.options.common import AsJson, Counts, Encoding, IndexName, Model, OtherCounts
 from headcount.cli.options.sentences import read_sentences
 from headcount.cli.options.text import Language, Lines, corpus_settings
 from headcount.cli.output.explanations import describe, tree_lines
@@ -38,6 +38,7 @@ def explain(
     ] = 0,
     model: Model = None,
     counts: Counts = None,
+    index: IndexName = None,
     other_counts: OtherCounts = False,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
@@ -55,7 +56,7 @@ def explain(
     else:
         sentences = iter(RawText(sentence, settings))
     matched = False
-    with headcount.load_parser(model, counts, other_counts=other_counts) as parser:
+    with headcount.load_parser(model, counts, index=index, other_counts=other_counts) as parser:
         explained = ((each, explanation.explain(parser, each)) for each in sentences)
         for each, arcs in counting_output(explained):
             named = [a for a in arcs if word and word.lower() in (a.form.lower(), str(a.word))]

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 import headcount
-from headcount.cli.options.common import AnyCounts, Encoding
+from headcount.cli.options.common import AnyCounts, Encoding, IndexName
 from headcount.cli.options.sentences import Inputs, IsProse, read_sentences
 from headcount.cli.options.text import Language, Lines, corpus_settings
 from headcount.cli.output.partial import counting_output
@@ -29,6 +29,7 @@ def features(
         Option("--model", metavar="MODEL", help="An MST model adds its paraphrases and classes."),
     ] = None,
     counts: AnyCounts = None,
+    index: IndexName = None,
     text: IsProse = False,
     lines: Lines = None,
     language: Language = "en",
@@ -41,8 +42,12 @@ def features(
     with ExitStack() as stack:
         parser = None
         if model or not counts:
-            parser = stack.enter_context(headcount.load_parser(model or STARTER_MST, counts))
-        client = (parser and parser.client) or stack.enter_context(headcount.connect(counts))
+            parser = stack.enter_context(
+                headcount.load_parser(model or STARTER_MST, counts, index=index)
+            )
+        client = (parser and parser.client) or stack.enter_context(
+            headcount.connect(counts, index=index)
+        )
         web = parser.model.web if parser else None
 
         def arcs_of(sentence: "Sentence") -> dict[tuple[int, int], list[str]]:

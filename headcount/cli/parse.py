@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from headcount.cli.options.common import AsJson, Counts, Encoding, Model, OtherCounts
+from headcount.cli.options.common import AsJson, Counts, Encoding, IndexName, Model, OtherCounts
 from headcount.cli.options.sentences import Inputs, IsProse, read_sentences
 from headcount.cli.options.text import Fields, IdField, Language, Lines, Tokenized, corpus_settings
 from headcount.cli.output.partial import counting_output
@@ -24,6 +24,7 @@ def parse(
     paths: Inputs = None,
     model: Model = None,
     counts: Counts = None,
+    index: IndexName = None,
     other_counts: OtherCounts = False,
     phrases: Annotated[
         bool, Option("--phrases", help="Print a bracketed tree a line, instead of CoNLL-U.")
@@ -55,7 +56,7 @@ def parse(
         )
     settings = corpus_settings(lines, language, field, id_field, tokenized=tokenized)
     sentences = read_sentences(paths, settings, encoding, is_prose=text, tokenized=tokenized)
-    job = ParseJob(model, counts, other_counts, phrases, predict, offsets, as_json)
+    job = ParseJob(model, counts, index, other_counts, phrases, predict, offsets, as_json)
     parsed = parse_all(sentences, job, workers)
     with show_progress() as progress, closing(parsed):
         for done, sentence in enumerate(counting_output(parsed), 1):

@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 import headcount
-from headcount.cli.options.common import AsJson, Counts, Encoding, Model, Seed
+from headcount.cli.options.common import AsJson, Counts, Encoding, IndexName, Model, Seed
 from headcount.cli.options.phrases import Cycles, Smoothing, Threads, Trees
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
@@ -39,6 +39,7 @@ def train(
     counts: Annotated[
         str | None, Option(metavar="WHERE", help="A URL or an index folder, for web features.")
     ] = None,
+    index: IndexName = None,
     groups: Annotated[
         str | None,
         Option(
@@ -96,7 +97,7 @@ def train(
     check_destination(out, KIND)
     gold = list(read_trees(trees, encoding=encoding))
     with (
-        headcount.connect(counts) if uses_counts else nullcontext() as client,
+        headcount.connect(counts, index=index) if uses_counts else nullcontext() as client,
         show_progress() as progress,
     ):
         source: Jackknife | Iterable[tuple[Tree, Candidates]]
@@ -122,6 +123,7 @@ def apply(
     ] = Path("-"),
     model: Model = None,
     counts: Counts = None,
+    index: IndexName = None,
     whole: Annotated[
         bool, Option("--all", help="Print whole lists in their new order, as Berkeley's.")
     ] = False,
@@ -136,7 +138,7 @@ def apply(
 
     lists = (candidates for _, candidates in read_candidates(path, encoding=encoding))
     reranker = Reranker.load(model_path(model))
-    with counts_for(reranker.web, model, counts) or nullcontext() as client:
+    with counts_for(reranker.web, model, counts, index=index) or nullcontext() as client:
         first = list(islice(lists, _LISTS_CHECKED))
         if reranker.origin:
             trees = (tree for candidates in first for tree in candidates.trees)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from headcount.cli.options.common import Counts, Model, OtherCounts
+from headcount.cli.options.common import Counts, IndexName, Model, OtherCounts
 from headcount.cli.options.serving import Host, Open, Port, Tokens, Workers
 from headcount.cli.output.streams import note
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def serve_parser(
     model: Model = None,
     counts: Counts = None,
+    index: IndexName = None,
     other_counts: OtherCounts = False,
     grammar: Annotated[
         Path | None, typer.Option(help="A grammar or network of phrases. Default: the starter's.")
@@ -56,7 +57,7 @@ def serve_parser(
     phrases = _phrase_models(model_path(grammar), model_path(reranker), loaded.web)
     where = place_of_counts(model, counts, any_version=other_counts)
     is_folder, web = not is_url(where), loaded.web or phrases.web
-    opened = counts_for(web, model, counts, processes=1, any_version=other_counts)
+    opened = counts_for(web, model, counts, index=index, processes=1, any_version=other_counts)
     with opened or nullcontext() as client:
         if other_counts and loaded.web:
             loaded = with_other_counts(loaded, client)

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import headcount
-from headcount.cli.options.common import AsJson, Encoding, Seed
+from headcount.cli.options.common import AsJson, Encoding, IndexName, Seed
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.scores import show_bracket_scores, show_scores
 from headcount.cli.output.streams import note
@@ -28,6 +28,7 @@ def train(
     counts: Annotated[
         str | None, Option(metavar="WHERE", help="A URL or an index folder. None: the baseline.")
     ] = None,
+    index: IndexName = None,
     network: Annotated[
         bool, Option("--network", help="Train a network: slower to train, and more accurate.")
     ] = False,
@@ -81,7 +82,7 @@ def train(
         chosen = NetworkSettings.with_features(
             features, projective=projective, passes=passes, seed=seed
         )
-        _train_network(treebank, dev, out, counts, chosen, encoding, as_json)
+        _train_network(treebank, dev, out, counts, index, chosen, encoding, as_json)
         return
     settings = Settings(
         order=order or Settings.order,
@@ -94,7 +95,7 @@ def train(
     )
     check_destination(out, KIND)
     gold = [s for s in read_conllu(dev, encoding=encoding) if s.heads] if dev else []
-    with headcount.connect(counts) if counts else nullcontext() as client:
+    with headcount.connect(counts, index=index) if counts else nullcontext() as client:
         with show_progress() as progress:
             sentences = read_conllu(treebank, encoding=encoding)
             model = train_parser(sentences, client, settings, progress=progress, report=note)
@@ -110,6 +111,7 @@ def _train_network(
     dev: Path | None,
     out: Path,
     counts: str | None,
+    index: str | None,
     settings: NetworkSettings,
     encoding: str,
     as_json: bool,
@@ -125,7 +127,7 @@ def _train_network(
     gold = read_treebank(dev, encoding=encoding) if dev else None
     settle_for_a_long_run()
     checkpoint = out.with_name(f"{out.name}.checkpoint")
-    with headcount.connect(counts) if counts else nullcontext() as client:
+    with headcount.connect(counts, index=index) if counts else nullcontext() as client:
         with show_progress() as progress:
             network = train_on(
                 treebank,

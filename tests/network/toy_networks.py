@@ -1,6 +1,6 @@
 """What networks of the toy language are trained on, and how."""
 
-from headcount_parser.formats.conllu import FEATS, LEMMA
+from headcount_parser.formats.conllu import FEATS, LEMMA, Sentence
 from headcount_parser.formats.treebanks import Treebank
 from headcount_parser.network.settings import Settings
 from tests.support.toy import TRAIN
@@ -19,3 +19,9 @@ def with_morphology(sentence):
 
 def toy_treebank():
     return Treebank(list(map(with_morphology, TRAIN)), None)
+
+
+def right(parser, gold):
+    """How many of the sentences it parses just so."""
+    parsed = parser.parse(Sentence.of(each.forms) for each in gold)
+    return sum(a.words == with_morphology(b).words for a, b in zip(parsed, gold, strict=True))

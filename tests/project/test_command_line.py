@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,6 +27,39 @@ def commands(command=None, path=()):
 @pytest.mark.parametrize("command", dict(commands()).values(), ids=map(" ".join, dict(commands())))
 def test_help_shows_an_example(command):
     assert "Example" in f"{command.help} {command.epilog}"
+
+
+def test_every_command_that_takes_counts_takes_an_index():
+    options = {path: {option.name for option in command.params} for path, command in commands()}
+    assert [path for path, names in options.items() if "counts" in names] != []
+    assert [
+        path for path, names in options.items() if names & {"counts", "index"} == {"counts"}
+    ] == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "query they",
+        "collocates they",
+        "attach compound a b c",
+        "train TRAIN --out MODEL --passes 1",
+    ],
+)
+def test_a_library_names_its_indexes_and_the_option(headcount, toy, tmp_path, command):
+    for name in "news", "fiction":
+        shutil.copytree(toy.index, tmp_path / "library" / name)
+    places = {"TRAIN": toy.folder / "held_out.conllu", "MODEL": tmp_path / "model"}
+    command = [
+        *(places.get(word, word) for word in command.split()),
+        "--counts",
+        tmp_path / "library",
+    ]
+    assert "indexes: fiction, news. Choose one with --index NAME" in headcount(*command).error
+    assert (
+        "no index named newz; served: fiction, news" in headcount(*command, "--index", "newz").error
+    )
+    assert not headcount(*command, "--index", "news").error
 
 
 def test_the_version_is_the_changelogs_newest(headcount):
