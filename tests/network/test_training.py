@@ -88,8 +88,8 @@ def test_another_trainings_checkpoint_is_kept(treebank, tmp_path):
 def test_a_model_without_lemmas_neither_writes_nor_erases_any(toy, toy_client, toy_model):
     bare = [Sentence.of(each.forms, each.tags) for each in toy.train[:20]]
     for own, gold in zip(bare, toy.train, strict=False):
-        for word, right in zip(own.words, gold.words, strict=True):
-            word[6:8] = right[6:8]
+        for word, labelled in zip(own.words, gold.words, strict=True):
+            word[6:8] = labelled[6:8]
     bare[0].words[0][1] = "_"
     parser = Parser(train_on(Treebank(bare, None), None, None, replace(SMALL, passes=1)))
     assert [word[LEMMA] for word in parser.parse_tokens(["They", "left"]).words] == ["_", "_"]
