@@ -41,7 +41,7 @@ def test_tagged_text(name):
     assert sentences(content) == WORDS
     assert sentences(content, field="tag") == sentences(content, field="2") == TAGS
     assert sentences(content, field="word,pos")[2] == "Did_VDD she_PPS ?_?"
-    [document] = documents(content)
+    [document] = documents(content, keeps_fields=True)
     columns = {name: " ".join(cells) for name, cells in document.columns.items()}
     assert columns == {"word": " ".join(WORDS), "tag": " ".join(TAGS)}
 
@@ -70,6 +70,13 @@ def test_tags_stay_in_text_that_is_said_to_be_tokenized():
         "src/main\nsrc/TEST\nlib/NEW\n",
         "3:17 And the LORD said it\n3:18 And the LORD did so too\n3:19 And the LORD left\n",
         "Use TCP/IP or I/O.\n",
+        "TCP/IP I/O\nand/OR input/OUTPUT\n",
+        "Paris/FR Berlin/DE\nRome/IT Madrid/ES\n",
+        "en_US en_GB fr_FR\nde_DE pt_BR\n",
+        "user_ID order_ID item_SKU\n",
+        "km/h mg/L mmol/L\ng/L cal/K\n",
+        "src/Main.java docs/README lib/LICENSE\n",
+        "./configure\n./make\n./install\n",
     ],
 )
 def test_text_that_only_resembles_tags_or_ids(text):
@@ -133,6 +140,20 @@ def test_answers_of_one_word_are_no_vertical_file():
     assert "each record holds one word" in remarks(with_ids("{text},{n},{q}"), field="3")
 
 
+@pytest.mark.parametrize("name", ["word", "form", "token"])
+def test_records_with_ids_are_no_vertical_file(name):
+    rows = "".join(f"A,{n},{key},The staff were kind.\n" for n, key in enumerate("xyz", 1))
+    expected = ["The staff were kind ."] * 3
+    assert sentences(f"site,id,{name},text\n{rows}") == expected
+    assert sentences(rows.replace(",", "\t"), field="4") == expected
+
+
+def test_a_word_list_with_ids_is_no_vertical_file():
+    words = (a + b for a in "abcdefghijkl" for b in "abcdefghijkl")
+    with pytest.raises(InputError, match="a table"):
+        sentences("".join(f"en\t{n}\t{word}\t0.5\n" for n, word in enumerate(words, 1)))
+
+
 def test_ids_alone_show_a_vertical_file():
     rows = [
         "@@41\t\t",
@@ -144,7 +165,7 @@ def test_ids_alone_show_a_vertical_file():
     ]
     content = "".join(f"41\t{88103 + n}\t{row}\n" for n, row in enumerate(rows))
     assert sentences(content) == ["A ferry", "No"]
-    assert documents(content)[0].columns["5"] == ("at1", "nn1", "uh")
+    assert documents(content, keeps_fields=True)[0].columns["5"] == ("at1", "nn1", "uh")
     with pytest.raises(InputError, match="table of counts"):
         sentences("9\t.\tThe\n9\t.\tIt\n9\tof\tthe\n9\t.\tWe\n9\tin\ta\n9\tto\tbe\n8\tof\ta\n")
 

@@ -99,6 +99,8 @@ def test_a_json_list_on_one_endless_line_is_given_lines():
     [
         ("fish &amp; chips didn&#39;t caf&eacute; &#x41;", "fish & chips didn't café A"),
         ("Good.<br /><BR>Bad <i>very</i> <a href='x?a>b'>so</a>", "Good.\n\nBad very so"),
+        ("Set<A> s; Box<U> u; x<i>y; the <div> tag", None),
+        ("One<p><B>two</b>", "One\n\ntwo"),
         ("&lt;b&gt; is written &amp;lt;b&amp;gt;", "<b> is written &lt;b&gt;"),
         ("< 400 mm > AT&T; R&D ?a=1&copy=3 &nope; a<b and c>d <unk> <s> List<int>", None),
     ],

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from headcount_common.corpora.extracts import CorpusSettings, Piece, as_token
 from headcount_common.corpora.fields import describing, listed, part_by_path
+from headcount_common.corpora.id_columns import NO_WORD
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Mark, section_pieces
 from headcount_common.corpora.word_columns import NumberedRow, Sentence, WordColumns, sentences_of
@@ -17,7 +18,6 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 _FIRST_ROW = re.compile(r"1(?:-\d+)? *(?:\t[^\t]*){9}\s*")
 _SECOND_ROW = re.compile(r"2(?:\t[^\t]*){5}\t[\d_]+(?:\t[^\t]*){3}|1(?:\t[^\t]*){5}\t[0_]\t.*")
 _FORM, _HEAD = COLUMNS.index("form"), COLUMNS.index("head")
-_NO_WORD = re.compile(r"\d+[-.]\d+")
 _SENTENCES = re.compile(r"(?s).*\n[^\S\n]*\n")
 
 _COMMENTS = re.compile(r"^(?:#.*\n)++", re.MULTILINE)
@@ -37,7 +37,8 @@ def is_conll(opening: Opening) -> bool:
 def conll_pieces(
     passages: Iterable[Passage], opening: Opening, settings: CorpusSettings, longest: int
 ) -> Iterator[Piece]:
-    source, columns = opening.passage.source, WordColumns(opening, COLUMNS, _FORM, settings.fields)
+    source = opening.passage.source
+    columns = WordColumns(opening, COLUMNS, _FORM, settings.fields, settings.keeps_fields)
     if max(chosen := columns.chosen()) >= len(COLUMNS):
         raise InputError(source, None, f"CoNLL-U has only the columns {listed(COLUMNS)}")
     kind = f"the column {listed([COLUMNS[column] for column in chosen])} of CoNLL-U"
@@ -122,7 +123,7 @@ def _rows(passage: Passage) -> Iterator[NumberedRow]:
             if row[0] == str(expected):
                 expected += 1
                 yield number, row
-            elif not _NO_WORD.fullmatch(row[0]):
+            elif not NO_WORD.fullmatch(row[0]):
                 cause = f"the ID is {row[0][:40]!r}; expected {expected}"
                 if row[0] == "1":
                     cause += "; a blank line must end each sentence"

@@ -24,7 +24,7 @@ class CorpusSettings:
     arcs: bool = False
     """Whether to read CoNLL-U's words, arcs and halves of arcs, each as a line."""
     keeps_fields: bool = False
-    """Whether to fill `Document.fields`, for which a table's other columns must be read."""
+    """Whether to fill `Document.fields` and `Document.columns`, which takes time."""
 
     @property
     def labels(self) -> dict[str, str]:
@@ -76,7 +76,7 @@ class Document(NamedTuple):
     """What describes it, if `keeps_fields`: a record's other short fields, a tag's attributes or
     CoNLL-U's comments on the document. Each value is one line, and none is empty."""
     columns: Mapping[str, Sequence[str]] = {}
-    """Of text that comes as words with columns: every column by name, with a cell for each word."""
+    """Of words with columns, if `keeps_fields`: every column by name, with a cell for each word."""
     edits: Sequence[Edit] = ()
 
     def as_given(self, span: tuple[int, int]) -> tuple[int, int]:

@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 from headcount_common.corpora.word_columns import Row
 
 _LAST_NUMBER = re.compile(r"\d{1,18}$")
-_NO_WORD = re.compile(r"\d+[-.]\d+")
+NO_WORD = re.compile(r"\d+[-.]\d+")
+"""The number of a multiword token or an empty node."""
 
 
 class IdColumns(NamedTuple):
@@ -44,17 +45,13 @@ class IdColumns(NamedTuple):
             return cls(0, [], False, None, "")
         return cls(width, groups, has_numbers, counter, first_number)
 
-    def is_no_word(self, row: Row) -> bool:
-        """A multiword token or an empty node."""
-        return self.counter is not None and bool(_NO_WORD.fullmatch(row[self.counter]))
-
     def restart_at(self, row: Row) -> bool:
         return self.counter is not None and row[self.counter] == self.first_number
 
 
 def _counted_from(cells: Sequence[str]) -> str | None:
     """`0` or `1`, if the column counts from there, again and again."""
-    words = [cell for cell in cells if not _NO_WORD.fullmatch(cell)]
+    words = [cell for cell in cells if not NO_WORD.fullmatch(cell)]
     if not words or words[0] not in ("0", "1") or not all(map(_LAST_NUMBER.fullmatch, words)):
         return None
     steps = list(pairwise(map(int, words)))

@@ -101,11 +101,11 @@ class _Records:
     def _document(
         self, record: object, number: int, line: int | None, layouts: set[Layout]
     ) -> Document:
-        values = [value_at(record, field) for field in self._fields]
-        has_text = any(value is not ABSENT for value in values)
-        originals, edits, start, given_start = [], list[Edit](), 0, 0
-        for field, value in zip(self._fields, values, strict=True):
-            if value is ABSENT and not (has_text and self._samples[field]):
+        edits: list[Edit] = []
+        originals, start, given_start = [], 0, 0
+        for field in self._fields:
+            value = value_at(record, field)
+            if value is ABSENT and not (self._samples[field] and self._has_text(record)):
                 raise no_such_field(self.file, line, field, paths_in(record))
             original = given = self._text_within_limit(value, field, line)
             if not self.tokenized:
@@ -125,6 +125,9 @@ class _Records:
             fields=self._describing(record) if self.settings.keeps_fields else {},
             edits=edits,
         )
+
+    def _has_text(self, record: object) -> bool:
+        return any(value_at(record, field) is not ABSENT for field in self._fields)
 
     def _arranged(self, original: str, layouts: set[Layout]) -> str:
         text = with_line_feeds(original)

@@ -87,11 +87,11 @@ def table_rows(
 ) -> Iterator[Row]:
     width, shift = len(header.names), None
     # R quotes its header, gives its row numbers no name, and writes NA for a missing text.
-    is_from_r = header.is_quoted
+    is_from_r, last = header.is_quoted, max(table.columns.values())
     for line, row in read_rows(passages, header):
         if shift is None:
             shift = int(is_from_r and len(row) == width + 1 and row[0].isdecimal())
-        if len(row) <= max(table.columns.values()) + shift or any(row[width + shift :]):
+        if len(row) <= last + shift or any(row[width + shift :]):
             cause = (
                 f"the row has {len(row) - shift} cells, and the first has {width}; a text "
                 f"that holds {header.delimiter!r} or a line break must be in quotes"

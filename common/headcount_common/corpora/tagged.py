@@ -29,6 +29,8 @@ _TOKEN = re.compile(r"[^ \t]+")
 # Chunks' brackets, rules and <s> have no tags. Nothing else in tagged text lacks one.
 _MARKUP = re.compile(r"[][^]|=+|</?\w+>")
 _TAG = re.compile(r"[^\W\d_][\w$*+:.@%=&'-]{0,24}|[^\w\s]{1,3}(?:-\w+)*|-[A-Z]+-|\$\S")
+# Nouns and verbs in the Penn, Brown, CLAWS and Universal sets.
+_WELL_KNOWN_TAG = re.compile(r"NN\w{0,3}|V[BV][DGINPZ0]?|NOUN|PROPN|VERB|PRP|PRON", re.IGNORECASE)
 _TAG_NAMES = ("pos", "xpos")
 _WIDEST_WRAPPING = 130
 _UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n")
@@ -70,7 +72,7 @@ class Tagged:
     ) -> Iterator[Piece]:
         names = ["word", "tag"] if self.width == 2 else ["word", "2", "3"]
         fields = ["tag" if field.lower() in _TAG_NAMES else field for field in settings.fields]
-        columns = WordColumns(opening, names, 0, fields)
+        columns = WordColumns(opening, names, 0, fields, settings.keeps_fields)
         if max(chosen := columns.chosen()) >= self.width:
             cause = f"this tagged text has only the columns {listed(names)}"
             raise InputError(opening.passage.source, None, cause)
@@ -109,16 +111,16 @@ def _cells(token: str, separator: str, width: int) -> Row:
 
 
 def _are_tagged(lines: list[list[Row]], width: int) -> bool:
-    """Paths, dates and names such as `user_id` have no capitals or punctuation for their tags."""
+    """Paths, units and names such as `en_US` have neither tagged stops nor well-known tags."""
     rows = [row for line in lines for row in line]
-    has_stops = any(row[0] in STOPS and row[1] for row in rows)
+    stops = sum(row[0] in STOPS and bool(row[1]) for row in rows)
+    has_stops = 0 < 2 * stops <= len(rows) and rows[0][0] not in STOPS
     if len(rows) < 2 or (len(rows) == len(lines) and not has_stops):
         return False
     for column in range(1, width):
         tags = [row[column] for row in rows if _TAG.fullmatch(row[column])]
-        are_capitals = 2 * sum(map(str.isupper, tags)) > len(rows)
-        has_small_letters = any(not row[0].isupper() for row in rows)
-        if 5 * len(tags) >= 4 * len(rows) and (has_stops or (are_capitals and has_small_letters)):
+        are_known = 10 * sum(map(bool, map(_WELL_KNOWN_TAG.fullmatch, tags))) >= len(rows)
+        if 5 * len(tags) >= 4 * len(rows) and (has_stops or are_known):
             return True
     return False
 

@@ -12,7 +12,7 @@ from typing import Self
 from headcount_common.corpora import tags
 from headcount_common.corpora.extracts import CorpusSettings, Piece
 from headcount_common.corpora.fields import describing
-from headcount_common.corpora.id_columns import IdColumns
+from headcount_common.corpora.id_columns import NO_WORD, IdColumns
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Mark, Marks, section_pieces
 from headcount_common.corpora.tags import BREAKING_TAG, DOCUMENT_TAG, SENTENCE_TAG, is_tag
@@ -34,11 +34,12 @@ from headcount_common.files.passages import Passage, recut
 SUFFIXES = (".vrt", ".vert", ".vertical")
 _COMMENT = re.compile(r"# ?(?:[\w.]+ ?=|newdoc|newpar)[^\t]*")
 _INLINE_TAG = re.compile(r"</\w+>")
-_OPENING_TAG = re.compile(r"\s*<[^/](?!.*/>\s*$)")
+_OPENS_SENTENCE = re.compile(rf"\s*<(?:{tags.SENTENCES})(?!.*/>\s*$)", re.IGNORECASE)
 # COCA and its kin give the start of a text, a paragraph or a heading a row like any word's.
 _BREAKING_WORD = re.compile(r"<[phPH]>|@@\d+|##\d{5,}")
 _DECLARED_NAMES = re.compile(r"(?:<!-- #vrt positional-attributes:|# global.columns =) ([^>\n]*)")
 _BLANK_LINE = re.compile(r"\S[^\S\n]*+\n[^\S\n]*+\n\s*+(?=\S)")
+_WORDS_THAT_REPEAT = 100
 
 _UP_TO_TAG = re.compile(rf"(?si).*\n(?=[^\S\n]*</?(?:{tags.SENTENCES}|{tags.BLOCKS})[ />])")
 _UP_TO_SENTENCE = re.compile(rf"(?si).*\n(?=[^\S\n]*<(?:{tags.SENTENCES}|{tags.DOCUMENTS})[ />])")
@@ -100,7 +101,7 @@ class Vertical:
             first_line=first_line,
             header=header,
             ids=ids,
-            columns=WordColumns(opening, names, ids.width, settings.fields),
+            columns=WordColumns(opening, names, ids.width, settings.fields, settings.keeps_fields),
             has_tags=has_tags,
             has_sentence_tags=has_sentences,
             ends_at_blank_lines=bool(blanks),
@@ -122,35 +123,43 @@ class Vertical:
         return sentences_of(self._rows(passage), self.ids.width, self.ends_at_stops)
 
     def _rows(self, passage: Passage) -> Iterator[NumberedRow]:
-        ids, is_in_sentence, group = self.ids, False, list[str]()
-        last = max(*self.columns.chosen(), ids.width)
+        width, groups, _, counter, first_number = self.ids
+        last, cells, header = max(*self.columns.chosen(), width), self.dialect.cells, self.header
+        is_in_sentence, group = False, list[str]()
         for number, line in passage.numbered_lines():
-            if not line.strip():
-                if self.ends_at_blank_lines:
-                    yield number, None
-            elif _is_no_word(line):
-                if SENTENCE_TAG.match(line) or DOCUMENT_TAG.match(line):
-                    is_in_sentence = bool(SENTENCE_TAG.match(line) and _OPENING_TAG.match(line))
-                    yield number, None
-                elif not is_in_sentence and BREAKING_TAG.match(line):
-                    yield number, None
-            elif row := self._row(line):
-                if len(row) <= last:
-                    raise InputError(passage.source, number, f"the line has no column {last + 1}")
-                if ids.width:
-                    before, group = group, [row[column] for column in ids.groups]
-                    if group != before or ids.restart_at(row):
+            if not line[:1].isalnum():  # Most lines are spared these tests.
+                if not line.strip():
+                    if self.ends_at_blank_lines:
                         yield number, None
-                    if ids.is_no_word(row):
-                        continue
-                if self.has_tags and "&" in line:
-                    row = [" ".join(without_entities(cell).split("\n")) for cell in row]
-                if not (word := row[ids.width].strip()):
                     continue
-                if word[0] in "<@#" and not self.has_tags and _BREAKING_WORD.fullmatch(word):
+                if _is_no_word(line):
+                    if SENTENCE_TAG.match(line) or DOCUMENT_TAG.match(line):
+                        is_in_sentence = bool(_OPENS_SENTENCE.match(line))
+                        yield number, None
+                    elif not is_in_sentence and BREAKING_TAG.match(line):
+                        yield number, None
+                    continue
+            row = cells(line)
+            if not (row[0] or any(row)) or (header and row[: len(header)] == header):
+                continue
+            if len(row) <= last:
+                raise InputError(passage.source, number, f"the line has no column {last + 1}")
+            if groups and (ids := [row[column] for column in groups]) != group:
+                group = ids
+                yield number, None
+            if counter is not None:
+                if row[counter] == first_number:
                     yield number, None
-                else:
-                    yield number, row
+                elif not row[counter].isdecimal() and NO_WORD.fullmatch(row[counter]):
+                    continue
+            if "&" in line and self.has_tags:
+                row = [" ".join(without_entities(cell).split("\n")) for cell in row]
+            if not (word := row[width].strip()):
+                continue
+            if word[0] in "<@#" and not self.has_tags and _BREAKING_WORD.fullmatch(word):
+                yield number, None
+            else:
+                yield number, row
 
     def _boundaries(self) -> Iterator[re.Pattern[str]]:
         """Where the file may be cut, since a sentence ends there."""
@@ -168,11 +177,6 @@ class Vertical:
         for group in map(up_to, ids.groups):
             yield re.compile(rf"(?s).*\n{group}({cell}{gap})[^\n]*\n(?={group}(?!\1){cell}{gap})")
         yield _UP_TO_TAG
-
-    def _row(self, line: str) -> Row | None:
-        row = self.dialect.cells(line)
-        repeats_header = self.header and row[: len(self.header)] == self.header
-        return row if any(row) and not repeats_header else None
 
     def _marks(self, settings: CorpusSettings) -> Marks:
         """Tags describe the documents or, in a file without any, columns do."""
@@ -192,7 +196,10 @@ class Vertical:
             nonlocal last_name, last_part
             for run in self.dialect.runs(keys).finditer(text):
                 line = run["first"]
-                if not line.strip() or _is_no_word(line) or not (row := self._row(line)):
+                if not line.strip() or _is_no_word(line):
+                    continue
+                row = self.dialect.cells(line)
+                if not any(row) or row[: len(names)] == self.header:
                     continue
                 cells = dict[int | None, str](enumerate(row))
                 name, value = cells.get(document), cells.get(part)
@@ -263,7 +270,10 @@ def _are_words(
     is_text = header and header[ids.width].lower() == "text"
     has_more = max(map(len, rows)) > ids.width + 1
     if ids.groups and ids.has_numbers and has_more and not (has_counts or is_text):
-        return True
+        # Records have ids too, and so has a dictionary.
+        has_phrases = any(cell.count(" ") > 1 for row in rows for cell in row)
+        if not has_phrases and (len(words) < _WORDS_THAT_REPEAT or len(set(words)) < len(words)):
+            return True
     if len(rows) < 3 or (not ids.width and len({len(row) for row in rows}) > 1):
         return False
     stops = Counter(word for word in words if word in STOPS)

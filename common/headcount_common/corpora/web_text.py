@@ -14,6 +14,10 @@ DECODED = "decoded HTML's entities and tags, such as &amp; and <br>"
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|mark|small|span|strike|strong|sub|sup|tt|u|wbr"
 _BLOCK = "blockquote|body|center|dd|div|dl|dt|h[1-6]|hr|html|li|ol|p|pre|table|tbody|thead|tr|ul"
+# HTML lets these stand without an end tag.
+_MAY_STAY_OPEN = "br|dd|dt|hr|img|li|p|td|th|tr|wbr"
+_BARE_TAG = re.compile(rf"<(?!(?:{_MAY_STAY_OPEN})>)(\w+)>", re.IGNORECASE)
+_END_TAG = re.compile(r"</(\w+)")
 _IN_PLACE_OF_TAG = {"inline": "", "block": "\n\n", "line": "\n", "gap": " "}
 _ATTRIBUTES = r"""(?: +[\w:-]+=(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s"'<>]++))*+"""
 _ENTITY_OR_TAG = re.compile(
@@ -40,8 +44,11 @@ def without_html(text: str, start: int = 0, given_start: int = 0) -> tuple[str, 
     if "&" not in text and "<" not in text:
         return text, []
     edits: list[Edit] = []
+    ended = {name.lower() for name in _END_TAG.findall(text)}
 
     def replace(found: re.Match[str]) -> str:
+        if (bare := _BARE_TAG.match(found[0])) and bare[1].lower() not in ended:
+            return found[0]  # As in `Set<A>` and `x<i>y`.
         new = _replacement(found)
         if new != found[0]:
             shift = edits[-1].end - edits[-1].given_end if edits else start - given_start

@@ -1,6 +1,6 @@
 """Text that comes split into words, each with its lemma, tag or other columns."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, zip_longest
 from typing import NamedTuple
@@ -39,6 +39,8 @@ class WordColumns:
     word: int
     fields: Sequence[str]
     """Several make one token, such as `raise_VERB`."""
+    are_kept: bool
+    """Whether to fill `Document.columns`."""
 
     def chosen(self) -> list[int]:
         return [self.find(field) for field in self.fields] or [self.word]
@@ -76,7 +78,7 @@ class WordColumns:
         documents = (
             document._replace(
                 text="".join([lines(each, _tokens(each.rows, chosen)) for each in some]),
-                columns=self._columns(some),
+                columns=self._columns(some) if self.are_kept else {},
             )
             for document, some in read_sections
         )
@@ -112,16 +114,19 @@ class WordColumns:
 
 def sentences_of(rows: Iterable[NumberedRow], word: int, ends_at_stops: bool) -> list[Sentence]:
     sentences: list[Sentence] = []
-    has_ended = True
-    for line, row in _with_ends(rows, word) if ends_at_stops else rows:
+    has_ended, has_stopped = True, False
+    for line, row in rows:
         if row is None:
             has_ended = True
             continue
-        if has_ended:
-            sentences.append(sentence := Sentence([], []))
-            has_ended = False
-        sentence.rows.append(row)
-        sentence.lines.append(line)
+        if has_ended or (has_stopped and opens_sentence(row[word])):
+            sentence_rows, lines = sentence = Sentence([], [])
+            sentences.append(sentence)
+            has_ended = has_stopped = False
+        if ends_at_stops and row[word] in STOPS:
+            has_stopped = True
+        sentence_rows.append(row)
+        lines.append(line)
     return sentences
 
 
@@ -130,18 +135,7 @@ def opens_sentence(word: str) -> bool:
     return word[:1].isalnum() or word in _OPENING_MARKS
 
 
-def _with_ends(rows: Iterable[NumberedRow], word: int) -> Iterator[NumberedRow]:
-    has_stopped = False
-    for line, row in rows:
-        if row is None or (has_stopped and opens_sentence(row[word])):
-            has_stopped = False
-            yield line, None
-        if row:
-            has_stopped = has_stopped or row[word] in STOPS
-            yield line, row
-
-
 def _tokens(rows: list[Row], columns: list[int]) -> list[str]:
-    if len(columns) == 1:
-        return [as_token(row[columns[0]] or "_") for row in rows]
-    return [as_token("_".join([row[column] or "_" for column in columns])) for row in rows]
+    cells = [[row[column] or "_" for row in rows] for column in columns]
+    tokens = cells[0] if len(cells) == 1 else list(map("_".join, zip(*cells, strict=True)))
+    return list(map(as_token, tokens)) if " " in "".join(tokens) else tokens

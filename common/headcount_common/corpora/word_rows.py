@@ -28,14 +28,14 @@ class Dialect(NamedTuple):
         return cls(" " if all(" " in line.strip(" ") for line in lines) else "\t", False)
 
     def cells(self, line: str) -> Row:
+        cells = line.split(self.delimiter)
         if self.delimiter == " ":
-            return list(filter(None, line.split(" ")))
+            return list(filter(None, cells)) if "" in cells else cells
         if self.is_quoted and '"' in line:
             cells = line_cells(line, self.delimiter)
             if self.delimiter != "\t":
                 return cells
             return ['"' if cell in ('""', '\\"') else cell for cell in cells]
-        cells = line.split(self.delimiter)
         return [cell.strip() for cell in cells] if " " in line else cells
 
     @property
