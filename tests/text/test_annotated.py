@@ -170,6 +170,11 @@ def test_ids_alone_show_a_vertical_file():
         sentences("9\t.\tThe\n9\t.\tIt\n9\tof\tthe\n9\t.\tWe\n9\tin\ta\n9\tto\tbe\n8\tof\ta\n")
 
 
+def test_a_line_that_ends_before_the_numbers_is_refused():
+    with pytest.raises(InputError, match="line 4: the line has no column 3"):
+        sentences("a\t1\tWe\na\t2\trow\na\t3\t.\nend\n", name="a.vrt")
+
+
 def test_a_column_parts_a_vertical_file():
     content = with_ids("{w}\t{t}\tg{text}", "word\tpos\tgenre")
     parts = [each.part for each in documents(content, split_by="genre")]

@@ -10,7 +10,13 @@ from headcount_common.corpora.fields import describing, listed, part_by_path
 from headcount_common.corpora.id_columns import NO_WORD
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Mark, section_pieces
-from headcount_common.corpora.word_columns import NumberedRow, Sentence, WordColumns, sentences_of
+from headcount_common.corpora.word_columns import (
+    UP_TO_BLANK_LINE,
+    NumberedRow,
+    Sentence,
+    WordColumns,
+    sentences_of,
+)
 from headcount_common.errors import InputError
 from headcount_common.files.passages import Passage, recut
 
@@ -18,7 +24,6 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 _FIRST_ROW = re.compile(r"1(?:-\d+)? *(?:\t[^\t]*){9}\s*")
 _SECOND_ROW = re.compile(r"2(?:\t[^\t]*){5}\t[\d_]+(?:\t[^\t]*){3}|1(?:\t[^\t]*){5}\t[0_]\t.*")
 _FORM, _HEAD = COLUMNS.index("form"), COLUMNS.index("head")
-_SENTENCES = re.compile(r"(?s).*\n[^\S\n]*\n")
 
 _COMMENTS = re.compile(r"^(?:#.*\n)++", re.MULTILINE)
 _NEW_DOCUMENT = re.compile(r"^# *newdoc\b(?: id *=(.*))?", re.MULTILINE | re.IGNORECASE)
@@ -50,7 +55,7 @@ def conll_pieces(
     if _comment(opening.passage.text, settings.split_by) is not None:
         by_path = None
     marks = partial(_marks, settings, by_path)
-    return section_pieces(recut(passages, [_SENTENCES], longest), marks, read)
+    return section_pieces(recut(passages, [UP_TO_BLANK_LINE], longest), marks, read)
 
 
 def _marks(settings: CorpusSettings, part_of_file: str | None, text: str) -> Iterator[Mark]:

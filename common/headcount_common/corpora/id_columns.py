@@ -46,7 +46,7 @@ class IdColumns(NamedTuple):
         return cls(width, groups, has_numbers, counter, first_number)
 
     def restart_at(self, row: Row) -> bool:
-        return self.counter is not None and row[self.counter] == self.first_number
+        return self.counter is not None and row[self.counter :][:1] == [self.first_number]
 
 
 def _counted_from(cells: Sequence[str]) -> str | None:

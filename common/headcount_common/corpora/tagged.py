@@ -15,6 +15,7 @@ from headcount_common.corpora.sections import section_pieces
 from headcount_common.corpora.tags import BREAKING_TAG, TagMarks, is_tag
 from headcount_common.corpora.word_columns import (
     STOPS,
+    UP_TO_BLANK_LINE,
     NumberedRow,
     Row,
     Sentence,
@@ -33,7 +34,6 @@ _TAG = re.compile(r"[^\W\d_][\w$*+:.@%=&'-]{0,24}|[^\w\s]{1,3}(?:-\w+)*|-[A-Z]+-
 _WELL_KNOWN_TAG = re.compile(r"NN\w{0,3}|V[BV][DGINPZ0]?|NOUN|PROPN|VERB|PRP|PRON", re.IGNORECASE)
 _TAG_NAMES = ("pos", "xpos")
 _WIDEST_WRAPPING = 130
-_UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Tagged:
         if not self.ends_at_lines:
             mark = re.escape(self.separator)
             up_to_stop = re.compile(rf"(?s).*\s[.?!。।]{mark}\S+ *\n(?= *(?:\[ )?[^\W_])")
-            passages = recut(passages, [_UP_TO_BLANK_LINE, up_to_stop], longest)
+            passages = recut(passages, [UP_TO_BLANK_LINE, up_to_stop], longest)
         read = partial(columns.extract, self._sentences, kind)
         return section_pieces(passages, TagMarks.of(opening, settings), read)
 

@@ -19,6 +19,7 @@ from headcount_common.corpora.tags import BREAKING_TAG, DOCUMENT_TAG, SENTENCE_T
 from headcount_common.corpora.web_text import without_entities
 from headcount_common.corpora.word_columns import (
     STOPS,
+    UP_TO_BLANK_LINE,
     NumberedRow,
     Row,
     Sentence,
@@ -43,7 +44,6 @@ _WORDS_THAT_REPEAT = 100
 
 _UP_TO_TAG = re.compile(rf"(?si).*\n(?=[^\S\n]*</?(?:{tags.SENTENCES}|{tags.BLOCKS})[ />])")
 _UP_TO_SENTENCE = re.compile(rf"(?si).*\n(?=[^\S\n]*<(?:{tags.SENTENCES}|{tags.DOCUMENTS})[ />])")
-_UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n")
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ class Vertical:
             return
         ids, cell, gap, up_to = self.ids, self.dialect.cell, self.dialect.gap, self.dialect.up_to
         if self.ends_at_blank_lines:
-            yield _UP_TO_BLANK_LINE
+            yield UP_TO_BLANK_LINE
         if self.ends_at_stops:
             word = up_to(ids.width)
             yield re.compile(rf'(?s).*\n{word}"?[.?!。।]"?(?:{gap}[^\n]*)?\n(?={word}"?[^\W_])')

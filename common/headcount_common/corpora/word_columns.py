@@ -1,5 +1,6 @@
 """Text that comes split into words, each with its lemma, tag or other columns."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, zip_longest
@@ -14,6 +15,7 @@ from headcount_common.files.passages import Passage
 
 STOPS = frozenset(".?!。।")
 WORD_NAMES = ("word", "form", "token", "text")
+UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n")
 _OPENING_MARKS = ("(", "“", "``")
 _NO_VALUE = ("", "_")
 # Every word has one of these, while most may have no features.
