@@ -131,6 +131,26 @@ def test_what_counts_twice(run, commands, is_refused):
     assert error is None
 
 
+def test_the_copies_that_a_refusal_lists_can_be_left_out(run):
+    Path("texts").mkdir()
+    for number in range(6):
+        Path(f"texts/{number}").write_text(f"The mill number {number % 2}.")
+    for copy in re.findall(r"(\S+) has the same words", run("build texts --out x").error):
+        Path(copy).unlink()
+    assert not run("build texts --out x").error
+    assert mills("x") == 2
+
+
+def test_one_text_may_be_in_two_parts(run):
+    for topic in ("snow", "mills"):
+        Path("texts", topic).mkdir(parents=True)
+        shutil.copy("dec.txt", f"texts/{topic}")
+    assert not run("build texts --split-by folder --out topics").error
+    assert mills("topics/snow") == mills("topics/mills") == 1
+    shutil.copy("dec.txt", "texts/snow/again.txt")
+    assert "--allow-repeats" in run("build texts --split-by folder --out again").error
+
+
 def test_a_small_file_that_a_corpus_repeats_is_only_mentioned(run):
     shutil.copy("dec.txt", "copy.txt")
     Path("long.txt").write_text("Some other words.\n\n" * 200)

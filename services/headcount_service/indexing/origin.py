@@ -254,7 +254,7 @@ class Origin:
         repeats = [
             *repeated_indexes(indexes),
             *repeated_sources(inputs),
-            *repeated_files(self.survey.files()),
+            *repeated_files(self.survey),
         ]
         settle_repeats(repeats, settings.allow_repeats, report)
 

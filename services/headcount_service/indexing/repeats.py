@@ -7,12 +7,13 @@ from pathlib import Path
 
 from headcount_service.errors import NothingToResumeError
 from headcount_service.read.remarks import Report
-from headcount_service.read.survey import Content
+from headcount_service.read.survey import Content, Survey
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Manifest, Source
 
 # Corpora do share a licence or a short post. More than this is somebody's slip.
 _INNOCENT_SHARE = 0.02
+_COPIES_SHOWN = 50
 _ANY_PART = object()
 
 Repeat = tuple[str, bool]
@@ -24,25 +25,33 @@ def settle_repeats(repeats: Iterable[Repeat], are_allowed: bool, report: Report)
     cause, is_serious = max(repeats, key=lambda repeat: repeat[1], default=("", False))
     if is_serious and not are_allowed:
         raise NothingToResumeError(
-            f"{cause}, so they would count twice. Leave one out, or add --allow-repeats"
+            f"{cause}, so they would count twice. Leave the copies out, or add --allow-repeats"
         )
     if cause and not are_allowed:
         report(f"{cause}; any text that they share counts twice")
 
 
-def repeated_files(files: Mapping[tuple[int, str], Content]) -> Iterator[Repeat]:
-    """Among the files of one command: copies of a file, or of a folder."""
-    first: dict[Content, str] = {}
+def repeated_files(survey: Survey) -> Iterator[Repeat]:
+    """Among the files of one command: copies of a file, or of a folder, that go to one index."""
+    files, parts = survey.files(), defaultdict[str, set[str]](set)
+    for name, part in survey.parts:
+        parts[name].add(part)
+    first: dict[tuple[Content, frozenset[str]], str] = {}
     copies = [
-        (content.tokens, original, name)
+        (content.tokens, name, original)
         for (_, name), content in files.items()
-        if (original := first.setdefault(content, name)) != name
+        if (original := first.setdefault((content, frozenset(parts[name])), name)) != name
     ]
-    if copies:
-        _, original, name = max(copies)
-        more = f", and {len(copies) - 1:,} more files are copies" if copies[1:] else ""
-        share = sum(tokens for tokens, _, _ in copies) / sum(file.tokens for file in files.values())
-        yield f"{name} has the same words as {original}{more}", share > _INNOCENT_SHARE
+    if not copies:
+        return
+    copies.sort(reverse=True)
+    share = sum(tokens for tokens, _, _ in copies) / sum(file.tokens for file in files.values())
+    is_serious = share > _INNOCENT_SHARE
+    shown = copies[: _COPIES_SHOWN if is_serious else 1]
+    cause = ",\n".join(f"{name} has the same words as {original}" for _, name, original in shown)
+    if more := len(copies) - len(shown):
+        cause += f", and {more:,} more files are copies"
+    yield cause, is_serious
 
 
 def repeated_indexes(indexes: Mapping[Path, Manifest]) -> Iterator[Repeat]:

@@ -88,7 +88,7 @@ def sweep(
         rows += len(tokens.lengths)
         words += _word_total(tokens)
         progress("Sweeping rows", rows, 0)
-    settle_repeats(repeated_files(survey.files()), allow_repeats, report)
+    settle_repeats(repeated_files(survey), allow_repeats, report)
     check_lengths(patterns, totals.keys())
     distinct, top = fillers.best(len(starts) - 1 if k else 0, k, words_only)
     if k and variants:
