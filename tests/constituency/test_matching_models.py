@@ -61,6 +61,8 @@ def test_another_grammar_is_refused(models, toy_client, toy_trees, tmp_path):
     for grammar in (None, tmp_path / "of the same labels"):
         with pytest.raises(ModelError, match="trained for another grammar"):
             PhraseParser.load(grammar, models.web, toy_client)
+    words = toy_trees.held_out[0].words
+    assert PhraseParser.load(models.grammar, models.web, toy_client).parse(words).words == words
 
 
 def test_text_has_its_own_call():

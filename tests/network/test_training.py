@@ -83,6 +83,14 @@ def test_another_trainings_checkpoint_is_kept(treebank, tmp_path):
     train_on(treebank, None, None, replace(SMALL, passes=1), checkpoint=tmp_path / "kept")
     with pytest.raises(front_door.HeadcountError, match="other options"):
         train_on(treebank, None, None, SMALL, checkpoint=tmp_path / "kept")
+    # Both remedies: repeat that command, or remove the file.
+    said = []
+    once = replace(SMALL, passes=1)
+    train_on(treebank, None, None, once, checkpoint=tmp_path / "kept", report=said.append)
+    assert any("Going on from pass 1" in line for line in said)
+    (tmp_path / "kept").unlink()
+    train_on(treebank, None, None, replace(once, passes=2), checkpoint=tmp_path / "kept")
+    assert (tmp_path / "kept").exists()
 
 
 def test_a_model_without_lemmas_neither_writes_nor_erases_any(toy, toy_client, toy_model):

@@ -2,8 +2,13 @@
 
 import gzip
 import json
+import re
 import shlex
+import shutil
+import tarfile
+import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -201,3 +206,48 @@ def test_the_vocabularies_of_web_1t_ask_for_its_format(headcount, tmp_path):
     assert "--format web1t" in headcount(*command).error
     assert not headcount(*command, "--format", "web1t").error
     assert stored(tmp_path / "index") == {("mill",): 7}
+
+
+@pytest.mark.parametrize("line", ["{}\n", '{{"text": "{}"}}\n'], ids=["line", "record"])
+def test_a_long_text_gets_more_memory_or_is_split(run, tmp_path, line):
+    half, command = "old mill " * 100_000, "build --tokenized --order 2 --memory"
+    assert "raise it, or split the" in run(line.format(half * 2), f"{command} 320M").error
+    for content, memory in (line.format(half * 2), "1G"), (line.format(half) * 2, "320M"):
+        assert not run(content, f"{command} {memory}").error
+        assert stored(tmp_path / "index")["old", "mill"] == 200_000
+
+
+def test_the_disk_check_can_be_passed_over(run, tmp_path, monkeypatch):
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: full)
+    assert "--no-disk-check" in run("old mill\n", "build").error
+    assert not run("old mill\n", "build --no-disk-check").error
+    assert stored(tmp_path / "index")["old", "mill"] == 1
+
+
+def test_an_archive_with_a_link_is_unpacked_first(headcount, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.tsv").write_text("mill\t7\n")
+    (folder / "latest").symlink_to("a.tsv")
+    with tarfile.open(tmp_path / "all.tar", "w") as archive:
+        archive.add(folder, ".")
+    out = "--out", tmp_path / "index"
+    assert "delete any link" in headcount("import", tmp_path / "all.tar", *out).error
+    (folder / "latest").unlink()
+    assert not headcount("import", folder, *out).error
+    assert stored(tmp_path / "index") == {("mill",): 7}
+
+
+def test_each_extra_that_an_error_offers_has_the_missing_package():
+    root = Path(__file__).parents[2]
+    extras = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    offered = {
+        extra: source
+        for folder in ("common", "services", "parser", "headcount")
+        for source in map(Path.read_text, (root / folder).rglob("*.py"))
+        for extra in re.findall(r"pip install '\.\[(\w+)]'", source)
+    }
+    assert offered
+    for extra, source in offered.items():
+        package = re.match(r"\w+", extras["optional-dependencies"][extra][0])[0]
+        assert re.search(rf"needs (Py)?{package}", source, re.IGNORECASE)

@@ -94,7 +94,10 @@ def _tarred(file: OpenFile, levels: int) -> Iterator[OpenFile]:
             if entry.isdir() or _is_hidden(entry.name):
                 continue
             if not entry.isfile() or not (stream := archive.extractfile(entry)):
-                cause = f"{entry.name} is a link or a device, not a file; unpack the archive first"
+                cause = (
+                    f"{entry.name} is a link or a device, not a file; unpack the archive first, "
+                    "and delete any link from one of its files to another"
+                )
                 raise InputError(file.source, None, cause)
             yield from _member(file, entry.name, stream, levels)
         # The compression's checksum comes last, after the archive's padding.
