@@ -196,12 +196,16 @@ def test_web1t_is_asked_as_it_spells_contractions(imported):
         ("doorhandle", "“door-handle” counts 1"),
         ("door handle", "“door-handle” counts 1"),
         ("a big{0,1} dog", "“a dog” and “a big dog”, or let any word stand there: a *{0,1} dog"),
-        ("big{0,1} dog", "“dog” and “big dog”"),
+        ("big{0,1} dog", "“dog” apart: big dog, which counts 150"),
+        ("big dogs? and", "whole words: big dog|dogs and"),
+        ("floou{0,1}ds", "floods|floouds"),
+        ("is a? zebra", "“is zebra” and “is a zebra”"),
         ("a big? dog", "“a dog” and “a big dog”"),
         ("a (big)? dog", "“a dog” and “a big dog”"),
         ("big{1} dog", "write it out: big dog, which counts 150"),
         ("rec?ive", "none: rec*ive, which counts 150"),
-        ("floou?ds", "none: floods|floou*ds, which counts 1"),
+        ("floou?ds", "none: floou*ds"),
+        ("flo?ds", "none: flo*ds, which counts 1"),
         ("flood(s|ing)", "floods|flooding, which counts 1"),
         ("dog(s)", "dog|dogs, which counts 150"),
         ("b[ai]g dog", "bag|big dog, which counts 150"),
@@ -225,6 +229,24 @@ def test_a_zero_offers_another_way_that_works(client, http, query, reason):
     if remedy:
         (count,) = client.counts([remedy.pop("query")], **remedy)
         assert count > 0 and f"counts {count}" in reply["reasons"][0]
+
+
+def test_a_question_mark_offers_a_shorter_word_only_beside_its_longer_spelling(make_index):
+    with front_door.connect(make_index(["color colour won woman women t bt bat"])) as client:
+        reasons = [answer.reason for answer in client.explain(["colou?r", "wom?n", "b?t"])]
+    assert [reason.partition("none: ")[2] for reason in reasons] == [
+        "color|colou*r, which counts 2",
+        "wom*n, which counts 2",
+        "b*t, which counts 2",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["what? is", "Why? because", "is it? no", "really?", "(a)", "a[i]", "f(x)", "dog{0}"]
+)
+def test_ordinary_text_is_not_taken_for_syntax(client, text):
+    (answer,) = client.explain([text])
+    assert answer.reason.startswith("the index has")
 
 
 def test_a_tokenized_index_offers_its_own_spelling(make_index):

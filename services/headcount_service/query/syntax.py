@@ -16,15 +16,21 @@ _BOUNDS = re.compile(r"(?<!\S)(?:(?:\[\]|\.)\{|\*\{(?=\d+(?:-|, | ,))|\* \{)(\d+
 _GAP = re.compile(r"(?<!\S)(?:\.{2,}|…|\*{2,})(?!\S)|(?<=\w)(?:\.{3}|…)(?=\w)")
 _ANY_WORD = re.compile(r"(?<=\S )[?%+](?= \S)|(?<!\S)(?:_|\[\])(?!\S)|^\?(?= )|(?<=\w )\?$")
 _ANY_LETTERS = re.compile(r"(?<=[^\W\d])(?:\.[*+]|\\w[*+]|%)|(?:\.[*+]|\\w[*+]|%)(?=[^\W\d])")
-# `not{0,1}`, `(not)?`, and `not?` where the phrase goes on.
+# `not{0,1}`, `(not)?`, and `not?` within a phrase, unless that looks like a question.
 _REPEAT = re.compile(
     r"(?<!\S)(?:\((?P<group>[\w'| -]+)\)|(?P<word>\w[\w'|-]*))"
     r"(?:\{(?=[\d,])(?P<least>\d?)(?P<comma>,?) ?(?P<most>\d?)\}(?!\S)|\?(?= [a-z])|(?<=\))\?$)"
 )
-_UNSURE_LETTER = re.compile(rf"(?<!\S)({_LETTER}*)({_LETTER})\?({_LETTER}+)(?!\S)")
+_QUESTION = re.compile(
+    r"(?:[\w'-]+|(?:what|who|why|when|where|which|how) [^?()]*"
+    r"|[^?()]* (?:I|you|he|she|it|we|they|this|there))\? [^?{]*",
+    re.IGNORECASE,
+)
+_UNSURE_LETTER = re.compile(rf"(?<!\S)({_LETTER}*)({_LETTER})(\?|\{{0,1\}})({_LETTER}+)(?!\S)")
+_UNSURE_PLURAL = re.compile(rf"(?<!\S)({_LETTER}{{3,}})s\?(?= [a-z])")
 # `walk(s|ed)`, `colo(u)r` and `gr[ae]y`.
 _INNER_CHOICE = re.compile(
-    rf"(?<!\S)(?={_LETTER}|\S*[\])]\??{_LETTER})(?P<head>{_LETTER}*)"
+    rf"(?<!\S)(?={_LETTER}{{2}}|\S*[\])]\??{_LETTER})(?P<head>{_LETTER}*)"
     rf"(?:\((?P<parts>{_LETTER}+(?:\|{_LETTER}+)*)\)|\[(?P<letters>{_LETTER}+)\])"
     rf"(?P<optional>\??)(?P<tail>{_LETTER}*)(?!\S)"
 )
@@ -64,14 +70,12 @@ def _first_advice(query: str, longest: int, is_known: Callable[[str], bool]) -> 
         return Advice("quotes are tokens here, so leave them out", quoted[1])
     if _BOUNDS.search(query):
         return Advice("a gap has a comma, and no spaces", _BOUNDS.sub(r"*{\1,\2}", query))
-    if repeat := _REPEAT.search(query):
+    if (plural := _UNSURE_PLURAL.search(query)) and is_known(word := plural[1]):
+        return Advice("alternatives are whole words", _replaced(plural, f"{word}|{word}s"))
+    if (repeat := _REPEAT.search(query)) and not _QUESTION.fullmatch(query):
         return _instead_of_repeat(repeat)
     if unsure := _UNSURE_LETTER.search(query):
-        # The letter before it may be missing, as in `colou?r`, or it stands for one, as in `b?t`.
-        head, letter, tail = unsure.groups()
-        choices = [*filter(is_known, [head + tail]), f"{head}{letter}*{tail}"]
-        cause = "“?” is a token here, and a star stands for any letters or none"
-        return Advice(cause, _replaced(unsure, "|".join(choices)))
+        return _instead_of_unsure_letter(unsure, is_known)
     if _INNER_CHOICE.search(query):
         return Advice("alternatives are whole words", _INNER_CHOICE.sub(_whole_words, query))
     if choice := _CHOICE_OF_PHRASES.search(query):
@@ -92,7 +96,20 @@ def _first_advice(query: str, longest: int, is_known: Callable[[str], bool]) -> 
     return None
 
 
-def _instead_of_repeat(repeat: re.Match[str]) -> Advice:
+def _instead_of_unsure_letter(unsure: re.Match[str], is_known: Callable[[str], bool]) -> Advice:
+    """The letter before the mark may be missing, as in `colou?r`, or it stands for one: `wom?n`."""
+    head, letter, mark, tail = unsure.groups()
+    words = head + tail, head + letter + tail
+    if mark != "?":
+        return Advice("alternatives are whole words", _replaced(unsure, "|".join(words)))
+    choices = [f"{head}{letter}*{tail}"]
+    if len(head) > 1 and all(map(is_known, words)):
+        choices.insert(0, words[0])
+    cause = "“?” is a token here, and a star stands for any letters or none"
+    return Advice(cause, _replaced(unsure, "|".join(choices)))
+
+
+def _instead_of_repeat(repeat: re.Match[str]) -> Advice | None:
     words, least, most = repeat["word"] or repeat["group"], 0, 1
     if repeat["least"] is not None:
         least = int(repeat["least"] or 0)
@@ -100,7 +117,9 @@ def _instead_of_repeat(repeat: re.Match[str]) -> Advice:
     each = [_replaced(repeat, " ".join([words] * times)) for times in range(least, most + 1)]
     each = list(filter(None, each))[:_MOST_SPELLED_OUT]
     if len(each) < 2:
-        return Advice("a word can't be repeated, so write it out", "".join(each))
+        return Advice("a word can't be repeated, so write it out", each[0]) if each else None
+    if repeat.start() == 0 or repeat.end() == len(repeat.string):  # A gap there finds anything.
+        return Advice(f"only a gap has lengths, so ask for {_quoted(each[:-1])} apart", each[-1])
     size = len(words.split())
     cause = f"only a gap has lengths, so ask for {_quoted(each)}, or let any word stand there"
     return Advice(cause, _replaced(repeat, f"*{{{least * size},{most * size}}}"))
