@@ -112,6 +112,15 @@ def test_pandas_has_the_commands_table(client, headcount, library, tmp_path, com
     assert any(table[name].any() for name in table if name.endswith("_at_least"))
 
 
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_sweep_marks_its_word_total(headcount, tmp_path, is_cut):
+    (tmp_path / "counts.tsv").write_text(f"big\t9\ndog\t{5 if is_cut else 1}\n")
+    (tmp_path / "patterns.txt").write_text("big\n")
+    options = "--per-million", "--out", tmp_path / "out.csv"
+    headcount("sweep", tmp_path / "patterns.txt", tmp_path / "counts.tsv", *options)
+    assert pd.read_csv(tmp_path / "out.csv")["word_total_at_least"].tolist() == [is_cut]
+
+
 def test_pairs_mark_their_words_counts(client):
     (row,) = client.pairs(["big"], ["dog"]).to_pandas().itertuples()
     assert (row.first_count_at_least, row.second_count_at_least) == (False, True)

@@ -25,8 +25,11 @@ def swept_answers(texts: Sequence[str], swept: Swept, listed: str, per_million: 
             counts, swept.distinct, swept.top, bounds.fillers, strict=False
         )
     ]
+    answers = Answers(texts, counts, tops or None, listed)
     if per_million:
         if 1 not in exact:
             raise HeadcountError("rates need the counts of single words, which the files lack")
-        note_word_total(swept.word_total, exact[1] is not Exact.ALL)
-    return Answers(texts, counts, tops or None, listed, swept.word_total if per_million else None)
+        answers.word_total = swept.word_total
+        answers.word_total_at_least = exact[1] is not Exact.ALL
+        note_word_total(answers.word_total, answers.word_total_at_least)
+    return answers
