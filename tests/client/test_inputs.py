@@ -111,3 +111,12 @@ def test_one_value_is_no_batch(client, batch):
     if batch is not None:
         with pytest.raises(QueryError, match="expected a list"):
             client.top(["a *"], 1, among=batch)
+
+
+def test_a_column_that_can_only_be_iterated(client):
+    class Lazy(list):
+        ndim = 1  # As Dask's Series has it, with no `tolist`.
+
+    assert client.counts(Lazy(PATTERNS)).tolist() == list(map(count, PATTERNS))
+    with pytest.raises(QueryError, match="query 0"):
+        client.counts(pd.DataFrame({"pattern": PATTERNS}).groupby("pattern"))

@@ -41,17 +41,18 @@ def _column(given: Any, items: str) -> list[Any]:
     dimensions = getattr(given, "ndim", 1)
     if isinstance(given, bytes) or not isinstance(given, Iterable) or not dimensions:
         raise QueryError(None, f"expected a list of {items}, and found {reprlib.repr(given)}")
+    listed = list(_as_python(given))
     if dimensions != 2:
-        return list(_as_python(given))
+        return listed
     # The cells of a table: there None is a missing one, and no wildcard.
-    return _checked(_as_python(given), {str}, _text_or_words, "a table's cells must all be words")
+    return _checked(listed, {str}, _text_or_words, "a table's cells must all be words")
 
 
 def _as_python(array: Any) -> Any:
     """Arrow's, NumPy's and pandas' arrays hold items of their own types."""
     if hasattr(array, "to_pylist"):
         return array.to_pylist()
-    return array.tolist() if getattr(array, "ndim", 0) else array
+    return array.tolist() if getattr(array, "ndim", 0) and hasattr(array, "tolist") else array
 
 
 def _checked(
