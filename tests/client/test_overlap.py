@@ -4,9 +4,11 @@ import json
 import random
 
 import pandas as pd
+import pytest
 
 import headcount as front_door
 from headcount import overlap
+from headcount_client import Client, LimitError
 from headcount_service.indexing import suffixes
 from headcount_service.store.opening import Store
 from tests.client.test_examples import FLOODS, kept
@@ -107,6 +109,13 @@ def test_a_long_file_is_one_document_over_workers_shards_and_requests(
     monkeypatch.setattr(overlap, "TOKENS_AT_A_TIME", 100_000)
     monkeypatch.setenv("HEADCOUNT_MAX_QUERY_BYTES", "500000")
     assert check("index")[1]
+
+
+def test_a_document_past_the_work_limit_can_be_sent_in_parts(kept):
+    with served(kept, max_rows=100_000) as (url, token), Client(url, token=token) as client:
+        with pytest.raises(LimitError, match="a long one in parts"):
+            client.overlap([f"{FLOODS} " * 100])
+        assert all(part.found for part in client.overlap([FLOODS] * 100))
 
 
 def test_the_command(headcount, kept, tmp_path):

@@ -9,6 +9,7 @@ from headcount_client import columns
 from headcount_common.serving.bodies import check_reply_size
 from headcount_common.serving.settings import Limits
 from headcount_common.text.tokenizer import TOKENIZER
+from headcount_service.errors import WorkLimitError
 from headcount_service.http import models, replies
 from headcount_service.http.reasons import reasons_for_zeros
 from headcount_service.http.replies import JSON, Document
@@ -43,7 +44,12 @@ def document_for(
 ) -> Document:
     fields, index = request.fields, served.index
     if isinstance(fields, models.OverlapRequest):
-        return {"results": _overlaps(index, fields, work), "index": served.described()}
+        try:
+            return {"results": _overlaps(index, fields, work), "index": served.described()}
+        except WorkLimitError as error:
+            cause = f"by here the request needs more than the work limit of {work.rows:,} rows"
+            remedy = "Send fewer documents at a time, or a long one in parts"
+            raise WorkLimitError(error.position, f"{cause}. {remedy}") from None
     if isinstance(fields, models.PairsRequest):
         is_binary = request.is_binary and reply_type == columns.MEDIA_TYPE
         document = _pairs(index, fields, request, is_binary, work)
