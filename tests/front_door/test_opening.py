@@ -116,7 +116,7 @@ def test_counts_as_data_frames(index):
             *[[4, "b", 2], [4, "c", 1], [1, "x", 1]],
             *[[0, "", 0], [4, "b", 2], [4, "c", 1]],
         ]
-        assert rows(counts.pairs(["a"], ["b"], max_gap=1)) == [["a", "b", 4, 3, 2, 1, False]]
+        assert rows(counts.pairs(["a"], ["b"], max_gap=1)) == [["a", "b", 4, 3, 2, 1, *[False] * 3]]
         for empty in (counts.top([], 1), counts.explain([]), counts.pairs([], [])):
             assert rows(empty) == []
 
