@@ -132,13 +132,22 @@ export class Client {
     return this.#inChunks("/v1/overlap", documents, most, request, rows, options);
   }
 
-  /** For each query, one {name, fingerprint, wordTotal, count, perMillion, note} an index. */
+  /**
+   * For each query, one {name, fingerprint, wordTotal, count, perMillion, note} an index.
+   * Without `indexes`, the array's `leftOut` has the cause for any that can't be served.
+   */
   async compare(queries, { indexes, ignoreCase, tokenize, ...options } = {}) {
     const { versions, limits } = await this.#versions(indexes, options.signal);
     const most = Math.min(limits.max_queries, limits.max_fillers / versions.length);
     const fields = { indexes: versions, ignore_case: ignoreCase, tokenize };
     const request = (chunk) => ({ queries: chunk, ...fields });
-    return this.#inChunks("/v1/compare", queries, most, request, comparedRows, options);
+    let leftOut = {};
+    const rows = (reply) => {
+      if (!indexes) leftOut = reply.refused;
+      return comparedRows(reply);
+    };
+    const found = await this.#inChunks("/v1/compare", queries, most, request, rows, options);
+    return Object.keys(leftOut).length ? Object.assign(found, { leftOut }) : found;
   }
 
   /** {index, reference, keywords}: what is commoner in `index`, by default the client's own. */

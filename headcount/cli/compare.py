@@ -16,7 +16,7 @@ from headcount.cli.options.patterns import (
     gather_patterns,
 )
 from headcount.cli.output.answers import check_output
-from headcount.cli.output.streams import note
+from headcount.cli.output.streams import note, printable
 from headcount.cli.output.tables import show_table
 
 if TYPE_CHECKING:
@@ -72,6 +72,9 @@ def compare(
             rows.append((number // len(comparison.indexes), [pattern, label, *figures]))
     rows.sort(key=itemgetter(0))
     show_table(found[0].COLUMNS, [row for _, row in rows], as_json, out)
+    for comparison in found:
+        for name, cause in comparison.left_out.items():
+            note(printable(f"Left out {name}: {cause}"))
 
 
 def _mix_cases(clients: list["Client"], chosen: list[list[str] | None]) -> bool:

@@ -43,6 +43,26 @@ test("compare and keywords", async () => {
   assert.deepEqual([keywords[0].ngram, keywords[0].referenceCount], [["x"], 1]);
 });
 
+test("a comparison gives a zero's reason, and names what it left out", async () => {
+  const found = await new Client().compare(["raising"]);
+  assert.match(found[0][0].note, /no word “raising”/);
+  assert.equal(found[0][1].note, undefined);
+  assert.deepEqual(Object.keys(found.leftOut), ["broken"]);
+  assert.equal((await client.compare(["raising"], { indexes: ["news"] })).leftOut, undefined);
+});
+
+test("a refused index gives its cause", async () => {
+  const refused = { code: "damaged_index", message: /broken.*truncated/ };
+  await assert.rejects(new Client(undefined, { index: "broken" }).counts(["a"]), refused);
+});
+
+test("a missing value is an error with its position, and no wildcard", async () => {
+  for (const bad of [["in", NaN], ["in", undefined], ["in", ["a", NaN]], Array(2), undefined, 7]) {
+    await assert.rejects(client.counts(["a", bad]), { code: "bad_query", position: 1 });
+  }
+  await assert.rejects(client.pairs([["raising", NaN]]), { code: "bad_query", position: 0 });
+});
+
 test("pairs", async () => {
   const [unknown, pair] = await client.pairs(
     [

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from headcount_service.store.files import DATA_FILE
 from tests.http.corpus import served
 from tests.support.servers import HEADCOUNT
 
@@ -37,9 +38,10 @@ def test_the_javascript_client(news, tmp_path):
     (tmp_path / "huge.tsv").write_text(f"x a\t{2**53 + 1}\nx b\t2\nx\t4\n")
     subprocess.run([HEADCOUNT, "import", "huge.tsv", "--out", "huge"], cwd=tmp_path, check=True)
     limits = {"max_queries": 3, "max_body_bytes": 1000, "max_requests_each": 2}
-    with served(news, tmp_path / "huge", **limits) as service:
+    (shutil.copytree(news, tmp_path / "broken") / DATA_FILE).write_bytes(b"cut short")
+    with served(news, tmp_path / "huge", tmp_path / "broken", **limits) as service:
         tests = Path(__file__).with_name("javascript.test.mjs")
-        assert "# pass 9" in run(service, "node", "--test", "--test-reporter=tap", tests)
+        assert "# pass 12" in run(service, "node", "--test", "--test-reporter=tap", tests)
 
 
 def test_the_javascript_example(service):

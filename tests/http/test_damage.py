@@ -119,6 +119,16 @@ def test_every_command_names_the_damaged_index(library, name, headcount, tmp_pat
         assert name in error and "is damaged" in error, command
 
 
+def test_a_comparison_of_all_says_which_it_left_out(library, headcount, tmp_path):
+    for name in "early", "sound":
+        shutil.copytree(library / name, tmp_path / name)
+    done = headcount("compare", "raising", "--counts", tmp_path)
+    assert [row.split("\t")[1] for row in done.out.splitlines()] == ["sound"]
+    assert "Left out early: the index early is damaged" in done.err
+    named = headcount("compare", "raising", "--counts", tmp_path, "--index", "sound")
+    assert "Left out" not in named.err
+
+
 def test_serving_nothing_but_a_damaged_index_is_an_error(library):
     done = run(HEADCOUNT, "serve", library / "early", "--port", 0)
     assert done.returncode == 1

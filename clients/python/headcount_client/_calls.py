@@ -233,7 +233,8 @@ class Calls:
 
         corpora = [record(Corpus, own) for own in replies[0]["indexes"]]
         figures = column("counts", np.int64), column("per_million", float), column("at_least", bool)
-        return Comparison(corpora, *figures, column("notes", object), given)
+        left_out = replies[0]["refused"] if indexes is None else {}
+        return Comparison(corpora, *figures, column("notes", object), left_out, given)
 
     def keywords(
         self,

@@ -179,6 +179,8 @@ class Comparison:
     at_least: NDArray[np.bool_]
     notes: NDArray[np.object_]
     """Why a count is zero, and how its index was asked otherwise than as given. Else None."""
+    left_out: dict[str, str]
+    """If no indexes were named: those that can't be served, each with the cause."""
     queries: Sequence[Query] = field(repr=False)
 
     def rows(self) -> list[Row]:

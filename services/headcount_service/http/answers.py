@@ -58,6 +58,7 @@ class CountAnswerer:
         try:
             if isinstance(fields, CompareRequest):
                 document = compared(fields, openings, work)
+                document["refused"] = holdings.refused(job.person)
             elif isinstance(fields, KeywordsRequest):
                 with openings[0]() as served, openings[1]() as reference:
                     document = keywords(fields, served, reference, work)

@@ -105,6 +105,14 @@ class Holdings:
         found = [v for v in self._offer.versions if v.current and person.may_use(v.name)]
         return sorted(found, key=lambda v: v.name) or [self.choose(person, None, None)]
 
+    def refused(self, person: Person) -> dict[str, str]:
+        """The names that have no current version, each with the cause."""
+        return {
+            name: cause
+            for name, cause in self._offer.refused.items()
+            if person.may_use(name) and not any(v.current for v in self._named.get(name, []))
+        }
+
     def choose(self, person: Person, name: str | None, fingerprint: str | None) -> Version:
         found = [
             version

@@ -277,6 +277,7 @@ class Compared(BaseModel):
 class CompareReply(BaseModel):
     indexes: list[Corpus]
     results: list[Compared]
+    refused: dict[str, str] = Field(description="Names that can't be compared, with the cause.")
 
 
 class Keyword(BaseModel):
