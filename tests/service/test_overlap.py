@@ -102,3 +102,20 @@ def test_work_grows_with_the_length(make_index, distinct, place):
         return work.meter[0]
 
     assert work_for(20_000) < 20 * work_for(2_000)
+
+
+@pytest.mark.parametrize("phrase", ["ha", "a b c", "a b a a b"])
+@pytest.mark.parametrize("n", [2, 13, 30])
+def test_a_refrain_that_is_longer_than_the_texts(make_index, phrase, n):
+    def ask(times):
+        text = ["start", *phrase.split() * times, phrase.split()[0], "end"]
+        index = Index(make_index([" ".join(text)], keep_text=True, order=1))
+        words, work = [*phrase.split() * (3 * times), "end", *phrase.split()], Work()
+        found = index.overlaps([words], n, work=work)
+        held = {tuple(text[start : start + n]) for start in range(len(text))}
+        ngrams = [tuple(words[start : start + n]) for start in range(len(words) - n + 1)]
+        assert found.found[0] == sum(ngram in held for ngram in ngrams)
+        assert found.end[0] - found.start[0] == len(text) - 2 + (phrase == "ha")
+        return work.meter[0]
+
+    assert ask(5_000) < 20 * ask(500)

@@ -45,7 +45,7 @@ def overlap_batch(
     """Returns where the work ran out, or -1."""
     for document in range(first, last):
         words = ids[offsets[document] : offsets[document + 1]]
-        found = longest = start = counted = 0
+        found = longest = start = counted = last_start = last_length = 0
         while start < len(words):
             # A match matters only if it holds an n-gram, or is the longest so far.
             least = min(n, longest + 1)
@@ -64,9 +64,17 @@ def overlap_batch(
             if end == len(words):
                 break
             if length <= _SHORT_MATCH:
-                start += 1
-            else:
-                start += _first_reaching_end(reader, words[start : end + 1], meter)
+                start, last_length = start + 1, 0
+                continue
+            # In `ha ha ha ...`, each match is like the last, and so are all up to the run's end.
+            period = start - last_start
+            if length == last_length and period + n <= length:
+                skipped = max(0, _repeating(words[last_start:], period) - length - 1 - period)
+                skipped -= skipped % period
+                found, counted = found + skipped, counted + skipped
+                start, end = start + skipped, end + skipped
+            last_start, last_length = start, length
+            start += _first_reaching_end(reader, words[start : end + 1], meter)
         figures[_FOUND, document], figures[_LENGTH, document] = found, longest
     return -1
 
@@ -83,3 +91,12 @@ def _first_reaching_end(reader: Reader, words: Array, meter: Array) -> int:
         else:
             low = middle
     return high
+
+
+@kernel
+def _repeating(words: Array, period: int) -> int:
+    """How many of the words go on as their first `period` began."""
+    size = period
+    while size < len(words) and words[size] == words[size - period]:
+        size += 1
+    return size
