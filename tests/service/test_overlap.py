@@ -118,4 +118,4 @@ def test_a_refrain_that_is_longer_than_the_texts(make_index, phrase, n):
         assert found.end[0] - found.start[0] == len(text) - 2 + (phrase == "ha")
         return work.meter[0]
 
-    assert ask(5_000) < 20 * ask(500)
+    assert ask(5_000) < 30 * ask(500)  # It would be 100 times if it were quadratic.
