@@ -48,6 +48,8 @@ def compare_queries(data: Path, release: Path, index: Path, batches: int) -> Non
         httpx.Client(base_url=ours.url, trust_env=False) as one,
         httpx.Client(base_url=theirs.url, trust_env=False) as other,
     ):
+        ours.wait_until_preloaded()
+        theirs.wait_until_preloaded()
         times = []
         for _ in range(batches):
             strings = as_strings(queries.bigrams(50_000))
