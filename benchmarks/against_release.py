@@ -51,9 +51,12 @@ def compare_queries(data: Path, release: Path, index: Path, batches: int) -> Non
         ours.wait_until_preloaded()
         theirs.wait_until_preloaded()
         times = []
-        for _ in range(batches):
+        for turn in range(batches):
             strings = as_strings(queries.bigrams(50_000))
-            (first, answer), (second, expected) = timed(one, strings), timed(other, strings)
+            # Whichever is asked first takes longer, so they take turns.
+            order = (other, one) if turn % 2 else (one, other)
+            results = {http: timed(http, strings) for http in order}
+            (first, answer), (second, expected) = results[one], results[other]
             assert answer == expected
             times.append([1000 * first, 1000 * second])
         report("50,000 tokenized bigrams, ms", times)
