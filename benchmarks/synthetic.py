@@ -19,7 +19,7 @@ import typer
 
 from benchmarks.measure import run_measured
 from headcount_common.kernels import kernel
-from headcount_service.query import Index, warm_up
+from headcount_service.questions import Index, warm_up
 from tests.support.servers import HEADCOUNT
 
 WEB1T_ROWS = {1: 13_588_391, 2: 314_843_401, 3: 977_069_902, 4: 1_313_818_354, 5: 1_176_470_663}

@@ -9,7 +9,7 @@ from pathlib import Path
 from headcount_common.text.characters import index_spelling
 from headcount_common.text.tokenizer import tokenize
 from headcount_parser import read_conllu
-from headcount_service.query.notation import written_slot
+from headcount_service.patterns.notation import written_slot
 
 Pattern = tuple[str | None, ...]
 

@@ -9,11 +9,11 @@ from headcount_client import Client, IndexInfo, LimitError, Overlap
 from headcount_common.corpora import Extract
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress
-from headcount_service.query.running_text import split_texts, tokens_of
+from headcount_service.patterns.running_text import split_texts, tokens_of
 from headcount_service.read.inputs import find_inputs
 from headcount_service.read.remarks import Remark, Report, Tally, add_remarks, report_tally
 from headcount_service.read.settings import ReadSettings
-from headcount_service.read.text import document_names, named_pieces, refuse_unspaced
+from headcount_service.read.text.sentences import document_names, named_pieces, refuse_unspaced
 from headcount_service.store.manifest import Conventions
 
 TOKENS_AT_A_TIME = 500_000

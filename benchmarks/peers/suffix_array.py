@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.peers.corpus import Corpus, Ids
 from benchmarks.peers.files import kept, warm
 from benchmarks.peers.ordering import order_of_texts, restored
-from headcount_service.query.notation import written_slot
+from headcount_service.patterns.notation import written_slot
 
 
 class SuffixArray:

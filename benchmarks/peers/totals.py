@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from benchmarks.peers.corpus import Corpus, Ids
 from benchmarks.peers.files import kept
-from headcount_service.query.notation import written_slot
+from headcount_service.patterns.notation import written_slot
 
 BITS = 21
 GAPS = ["", "*", "* *", "* * *"]

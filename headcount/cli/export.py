@@ -16,7 +16,7 @@ from headcount.cli.output.streams import note
 from headcount.cli.output.table_files import Batch, Columns, check_destination, write_table
 
 if TYPE_CHECKING:
-    from headcount_service.read.stored_rows import Exported
+    from headcount_service.read.tables.stored_rows import Exported
 
 app = typer.Typer()
 
@@ -24,8 +24,8 @@ app = typer.Typer()
 @app.command(epilog="Example: headcount export wiki --out wiki.parquet")
 def export(index: Annotated[Path, Argument(help="An index folder.")], out: OutFile = None) -> None:
     """Print an index's n-grams as ngram<TAB>count, which `import` reads, or write a table."""
-    from headcount_service.read import stored_rows
-    from headcount_service.read.table_marks import AT_LEAST_COLUMN
+    from headcount_service.read.tables import stored_rows
+    from headcount_service.read.tables.marks import AT_LEAST_COLUMN
     from headcount_service.store.manifest import read_manifest
 
     manifest = read_manifest(index)

@@ -9,8 +9,9 @@ import pytest
 
 from headcount_client import Client, IndexNotServedError
 from headcount_common.errors import HeadcountError
+from headcount_service.catalog import versions as catalog
 from headcount_service.errors import UnusableIndexError
-from headcount_service.http import catalog, private_service
+from headcount_service.http import private_service
 from headcount_service.library.places import installed
 from headcount_service.library.versions import install, retire
 from headcount_service.store.files import DATA_FILE

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from headcount_service.indexing import BuildSettings, Format, import_counts
-from headcount_service.query import Index
+from headcount_service.questions import Index
 
 
 @pytest.fixture

@@ -11,8 +11,9 @@ from nltk.collocations import BigramCollocationFinder
 from nltk.metrics import BigramAssocMeasures
 from scipy.stats import power_divergence
 
+from headcount_service.engine import frequencies
 from headcount_service.errors import QueryError, WorkLimitError
-from headcount_service.query import Index, Work, frequencies
+from headcount_service.questions import Index, Work
 from headcount_service.store import segment
 from tests.service import brute_force, string_patterns
 from tests.service.string_patterns import WORDS, is_word, patterns

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from headcount_common.errors import HeadcountError, InputError
 from headcount_service.indexing import BuildSettings, Format, import_counts
-from headcount_service.query import Index
+from headcount_service.questions import Index
 from tests.service.brute_force import stored, zipfian_sentences
 from tests.service.test_build import HEADCOUNT
 

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from headcount_common.corpora import CorpusSettings
 from headcount_common.errors import HeadcountError
+from headcount_service.engine import sampling
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, build_index, chunks, import_counts, suffixes
-from headcount_service.query import Index, Work, sampling
+from headcount_service.questions import Index, Work
 from headcount_service.store import text
 from tests.service import brute_force, string_patterns
 from tests.service.string_patterns import WORDS, patterns

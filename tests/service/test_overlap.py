@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from headcount_common.corpora import CorpusSettings
 from headcount_service.indexing import BuildSettings, build_index, chunks, suffixes
-from headcount_service.query import Index, Work
+from headcount_service.questions import Index, Work
 
 WORDS = ["a", "b", "c", "<S>", "d"]
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, Format, import_counts, vocabulary
-from headcount_service.query import Index, Work
-from headcount_service.query.notation import slots_of, written
+from headcount_service.patterns.notation import slots_of, written
+from headcount_service.questions import Index, Work
 from headcount_service.store import segment
 from headcount_service.sweep import sweep
 from tests.service import brute_force, string_patterns

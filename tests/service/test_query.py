@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, import_counts
-from headcount_service.query import Index, Work
+from headcount_service.questions import Index, Work
 from headcount_service.store import segment
 from tests.service import brute_force
 from tests.service.brute_force import WORDS, zipfian_sentences

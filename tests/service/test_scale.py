@@ -21,7 +21,7 @@ from headcount_service.indexing import (
     partitions,
     workers,
 )
-from headcount_service.query import Index
+from headcount_service.questions import Index
 from tests.service import brute_force
 from tests.service.test_build import HEADCOUNT
 from tests.support.servers import wait_until

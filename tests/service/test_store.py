@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from headcount_service.errors import ChangedIndexError, DamagedIndexError, UnusableIndexError
-from headcount_service.query import Index
+from headcount_service.questions import Index
 from headcount_service.store.opening import Store
 from headcount_service.store.values import value_key
 from headcount_service.store.verifying import verify_index

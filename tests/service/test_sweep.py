@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headcount_service.indexing import BuildSettings, Format, import_counts
-from headcount_service.query import Index
+from headcount_service.questions import Index
 from headcount_service.sweep import one_pass, sweep
 from tests.service import brute_force
 from tests.service.test_build import HEADCOUNT

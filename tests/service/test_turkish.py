@@ -7,8 +7,8 @@ import pytest
 from headcount_common.corpora import CorpusSettings
 from headcount_common.errors import HeadcountError
 from headcount_service.indexing import BuildSettings, import_counts, origin
-from headcount_service.query import Index
-from headcount_service.read.stored_text import stored_text_pieces
+from headcount_service.questions import Index
+from headcount_service.read.text.stored import stored_text_pieces
 
 pytest.importorskip("spacy", reason="Turkish is split by spaCy")
 

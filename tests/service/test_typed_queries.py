@@ -9,8 +9,8 @@ from headcount_client import Client
 from headcount_common.corpora import CorpusSettings
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http import private_service
-from headcount_service.query import Index, Work
-from headcount_service.query.notation import written
+from headcount_service.patterns.notation import written
+from headcount_service.questions import Index, Work
 from tests.http.corpus import plain_http
 from tests.service.brute_force import stored
 from tests.text.prose import PARAGRAPHS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from headcount.cli.output.answers import Answers, note_word_total
 from headcount_client import Explained, Filler, Top
 from headcount_common.errors import HeadcountError
-from headcount_service.query.bounds import lower_bounds
+from headcount_service.engine.bounds import lower_bounds
 from headcount_service.store.exactness import Exact
 from headcount_service.sweep import Swept
 

@@ -11,15 +11,15 @@ from headcount_common.serving.bodies import Answer
 from headcount_common.serving.jobs import Cancellation
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
+from headcount_service.catalog.holdings import Holdings
+from headcount_service.catalog.offers import Offer, Stamp, Trial, Version
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http.contrasts import compared, keywords
 from headcount_service.http.documents import Served, document_for
-from headcount_service.http.holdings import Holdings
 from headcount_service.http.models import CompareRequest, KeywordsRequest
-from headcount_service.http.offers import Offer, Stamp, Trial, Version
 from headcount_service.http.replies import IN_COLUMNS, JSON, encode
 from headcount_service.http.requests import Fields, read_request
-from headcount_service.query import Work, warm_up
+from headcount_service.questions import Work, warm_up
 
 
 class Job(NamedTuple):

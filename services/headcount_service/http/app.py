@@ -20,12 +20,12 @@ from headcount_common.serving.bodies import AnswerResponse, read_body
 from headcount_common.serving.problems import Code, Problem, documented
 from headcount_common.serving.settings import Settings, read_settings
 from headcount_common.serving.workers import in_background
+from headcount_service.catalog.folders import Folders
+from headcount_service.catalog.holdings import being_replaced
+from headcount_service.catalog.offers import Version
+from headcount_service.catalog.versions import Catalog
 from headcount_service.http import models
-from headcount_service.http.catalog import Catalog
 from headcount_service.http.dispatch import Dispatcher
-from headcount_service.http.folders import Folders
-from headcount_service.http.holdings import being_replaced
-from headcount_service.http.offers import Version
 from headcount_service.http.replies import ARROW, IN_COLUMNS
 from headcount_service.http.requests import REQUESTS
 from headcount_service.store.manifest import Manifest

@@ -10,7 +10,7 @@ from pyarrow import compute
 
 from headcount_common.serving.bodies import check_reply_size
 from headcount_service.http.replies import Document
-from headcount_service.query import Query
+from headcount_service.questions import Query
 
 _ABOUT = ("index", "unknown", "min_count", "exact", "word_total", "word_total_at_least")
 

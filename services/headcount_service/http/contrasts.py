@@ -10,9 +10,9 @@ from headcount_service.http.documents import Served, options_of, per_million
 from headcount_service.http.models import CompareRequest, KeywordsRequest, is_folded
 from headcount_service.http.reasons import cause_of_zero, zero_patterns
 from headcount_service.http.replies import Document
-from headcount_service.query import Counts, Index, Work
-from headcount_service.query.notation import written
-from headcount_service.query.scanned import Queries
+from headcount_service.patterns.notation import written
+from headcount_service.patterns.scanned import Queries
+from headcount_service.questions import Counts, Index, Work
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Manifest
 

@@ -9,15 +9,15 @@ from headcount_client import columns
 from headcount_common.serving.bodies import check_reply_size
 from headcount_common.serving.settings import Limits
 from headcount_common.text.tokenizer import TOKENIZER
+from headcount_service.engine.results import Collocates, Counts, Examples, Tops
 from headcount_service.errors import WorkLimitError
 from headcount_service.http import models, replies
 from headcount_service.http.reasons import reasons_for_zeros
 from headcount_service.http.replies import JSON, Document
 from headcount_service.http.requests import Request
 from headcount_service.native.memory import Array
-from headcount_service.query import Index, Work
-from headcount_service.query.index import Options
-from headcount_service.query.results import Collocates, Counts, Examples, Tops
+from headcount_service.questions import Index, Work
+from headcount_service.questions.index import Options
 from headcount_service.store.exactness import Exact
 
 _BYTES_AROUND_A_COLLOCATE = 120
@@ -151,7 +151,7 @@ def _examples(index: Index, request: models.ExamplesRequest, work: Work) -> Docu
 
 def _overlaps(index: Index, request: models.OverlapRequest, work: Work) -> list[Document]:
     # The readers of corpora take a while to load, and other requests need none.
-    from headcount_service.query.running_text import as_record, split_texts
+    from headcount_service.patterns.running_text import as_record, split_texts
 
     index.check_text("overlaps")
     given, manifest = request.sentences, index.manifest

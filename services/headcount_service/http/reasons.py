@@ -12,11 +12,12 @@ from headcount_service.http.models import QueriesRequest
 from headcount_service.http.replies import Document
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
-from headcount_service.query import Index, Work
-from headcount_service.query.nearest import nearest_word, rejoined
-from headcount_service.query.notation import (
+from headcount_service.patterns.advice import syntax_advice
+from headcount_service.patterns.notation import (
     Query,
+    Slots,
     Term,
+    Tokenized,
     choices_of,
     gap_of,
     is_literal,
@@ -25,8 +26,8 @@ from headcount_service.query.notation import (
     written,
     written_choice,
 )
-from headcount_service.query.results import Slots, Tokenized
-from headcount_service.query.syntax import syntax_advice
+from headcount_service.questions import Index, Work
+from headcount_service.questions.nearest import nearest_word, rejoined
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Order
 

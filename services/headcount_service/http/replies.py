@@ -9,7 +9,7 @@ import orjson
 
 from headcount_client import columns
 from headcount_common.serving.bodies import check_reply_size
-from headcount_service.query import Pairs, Query, Tops
+from headcount_service.questions import Pairs, Query, Tops
 
 Document = dict[str, Any]
 JSON = "application/json"

@@ -15,7 +15,7 @@ from headcount_service.http import models
 from headcount_service.http.models import PairsRequest
 from headcount_service.http.replies import JSON
 from headcount_service.native.memory import Array
-from headcount_service.query.scanned import Queries
+from headcount_service.patterns.scanned import Queries
 
 Fields = (
     models.QueriesRequest

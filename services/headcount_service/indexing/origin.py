@@ -29,7 +29,7 @@ from headcount_service.read.lines import NO_TOKENIZER
 from headcount_service.read.remarks import Report
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.survey import Survey, Table
-from headcount_service.read.table_marks import are_totals_of_arcs
+from headcount_service.read.tables.marks import are_totals_of_arcs
 from headcount_service.spelling import TURKIC_LANGUAGES
 from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
 from headcount_service.store.tables import MAX_ORDER

@@ -20,7 +20,7 @@ from headcount_service.indexing.workspace import open_workspace
 from headcount_service.read.formats import Format
 from headcount_service.read.numbering import check_totals
 from headcount_service.read.remarks import Report, Tally, add_tally, report_tally, unreported
-from headcount_service.read.years import years_of
+from headcount_service.read.tables.years import years_of
 from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
 
 

@@ -8,7 +8,7 @@ from headcount_common.corpora import CorpusSettings
 from headcount_common.errors import HeadcountError
 from headcount_service.read.formats import Format
 from headcount_service.read.settings import NamedColumns, ReadSettings
-from headcount_service.read.years import PERIODS
+from headcount_service.read.tables.years import PERIODS
 from headcount_service.store.tables import MAX_ORDER
 
 TEXT_ORDER = 5

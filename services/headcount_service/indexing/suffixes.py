@@ -14,7 +14,7 @@ from headcount_service.indexing.vocabulary import Vocabulary, chunk_ids
 from headcount_service.native.memory import Array, count_ones, signed
 from headcount_service.native.rows import offsets_of
 from headcount_service.native.words import LINE_FEED, byte_array
-from headcount_service.read.keeping import Kept
+from headcount_service.read.text.keeping import Kept
 from headcount_service.store import text
 
 _WORKING_BYTES_A_TOKEN = 40

@@ -14,19 +14,19 @@ from headcount_common.files.folders import files_under
 from headcount_common.files.passages import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
 from headcount_common.text.languages import ENGLISH
 from headcount_common.text.tokenizer import language_of
-from headcount_service.read.collections import (
+from headcount_service.read.formats import Format
+from headcount_service.read.pieces import Piece, remark_piece
+from headcount_service.read.settings import ReadSettings
+from headcount_service.read.tables.collections import (
     holds_rows,
     members_with_rows,
     refuse_several_editions,
     second_vocabularies,
 )
-from headcount_service.read.counts import count_pieces
-from headcount_service.read.formats import Format
-from headcount_service.read.pieces import Piece, remark_piece
-from headcount_service.read.settings import ReadSettings
-from headcount_service.read.stored_rows import index_pieces
-from headcount_service.read.stored_text import stored_text_pieces
-from headcount_service.read.text import text_pieces
+from headcount_service.read.tables.files import count_pieces
+from headcount_service.read.tables.stored_rows import index_pieces
+from headcount_service.read.text.sentences import text_pieces
+from headcount_service.read.text.stored import stored_text_pieces
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
 

@@ -11,10 +11,10 @@ from headcount_service.errors import NothingToResumeError
 from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
 from headcount_service.native.words import MAX_WORD_BYTES, Words, concatenate_words
-from headcount_service.read.count_rows import MAX_COUNT
 from headcount_service.read.formats import Format
-from headcount_service.read.keeping import Kept
 from headcount_service.read.lines import Lines
+from headcount_service.read.tables.count_rows import MAX_COUNT
+from headcount_service.read.text.keeping import Kept
 from headcount_service.spelling import (
     SENTENCE_END,
     SENTENCE_START,

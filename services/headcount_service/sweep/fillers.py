@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from headcount_service.engine.variants import Filler
 from headcount_service.native.letters import are_words
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import (
@@ -12,7 +13,6 @@ from headcount_service.native.rows import (
     sum_repeats,
 )
 from headcount_service.native.words import Words
-from headcount_service.query.variants import Filler
 from headcount_service.read.numbering import Tokens
 
 

@@ -9,16 +9,15 @@ import numpy as np
 
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
+from headcount_service.engine.counting import summed_by_query
+from headcount_service.engine.variants import Filler, best_variants
 from headcount_service.indexing.pruning import swept_exactness
 from headcount_service.indexing.repeats import repeated_files, settle_repeats
 from headcount_service.native.letters import are_words
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
-from headcount_service.query.counting import summed_by_query
-from headcount_service.query.notation import Query
-from headcount_service.query.patterns import Patterns, check_lengths, parse_patterns
-from headcount_service.query.variants import Filler, best_variants
-from headcount_service.query.work import Work
+from headcount_service.patterns.notation import Query
+from headcount_service.patterns.parsing import Patterns, check_lengths, parse_patterns
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
@@ -32,6 +31,7 @@ from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep.fillers import Fillers
 from headcount_service.sweep.matching import match_rows
 from headcount_service.sweep.trie import make_trie
+from headcount_service.work import Work
 
 _BYTES_AT_A_TIME = 32 << 20
 

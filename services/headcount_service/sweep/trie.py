@@ -13,7 +13,7 @@ from headcount_service.native.hashing import mix
 from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
 from headcount_service.native.words import Words
-from headcount_service.query.patterns import Patterns
+from headcount_service.patterns.parsing import Patterns
 
 WILDCARD = 0x7FFFFFFF
 IN_A_TERM = 1 << 30

@@ -1,0 +1,1 @@
+"""Patterns and a store in, arrays out."""

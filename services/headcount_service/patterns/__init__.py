@@ -1,0 +1,1 @@
+"""Strings and lists in, Patterns out."""

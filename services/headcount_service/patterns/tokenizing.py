@@ -1,0 +1,127 @@
+"""Splitting a query's words as the index's text was split."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from headcount_common.errors import HeadcountError
+from headcount_common.text.characters import index_spelling
+from headcount_common.text.chunks import FUSED_SPELLINGS, split_words
+from headcount_common.text.languages import ENGLISH
+from headcount_common.text.tokenizer import Token, language_of, split_sentences, tokenize
+from headcount_common.text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
+from headcount_service.errors import QueryError
+from headcount_service.native.words import MAX_WORD_BYTES
+from headcount_service.patterns.notation import Query, Slots, is_literal, slots_of
+from headcount_service.store.manifest import Conventions
+from headcount_service.work import Work
+
+# What tokenizing costs, in rows that could be read in that time.
+_ROWS_A_QUERY, _ROWS_A_CHARACTER = 1_000, 100
+_REMEMBERED_WORDS, _LONGEST_REMEMBERED_WORD = 1 << 16, 40
+
+
+class QueryTokenizer:
+    def __init__(self, tokenizer: str | None, conventions: Conventions) -> None:
+        """Those of the index."""
+        self._conventions = conventions
+        self._language = language_of(tokenizer)
+        self._is_raw = tokenizer is not None
+        self._remembered = lru_cache(_REMEMBERED_WORDS)(self._stays_whole)
+
+    def slots_of(self, query: Query) -> Slots:
+        if isinstance(query, str) and self._is_raw:  # Its text had no token with a space in it.
+            query = " ".join(query.split())
+        return slots_of(query)
+
+    def split(self, query: Query, position: int, work: Work, kept: Collection[int] = ()) -> Slots:
+        """Wildcards, globs, alternatives and the slots at the `kept` places stay as they are."""
+        given = self.slots_of(query)
+        characters = sum(len(slot) for slot in given if slot and is_literal(slot))
+        if characters > MAX_WORD_BYTES:
+            cause = f"a pattern to be tokenized may have {MAX_WORD_BYTES:,} characters at most"
+            raise QueryError(position, cause)
+        work.charge(_ROWS_A_QUERY + _ROWS_A_CHARACTER * characters, position)
+        slots: Slots = []
+        run: list[str] = []
+        for place, slot in enumerate([*given, None]):
+            if isinstance(slot, str) and is_literal(slot) and place not in kept:
+                run.append(slot)
+                continue
+            # Neighbours go in together: a full stop splits off only at the end of a phrase.
+            slots += [*self.words(" ".join(run)), slot]
+            run = []
+        return slots[:-1]
+
+    def changing(self, words: Iterable[str], work: Work) -> list[int]:
+        """The places of the words that, each by itself, are not tokenized as they stand."""
+        is_english = self._language == ENGLISH
+        return [
+            place
+            for place, word in enumerate(words)
+            if (
+                word.lower() in FUSED_SPELLINGS
+                if is_english and word.isascii() and word.isalpha()
+                else not self._is_token(word, work)
+            )
+        ]
+
+    def _is_token(self, word: str, work: Work) -> bool:
+        if len(word) > MAX_WORD_BYTES:
+            return True  # No phrase is so long, and the index lacks it.
+        work.charge(_ROWS_A_CHARACTER * len(word), 0)
+        is_short = len(word) <= _LONGEST_REMEMBERED_WORD
+        return self._remembered(word) if is_short else self._stays_whole(word)
+
+    def is_stray(self, word: str) -> bool:
+        """An older index of raw text may hold a few such as `women's`, before odd punctuation."""
+        is_english_text = self._is_raw and self._language == ENGLISH
+        return is_english_text and "'" in word and len(split_words(word)) > 1
+
+    def _stays_whole(self, word: str) -> bool:
+        try:
+            return tokenize(word, self._language) == [word]
+        except HeadcountError:
+            return False  # spaCy is missing, which `split` reports.
+
+    def words(self, text: str) -> list[str]:
+        try:
+            sentences = split_sentences(text, self._language)
+        except HeadcountError as error:
+            raise QueryError(None, f"on the server, {error}. Or ask with --literal") from None
+        tokens = [token for sentence in sentences for token in sentence]
+        if self._is_raw:
+            return [index_spelling(word) for token in tokens for word in token.words]
+        words: list[str] = []
+        for token in tokens:
+            first, *rest = _spelled(token, self._conventions)
+            joins_hyphens = self._conventions.hyphens == "joined"
+            if joins_hyphens and words and _at_inner_hyphen(text, token.start):
+                first = words.pop() + first
+            words += [first, *rest]
+        return words
+
+
+def _spelled(token: Token, conventions: Conventions) -> list[str]:
+    words = [index_spelling(word) for word in token.words]
+    if conventions.contractions == "joined":
+        words = ["".join(words)]
+    elif conventions.contractions != "treebank" and "n't" in words:
+        words = [NEGATION_IN_FULL.get(word, _capitalized(word)) for word in words]
+    if conventions.brackets == "treebank":
+        words = [BRACKET_NAMES.get(word, word) for word in words]
+    return words
+
+
+def _capitalized(word: str) -> str:
+    """`Will` for the `Wo` of `Won't`."""
+    return NEGATION_IN_FULL.get(word.lower(), "").capitalize() or word
+
+
+def _at_inner_hyphen(text: str, position: int) -> bool:
+    """Whether a hyphen between two letters or digits starts or ends here."""
+    return any(
+        text[hyphen : hyphen + 1] == "-"
+        and text[hyphen - 1 : hyphen].isalnum()
+        and text[hyphen + 1 : hyphen + 2].isalnum()
+        for hyphen in (position - 1, position)
+    )

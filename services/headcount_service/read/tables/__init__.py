@@ -1,0 +1,1 @@
+"""Counted rows, from tables, published collections or an index."""

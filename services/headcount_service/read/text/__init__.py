@@ -1,0 +1,1 @@
+"""Sentences, from files of text or from an index that kept them."""
