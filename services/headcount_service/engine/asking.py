@@ -1,6 +1,6 @@
 """From queries as they were asked to the patterns over ids that they mean."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import combinations
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.advice import syntax_advice
+from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import (
     Query,
     Slots,
@@ -25,7 +26,14 @@ from headcount_service.patterns.notation import (
     slots_of,
     written,
 )
-from headcount_service.patterns.parsing import Patterns, check_lengths, parse_patterns, parse_words
+from headcount_service.patterns.parsing import (
+    NO_WORD,
+    Patterns,
+    check_lengths,
+    parse_patterns,
+    parse_words,
+    past_failures,
+)
 from headcount_service.patterns.scanned import Queries
 from headcount_service.patterns.tokenizing import QueryTokenizer
 from headcount_service.patterns.typed import Typed, find_typed
@@ -43,13 +51,32 @@ class Asked(NamedTuple):
     batch: Batch
     is_unknown: Array
     """For each of the patterns' words."""
+    failures: Failures
+    """The queries that can't be answered. Each matches nothing."""
     tokens: Tokenized = None
     partial: Sequence[int] = ()
     """The queries with a further reading, which is longer than the index holds."""
 
     @property
     def unknown(self) -> list[str]:
-        return unknown_words(self.patterns.words, self.is_unknown)
+        words = unknown_words(self.patterns.words, self.is_unknown)
+        return [word for word in words if word != NO_WORD] if self.failures else words
+
+    def failing(self, causes: Mapping[int, str]) -> "Asked":
+        """These queries fail too, and match nothing. Unless reported, the first is raised."""
+        for position, cause in causes.items():
+            self.failures.add(position, cause)
+        if not causes:
+            return self
+        queries, shapes, slots, ids = self.batch
+        is_failed = np.isin(np.arange(len(queries) - 1), list(causes))
+        sizes = np.diff(slots)
+        is_emptied = np.repeat(is_failed, np.diff(shapes[queries]))
+        ids = np.where(np.repeat(is_emptied, sizes), UNKNOWN, ids[: slots[-1]])
+        bare = np.flatnonzero(is_emptied & (sizes == 0))
+        sizes[bare] = 1
+        ids = np.insert(ids, slots[bare], UNKNOWN)
+        return self._replace(batch=Batch(queries, shapes, offsets_of(sizes), ids))
 
 
 class _Options(NamedTuple):
@@ -88,11 +115,29 @@ class Asking:
         work: Work,
         *,
         as_typed: bool = False,
+        report: bool = False,
     ) -> Asked:
         """If `tokenize` is None, the strings that need it are, against an index of raw text.
 
-        With `as_typed`, they are against any index.
+        With `as_typed`, they are against any index. With `report`, a query that can't be answered
+        matches nothing and is listed in `failures`.
         """
+        failures = Failures(report=report)
+        return past_failures(
+            lambda batch: self._look_up(batch, tokenize, any_case, work, as_typed),
+            queries,
+            min(self.lengths),
+            failures,
+        )._replace(failures=failures)
+
+    def _look_up(
+        self,
+        queries: Sequence[Query],
+        tokenize: bool | None,
+        any_case: bool,
+        work: Work,
+        as_typed: bool,
+    ) -> Asked:
         queries = Queries.of(queries)
         is_typed = (self._is_raw or as_typed) if tokenize is None else tokenize
         options = _Options(any_case, is_typed, work)
@@ -172,7 +217,7 @@ class Asking:
             cause = self._with_advice(error.cause, given[at], slots_of(meant[starts[at]]))
             raise QueryError(at, cause) from None
         with self._store.reader() as reader:
-            return Asked(patterns, *look_up(reader, patterns, any_case, work))
+            return Asked(patterns, *look_up(reader, patterns, any_case, work), Failures())
 
     def _with_advice(self, cause: str, given: Query, meant: Slots) -> str:
         """For a pattern of a length that the index does not hold."""

@@ -13,6 +13,7 @@ from headcount_service.engine.plans import PLAN, can_match, is_in_rotations, mak
 from headcount_service.engine.walking import count_matches
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.memory import Array
+from headcount_service.patterns.failures import Failures
 from headcount_service.store.cursor import advance, compare
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
@@ -20,7 +21,6 @@ from headcount_service.store.searches import GROUP, SEARCH, Search, enter, locat
 from headcount_service.store.tables import GAP_TABLE, MAX_ORDER, rotation_table
 from headcount_service.work import SEEK_COST, Work, spend
 
-TOO_LARGE = "the sum over its lengths does not fit 64 bits"
 _NO_TABLE = -1
 
 
@@ -119,7 +119,8 @@ def count_gaps(
     return -1
 
 
-def count_all(store: Store, batch: Batch, work: Work) -> Array:
+def count_all(store: Store, batch: Batch, work: Work, failures: Failures | None = None) -> Array:
+    """A sum that does not fit 64 bits is added to `failures`, or else raised."""
     counts = np.empty(len(batch.shapes) - 1, np.int64)
     with naming_queries(batch.queries):
         run_in_parts(
@@ -128,7 +129,7 @@ def count_all(store: Store, batch: Batch, work: Work) -> Array:
             len(counts),
             work,
         )
-    return summed_by_query(counts, batch.queries)
+    return summed_by_query(counts, batch.queries, failures)
 
 
 @contextmanager
@@ -143,13 +144,18 @@ def naming_queries(starts: Array) -> Iterator[None]:
         raise type(error)(int(position), error.cause) from None
 
 
-def summed_by_query(by_shape: Array, queries: Array) -> Array:
+def summed_by_query(by_shape: Array, queries: Array, failures: Failures | None = None) -> Array:
     if len(by_shape) + 1 == len(queries):
         return by_shape
-    if (too_large := np.add.reduceat(by_shape, queries[:-1], dtype=float) >= 2.0**63).any():
-        raise QueryError(int(too_large.argmax()), TOO_LARGE)
-    sums: Array = np.add.reduceat(by_shape, queries[:-1])
-    return sums
+    is_too_large = np.add.reduceat(by_shape, queries[:-1], dtype=float) >= 2.0**63
+    fail_too_large(is_too_large, failures)
+    return np.where(is_too_large, 0, np.add.reduceat(by_shape, queries[:-1]))
+
+
+def fail_too_large(is_too_large: Array, failures: Failures | None) -> None:
+    failures = Failures() if failures is None else failures
+    for position in np.flatnonzero(is_too_large).tolist():
+        failures.add(position, "the sum over its lengths does not fit 64 bits")
 
 
 def count_all_gaps(store: Store, pairs: Array, max_gap: int, work: Work) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.engine.counting import TOO_LARGE
+from headcount_service.engine.counting import fail_too_large
 from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer, threshold
 from headcount_service.engine.frequencies import word_count
 from headcount_service.engine.gathering import gather
@@ -13,11 +13,11 @@ from headcount_service.engine.lookup import Batch
 from headcount_service.engine.parts import run_in_parts
 from headcount_service.engine.plans import PLAN, Plan, can_match, make_plan
 from headcount_service.engine.walking import aim, next_match, start_walk, take_group
-from headcount_service.errors import QueryError
 from headcount_service.native.letters import is_word
 from headcount_service.native.memory import Array, load64, signed
 from headcount_service.native.rows import get_count, offsets_of
 from headcount_service.native.words import decode_lines
+from headcount_service.patterns.failures import Failures
 from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import WORD_SPARE, Reader
@@ -55,7 +55,14 @@ class Found(NamedTuple):
 
 
 def find_fillers(
-    store: Store, batch: Batch, shown: Array, k: int, allowed: Allowed, work: Work, room: int
+    store: Store,
+    batch: Batch,
+    shown: Array,
+    k: int,
+    allowed: Allowed,
+    work: Work,
+    room: int,
+    failures: Failures | None = None,
 ) -> Found:
     """`shown` has the slots that make a filler. `room` is the most that the batch may have."""
     size, widths = len(batch.queries) - 1, np.diff(offsets_of(shown)[batch.shapes])
@@ -78,8 +85,7 @@ def find_fillers(
     offsets = offsets_of(sums[_LISTED])
     if offsets[-1] > room:
         raise work.refusal(int(np.argmax(offsets[1:] > room)))
-    if sums.min(initial=0) < 0:
-        raise QueryError(int(sums[_TOTAL].argmin()), TOO_LARGE)
+    fail_too_large(sums[_TOTAL] < 0, failures)
     fillers = np.concatenate([pieces[first] for first in sorted(pieces)])
     return Found(sums[_TOTAL], sums[_DISTINCT], offsets, fillers)
 

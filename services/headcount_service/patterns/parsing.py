@@ -1,21 +1,25 @@
 """From queries as users write them to slots of words."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from headcount_service.errors import QueryError
+from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of, ranges_of
 from headcount_service.native.words import Words, byte_set, concatenate_words
+from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Query, choices_of
 from headcount_service.patterns.scanned import Queries, Spelling
 from headcount_service.patterns.shapes import Splitting, shapes_of
 from headcount_service.store.text import MAX_LENGTH
 from headcount_service.work import Work
 
+T = TypeVar("T")
+NO_WORD = " "
+"""No index holds it."""
 _NONE = np.zeros(0, np.int64)
 _GLOB_BYTES = byte_set(ANY.encode())
 _SIGMA, _INNER_SIGMA, _FINAL_SIGMA = "Σσς"
@@ -56,6 +60,21 @@ class Patterns(NamedTuple):
     def any_by_query(self, by_shape: Array) -> Array:
         found: Array = np.diff(offsets_of(by_shape)[self.queries]) > 0
         return found
+
+
+def past_failures(
+    parse: Callable[[Sequence[Query]], T], queries: Sequence[Query], length: int, failures: Failures
+) -> T:
+    """Parses again with `length` unknown words in place of each query that fails."""
+    while True:
+        try:
+            return parse(queries)
+        except QueryError as error:
+            if error.position in (None, *failures) or isinstance(error, WorkLimitError):
+                raise
+            failures.add(error.position or 0, error.cause)
+            queries = list(queries)
+            queries[error.position or 0] = [NO_WORD] * length
 
 
 def parse_patterns(

@@ -1,7 +1,7 @@
 """The pass itself: Bansal and Klein's look-up, for any wildcard patterns."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +16,14 @@ from headcount_service.indexing.repeats import repeated_files, settle_repeats
 from headcount_service.native.letters import are_words
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
+from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Query
-from headcount_service.patterns.parsing import Patterns, check_lengths, parse_patterns
+from headcount_service.patterns.parsing import (
+    Patterns,
+    check_lengths,
+    parse_patterns,
+    past_failures,
+)
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
@@ -46,6 +52,8 @@ class Swept:
     distinct: list[int]
     top: list[list[Filler]]
     """This and `distinct` are empty when k is 0."""
+    failures: Failures
+    """The queries that can't be answered. Their figures mean nothing."""
 
 
 def sweep(
@@ -58,11 +66,13 @@ def sweep(
     words_only: bool = False,
     allow_repeats: bool = False,
     progress: Progress = silent,
-    report: Report = unreported,
+    note: Report = unreported,
+    report: bool = False,
 ) -> Swept:
     """What the service would answer from an import of the files.
 
-    With `k`, that has the top fillers too, or else the `variants`.
+    With `k`, that has the top fillers too, or else the `variants`. With `report`, a query that
+    can't be answered is listed in `failures`. Remarks on the files go to `note`.
     """
 
     def spell(text: str) -> str:
@@ -70,15 +80,20 @@ def sweep(
             with_capital_marks(text), lowercase=settings.lowercase, turkic=settings.turkic
         )
 
-    inputs = find_inputs(files, settings.format)
-    patterns = parse_patterns(queries, spell, Work(rows=1 << 62))
-    check_lengths(patterns, range(1, MAX_ORDER + 1))
+    def parse(batch: Sequence[Query], orders: Collection[int]) -> Patterns:
+        patterns = parse_patterns(batch, spell, Work(rows=1 << 62))
+        check_lengths(patterns, orders)
+        return patterns
+
+    inputs, failures = find_inputs(files, settings.format), Failures(report=report)
+    every_order = range(1, MAX_ORDER + 1)
+    patterns = past_failures(lambda batch: parse(batch, every_order), queries, 1, failures)
     trie, by_shape = make_trie(patterns), np.zeros(len(patterns.shapes) - 1, np.int64)
     starts = np.arange(len(by_shape) + 1) if variants else patterns.queries
     owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     fillers = Fillers(int(patterns.by_shape(patterns.wildcards | patterns.terms).max(initial=0)))
     totals, survey, rows, words = Counter[int](), Survey(), 0, 0
-    for tokens in _read(inputs, settings, survey, report):
+    for tokens in _read(inputs, settings, survey, note):
         totals.update(order_totals(tokens))
         check_totals(totals)
         shape, row, wildcards, terms = match_rows(trie, tokens)
@@ -88,15 +103,19 @@ def sweep(
         rows += len(tokens.lengths)
         words += _word_total(tokens)
         progress("Sweeping rows", rows, 0)
-    settle_repeats(repeated_files(survey), allow_repeats, report)
-    check_lengths(patterns, totals.keys())
+    settle_repeats(repeated_files(survey), allow_repeats, note)
+    unheld = Failures(report=report)
+    past_failures(
+        lambda batch: parse(batch, totals.keys()), queries, min(totals, default=1), unheld
+    )
+    failures.update(unheld | failures)
     distinct, top = fillers.best(len(starts) - 1 if k else 0, k, words_only)
     if k and variants:
         distinct, top = summed_by_query(distinct, patterns.queries), best_variants(patterns, top, k)
     tables = survey.tables()
     exact = {order: swept_exactness(settings, tables, order) for order in totals}
     counts = summed_by_query(by_shape, patterns.queries)
-    return Swept(patterns, counts, exact, words, distinct.tolist(), top)
+    return Swept(patterns, counts, exact, words, distinct.tolist(), top, failures)
 
 
 def _word_total(tokens: Tokens) -> int:
