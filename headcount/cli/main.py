@@ -40,6 +40,13 @@ from headcount.cli import (
 )
 from headcount_common.errors import HeadcountError
 
+_JOBS = {
+    "Ask about counts": "demo query collocates examples compare keywords overlap",
+    "Make and keep indexes": "build import export verify",
+    "Parse": "parse explain attach train eval",
+    "Run a server": "serve serve-parser indexes tokens",
+    "Research tools, after Bansal and Klein (2011)": "sweep features grammar rerank trees",
+}
 _ONE_INPUT_EACH = {
     "--counts": "use `headcount compare`, or merge them with `headcount import A B --out BOTH`",
     "--file": "join the files first",
@@ -47,6 +54,17 @@ _ONE_INPUT_EACH = {
 
 
 class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), self.commands[name].get_short_help_str(limit=200))
+                        for name in names.split()
+                    ]
+                )
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Of an option that is given twice, the parser would silently keep the last."""
         names = [arg.partition("=")[0] for arg in takewhile(lambda arg: arg != "--", args)]

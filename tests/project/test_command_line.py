@@ -13,8 +13,9 @@ import pytest
 import typer.main
 
 from headcount.cli.main import app
+from headcount.cli.output import progress
 from tests.service.brute_force import zipfian_sentences
-from tests.support.servers import HEADCOUNT
+from tests.support.servers import HEADCOUNT, TALKATIVE_HEADCOUNT
 
 
 def commands(command=None, path=()):
@@ -27,6 +28,14 @@ def commands(command=None, path=()):
 @pytest.mark.parametrize("command", dict(commands()).values(), ids=map(" ".join, dict(commands())))
 def test_help_shows_an_example(command):
     assert "Example" in f"{command.help} {command.epilog}"
+
+
+def test_help_lists_each_command_once_under_its_job(headcount):
+    shown = headcount("--help").out.partition("Ask about counts:")[2]
+    listed = re.findall(r"(?m)^  ([a-z-]+)  ", shown)
+    assert sorted(listed) == sorted(path[0] for path, _ in commands() if len(path) == 1)
+    assert listed.index("query") < listed.index("build") < listed.index("rerank")
+    assert "\n  rerank " in shown.partition("Research tools")[2] and "..." not in shown
 
 
 def test_every_command_that_takes_counts_takes_an_index():
@@ -73,7 +82,9 @@ def test_help_imports_nothing_heavy():
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    assert not {"fastapi", "httpx", "numba", "numpy", "pydantic"} & set(loaded.stdout.split())
+    assert not {"fastapi", "httpx", "numba", "numpy", "pyarrow", "pydantic"} & set(
+        loaded.stdout.split()
+    )
 
 
 def test_only_the_first_run_says_that_it_is_compiling(tmp_path):
@@ -99,7 +110,7 @@ def test_a_closed_pipe_ends_a_command_quietly(make_index):
 
 def test_ctrl_c_ends_a_command_quietly(tmp_path):
     with subprocess.Popen(
-        [HEADCOUNT, "build", "-", "--out", tmp_path / "index"],
+        [*TALKATIVE_HEADCOUNT, "build", "-", "--out", tmp_path / "index"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -125,3 +136,13 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
             while data := terminal.read(4096):
                 shown += data
     assert "━" in shown.decode()
+
+
+@pytest.mark.parametrize(("seconds", "is_long"), [(600, False), (0, True)])
+def test_off_a_terminal_only_a_long_build_tells_its_stages(
+    headcount, tmp_path, monkeypatch, seconds, is_long
+):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", seconds)
+    (tmp_path / "text").write_text("a b\n")
+    said = headcount("build", tmp_path / "text", "--out", tmp_path / "index").err
+    assert (len(said.splitlines()) > 3, "Counting 2-grams" in said) == (is_long, is_long)

@@ -23,8 +23,7 @@ from headcount_service.indexing import (
 )
 from headcount_service.questions import Index
 from tests.service import brute_force
-from tests.service.test_build import HEADCOUNT
-from tests.support.servers import wait_until
+from tests.support.servers import TALKATIVE_HEADCOUNT, wait_until
 from tests.support.stack import free_ports
 
 OPTIONS = {"tokenized": True, "order": 3}
@@ -44,7 +43,17 @@ def corpus(tmp_path_factory):
 
 
 def command(text, out, *options):
-    return [*HEADCOUNT, "build", text, "--out", out, "--tokenized", "--order", "3", *options]
+    return [
+        *TALKATIVE_HEADCOUNT,
+        "build",
+        text,
+        "--out",
+        out,
+        "--tokenized",
+        "--order",
+        "3",
+        *options,
+    ]
 
 
 def tight(task_bytes=1 << 20):

@@ -13,6 +13,13 @@ import httpx
 import psutil
 
 HEADCOUNT = str(Path(sys.executable).with_name("headcount"))
+# Off a terminal, the command tells its stage only every few seconds. This one tells every stage.
+TALKATIVE_HEADCOUNT = [
+    sys.executable,
+    "-c",
+    "from headcount.cli import main, output\n"
+    "output.progress.SECONDS_BETWEEN_LINES = 0; main.main()",
+]
 # Long enough for the first start, which compiles the kernels.
 SECONDS_TO_START = 300
 

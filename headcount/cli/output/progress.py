@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from headcount.cli.output.streams import note
 from headcount_common.progress import Progress
 
-SECONDS_BETWEEN_LINES = 10
+SECONDS_BETWEEN_LINES = 5
 
 
 @contextmanager
@@ -36,13 +37,16 @@ def show_progress() -> Iterator[Progress]:
 
 
 class _PlainLines:
+    """A line now and then, and so none for short work."""
+
     def __init__(self) -> None:
-        self._stage = ""
-        self._printed_at = 0.0
+        self._printed_at = time.monotonic()
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if stage != self._stage or now - self._printed_at >= SECONDS_BETWEEN_LINES:
-            self._stage, self._printed_at = stage, now
-            state = f": {done:,} of {total:,}" if total else f": {done:,}" if done else ""
-            print(stage + state, file=sys.stderr)
+        if time.monotonic() - self._printed_at < SECONDS_BETWEEN_LINES:
+            return
+        self._printed_at = time.monotonic()
+        if total:
+            note(f"{stage}: {done:,} of {total:,}")
+        else:
+            note(f"{stage}: {done:,}" if done else stage)
