@@ -67,11 +67,11 @@ def test_batches_come_back_in_order_from_chunks(client):
     ]
     found = client.collocates(queries, 1, left=0, right=1, words_only=True)
     assert [own.total for own in found] == [8, 12, 8, 0, 12]
-    assert found.to_pandas()["word"].tolist() == ["fears", "fears", "winds"]
+    assert found.table()["word"].tolist() == ["fears", None, "fears", None, "winds"]
     compared = client.compare(queries, ["news", "fiction"])
     assert compared.counts.tolist() == [[8, 0], [12, 0], [8, 0], [0, 0], [12, 5]]
-    last = ["strong", "fiction", 5, False, 250_000, 20, False, ""]
-    assert compared.to_pandas().iloc[-1].tolist() == last
+    last = ["strong", "fiction", 5, False, 250_000, 20, False, None]
+    assert [cells[-1] for cells in compared.table().values()] == last
     with pytest.raises(QueryError, match=r"query 3: in fiction, .*length 6"):
         client.compare(["a", "b", "c", "a *{5}"])
 

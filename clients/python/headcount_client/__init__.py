@@ -1,5 +1,6 @@
 """Wildcard n-gram counts from a Headcount server, as numpy arrays."""
 
+from headcount_client._answer import Answer, Column, Failure, Query
 from headcount_client._client import AsyncClient, Client
 from headcount_client._errors import (
     AccessError,
@@ -9,17 +10,15 @@ from headcount_client._errors import (
     QueryError,
     UnavailableError,
 )
+from headcount_client._info import Conventions, IndexInfo, Order
 from headcount_client._results import (
     Contexts,
-    Conventions,
     Counts,
     Explained,
     Explanations,
     Filler,
-    IndexInfo,
-    Order,
     Pairs,
-    Query,
+    Rates,
     Top,
     Tops,
     Variants,
@@ -37,17 +36,19 @@ from headcount_client._studies import (
     Keywords,
     Overlap,
     Overlaps,
-    Rates,
+    Tokenized,
 )
 
 __all__ = [
     "AccessError",
+    "Answer",
     "AsyncClient",
     "Client",
     "ClientError",
     "Collocate",
     "Collocates",
     "Collocations",
+    "Column",
     "Comparison",
     "Concordance",
     "Contexts",
@@ -58,6 +59,7 @@ __all__ = [
     "Examples",
     "Explained",
     "Explanations",
+    "Failure",
     "Filler",
     "IndexInfo",
     "IndexNotServedError",
@@ -71,6 +73,7 @@ __all__ = [
     "Query",
     "QueryError",
     "Rates",
+    "Tokenized",
     "Top",
     "Tops",
     "UnavailableError",

@@ -1,22 +1,20 @@
-"""Removing a batch's repeats before it is sent, and joining its chunks' answers in its order."""
+"""Removing a batch's repeats before it is sent."""
 
 import math
 import random
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client._results import AskedPairs, Contexts, Pairs, Query, Tops
+from headcount_client._answer import Query
 from headcount_client.columns import dump_json
 
 Integers = NDArray[np.integer[Any]]
 Reply = dict[str, Any]
-Listed = TypeVar("Listed", bound=Tops)
-Item = TypeVar("Item")
 
 # If a third of a batch's queries are repeats, its sample shows one 99 times in 100.
 _SAMPLING_FACTOR = 4
@@ -34,9 +32,6 @@ class Distinct(NamedTuple):
 
     def spread(self, answers: NDArray[Any]) -> NDArray[Any]:
         return answers if self.answer_of is None else answers.take(self.answer_of, axis=0)
-
-    def spread_items(self, answers: list[Item]) -> list[Item]:
-        return [answers[place] for place in self.spread(np.arange(self.size)).tolist()]
 
 
 def distinct_queries(given: list[Query]) -> tuple[list[Query], Distinct]:
@@ -96,83 +91,3 @@ def pairs_request(
     numbers = used.nonzero()[0]
     sent = list(map(words.__getitem__, numbers.tolist()))
     return {"words": sent, "first": renumbered[first], "second": renumbered[second]}, numbers
-
-
-def join_column(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[np.int64]:
-    parts = [reply[name] for reply in replies]
-    if distinct.answer_of is None:
-        return np.concatenate(parts, dtype=np.int64)
-    joined = distinct.spread(np.concatenate(parts) if len(parts) > 1 else parts[0])
-    return joined.astype(np.int64, copy=False)
-
-
-def join_bounds(replies: list[Reply], name: str, distinct: Distinct) -> NDArray[np.bool_]:
-    return distinct.spread(np.concatenate([reply[name] for reply in replies]) > 0)
-
-
-def join_tops(
-    kind: type[Listed], replies: list[Reply], distinct: Distinct, queries: list[Query]
-) -> Listed:
-    words, renumberings = _join_words(replies)
-    offsets, rows = _join_ranges(replies, "offsets", distinct)
-    width = max(reply["fill"].shape[1] for reply in replies)
-    fills = [np.full((len(reply["fill"]), width), -1, np.int32) for reply in replies]
-    for fill, reply, renumbered in zip(fills, replies, renumberings, strict=True):
-        fill[:, : reply["fill"].shape[1]] = renumbered[reply["fill"]]
-    return kind(
-        total=join_column(replies, "total", distinct),
-        distinct=join_column(replies, "distinct", distinct),
-        offsets=offsets,
-        counts=join_column(replies, "counts", rows),
-        fill=rows.spread(np.concatenate(fills)),
-        words=words,
-        at_least=join_bounds(replies, "at_least", distinct),
-        fillers_at_least=join_bounds(replies, "fillers_at_least", distinct),
-        queries=queries,
-    )
-
-
-def join_pairs(
-    replies: list[Reply],
-    distinct: Distinct,
-    asked: AskedPairs,
-    word_counts: NDArray[np.int64],
-    exact: dict[int, str],
-) -> Pairs:
-    words, renumberings = _join_words(replies)
-
-    def contexts(place: str) -> Contexts:
-        if f"{place}_offsets" not in replies[0]:
-            zeros = np.zeros(len(gaps) + 1, np.int64)
-            return Contexts(zeros, np.empty(0, np.int32), np.empty(0, np.int64))
-        offsets, rows = _join_ranges(replies, f"{place}_offsets", distinct)
-        word = [new[r[f"{place}_word"]] for r, new in zip(replies, renumberings, strict=True)]
-        counts = join_column(replies, f"{place}_count", rows)
-        return Contexts(offsets, rows.spread(np.concatenate(word)), counts)
-
-    gaps = join_column(replies, "gaps", distinct)
-    before, between, after = map(contexts, ("before", "between", "after"))
-    first_count, second_count = word_counts[asked.first], word_counts[asked.second]
-    return Pairs(gaps, first_count, second_count, words, before, between, after, exact, asked)
-
-
-def _join_words(replies: list[Reply]) -> tuple[list[str], list[NDArray[np.int32]]]:
-    """One word list for all replies, and each reply's numbers in it; -1 maps to itself."""
-    words = [word for reply in replies for word in reply["words"]]
-    words, numbers = number_words(words) if len(replies) > 1 else (words, np.arange(len(words)))
-    ends = np.cumsum([len(reply["words"]) for reply in replies])
-    return words, [np.append(part, -1).astype(np.int32) for part in np.split(numbers, ends[:-1])]
-
-
-def _join_ranges(
-    replies: list[Reply], name: str, distinct: Distinct
-) -> tuple[NDArray[np.int64], Distinct]:
-    """The caller's offsets, and which received row goes to each of the caller's rows."""
-    received = np.concatenate([np.diff(reply[name]) for reply in replies], dtype=np.int64)
-    lengths = distinct.spread(received)
-    offsets = np.concatenate([[0], lengths.cumsum()])
-    if distinct.answer_of is None:
-        return offsets, Distinct(int(offsets[-1]))
-    starts = distinct.spread(received.cumsum() - received)
-    rows = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-    return offsets, Distinct(int(received.sum()), rows)

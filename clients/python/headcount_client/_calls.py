@@ -1,45 +1,35 @@
-"""The calls, free of I/O: what each asks, and what it makes of the replies."""
+"""The calls, free of I/O: what each asks, and the kind of answer that it gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount_client import _batches, _inputs, columns
+from headcount_client._answer import Query
 from headcount_client._batches import Distinct, Integers, Reply
-from headcount_client._channel import Channel, Options, Progress, without_progress
+from headcount_client._channel import Batch, BatchOptions, Channel, Options
 from headcount_client._errors import QueryError
 from headcount_client._exchange import Server, Steps
-from headcount_client._results import (
-    AskedPairs,
-    Counts,
-    Explained,
-    Explanations,
-    IndexInfo,
-    Pairs,
-    Query,
-    Tops,
-    Variants,
-)
+from headcount_client._info import IndexInfo
+from headcount_client._replies import Kind, answer_of
+from headcount_client._results import AskedPairs, Counts, Explanations, Pairs, Rates, Tops, Variants
 from headcount_client._studies import (
-    Collocate,
-    Collocates,
     Collocations,
     Comparison,
     Concordance,
-    Corpus,
-    Example,
-    Examples,
-    Keyword,
     Keywords,
-    Overlap,
     Overlaps,
-    Rates,
-    record,
+    Tokenized,
 )
 
 Words = Sequence[str] | Sequence[int] | Integers
+_CHECKS: dict[str, Callable[[Any, _inputs.Refused], list[Query]]] = {
+    "queries": _inputs.queries,
+    "sentences": _inputs.documents,
+    "texts": _inputs.texts,
+}
 _DOCUMENTS_A_CHUNK = 10_000
 
 
@@ -59,51 +49,25 @@ class Calls:
     def counts(
         self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[NDArray[np.int64]]:
-        """Each query's count."""
-        _, replies, distinct = yield from self._channel.ask_queries("/v1/counts", queries, options)
-        return _batches.join_column(replies, "counts", distinct)
+        """Each query's count. Where errors are reported, a failed query's is masked."""
+        return (yield from self.counts_with_bounds(queries, **options)).counts
 
     def counts_with_bounds(
         self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[Counts]:
         """Each query's count, and whether it is only a lower bound."""
-        given, replies, distinct = yield from self._channel.ask_queries(
-            "/v1/counts", queries, options
-        )
-        counts = _batches.join_column(replies, "counts", distinct)
-        found = Counts(counts, _batches.join_bounds(replies, "at_least", distinct))
-        found.queries = given
-        return found
+        return self._ask(Counts, "counts", queries, options)
 
     def rates(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Rates]:
         """Each query's count, and its rate per million words."""
-        given, replies, distinct = yield from self._channel.ask_queries(
-            "/v1/counts", queries, options, per_million=True
-        )
-        return Rates(
-            _batches.join_column(replies, "counts", distinct),
-            distinct.spread(np.concatenate([reply["per_million"] for reply in replies])),
-            _batches.join_bounds(replies, "at_least", distinct),
-            replies[0]["word_total"],
-            replies[0]["word_total_at_least"],
-            given,
-        )
+        return self._ask(Rates, "counts", queries, options, per_million=True)
 
-    def explain(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Explanations]:
+    def explain(
+        self, queries: Iterable[Query], *, per_million: bool = False, **options: Unpack[Options]
+    ) -> Steps[Explanations]:
         """Each query's count, with the reason for a zero."""
-        given, replies, distinct = yield from self._channel.ask_queries(
-            "/v1/counts", queries, options, explain=True
-        )
-        answers = [
-            Explained(
-                count, reply["reasons"][i], reply["tokens"][i] if "tokens" in reply else None
-            ).marked(reply["at_least"][i])
-            for reply in replies
-            for i, count in enumerate(reply["counts"].tolist())
-        ]
-        found = Explanations(distinct.spread_items(answers))
-        found.queries = given
-        return found
+        fields: Reply = {"explain": True, "per_million": per_million}
+        return self._ask(Explanations, "counts", queries, options, **fields)
 
     def top(
         self,
@@ -112,22 +76,23 @@ class Calls:
         *,
         among: Iterable[str] | None = None,
         words_only: bool = False,
+        per_million: bool = False,
         **options: Unpack[Options],
     ) -> Steps[Tops]:
         """Each query's k commonest fillers; with `among`, only those made of its words."""
-        given, replies, distinct = yield from self._channel.ask_queries(
-            "/v1/top", queries, options, k=int(k), among=among, words_only=words_only
-        )
-        return _batches.join_tops(Tops, replies, distinct, given)
+        fields: Reply = {"among": among, "words_only": words_only, "per_million": per_million}
+        return self._ask(Tops, "top", queries, options, k=int(k), **fields)
 
     def variants(
-        self, queries: Iterable[Query], k: int = 20, **options: Unpack[Options]
+        self,
+        queries: Iterable[Query],
+        k: int = 20,
+        *,
+        per_million: bool = False,
+        **options: Unpack[Options],
     ) -> Steps[Variants]:
         """Each query's count by word form, alternative and length of gap: the k commonest."""
-        given, replies, distinct = yield from self._channel.ask_queries(
-            "/v1/variants", queries, options, k=int(k)
-        )
-        return _batches.join_tops(Variants, replies, distinct, given)
+        return self._ask(Variants, "variants", queries, options, k=int(k), per_million=per_million)
 
     def collocates(
         self,
@@ -142,24 +107,9 @@ class Calls:
         **options: Unpack[Options],
     ) -> Steps[Collocations]:
         """Each query's k best collocates, by `logdice`, `mi`, `tscore` or `loglikelihood`."""
-        ranking = {"left": int(left), "right": int(right), "min_count": int(min_count), "k": int(k)}
-        given, replies, distinct = yield from self._channel.ask_queries(
-            "/v1/collocates", queries, options, measure=measure, words_only=words_only, **ranking
-        )
-        answers = [
-            Collocates(
-                result["total"],
-                [
-                    Collocate.from_reply(listed, reply["collocates_at_least"][i])
-                    for listed in result["top"]
-                ],
-            ).marked(reply["at_least"][i])
-            for reply in replies
-            for i, result in enumerate(reply["results"])
-        ]
-        found = Collocations(distinct.spread_items(answers))
-        found.queries = given
-        return found
+        fields: Reply = {"left": int(left), "right": int(right), "min_count": int(min_count)}
+        fields |= {"k": int(k), "measure": measure, "words_only": words_only}
+        return self._ask(Collocations, "collocates", queries, options, **fields)
 
     def examples(
         self,
@@ -175,40 +125,18 @@ class Calls:
 
         To go through all of one query's, pass on the last page's `cursors[0]` as `cursor`.
         """
-        page = {"k": int(k), "offset": int(offset), "seed": int(seed), "cursor": int(cursor)}
-        given, replies, distinct = yield from self._channel.ask_queries(
-            "/v1/examples", queries, options, **page
-        )
-        answers = [
-            Examples(result["total"], [record(Example, own) for own in result["examples"]])
-            for reply in replies
-            for result in reply["results"]
-        ]
-        found = Concordance(distinct.spread_items(answers))
-        found.cursors = distinct.spread_items(
-            [own for reply in replies for own in reply["cursors"]]
-        )
-        found.queries = given
-        return found
+        page: Reply = {"k": int(k), "offset": int(offset), "seed": int(seed), "cursor": int(cursor)}
+        return self._ask(Concordance, "examples", queries, options, **page)
 
     def overlap(
-        self,
-        sentences: Iterable[str | Sequence[str]],
-        n: int = 13,
-        *,
-        progress: Progress | None = None,
+        self, sentences: Iterable[str | Sequence[str]], n: int = 13, **options: Unpack[BatchOptions]
     ) -> Steps[Overlaps]:
         """How much of each document, a text or a list of tokens, the index's text has."""
-        given = _inputs.documents(sentences)
-        settings = yield from self._channel.settings({"n": int(n)})
+        return self._ask(Overlaps, "overlap", sentences, options, "sentences", n=int(n))
 
-        def ask(chunk: slice) -> Steps[Reply]:
-            body = columns.dump_json({"sentences": given[chunk]} | settings)
-            return self.server.ask("/v1/overlap", body)
-
-        most = min(self._channel.limits["max_queries"], _DOCUMENTS_A_CHUNK)
-        replies = yield from self._channel.in_chunks(ask, Distinct(len(given)), most, progress)
-        return Overlaps(record(Overlap, own) for reply in replies for own in reply["results"])
+    def tokenize(self, texts: Iterable[str], **options: Unpack[BatchOptions]) -> Steps[Tokenized]:
+        """Each text's tokens, split as the index's text was."""
+        return self._ask(Tokenized, "tokenize", texts, options, "texts")
 
     def compare(
         self,
@@ -220,21 +148,12 @@ class Calls:
         if indexes is not None:
             indexes = _inputs.words([indexes] if isinstance(indexes, str) else indexes, "indexes")
         versions = yield from self._channel.versions(indexes)
-        settings = {"indexes": versions} | without_progress(options)
-        given = _inputs.queries(queries)
-        replies, distinct = yield from self._channel.send_queries(
-            "/v1/compare", given, options.get("progress"), settings, len(versions)
-        )
-        results = [result for reply in replies for result in reply["results"]]
-
-        def column(name: str, kind: type) -> NDArray[Any]:
-            figures: NDArray[Any] = np.array([result[name] for result in results], kind)
-            return distinct.spread(figures.reshape(-1, len(versions)))
-
-        corpora = [record(Corpus, own) for own in replies[0]["indexes"]]
-        figures = column("counts", np.int64), column("per_million", float), column("at_least", bool)
-        left_out = replies[0]["refused"] if indexes is None else {}
-        return Comparison(corpora, *figures, column("notes", object), left_out, given)
+        found = yield from self._ask(Comparison, "compare", queries, options, indexes=versions)
+        for name, values in found.values.items():  # An empty batch has lost its width.
+            found.values[name] = values.reshape(-1, len(versions))
+        if indexes is not None:
+            found.about["refused"] = {}
+        return found
 
     def keywords(
         self,
@@ -250,17 +169,14 @@ class Calls:
 
         Both are on this server. `index` is by default the client's own.
         """
-        own, other = yield from self._channel.versions(
+        version, reference = yield from self._channel.versions(
             [index or (yield from self.info()).name, reference]
         )
-        name, _, fingerprint = own.partition("@")
-        fields = {"index": name, "fingerprint": fingerprint, "reference": other, "k": int(k)}
+        name, _, fingerprint = version.partition("@")
+        fields = {"index": name, "fingerprint": fingerprint, "reference": reference, "k": int(k)}
         ranking = {"order": int(order), "min_count": int(min_count), "words_only": words_only}
         reply = yield from self.server.ask("/v1/keywords", columns.dump_json(fields | ranking))
-        found = Keywords(record(Keyword, own) for own in reply["keywords"])
-        found.corpus, found.reference = (record(Corpus, reply[at]) for at in ("index", "reference"))
-        found.note = reply["note"]
-        return found
+        return answer_of(Keywords, [reply], Distinct(len(reply["keywords"])))
 
     def pairs(
         self,
@@ -271,48 +187,89 @@ class Calls:
         max_gap: int = 3,
         k: int = 0,
         among: Iterable[str] | None = None,
-        progress: Progress | None = None,
+        **options: Unpack[BatchOptions],
     ) -> Steps[Pairs]:
         """Each ordered pair's gap counts, and its k commonest words before, between and after.
 
         `first` and `second` hold words or, with `words`, numbers into it.
         """
-        vocabulary, firsts, seconds = _numbered(first, second, words)
-        left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(vocabulary))
-        word_counts = np.zeros(len(vocabulary), np.int64)
-        settings = yield from self._channel.settings(
-            {"max_gap": int(max_gap), "k": int(k), "among": among}
-        )
+        batch = Batch(options, BatchOptions)
+        asked = _numbered(first, second, words, batch.refused)
+        left, right, distinct = _batches.distinct_pairs(asked.first, asked.second, len(asked.words))
+        word_counts = np.zeros(len(asked.words), np.int64)
+        fields = {"max_gap": int(max_gap), "k": int(k), "among": among}
+        settings = yield from self._channel.settings(fields | batch.fields)
 
-        def ask(chunk: slice) -> Steps[Reply]:
-            request, numbers = _batches.pairs_request(vocabulary, left[chunk], right[chunk])
-            body = columns.encode(request | settings)
-            reply = yield from self.server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
+        def ask(chunk: slice | None) -> Steps[Reply]:
+            if chunk is None:
+                blank = {"first": [_inputs.BLANK], "second": [_inputs.BLANK]}
+                return (yield from send(blank))
+            request, numbers = _batches.pairs_request(asked.words, left[chunk], right[chunk])
+            reply = yield from send(request)
             word_counts[numbers] = reply["word_count"]
             return reply
 
-        size = self._channel.chunk_size(self._channel.limits["max_pairs"], 3 * int(k))
-        replies = yield from self._channel.in_chunks(ask, distinct, size, progress)
-        exact = {int(length): level for length, level in replies[0]["exact"].items()}
-        asked = AskedPairs(list(vocabulary), firsts.copy(), seconds.copy())
-        return _batches.join_pairs(replies, distinct, asked, word_counts, exact)
+        def send(request: Reply) -> Steps[Reply]:
+            body = columns.encode(request | settings)
+            return self.server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
+
+        most = self._channel.chunk_size(self._channel.limits["max_pairs"], 3 * int(k))
+        replies = yield from self._channel.in_chunks(ask, distinct, most, batch)
+        pairs = answer_of(Pairs, replies, distinct)
+        pairs.asked = asked
+        pairs.values["first_count"] = word_counts[asked.first]
+        pairs.values["second_count"] = word_counts[asked.second]
+        batch.finish(pairs, first)
+        return pairs
+
+    def _ask(
+        self,
+        kind: type[Kind],
+        route: str,
+        given: Iterable[object],
+        options: BatchOptions,
+        field: str = "queries",
+        /,
+        **fields: Any,
+    ) -> Steps[Kind]:
+        """`given` is sent as `field`, in chunks, and `fields` with each."""
+        channel, are_queries = self._channel, field == "queries"
+        batch = Batch(options, Options if are_queries else BatchOptions)
+        items = _CHECKS[field](given, batch.refused)
+        settings = fields | batch.fields
+        if "indexes" not in fields:
+            settings = yield from channel.settings(settings)
+        rows_each = len(fields["indexes"]) if "indexes" in fields else fields.get("k", 0)
+        most = channel.chunk_size(channel.limits["max_queries"], rows_each)
+        if not are_queries:
+            most = min(most, _DOCUMENTS_A_CHUNK)
+        sent = yield from channel.send(f"/v1/{route}", field, items, settings, most, batch)
+        answer = answer_of(kind, *sent)
+        answer.queries = items
+        batch.finish(answer, given)
+        return answer
 
 
 def _numbered(
-    first: Words, second: Words, words: Sequence[str] | None
-) -> tuple[Sequence[str], Integers, Integers]:
+    first: Words, second: Words, words: Sequence[str] | None, refused: _inputs.Refused
+) -> AskedPairs:
     if isinstance(first, str) or isinstance(second, str) or len(first) != len(second):
         raise QueryError(None, "first and second must be two lists of the same length")
     if words is None:
-        given = _inputs.words(first, "first") + _inputs.words(second, "second")
+        given = _inputs.words(first, "first", refused) + _inputs.words(second, "second", refused)
         words, numbers = _batches.number_words(given)
-        return words, numbers[: len(first)], numbers[len(first) :]
+        return AskedPairs(words, numbers[: len(first)], numbers[len(first) :])
     words = _inputs.words(words, "words")
-    left, right = (np.asarray(side, None if len(side) else np.intp) for side in (first, second))
-    for side in (left, right):
+    sides = [np.array(side, None if len(side) else np.intp) for side in (first, second)]
+    for place, side in enumerate(sides):
         if side.dtype.kind not in "iu" or side.ndim != 1:
             raise QueryError(None, "with `words`, first and second must hold numbers into it")
         if len(side) and not 0 <= side.min() <= side.max() < len(words):
-            position = int(np.argmax((side < 0) | (side >= len(words))))
-            raise QueryError(position, f"{side[position]} is outside the {len(words):,} words")
-    return words, left, right
+            is_outside = (side < 0) | (side >= len(words))
+            for position in np.flatnonzero(is_outside).tolist():
+                cause = f"{side[position]} is outside the {len(words):,} words"
+                if refused is None:
+                    raise QueryError(position, cause)
+                refused.setdefault(position, cause)
+            sides[place] = np.where(is_outside, len(words), side.astype(np.int64))
+    return AskedPairs([*words, _inputs.BLANK] if refused else words, *sides)

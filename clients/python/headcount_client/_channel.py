@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, TypedDict
+from typing import Literal, TypedDict
 
 from headcount_client import _batches, _inputs, columns
+from headcount_client._answer import Answer, Failure, Query
 from headcount_client._batches import Distinct, Reply
 from headcount_client._errors import ClientError, IndexNotServedError, LimitError, QueryError
 from headcount_client._exchange import Server, Steps
-from headcount_client._results import IndexInfo, Query
+from headcount_client._info import IndexInfo
 
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
@@ -16,10 +17,37 @@ Progress = Callable[[int, int], object]
 _NAMES_SHOWN = 50
 
 
-class Options(TypedDict, total=False):
+class BatchOptions(TypedDict, total=False):
+    errors: Literal["raise", "report"]
+    progress: Progress | None
+
+
+class Options(BatchOptions, total=False):
     ignore_case: bool
     tokenize: bool | None
-    progress: Progress | None
+
+
+class Batch:
+    """What one call does with its failures and its progress."""
+
+    def __init__(self, options: BatchOptions, known: type = Options) -> None:
+        if unknown := options.keys() - known.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        if (errors := options.get("errors", "raise")) not in ("raise", "report"):
+            raise QueryError(None, f'errors is {errors!r}, and must be "raise" or "report"')
+        self.reports_errors = errors == "report"
+        self.refused: _inputs.Refused = {} if self.reports_errors else None
+        self.progress = options.get("progress")
+        self.fields: Reply = {name: value for name, value in options.items() if name != "progress"}
+        """The options that are for the server."""
+
+    def finish(self, answer: Answer, given: object) -> None:
+        answer.reports_errors, answer.labels = self.reports_errors, _inputs.labels(given)
+        if self.refused:
+            failures = {failure.position: failure for failure in answer.errors}
+            for position, cause in self.refused.items():
+                failures[position] = Failure(position, "bad_field", cause)
+            answer.errors = sorted(failures.values())
 
 
 class Channel:
@@ -86,31 +114,20 @@ class Channel:
         marked = f" with the fingerprint {self._fingerprint}" if self._fingerprint else ""
         raise IndexNotServedError(f"found no index{named}{marked}; served: {listed}")
 
-    def ask_queries(
-        self, path: str, queries: Iterable[Query], options: Options, **fields: Any
-    ) -> Steps[tuple[list[Query], list[Reply], Distinct]]:
-        given = _inputs.queries(queries)
-        settings = yield from self.settings(fields | without_progress(options))
-        progress, each = options.get("progress"), fields.get("k", 0)
-        replies, distinct = yield from self.send_queries(path, given, progress, settings, each)
-        return given, replies, distinct
-
-    def send_queries(
-        self,
-        path: str,
-        queries: list[Query],
-        progress: Progress | None,
-        settings: Reply,
-        fillers_each: int,
+    def send(
+        self, path: str, field: str, items: list[Query], settings: Reply, most: int, batch: Batch
     ) -> Steps[tuple[list[Reply], Distinct]]:
-        sent, distinct = _batches.distinct_queries(queries)
+        """The items go as `field`, without their repeats, and `most` at a time."""
+        sent, distinct = _batches.distinct_queries(items)
 
-        def ask(chunk: slice) -> Steps[Reply]:
-            part = sent if chunk == slice(0, len(sent)) else sent[chunk]
-            return self._server.ask(path, columns.dump_json({"queries": part} | settings))
+        def ask(chunk: slice | None) -> Steps[Reply]:
+            if chunk is None:
+                part: list[Query] = [_inputs.BLANK]
+            else:
+                part = sent if chunk == slice(0, len(sent)) else sent[chunk]
+            return self._server.ask(path, columns.dump_json({field: part} | settings))
 
-        size = self.chunk_size(self.limits["max_queries"], fillers_each)
-        return (yield from self.in_chunks(ask, distinct, size, progress)), distinct
+        return (yield from self.in_chunks(ask, distinct, most, batch)), distinct
 
     def versions(self, names: Iterable[str] | None) -> Steps[list[str]]:
         """NAME@FINGERPRINT for each. A name keeps the fingerprint that it first had."""
@@ -137,12 +154,15 @@ class Channel:
 
     def in_chunks(
         self,
-        ask: Callable[[slice], Steps[Reply]],
+        ask: Callable[[slice | None], Steps[Reply]],
         distinct: Distinct,
         most: int,
-        progress: Progress | None,
+        batch: Batch,
     ) -> Steps[list[Reply]]:
-        """Halve a chunk that passes one of the server's limits, and grow it back afterwards."""
+        """Halve a chunk that passes one of the server's limits, and grow it back afterwards.
+
+        `ask(None)` asks one blank, whose reply holds the place of an item that is too much alone.
+        """
         replies: list[Reply] = []
         done, size = 0, most
         while done < distinct.size or not replies:
@@ -153,21 +173,21 @@ class Channel:
                 if isinstance(error, LimitError) and size > 1:
                     size //= 2
                     continue
-                at = None if error.position is None else distinct.position(done + error.position)
-                raise type(error)(at, error.cause) from None
+                if not (isinstance(error, LimitError) and size and batch.reports_errors):
+                    position = error.position
+                    at = None if position is None else distinct.position(done + position)
+                    raise type(error)(at, error.cause, error.code) from None
+                reply = yield from ask(None)
+                reply["errors"] = [{"position": 0, "code": error.code, "message": error.cause}]
             if "index" in reply:
                 asked, answered = self._pinned[0].fingerprint, reply["index"]["fingerprint"]
                 if answered != asked:
                     raise IndexNotServedError(f"asked the index {asked}, and {answered} answered")
+            for failure in reply.get("errors", ()):
+                failure["position"] += done
             replies.append(reply)
             done += size
             size = min(most, size + size // 4 + 1)
-            if progress:
-                progress(done, distinct.size)
+            if batch.progress:
+                batch.progress(done, distinct.size)
         return replies
-
-
-def without_progress(options: Options) -> Reply:
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return {name: value for name, value in options.items() if name != "progress"}

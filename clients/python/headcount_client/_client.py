@@ -110,6 +110,7 @@ class Client(_Connection[httpx.HTTPTransport]):
     compare = _waiting(Calls.compare)
     keywords = _waiting(Calls.keywords)
     pairs = _waiting(Calls.pairs)
+    tokenize = _waiting(Calls.tokenize)
 
     def close(self) -> None:
         if transport := self._transports.get(os.getpid()):
@@ -164,6 +165,7 @@ class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
     compare = _awaiting(Calls.compare)
     keywords = _awaiting(Calls.keywords)
     pairs = _awaiting(Calls.pairs)
+    tokenize = _awaiting(Calls.tokenize)
 
     def __setstate__(self, calls: Calls) -> None:
         super().__setstate__(calls)

@@ -20,8 +20,9 @@ class IndexNotServedError(ClientError):
 class QueryError(ClientError):
     """A refused query. `position` counts from 0 in the caller's batch; None means all of it."""
 
-    def __init__(self, position: int | None, cause: str) -> None:
-        super().__init__(position, cause)
+    def __init__(self, position: int | None, cause: str, code: str = "bad_query") -> None:
+        super().__init__(position, cause, code)
+        self.code = code
         self.position = position
         self.cause = cause
 

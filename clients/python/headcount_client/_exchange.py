@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from urllib.parse import urljoin
 
 import httpx
+import orjson
 
 from headcount_client import columns
 from headcount_client._errors import (
@@ -124,7 +125,7 @@ class Server:
         try:
             if response.headers.get("content-type") == columns.MEDIA_TYPE:
                 return columns.decode(response.content)
-            return {**response.json()}
+            return {**orjson.loads(response.content)}
         except (ValueError, TypeError):
             raise ClientError(f"{self._base} does not answer like a count service") from None
 
@@ -134,13 +135,13 @@ class Server:
         problem = _problem(response)
         code, message = problem.get("code"), problem["message"]
         if response.status_code == 413 or code == "work_limit":
-            return LimitError(problem.get("position"), message)
+            return LimitError(problem.get("position"), message, code or "too_large")
         if response.status_code == 401:
             return AccessError(f"{self._base}: {message}; {self._token_remedy}")
         if code in ("unknown_index", "index_needed"):
             return IndexNotServedError(f"{self._name}: {message}")
         if response.status_code == 422:
-            return QueryError(problem.get("position"), message)
+            return QueryError(problem.get("position"), message, code or "bad_query")
         if code == "damaged_index":
             return ClientError(f"{self._name}: {message}")
         return ClientError(f"{response.request.url}: {message}")

@@ -10,26 +10,45 @@ from itertools import chain
 from types import NoneType
 from typing import Any
 
+import orjson
+
+from headcount_client._answer import Query
 from headcount_client._errors import QueryError
-from headcount_client._results import Query
+
+Refused = dict[int, str] | None
+"""Where errors are reported, this gathers the causes by position. None has them raised."""
+BLANK = ""
+"""Stands in for a refused item, so that the others keep their positions."""
 
 _A_QUERY = "a query is a string, or a list of words, lists of words, and None for any word"
 _A_DOCUMENT = "a document is a text, or a list of tokens"
 
 
-def queries(given: Iterable[Query]) -> list[Query]:
-    return _checked(_column(given, "queries"), {str, NoneType}, _query, _A_QUERY)
+def queries(given: Iterable[Query], refused: Refused) -> list[Query]:
+    items = _column(given, "queries", refused)
+    return _checked(items, {str, NoneType}, _query, _A_QUERY, refused)
 
 
-def documents(given: Iterable[object]) -> list[str | list[str]]:
-    return _checked(_column(given, "documents"), {str}, _text_or_words, _A_DOCUMENT)
+def documents(given: Iterable[object], refused: Refused) -> list[Query]:
+    items = _column(given, "documents", refused)
+    return _checked(items, {str}, _text_or_words, _A_DOCUMENT, refused)
 
 
-def words(given: Iterable[object], name: str) -> list[str]:
-    return _checked(_column(given, f"words as `{name}`"), set(), _word, f"`{name}` holds words")
+def texts(given: Iterable[object], refused: Refused) -> list[Query]:
+    return _checked(_column(given, "texts", refused), set(), _word, "a text is a string", refused)
 
 
-def _column(given: Any, items: str) -> list[Any]:
+def words(given: Iterable[object], name: str, refused: Refused = None) -> list[str]:
+    items = _column(given, f"words as `{name}`", refused)
+    return _checked(items, set(), _word, f"`{name}` holds words", refused)
+
+
+def labels(given: Any) -> Any:
+    """The index of a Series, or None."""
+    return given.index if hasattr(given, "iloc") else None
+
+
+def _column(given: Any, items: str, refused: Refused) -> list[Any]:
     if isinstance(given, str):
         raise QueryError(None, f"expected a list of {items}, such as [{given[:80]!r}]")
     if isinstance(given, Mapping) or hasattr(given, "columns") or hasattr(given, "column_names"):
@@ -45,7 +64,7 @@ def _column(given: Any, items: str) -> list[Any]:
     if dimensions != 2:
         return listed
     # The cells of a table: there None is a missing one, and no wildcard.
-    return _checked(listed, {str}, _text_or_words, "a table's cells must all be words")
+    return _checked(listed, {str}, _text_or_words, "a table's cells must all be words", refused)
 
 
 def _as_python(array: Any) -> Any:
@@ -56,22 +75,48 @@ def _as_python(array: Any) -> Any:
 
 
 def _checked(
-    items: list[Any], inner: set[type], convert: Callable[[Any], Any], expected: str
+    items: list[Any],
+    inner: set[type],
+    convert: Callable[[Any], Any],
+    expected: str,
+    refused: Refused,
 ) -> list[Any]:
+    if not _are_plain(items, inner):
+        for position, item in enumerate(items):
+            try:
+                items[position] = convert(item)
+            except TypeError as error:
+                _refuse(items, position, f"{expected}, but this has {error}", refused)
+    # The server can't read any of a body that has a lone surrogate.
+    if refused is not None and not _is_text(items):
+        for position, item in enumerate(items):
+            if not _is_text(item):
+                _refuse(items, position, "it holds a lone surrogate, which is not text", refused)
+    return items
+
+
+def _are_plain(items: list[Any], inner: set[type]) -> bool:
     """Strings, and lists of the `inner` types, are passed without a Python call for each."""
     with suppress(TypeError):
         "".join(items)  # The quickest test that all are strings.
-        return items
-    is_flat = inner and set(map(type, items)) <= {str, list, tuple}
-    if is_flat and set(map(type, chain.from_iterable(items))) <= inner:
-        return items
-    converted = []
-    for position, item in enumerate(items):
-        try:
-            converted.append(convert(item))
-        except TypeError as error:
-            raise QueryError(position, f"{expected}, but this has {error}") from None
-    return converted
+        return True
+    is_flat = bool(inner) and set(map(type, items)) <= {str, list, tuple}
+    return is_flat and set(map(type, chain.from_iterable(items))) <= inner
+
+
+def _is_text(item: object) -> bool:
+    try:
+        orjson.dumps(item)
+    except TypeError:
+        return False
+    return True
+
+
+def _refuse(items: list[Any], position: int, cause: str, refused: Refused) -> None:
+    if refused is None:
+        raise QueryError(position, cause, "bad_field") from None
+    refused.setdefault(position, cause)
+    items[position] = BLANK
 
 
 def _query(query: Any) -> Query:

@@ -1,86 +1,43 @@
-"""What the calls return."""
+"""The answers about counts, fillers and pairs."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client.columns import dump_json
+from headcount_client._answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
 
-Query = str | Sequence[str | Sequence[str] | None]
-"""`"rais* *{0,2} from|for"`, or a list of slots: a literal word, None for any, or alternatives."""
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Slots = list[str | list[str] | None]
 
-
-@dataclass(frozen=True)
-class Order:
-    """The stored n-grams of one length. None has a count under `min_count`."""
-
-    total: int
-    distinct: int
-    min_count: int
-    exact: str
-    """Which answers are exact: "all", only the counts of single n-grams "found", or "none"."""
-
-
-@dataclass(frozen=True)
-class Conventions:
-    """How the index spells its tokens."""
-
-    case: str = "kept"
-    hyphens: str = "split"
-    contractions: str = "treebank"
-    quotes: str = "straight"
-    brackets: str = "plain"
-
-
-@dataclass(frozen=True)
-class IndexInfo:
-    name: str
-    fingerprint: str
-    orders: dict[int, Order]
-    words: int
-    lowercase: bool
-    tokenizer: str | None
-    conventions: Conventions
-    has_text: bool = False
-    """Then it answers patterns of any length exactly, and gives examples."""
-    folded: bool = False
-    """Whether it was lower-cased, or its source was."""
-
-    @classmethod
-    def from_reply(cls, reply: dict[str, Any]) -> Self:
-        reply = {"folded": reply["lowercase"], "has_text": bool(reply.get("text"))} | reply
-        orders = {int(n): Order(**_known(Order, order)) for n, order in reply["orders"].items()}
-        conventions = Conventions(**_known(Conventions, reply["conventions"]))
-        return cls(**_known(cls, reply | {"orders": orders, "conventions": conventions}))
-
-    def holds(self, length: int) -> bool:
-        return self.has_text or length in self.orders
-
-    def cut_off(self, length: int) -> int:
-        """The least count above 0 for a length that it holds."""
-        return 1 if self.has_text else self.orders[length].min_count
-
-
-def _known(record: type, reply: dict[str, Any]) -> dict[str, Any]:
-    """A newer server may send fields that this client has not heard of."""
-    return {known.name: reply[known.name] for known in fields(record)}
-
-
-class _Counts(NamedTuple):
-    counts: NDArray[np.int64]
-    at_least: NDArray[np.bool_]
-    """Whether each count is only a lower bound."""
-
-
-class Counts(_Counts):
-    queries: Sequence[Query]
-
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each query."""
-        return frame(pattern=patterns_of(self.queries), count=self.counts, at_least=self.at_least)
+AT_LEAST = Column("at_least", bool, "at_least", "Its count is only a lower bound.")
+READING = (
+    Column(
+        "tokens",
+        Slots,
+        "tokens",
+        "Each query as it was split. Unless `tokenize` is true, it is null for a query that "
+        "stayed as it was, and is left out if all did.",
+        in_table=False,
+    ),
+    Column("reason", str, "reasons", "With `explain`: why each zero is zero."),
+    Column(
+        "remedy",
+        dict[str, Any],
+        "remedies",
+        "With `explain`: the `query` and `ignore_case` of a request that finds something.",
+        in_table=False,
+    ),
+)
+"""How each pattern was read. Every question about patterns has these."""
+WORD_TOTAL = (
+    Column("word_total", int, bound="word_total_at_least"),
+    Column("word_total_at_least", bool),
+)
+_RATE = Column("per_million", float, "per_million", "If asked for.", bound="at_least")
 
 
 class Marked:
@@ -95,14 +52,64 @@ class Marked:
         return self
 
     def __repr__(self) -> str:
-        return super().__repr__()[:-1] + ", at_least=True" * self.at_least + ")"
+        shown = super().__repr__()
+        return f"{shown[:-1]}, at_least=True)" if self.at_least else shown
+
+
+class _Rated(Answer):
+    @property
+    def at_least(self) -> Flags:
+        """For each query, whether its count is only a lower bound."""
+        return self.array("at_least")
+
+    @property
+    def per_million(self) -> NDArray[np.float64]:
+        return self.array("per_million")
+
+    @property
+    def word_total(self) -> int:
+        """The rates' denominator: the tokens that are no punctuation or sentence mark."""
+        return int(self.about["word_total"])
+
+    @property
+    def word_total_at_least(self) -> bool:
+        return bool(self.about["word_total_at_least"])
+
+    def _derived(self) -> dict[str, Array]:
+        names = (column.name for column in WORD_TOTAL if column.name in self.about)
+        return {name: np.full(self.size, self.about[name]) for name in names}
+
+
+class Rates(_Rated):
+    DECLARED = (
+        PATTERN,
+        Column("count", int, "counts", bound="at_least"),
+        AT_LEAST,
+        _RATE,
+        *WORD_TOTAL,
+        *READING,
+    )
+
+    @property
+    def counts(self) -> Integers:
+        return self.array("count")
+
+
+class Counts(Rates):
+    """Unpacks into `counts` and `at_least`."""
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.counts, self.at_least))
+
+    def __getitem__(self, place: int) -> Array:
+        return tuple(self)[place]
 
 
 class _Explained(NamedTuple):
     count: int  # type: ignore[assignment]
     reason: str | None
     """Why the count is zero; None if it is not."""
-    tokens: list[str | list[str] | None] | None
+    tokens: Slots | None
     """The slots that the query was split into, if it was tokenized."""
 
 
@@ -110,17 +117,11 @@ class Explained(Marked, _Explained):
     """One query's count."""
 
 
-class Explanations(list[Explained]):
-    queries: Sequence[Query]
-
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each query."""
-        return frame(
-            pattern=patterns_of(self.queries),
-            count=np.array([answer.count for answer in self], np.int64),
-            at_least=np.array([answer.at_least for answer in self], np.bool_),
-            reason=[answer.reason for answer in self],
-        )
+class Explanations(Records[Explained], Rates):
+    def _record(self, position: int) -> Explained:
+        count, reason, at_least = self._fields(position, "count", "reason", "at_least")
+        tokens = self._listed["tokens"][position] if "tokens" in self.values else None
+        return Explained(count, reason, tokens).marked(at_least)
 
 
 class _Filler(NamedTuple):
@@ -142,137 +143,209 @@ class Top(Marked, _Top):
     """One query's commonest fillers. `at_least` is about `total` and `distinct`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Tops:
+def _listing(listed: str) -> tuple[Column, ...]:
+    bound = f"{listed}_at_least"
+    return (
+        PATTERN,
+        Column("count", int, "results.total", bound="at_least", binary="total"),
+        AT_LEAST,
+        _RATE,
+        *WORD_TOTAL,
+        *READING,
+        Column("distinct", int, "results.distinct", bound="at_least", binary="distinct"),
+        Column(listed, list[str], "results.top.fill", rows=ROWS, binary="fill"),
+        Column(
+            f"{listed}_count", int, "results.top.count", rows=ROWS, bound=bound, binary="counts"
+        ),
+        Column(bound, bool, "fillers_at_least", "Its fillers' counts are only lower bounds."),
+        Column(
+            f"{listed}_per_million",
+            float,
+            "results.top.per_million",
+            rows=ROWS,
+            bound=bound,
+            binary="fillers_per_million",
+        ),
+    )
+
+
+class Tops(Records[Top], _Rated):
     """Query i owns rows `offsets[i]:offsets[i + 1]` of `counts` and `fill`, commonest first."""
 
-    total: NDArray[np.int64]
-    distinct: NDArray[np.int64]
-    offsets: NDArray[np.int64]
-    counts: NDArray[np.int64]
-    fill: NDArray[np.int32]
-    """One column a wildcard: numbers into `words`, padded with -1."""
-    words: list[str]
-    at_least: NDArray[np.bool_]
-    """For each query, whether `total` and `distinct` are only lower bounds."""
-    fillers_at_least: NDArray[np.bool_]
-    """For each query, whether its fillers' counts are."""
-    queries: Sequence[Query] = field(repr=False)
+    LISTED: ClassVar[str] = "filler"
+    DECLARED = _listing(LISTED)
 
-    def __len__(self) -> int:
-        return len(self.total)
+    @property
+    def total(self) -> Integers:
+        return self.array("count")
 
-    def __getitem__(self, position: int) -> Top:
-        position = range(len(self))[position]
-        rows = slice(self.offsets[position], self.offsets[position + 1])
-        short = bool(self.fillers_at_least[position])
-        fillers = [
-            Filler([self.words[word] for word in fill if word >= 0], count).marked(short)
-            for fill, count in zip(
-                self.fill[rows].tolist(), self.counts[rows].tolist(), strict=True
-            )
-        ]
-        top = Top(int(self.total[position]), int(self.distinct[position]), fillers)
-        return top.marked(self.at_least[position])
+    @property
+    def distinct(self) -> Integers:
+        return self.array("distinct")
 
-    def __iter__(self) -> Iterator[Top]:
-        return map(self.__getitem__, range(len(self)))
+    @property
+    def offsets(self) -> Integers:
+        return self.values[ROWS]
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each filler. A query with none has one row, with no words."""
-        sizes = np.diff(self.offsets)
-        query = np.repeat(np.arange(len(self)), sizes.clip(1))
-        is_filled = sizes[query] > 0
-        fillers, counts = np.full(len(query), "", object), np.zeros(len(query), np.int64)
-        fillers[is_filled] = [
-            " ".join([self.words[word] for word in fill if word >= 0])
-            for fill in self.fill.tolist()
-        ]
-        counts[is_filled] = self.counts
-        return frame(
-            pattern=patterns_of(self.queries)[query],
-            count=self.total[query],
-            at_least=self.at_least[query],
-            filler=fillers,
-            filler_count=counts,
-            filler_at_least=np.where(is_filled, self.fillers_at_least[query], self.at_least[query]),
+    @property
+    def counts(self) -> Integers:
+        return self.values[f"{self.LISTED}_count"]
+
+    @property
+    def fill(self) -> NDArray[np.int32]:
+        """One column a wildcard: numbers into `words`, padded with -1."""
+        return self.values[self.LISTED]
+
+    @property
+    def fillers_at_least(self) -> Flags:
+        """For each query, whether its fillers' counts are only lower bounds."""
+        return self.array(f"{self.LISTED}_at_least")
+
+    @cached_property
+    def _listed(self) -> dict[str, list[Any]]:
+        """Fillers may be millions, so only those that are asked for are spelled."""
+        return {column.name: self.spelled(column) for column in self.held() if not column.rows}
+
+    def _record(self, position: int) -> Top:
+        total, distinct, at_least, are_short = self._fields(
+            position, "count", "distinct", "at_least", f"{self.LISTED}_at_least"
         )
+        rows, words = slice(*self.offsets[position : position + 2]), self.words
+        listed = zip(self.fill[rows].tolist(), self.counts[rows].tolist(), strict=True)
+        fillers = [
+            Filler([words[number] for number in fill if number >= 0], count).marked(are_short)
+            for fill, count in listed
+        ]
+        return Top(total, distinct, fillers).marked(at_least)
 
 
 class Variants(Tops):
     """Each `fill` is a whole variant, as the tokens of a pattern."""
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each variant."""
-        return super().to_pandas().rename(columns=lambda name: name.replace("filler", "variant"))
+    LISTED = "variant"
+    DECLARED = _listing(LISTED)
 
 
 class Contexts(NamedTuple):
     """Pair i owns rows `offsets[i]:offsets[i + 1]`, commonest first."""
 
-    offsets: NDArray[np.int64]
+    offsets: Integers
     word: NDArray[np.int32]
     """Numbers into `Pairs.words`."""
-    count: NDArray[np.int64]  # type: ignore[assignment]
+    count: Integers  # type: ignore[assignment]
 
 
 class AskedPairs(NamedTuple):
-    words: Sequence[str]
-    first: NDArray[np.integer[Any]]
-    second: NDArray[np.integer[Any]]
-
-
-@dataclass(frozen=True, eq=False)
-class Pairs:
-    gaps: NDArray[np.int64]
-    """`gaps[i, g]` counts pair i with exactly g words between."""
-    first_count: NDArray[np.int64]
-    second_count: NDArray[np.int64]
     words: list[str]
-    """The context words."""
-    before: Contexts
-    between: Contexts
-    after: Contexts
-    exact: dict[int, str]
-    """`Order.exact` for each length. It covers the word counts (1) and the contexts (3) too."""
-    asked: AskedPairs = field(repr=False)
+    first: Array
+    second: Array
+
+
+PLACES = ("before", "between", "after")
+_MOST_GAPS = 4
+
+
+def _context_columns(place: str) -> tuple[Column, Column]:
+    offsets = f"{place}_offsets"
+    return (
+        Column(f"{place}_words", str, f"{place}_word", "Numbers into `words`.", offsets),
+        Column(f"{place}_counts", int, f"{place}_count", rows=offsets),
+    )
+
+
+class Pairs(Answer):
+    """`words` are the context words."""
+
+    DECLARED = (
+        Column("first", str),
+        Column("second", str),
+        Column("first_count", int, "first_count", bound="first_count_at_least"),
+        Column("second_count", int, "second_count", bound="second_count_at_least"),
+        Column("gaps", int, "gaps", "Its count at each gap.", wide=True, in_table=False),
+        *(Column(f"gap_{gap}", int, bound="at_least") for gap in range(_MOST_GAPS)),
+        Column("at_least", bool),
+        Column("first_count_at_least", bool),
+        Column("second_count_at_least", bool),
+        *(column for place in PLACES for column in _context_columns(place)),
+    )
+    asked: AskedPairs
 
     @property
-    def gaps_at_least(self) -> NDArray[np.bool_]:
+    def gaps(self) -> Integers:
+        """`gaps[i, g]` counts pair i with exactly g words between."""
+        return self.array("gaps")
+
+    @property
+    def first_count(self) -> Integers:
+        return self.array("first_count")
+
+    @property
+    def second_count(self) -> Integers:
+        return self.array("second_count")
+
+    @property
+    def before(self) -> Contexts:
+        return self._contexts("before")
+
+    @property
+    def between(self) -> Contexts:
+        return self._contexts("between")
+
+    @property
+    def after(self) -> Contexts:
+        return self._contexts("after")
+
+    @property
+    def exact(self) -> dict[int, str]:
+        """`Order.exact` for each length. It covers the word counts (1) and the contexts (3) too."""
+        return {int(length): level for length, level in self.about["exact"].items()}
+
+    @property
+    def gaps_at_least(self) -> Flags:
         """Which of `gaps` are only lower bounds."""
-        short = np.empty(self.gaps.shape, np.bool_)
-        short[:] = [self.exact[gap + 2] != "all" for gap in range(self.gaps.shape[-1])]
-        short[:, 0] = self._are_short(self.gaps[:, 0], 2)
+        gaps = self.values["gaps"]
+        short = np.empty(gaps.shape, np.bool_)
+        short[:] = [self.exact[gap + 2] != "all" for gap in range(gaps.shape[-1])]
+        short[:, 0] = self._are_short(gaps[:, 0], 2)
         return short
 
-    def _are_short(self, counts: NDArray[np.int64], length: int) -> NDArray[np.bool_]:
+    def replaced(self, **parts: Array | Contexts) -> "Pairs":
+        """A copy with other counts or contexts, which are named as the attributes are."""
+        values = dict(self.values)
+        for name, part in parts.items():
+            if isinstance(part, Contexts):
+                values |= zip(self.context_names(name), part, strict=True)
+            else:
+                values[name] = part
+        copy = Pairs(values, words=self.words, about=self.about)
+        copy.asked = self.asked
+        return copy
+
+    @staticmethod
+    def context_names(place: str) -> tuple[str, str, str]:
+        """Those in `values` of the parts of `Contexts`."""
+        return f"{place}_offsets", f"{place}_words", f"{place}_counts"
+
+    def _contexts(self, place: str) -> Contexts:
+        if f"{place}_offsets" in self.values:
+            return Contexts(*(self.values[name] for name in self.context_names(place)))
+        offsets = np.zeros(self.size + 1, np.int64)
+        return Contexts(offsets, np.empty(0, np.int32), np.empty(0, np.int64))
+
+    def _are_short(self, counts: Integers, length: int) -> Flags:
         """For the counts of single n-grams."""
         if self.exact[length] == "found":
             return np.equal(counts, 0)
         return np.full(len(counts), self.exact[length] != "all")
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each pair: its words, their counts, and a count a gap."""
-        words = np.array(self.asked.words, object)
-        return frame(
-            first=words[self.asked.first],
-            second=words[self.asked.second],
-            first_count=self.first_count,
-            second_count=self.second_count,
-            **{f"gap{gap}": counts for gap, counts in enumerate(self.gaps.T)},
-            at_least=self.gaps_at_least.any(axis=1),
-            first_count_at_least=self._are_short(self.first_count, 1),
-            second_count_at_least=self._are_short(self.second_count, 1),
-        )
+    def _asked(self) -> dict[str, Array]:
+        words = objects([word or None for word in self.asked.words])
+        return {"first": words[self.asked.first], "second": words[self.asked.second]}
 
-
-def patterns_of(queries: Sequence[Query]) -> NDArray[np.object_]:
-    """A list of slots is shown as the JSON that `headcount query` takes."""
-    listed = (q if isinstance(q, str) else dump_json(q).decode() for q in queries)
-    return np.fromiter(listed, object, len(queries))
-
-
-def frame(**columns: object) -> Any:
-    import pandas as pd
-
-    return pd.DataFrame(columns)
+    def _derived(self) -> dict[str, Array]:
+        return {
+            **{f"gap_{gap}": counts for gap, counts in enumerate(self.values["gaps"].T)},
+            "at_least": np.any(self.gaps_at_least, axis=1),
+            "first_count_at_least": self._are_short(self.values["first_count"], 1),
+            "second_count_at_least": self._are_short(self.values["second_count"], 1),
+        }

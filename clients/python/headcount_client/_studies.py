@@ -1,41 +1,12 @@
-"""What the calls for rates, collocates, examples, overlap, comparisons and keywords return."""
+"""The answers about collocates, examples, overlap, comparisons, keywords and tokens."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import product
-from operator import attrgetter
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client._results import Marked, Query, frame, patterns_of
-
-Record = TypeVar("Record", bound=NamedTuple)
-Columns = Mapping[str, type[str | int | float | bool]]
-Row = tuple[Any, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Rates:
-    counts: NDArray[np.int64]
-    per_million: NDArray[np.float64]
-    at_least: NDArray[np.bool_]
-    word_total: int
-    """The denominator: the tokens that are no punctuation or sentence mark."""
-    word_total_at_least: bool
-    queries: Sequence[Query] = field(repr=False)
-
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each query."""
-        return frame(
-            pattern=patterns_of(self.queries),
-            count=self.counts,
-            at_least=self.at_least,
-            per_million=self.per_million,
-            word_total=self.word_total,
-            word_total_at_least=self.word_total_at_least,
-        )
+from headcount_client._answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
+from headcount_client._results import AT_LEAST, READING, WORD_TOTAL, Flags, Integers, Marked
 
 
 class _Collocate(NamedTuple):
@@ -54,13 +25,6 @@ class Collocate(Marked, _Collocate):
     score_approximate: bool = False
     """Whether a figure behind the score is only a lower bound."""
 
-    @classmethod
-    def from_reply(cls, reply: dict[str, Any], at_least: bool) -> "Collocate":
-        collocate = record(cls, reply).marked(at_least)
-        collocate.word_count_at_least = reply.get("word_count_at_least", False)
-        collocate.score_approximate = reply.get("score_approximate", False)
-        return collocate
-
 
 class _Collocates(NamedTuple):
     total: int
@@ -71,33 +35,34 @@ class Collocates(Marked, _Collocates):
     """One query's collocates, the best first. `at_least` is about `total`."""
 
 
-class Collocations(list[Collocates]):
-    COLUMNS: ClassVar[Columns] = {
-        "pattern": str,
-        "total": int,
-        "total_at_least": bool,
-        "word": str,
-        "count": int,
-        "at_least": bool,
-        "word_count": int,
-        "word_count_at_least": bool,
-        "score": float,
-        "score_approximate": bool,
-    }
-    queries: Sequence[Query]
+def _of_collocate(name: str, kind: type, meaning: str = "", **more: Any) -> Column:
+    return Column(name, kind, f"results.top.{name}", meaning, ROWS, **more)
 
-    def rows(self) -> list[Row]:
-        """One for each collocate."""
-        figures = attrgetter(*list(self.COLUMNS)[3:])
-        return [
-            (pattern, found.total, found.at_least, *figures(collocate))
-            for pattern, found in zip(patterns_of(self.queries), self, strict=True)
-            for collocate in found.top
-        ]
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each collocate."""
-        return frame_of_rows(self.rows(), self.COLUMNS)
+class Collocations(Records[Collocates]):
+    DECLARED = (
+        PATTERN,
+        Column("total", int, "results.total", bound="total_at_least"),
+        AT_LEAST._replace(name="total_at_least"),
+        _of_collocate("word", str),
+        _of_collocate("count", int, "Within the window and the sentence.", bound="at_least"),
+        Column("at_least", bool, "collocates_at_least", "Its collocates' counts are lower bounds."),
+        _of_collocate("word_count", int, "In the whole corpus.", bound="word_count_at_least"),
+        _of_collocate("word_count_at_least", bool, "That is a lower bound.", only_if_true=True),
+        _of_collocate("score", float),
+        _of_collocate("score_approximate", bool, "It rests on a lower bound.", only_if_true=True),
+        *READING,
+    )
+
+    def _record(self, position: int) -> Collocates:
+        total, at_least, are_short = self._fields(position, "total", "total_at_least", "at_least")
+        top = []
+        for row in self._rows(position):
+            collocate = Collocate(*self._fields(row, *Collocate._fields)).marked(are_short)
+            marks = self._fields(row, "word_count_at_least", "score_approximate")
+            collocate.word_count_at_least, collocate.score_approximate = marks
+            top.append(collocate)
+        return Collocates(total, top).marked(at_least)
 
 
 class Example(NamedTuple):
@@ -119,36 +84,67 @@ class Examples(NamedTuple):
     examples: list[Example]
 
 
-class Concordance(list[Examples]):
-    queries: Sequence[Query]
-    cursors: list[int]
-    """For each query, where its next page starts."""
+_CONTEXT = ("left", "match", "right")
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each example."""
-        rows = [
-            (pattern, *example.in_context, example.source)
-            for pattern, own in zip(patterns_of(self.queries), self, strict=True)
-            for example in own.examples
+
+class Concordance(Records[Examples]):
+    DECLARED = (
+        PATTERN,
+        Column("total", int, "results.total", in_table=False),
+        AT_LEAST._replace(in_table=False),
+        Column("cursor", int, "cursors", "Where each query's next page starts.", in_table=False),
+        Column("sentence", list[str], "results.examples.tokens", rows=ROWS, in_table=False),
+        Column("start", int, "results.examples.start", "Of the match.", ROWS, in_table=False),
+        Column("end", int, "results.examples.end", "Past the match.", ROWS, in_table=False),
+        *(Column(name, str, rows=ROWS) for name in _CONTEXT),
+        Column("source", str, "results.examples.source", rows=ROWS),
+        *READING,
+    )
+
+    @property
+    def cursors(self) -> list[int]:
+        """For each query, where its next page starts."""
+        return self._listed["cursor"]
+
+    def _record(self, position: int) -> Examples:
+        examples = [
+            Example(*self._fields(row, "sentence", "start", "end", "source"))
+            for row in self._rows(position)
         ]
-        return frame_of_rows(rows, ["pattern", "left", "match", "right", "source"])
+        return Examples(self._listed["total"][position], examples)
+
+    def _derived(self) -> dict[str, Array]:
+        lines = [example.in_context for found in self for example in found.examples]
+        return dict(zip(_CONTEXT, np.array(lines, object).reshape(-1, 3).T, strict=True))
 
 
 class Overlap(NamedTuple):
     ngrams: int
     found: int
     """Those of the document's n-grams that the index has."""
-    longest: list[str]
-    """Its longest run of tokens that the index has, which `source` is a document of."""
+    longest: int
+    """The length of `match`."""
     start: int
     source: str | None
+    match: list[str]
+    """Its longest run of tokens that the index has, which `source` is a document of."""
 
 
-class Overlaps(list[Overlap]):
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each document."""
-        rows = [(*own[:2], " ".join(own.longest), *own[3:]) for own in self]
-        return frame_of_rows(rows, Overlap._fields)
+class Overlaps(Records[Overlap]):
+    DECLARED = (
+        Column("ngrams", int, "results.ngrams"),
+        Column("found", int, "results.found", "Those of its n-grams that the index has."),
+        Column("longest", int, "results.longest", "The length of `match`."),
+        Column("start", int, "results.start", "Where in its tokens `match` starts."),
+        Column("source", str, "results.source", "A document that has `match`."),
+        Column("match", list[str], "results.match", "Its longest run that the index has."),
+    )
+
+    def _asked(self) -> dict[str, Array]:
+        return {}
+
+    def _record(self, position: int) -> Overlap:
+        return Overlap(*self._fields(position, *Overlap._fields))
 
 
 class Corpus(NamedTuple):
@@ -158,44 +154,66 @@ class Corpus(NamedTuple):
     word_total_at_least: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+def _corpus(described: dict[str, Any]) -> Corpus:
+    return Corpus(*(described[name] for name in Corpus._fields))
+
+
+class Comparison(Answer):
     """The arrays have a row for each query, and a column for each index."""
 
-    COLUMNS: ClassVar[Columns] = {
-        "pattern": str,
-        "index": str,
-        "count": int,
-        "at_least": bool,
-        "per_million": float,
-        "word_total": int,
-        "word_total_at_least": bool,
-        "note": str,
-    }
+    DECLARED = (
+        PATTERN,
+        Column("index", str, wide=True),
+        Column("count", int, "results.counts", "One for each index.", bound="at_least", wide=True),
+        Column("at_least", bool, "results.at_least", wide=True),
+        Column("per_million", float, "results.per_million", bound="at_least", wide=True),
+        *(column._replace(wide=True) for column in WORD_TOTAL),
+        Column(
+            "note",
+            str,
+            "results.notes",
+            "Why the count is zero, and how this index was asked otherwise than as given.",
+            wide=True,
+        ),
+    )
 
-    indexes: list[Corpus]
-    counts: NDArray[np.int64]
-    per_million: NDArray[np.float64]
-    at_least: NDArray[np.bool_]
-    notes: NDArray[np.object_]
-    """Why a count is zero, and how its index was asked otherwise than as given. Else None."""
-    left_out: dict[str, str]
-    """If no indexes were named: those that can't be served, each with the cause."""
-    queries: Sequence[Query] = field(repr=False)
+    @property
+    def indexes(self) -> list[Corpus]:
+        return list(map(_corpus, self.about["indexes"]))
 
-    def rows(self) -> list[Row]:
-        """One for each query in each index."""
-        arrays = self.counts, self.at_least, self.per_million, self.notes
-        asked = product(patterns_of(self.queries), self.indexes)
-        cells = zip(asked, *(array.ravel().tolist() for array in arrays), strict=True)
-        return [
-            (pattern, index.name, count, at_least, rate, *index[2:], note or "")
-            for (pattern, index), count, at_least, rate, note in cells
-        ]
+    @property
+    def counts(self) -> Integers:
+        return self.array("count")
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each query in each index."""
-        return frame_of_rows(self.rows(), self.COLUMNS)
+    @property
+    def per_million(self) -> NDArray[np.float64]:
+        return self.array("per_million")
+
+    @property
+    def at_least(self) -> Flags:
+        return self.array("at_least")
+
+    @property
+    def notes(self) -> NDArray[np.object_]:
+        """Why a count is zero, and how its index was asked otherwise than as given. Else None."""
+        return self.array("note")
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """If no indexes were named: those that can't be served, each with the cause."""
+        return dict(self.about["refused"])
+
+    def _sizes(self) -> Array:
+        return np.where(self._failed(), 0, len(self.indexes))
+
+    def _derived(self) -> dict[str, Array]:
+        indexes = self.indexes
+        by_index = {
+            "index": objects([index.name for index in indexes]),
+            "word_total": np.array([index.word_total for index in indexes], np.int64),
+            "word_total_at_least": np.array([index.word_total_at_least for index in indexes], bool),
+        }
+        return {name: np.tile(values, (self.size, 1)) for name, values in by_index.items()}
 
 
 class Keyword(NamedTuple):
@@ -210,23 +228,54 @@ class Keyword(NamedTuple):
     log_ratio: float
 
 
-class Keywords(list[Keyword]):
-    """The best first."""
-
-    corpus: Corpus
-    reference: Corpus
-    note: str | None
-    """How the two differ in the way that they spell words, if they do."""
-
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each keyword."""
-        return frame_of_rows([(" ".join(own.ngram), *own[1:]) for own in self], Keyword._fields)
+def _of_keyword(name: str, kind: Any, meaning: str = "", bound: str = "") -> Column:
+    return Column(name, kind, f"keywords.{name}", meaning, bound=bound)
 
 
-def record(kind: type[Record], reply: dict[str, Any]) -> Record:
-    """A newer server may send more fields."""
-    return kind._make(reply[name] for name in kind._fields)
+class Keywords(Records[Keyword]):
+    """The best first. There is no batch, so each keyword stands where a query would."""
+
+    DECLARED = (
+        _of_keyword("ngram", list[str]),
+        _of_keyword("count", int, bound="at_least"),
+        _of_keyword("at_least", bool),
+        _of_keyword("per_million", float, bound="at_least"),
+        _of_keyword("reference_count", int, bound="reference_at_least"),
+        _of_keyword("reference_at_least", bool),
+        _of_keyword("reference_per_million", float, bound="reference_at_least"),
+        _of_keyword("log_likelihood", float),
+        _of_keyword("log_ratio", float, "Log2 of the ratio of the rates; a count of 0 is 0.5."),
+    )
+
+    @property
+    def corpus(self) -> Corpus:
+        return _corpus(self.about["index"])
+
+    @property
+    def reference(self) -> Corpus:
+        return _corpus(self.about["reference"])
+
+    @property
+    def note(self) -> str | None:
+        """How the two differ in the way that they spell words, if they do."""
+        note: str | None = self.about["note"]
+        return note
+
+    def _asked(self) -> dict[str, Array]:
+        return {}
+
+    def _record(self, position: int) -> Keyword:
+        return Keyword(*self._fields(position, *Keyword._fields))
 
 
-def frame_of_rows(rows: list[Row], names: Iterable[str]) -> Any:
-    return frame(**{name: [row[place] for row in rows] for place, name in enumerate(names)})
+class Tokenized(Records[list[str]]):
+    """Each text's tokens."""
+
+    DECLARED = (Column("text", str), Column("tokens", list[str], "results.tokens"))
+
+    def _asked(self) -> dict[str, Array]:
+        return {"text": super()._asked()["pattern"]}
+
+    def _record(self, position: int) -> list[str]:
+        tokens: list[str] = self._listed["tokens"][position]
+        return tokens

@@ -1,7 +1,6 @@
 """What a training sentence itself adds to the counts. `overlap.py` says when that matters."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,8 +70,7 @@ class OwnCounts:
             offsets = offsets_of(np.bincount(pair[left > 0], minlength=len(first)))
             return Contexts(offsets, found.word[left > 0], left[left > 0])
 
-        return replace(
-            pairs,
+        return pairs.replaced(
             gaps=(pairs.gaps - np.column_stack(gaps)).clip(0),
             first_count=(pairs.first_count - self.count(sentence, {0: first})).clip(0),
             second_count=(pairs.second_count - self.count(sentence, {0: second})).clip(0),

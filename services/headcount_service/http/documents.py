@@ -168,7 +168,8 @@ def _overlaps(index: Index, request: models.OverlapRequest, work: Work) -> list[
         {
             "ngrams": ngrams,
             "found": had,
-            "longest": words[start:end],
+            "longest": end - start,
+            "match": words[start:end],
             "start": start,
             "source": source if end > start else None,
         }

@@ -248,7 +248,8 @@ class ExamplesReply(QueriesReply):
 class Overlap(BaseModel):
     ngrams: Count
     found: Count = Field(description="Those of its n-grams that the index has.")
-    longest: list[str] = Field(description="Its longest run of tokens that the index has.")
+    longest: int
+    match: list[str] = Field(description="Its longest run of tokens that the index has.")
     start: int = Field(description="Where in its tokens that starts.")
     source: str | None = Field(description="A document that has it.")
 
