@@ -28,11 +28,11 @@ from headcount_parser.constituency.grammar.training import train_grammar
 from headcount_parser.constituency.rerank.jackknife import Jackknife
 from headcount_parser.constituency.rerank.settings import GROUPS, Settings
 from headcount_parser.constituency.rerank.training import RerankerTrainer
-from headcount_parser.dependency.settings import Settings as MstSettings
-from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.brackets import read_trees
 from headcount_parser.formats.kbest import Candidates, read_candidates
 from headcount_parser.formats.tree import Tree
+from headcount_parser.mst.settings import Settings as MstSettings
+from headcount_parser.mst.training import train_parser
 from headcount_parser.network.model import Network
 from headcount_parser.scoring.attachment import Evaluation
 from headcount_parser.scoring.brackets import BracketEvaluation

@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
@@ -17,11 +17,9 @@ from headcount_common.cores import core_count
 from headcount_common.errors import HeadcountError
 from headcount_common.long_runs import settle_for_a_long_run
 from headcount_common.pools import faults_last, in_order, process_pool
+from headcount_parser import Parser, PhraseParser
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
-
-if TYPE_CHECKING:
-    from headcount_parser import Parser, PhraseParser
 
 _BATCHES_WORTH_PROCESSES = 10
 _MOST_WORKERS_UNASKED = 8
@@ -40,7 +38,7 @@ class ParseJob(NamedTuple):
     offsets: bool
     as_json: bool
 
-    def load(self) -> "Parser | PhraseParser":
+    def load(self) -> Parser | PhraseParser:
         if self.phrases:
             return load_phrase_parser(
                 self.model, None, self.counts, index=self.index_name, other_counts=self.other_counts
@@ -98,7 +96,7 @@ def _parse_batch(job: ParseJob, numbered: tuple[int, list[Sentence]]) -> list[st
     return list(job.run(_load_in_worker(job), batch))
 
 
-def _load(job: ParseJob) -> "Parser | PhraseParser":
+def _load(job: ParseJob) -> Parser | PhraseParser:
     """Loads the parser, and sets this whole process up for a long run of it."""
     parser = job.load()
     # The matrices are small, so BLAS's further threads would only spin.
@@ -108,6 +106,6 @@ def _load(job: ParseJob) -> "Parser | PhraseParser":
 
 
 @cache
-def _load_in_worker(job: ParseJob) -> "Parser | PhraseParser":
+def _load_in_worker(job: ParseJob) -> Parser | PhraseParser:
     os.environ["HEADCOUNT_THREADS"] = "1"  # The other cores have workers of their own.
     return _load(job)

@@ -2,31 +2,20 @@
 
 import logging
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import ExitStack
+from typing import Any, TypeVar
 
 from headcount.counts import Where, connect, place_of, starter_folder
 from headcount_client import Client
-from headcount_common.errors import HeadcountError
-
-if TYPE_CHECKING:
-    from headcount_parser import Parser, PhraseParser
-    from headcount_parser.network.model import Network
-    from headcount_parser.web_features.trained import TrainedCounts
+from headcount_parser import Parser, PhraseParser
+from headcount_parser.learning.model_files import STARTER_MODELS
+from headcount_parser.models import Model
+from headcount_parser.parsing.base import BaseParser
+from headcount_parser.parsing.loading import load_dependency_model, load_phrase_model
+from headcount_parser.web_features.trained import TrainedCounts
 
 log = logging.getLogger("headcount")
-Model = TypeVar("Model")
-
-STARTER_MST = "starter-mst"
-_STARTER_FILES = {
-    STARTER_MST: "dependency.model",
-    "starter-phrases": "phrase-network.model",
-    "starter-grammar": "grammar.model",
-    "starter-reranker": "reranker.model",
-}
-"""Names that may stand in place of a path."""
+AnyParser = TypeVar("AnyParser", bound=BaseParser[Any])
 
 
 def load_parser(
@@ -35,20 +24,13 @@ def load_parser(
     *,
     index: str | None = None,
     other_counts: bool = False,
-) -> "Parser":
+) -> Parser:
     """A dependency parser; by default, the starter's network. Close it, or use it in a `with`.
 
     `counts` is what `connect` takes, or a client, which is left open. With `other_counts`, a
     network takes an index that it was not trained with.
     """
-    from headcount_parser.dependency.parser import Parser, load_dependency_model
-
-    loaded = load_dependency_model(model_path(model))
-    opened = counts_for(loaded.web, model, counts, index=index, any_version=other_counts)
-    with _kept_open(opened, counts) as client:
-        if other_counts:
-            loaded = with_other_counts(loaded, client)
-        return Parser(loaded, client, owns_client=client is not counts)
+    return _with_counts(Parser, load_dependency_model(model), model, counts, index, other_counts)
 
 
 def load_phrase_parser(
@@ -58,26 +40,35 @@ def load_phrase_parser(
     *,
     index: str | None = None,
     other_counts: bool = False,
-) -> "PhraseParser":
+) -> PhraseParser:
     """A network of phrases, or a grammar with or without a reranker.
 
     By default, the starter's network. A reranker named alone gets the starter's grammar.
     """
-    from headcount_parser.constituency.parser import PhraseModels, PhraseParser
+    loaded = load_phrase_model(grammar, reranker)
+    return _with_counts(PhraseParser, loaded, reranker or grammar, counts, index, other_counts)
 
-    first = model_path(grammar if grammar or reranker else "starter-phrases")
-    models = PhraseModels.load(first, model_path(reranker))
-    opened = counts_for(
-        models.web, reranker or grammar, counts, index=index, any_version=other_counts
-    )
-    with _kept_open(opened, counts) as client:
-        if other_counts:
-            models = models._replace(first=with_other_counts(models.first, client))
-        return PhraseParser(*models, client, owns_client=client is not counts)
+
+def _with_counts(
+    parser_class: type[AnyParser],
+    model: Model,
+    name: Where | None,
+    counts: Where | Client | None,
+    index: str | None,
+    other_counts: bool,
+) -> AnyParser:
+    client = counts_for(model.web, name, counts, index=index, any_version=other_counts)
+    owns_client = client is not counts
+    with ExitStack() as on_failure:
+        if client and owns_client:
+            on_failure.enter_context(client)
+        parser = parser_class(model, client, other_counts=other_counts, owns_client=owns_client)
+        on_failure.pop_all()
+    return parser
 
 
 def counts_for(
-    web: "TrainedCounts | None",
+    web: TrainedCounts | None,
     model: Where | None,
     counts: Where | Client | None,
     *,
@@ -102,35 +93,5 @@ def counts_for(
 
 def place_of_counts(model: Where | None, counts: Where | None, *, any_version: bool) -> str:
     """The starter's models take its own counts, whatever HEADCOUNT_URL says."""
-    wants_starters = not any_version and (not model or os.fspath(model) in _STARTER_FILES)
+    wants_starters = not any_version and (not model or os.fspath(model) in STARTER_MODELS)
     return place_of(counts or (starter_folder() if wants_starters else None))
-
-
-def with_other_counts(model: Model, client: Client | None) -> "Model | Network":
-    """The model, tied to the client's index."""
-    from headcount_parser.network.model import Network
-    from headcount_parser.network.other_counts import tied_to
-
-    if not client:
-        return model
-    if not isinstance(model, Network):
-        raise HeadcountError("only a network can take other counts; train one with --network")
-    return tied_to(model, client)
-
-
-def model_path(where: Where | None) -> Path | None:
-    from headcount_parser.learning.model_files import STARTER_FOLDER
-
-    if where and (name := _STARTER_FILES.get(os.fspath(where))):
-        return STARTER_FOLDER / name
-    return Path(where).expanduser() if where else None
-
-
-@contextmanager
-def _kept_open(client: Client | None, given: object) -> Iterator[Client | None]:
-    """Closes a client that we opened only if the block fails."""
-    with ExitStack() as on_failure:
-        if client and client is not given:
-            on_failure.enter_context(client)
-        yield client
-        on_failure.pop_all()

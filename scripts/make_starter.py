@@ -17,19 +17,17 @@ from benchmarks.treebanks import treebank
 from headcount.cli.output.progress import show_progress
 from headcount_common.long_runs import settle_for_a_long_run
 from headcount_parser import read_conllu
-from headcount_parser.constituency.grammar.model import STARTER_GRAMMAR
 from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
 from headcount_parser.constituency.grammar.training import train_grammar
 from headcount_parser.constituency.rerank.jackknife import Jackknife
-from headcount_parser.constituency.rerank.model import STARTER_RERANKER
 from headcount_parser.constituency.rerank.settings import Settings as RerankerSettings
 from headcount_parser.constituency.rerank.training import RerankerTrainer
-from headcount_parser.dependency.model import STARTER_MODEL
-from headcount_parser.dependency.settings import Settings
-from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.brackets import read_trees
 from headcount_parser.formats.treebanks import read_treebank
-from headcount_parser.network.model import STARTER_NETWORK, STARTER_PHRASE_NETWORK, Network
+from headcount_parser.learning.model_files import STARTER_MODELS, STARTER_NETWORK
+from headcount_parser.mst.settings import Settings
+from headcount_parser.mst.training import train_parser
+from headcount_parser.network.model import Network
 from headcount_parser.network.settings import Settings as NetworkSettings
 from headcount_parser.network_training import train_on
 from headcount_service.indexing import BuildSettings, build_index, import_counts
@@ -58,7 +56,7 @@ def make_dependency_model(options: argparse.Namespace) -> None:
     sentences = read_conllu(treebank(options.data, "ewt-train"))
     with headcount.connect(starter_index()) as client, show_progress() as progress:
         model = train_parser(sentences, client, Settings(**_COMPACT), progress=progress)
-    model.save(STARTER_MODEL)
+    model.save(STARTER_MODELS["starter-mst"])
 
 
 def make_network(options: argparse.Namespace) -> None:
@@ -66,7 +64,7 @@ def make_network(options: argparse.Namespace) -> None:
 
 
 def make_phrase_network(options: argparse.Namespace) -> None:
-    _make_network(treebank(options.data, "masc-train", "mrg"), STARTER_PHRASE_NETWORK)
+    _make_network(treebank(options.data, "masc-train", "mrg"), STARTER_MODELS["starter-phrases"])
 
 
 def _make_network(train: Path, path: Path) -> None:
@@ -92,7 +90,9 @@ def _coarse(weights: NDArray[np.float16]) -> NDArray[np.float16]:
 def make_grammar(options: argparse.Namespace) -> None:
     trees = list(read_trees(treebank(options.data, "masc-train", "mrg")))
     with show_progress() as progress:
-        train_grammar(trees, GrammarSettings(), progress=progress).save(STARTER_GRAMMAR)
+        train_grammar(trees, GrammarSettings(), progress=progress).save(
+            STARTER_MODELS["starter-grammar"]
+        )
 
 
 def make_reranker(options: argparse.Namespace) -> None:
@@ -104,7 +104,7 @@ def make_reranker(options: argparse.Namespace) -> None:
     ):
         lists = Jackknife(trees, options.work or Path(folder), GrammarSettings())
         trainer = RerankerTrainer(trees, lists, client, RerankerSettings(**_COMPACT), progress)
-        trainer.train().save(STARTER_RERANKER)
+        trainer.train().save(STARTER_MODELS["starter-reranker"])
 
 
 PARTS = {

@@ -44,8 +44,8 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show why words got their heads, with the rival head and the counts behind both."""
-    from headcount_parser.dependency import explanation
     from headcount_parser.formats.raw_text import RawText
+    from headcount_parser.parsing import explanation
 
     if strongest:
         _list_strongest(model, strongest, as_json)
@@ -74,18 +74,18 @@ def explain(
 
 
 def _list_strongest(path: Path | None, count: int, as_json: bool) -> None:
-    from headcount.parsers import STARTER_MST, model_path
-    from headcount_parser.dependency.model import DependencyModel
-    from headcount_parser.dependency.parser import load_dependency_model
+    from headcount_parser.learning.model_files import kind_of, model_path
+    from headcount_parser.mst.model import MstModel
 
-    model = load_dependency_model(model_path(path or STARTER_MST))
-    if not isinstance(model, DependencyModel):
+    if path and kind_of(model_path(path)) == "network":
         raise HeadcountError(f"{path} is a network, which has no list of features")
+    model = MstModel.load(path or "starter-mst")
     if not model.web:
         raise HeadcountError(f"{path} was trained without counts, so it has no web features")
-    for family, own in model.strongest.items():
+    for family, features in model.strongest.items():
+        shown = features[:count]
         if as_json:
-            emit("".join(as_line({"family": family, **asdict(feature)}) for feature in own[:count]))
+            emit("".join(as_line({"family": family, **asdict(feature)}) for feature in shown))
         else:
-            rows = (f"{f.weight:>+7.2f}  {f.name}    {', '.join(f.examples)}" for f in own[:count])
+            rows = (f"{f.weight:>+7.2f}  {f.name}    {', '.join(f.examples)}" for f in shown)
             emit("\n".join([family, *rows, "", ""]))

@@ -36,14 +36,13 @@ def features(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print the web features of every possible arc as JSON Lines. Keeps the input's tags."""
-    from headcount.parsers import STARTER_MST
     from headcount_parser import arc_features
 
     with ExitStack() as stack:
         parser = None
         if model or not counts:
             parser = stack.enter_context(
-                headcount.load_parser(model or STARTER_MST, counts, index=index)
+                headcount.load_parser(model or "starter-mst", counts, index=index)
             )
         client = (parser and parser.client) or stack.enter_context(
             headcount.connect(counts, index=index)

@@ -82,7 +82,6 @@ def parse(
     as_json: AsJson = False,
 ) -> None:
     """Print each sentence's tree, or its K best."""
-    from headcount.parsers import model_path
     from headcount_common.files.passages import STANDARD_INPUT
     from headcount_parser.constituency.grammar.model import Grammar
     from headcount_parser.constituency.grammar.parser import (
@@ -93,7 +92,7 @@ def parse(
     )
     from headcount_parser.formats.tokenized import read_tokenized
 
-    parser = GrammarParser(Grammar.load(model_path(grammar)))
+    parser = GrammarParser(Grammar.load(grammar))
     paths, typed = paths or [STANDARD_INPUT], False
     if text or lines or field or language != "en":
         settings = corpus_settings(lines, language, field)

@@ -16,8 +16,6 @@ from headcount.cli.output.streams import emit
 
 app = typer.Typer()
 
-"""Each holds a model, and one process reads for them all."""
-
 
 @app.command(epilog="Example: echo 'They raised money from debt.' | headcount parse --text")
 def parse(

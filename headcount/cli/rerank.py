@@ -70,7 +70,6 @@ def train(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a reranker. If it is stopped, the same command reuses the grammars and lists so far."""
-    from headcount.parsers import model_path
     from headcount_common.files.passages import source_name
     from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
     from headcount_parser.constituency.rerank.jackknife import Jackknife
@@ -84,14 +83,17 @@ def train(
     from headcount_parser.scoring.brackets import paired
     from headcount_parser.web_features.sets import families_named
 
-    chosen = groups_named(
-        groups or "logp,config" + ",web" * bool(counts) + ",spans" * bool(network)
-    )
+    usual = ["logp", "config"]
+    if counts:
+        usual.append("web")
+    if network:
+        usual.append("spans")
+    chosen = groups_named(groups or ",".join(usual))
     if "web" in chosen and not counts:
         raise typer.BadParameter("the group web needs --counts", param_hint="--groups")
     if ("spans" in chosen) != bool(network):
         raise typer.BadParameter("the group spans and --network go together", param_hint="--groups")
-    of_spans = Network.load(path) if (path := model_path(network)) else None
+    of_spans = Network.load(network) if network else None
     uses_counts = "web" in chosen or (of_spans and of_spans.web)
     settings = Settings(groups=chosen, features=families_named(features), seed=seed)
     check_destination(out, KIND)
@@ -131,13 +133,13 @@ def apply(
     as_json: AsJson = False,
 ) -> None:
     """Print the best tree of each list."""
-    from headcount.parsers import counts_for, model_path
+    from headcount.parsers import counts_for
     from headcount_common.files.passages import source_name
     from headcount_parser.constituency.rerank.model import Reranker
     from headcount_parser.formats.kbest import read_candidates
 
     lists = (candidates for _, candidates in read_candidates(path, encoding=encoding))
-    reranker = Reranker.load(model_path(model))
+    reranker = Reranker.load(model)
     with counts_for(reranker.web, model, counts, index=index) or nullcontext() as client:
         first = list(islice(lists, _LISTS_CHECKED))
         if reranker.origin:

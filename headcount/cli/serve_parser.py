@@ -13,7 +13,7 @@ from headcount.cli.output.streams import note
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
-    from headcount_parser.constituency.parser import PhraseModels
+    from headcount_parser.models import PhraseModel
     from headcount_parser.web_features.trained import TrainedCounts
 
 
@@ -43,27 +43,23 @@ def serve_parser(
     Example: headcount serve-parser --model english.model --counts http://127.0.0.1:8470
     """
     from headcount.counts import is_url
-    from headcount.parsers import counts_for, model_path, place_of_counts, with_other_counts
+    from headcount.parsers import counts_for, place_of_counts
     from headcount_common.serving import server
     from headcount_common.serving.app import beside
     from headcount_common.serving.settings import read_settings
-    from headcount_parser import Parser
-    from headcount_parser.dependency.parser import load_dependency_model
+    from headcount_parser import Parser, PhraseParser
     from headcount_parser.http import parse_app
-    from headcount_parser.network.model import Network
+    from headcount_parser.parsing.loading import load_dependency_model
 
     access, settings = server.choose_access(host, tokens, is_open), read_settings()
-    loaded = load_dependency_model(model_path(model))
-    phrases = _phrase_models(model_path(grammar), model_path(reranker), loaded.web)
+    of_dependencies = load_dependency_model(model)
+    of_phrases = _phrase_model(grammar, reranker, of_dependencies.web)
     where = place_of_counts(model, counts, any_version=other_counts)
-    is_folder, web = not is_url(where), loaded.web or phrases.web
+    is_folder, web = not is_url(where), of_dependencies.web or of_phrases.web
     opened = counts_for(web, model, counts, index=index, processes=1, any_version=other_counts)
     with opened or nullcontext() as client:
-        if other_counts and loaded.web:
-            loaded = with_other_counts(loaded, client)
-        if other_counts and isinstance(phrases.first, Network):
-            phrases = phrases._replace(first=with_other_counts(phrases.first, client))
-        parser = Parser(loaded, client)
+        parser = Parser(of_dependencies, client, other_counts=other_counts)
+        phrases = PhraseParser(of_phrases, client, other_counts=other_counts)
 
         def make_app() -> "ASGIApp":
             page = counts_page or ("counts/" if is_folder else where)
@@ -78,27 +74,23 @@ def serve_parser(
         server.serve(make_app, host, port, settings)
 
 
-def _phrase_models(
+def _phrase_model(
     grammar: Path | None, reranker: Path | None, counts: "TrainedCounts | None"
-) -> "PhraseModels":
-    """By default the starter's network where its counts are in use, and else its grammar."""
-    from headcount_parser.constituency.grammar.model import Grammar
-    from headcount_parser.constituency.parser import PhraseModels
-    from headcount_parser.errors import ModelError
-    from headcount_parser.network.model import STARTER_PHRASE_NETWORK
+) -> "PhraseModel":
+    """The starter's grammar, which needs no counts, stands in for a default that does not fit."""
+    from headcount_parser.constituency.rerank.origin import WrongGrammarError
+    from headcount_parser.parsing.loading import load_phrase_model
 
-    if counts and not (grammar or reranker):
-        models = PhraseModels.load(STARTER_PHRASE_NETWORK, None)
-        if models.web and models.web.fingerprint == counts.fingerprint:
-            return models
-    models = PhraseModels.load(grammar, reranker)
-    if models.reranker and models.reranker.origin and not grammar:
-        try:
-            models.reranker.origin.check_grammar(Grammar.load())
-        except ModelError:
-            note(
-                f"{reranker} was trained for another grammar than the starter's, and is not used. "
-                "Name its grammar with --grammar"
-            )
-            return models._replace(reranker=None)
-    return models
+    if grammar:
+        return load_phrase_model(grammar, reranker)
+    try:
+        model = load_phrase_model(None, reranker)
+    except WrongGrammarError:
+        note(
+            f"{reranker} was trained for another grammar than the starter's, and is not used. "
+            "Name its grammar with --grammar"
+        )
+    else:
+        if reranker or (counts and model.web and model.web.fingerprint == counts.fingerprint):
+            return model
+    return load_phrase_model("starter-grammar")

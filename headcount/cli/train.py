@@ -66,10 +66,10 @@ def train(
 ) -> None:
     """Train a tagger and a dependency parser. A network's training resumes if it is run again."""
     from headcount_parser import Parser, Sentence, read_conllu
-    from headcount_parser.dependency.model import KIND
-    from headcount_parser.dependency.settings import Settings
-    from headcount_parser.dependency.training import train_parser
     from headcount_parser.learning.model_files import check_destination
+    from headcount_parser.mst.model import KIND
+    from headcount_parser.mst.settings import Settings
+    from headcount_parser.mst.training import train_parser
     from headcount_parser.scoring.attachment import Evaluation
     from headcount_parser.web_features.sets import families_named
 

@@ -7,8 +7,6 @@ from headcount_client import Client
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
 from headcount_parser.constituency.dependencies import as_sentence
-from headcount_parser.constituency.parser import PhraseParser
-from headcount_parser.dependency.parser import Parser
 from headcount_parser.formats.batches import LONGEST_SENTENCE
 from headcount_parser.formats.conllu import Sentence
 from headcount_parser.formats.kbest import Candidates
@@ -18,6 +16,8 @@ from headcount_parser.learning.treebanks import Report, usable_sentences
 from headcount_parser.network.model import Network
 from headcount_parser.network.settings import Settings
 from headcount_parser.network.training import train_network
+from headcount_parser.parsing.dependencies import Parser
+from headcount_parser.parsing.phrases import PhraseParser
 from headcount_parser.scoring.attachment import Evaluation
 from headcount_parser.scoring.brackets import BracketEvaluation
 
@@ -55,8 +55,8 @@ def score_dependencies(network: Network, client: Client | None, gold: list[Sente
 
 
 def score_phrases(network: Network, client: Client | None, gold: list[Tree]) -> BracketEvaluation:
-    parsed = PhraseParser(network, None, client).parse_all(tree.words for tree in gold)
-    return BracketEvaluation(zip(gold, (Candidates([own], [0.0]) for own in parsed), strict=True))
+    parsed = PhraseParser(network, client).parse_all(tree.words for tree in gold)
+    return BracketEvaluation(zip(gold, (Candidates([tree], [0.0]) for tree in parsed), strict=True))
 
 
 def _scorer(dev: Treebank, client: Client | None) -> Callable[[Network], str]:

@@ -10,9 +10,9 @@ from headcount_common.serving.bearer_tokens import add_token
 from headcount_parser import PhraseParser
 from headcount_parser.constituency.grammar.settings import Settings
 from headcount_parser.constituency.grammar.training import train_grammar
-from headcount_parser.dependency.settings import Settings as ParserSettings
-from headcount_parser.dependency.training import train_parser
 from headcount_parser.errors import ModelError
+from headcount_parser.mst.settings import Settings as ParserSettings
+from headcount_parser.mst.training import train_parser
 from tests.http.corpus import plain_http
 from tests.support.servers import HEADCOUNT, ServerProcess
 
@@ -66,7 +66,7 @@ def test_another_grammar_is_refused(models, toy_client, toy_trees, tmp_path):
 
 
 def test_text_has_its_own_call():
-    parser = PhraseParser.load()
+    parser = PhraseParser.load("starter-grammar")
     with pytest.raises(TypeError, match=r"PhraseParser\.parse_text"):
         parser.parse("Money talks")
     assert parser.parse_text("Money talks. We didn't.") == [
@@ -98,4 +98,7 @@ def test_a_reranker_without_its_grammar_is_left_out_of_the_service(toy, models):
         with plain_http(server.url, None) as http:
             reply = http.post("/v1/parse", json={"tokens": [words], "phrases": True}).json()
         assert "Name its grammar with --grammar" in server.log
-    assert reply["sentences"][0]["tree"] == PhraseParser.load().parse(words).brackets()
+    assert (
+        reply["sentences"][0]["tree"]
+        == PhraseParser.load("starter-grammar").parse(words).brackets()
+    )

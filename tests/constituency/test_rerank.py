@@ -10,7 +10,6 @@ from headcount_parser.constituency.grammar.settings import Settings as GrammarSe
 from headcount_parser.constituency.rerank.configurational import TEMPLATES, configurational_groups
 from headcount_parser.constituency.rerank.extractor import Extractor
 from headcount_parser.constituency.rerank.jackknife import Jackknife
-from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.constituency.rerank.nodes import Nodes
 from headcount_parser.constituency.rerank.perceptron import score_list
 from headcount_parser.errors import WrongCountsError
@@ -55,7 +54,7 @@ def test_counts_decide_what_the_treebank_cannot(headcount, toy, toy_trees, tmp_p
     assert "Oracle of 2     100.00" in headcount("eval", gold, lists).out
     assert not [*tmp_path.glob("*.work"), *tmp_path.glob("*.checkpoint")]
     with pytest.raises(WrongCountsError, match="no counts were given"):
-        PhraseParser(Grammar.load(grammar), Reranker.load(tmp_path / "web"))
+        PhraseParser.load(grammar, tmp_path / "web")
 
 
 def test_the_jackknife_resumes_and_leaves_other_files(toy_trees, tmp_path):
@@ -120,7 +119,7 @@ def test_the_starter_parses_and_reranks(headcount, tmp_path):
     best, failed = headcount("rerank", "apply", tmp_path / "lists").out.splitlines()
     assert {("S", 0, 7), ("VP", 1, 6), ("PP", 3, 6)} <= set(tree_of(best).phrases)
     assert (tree_of(best).words[2], failed) == ("(713)853-7041", "(())")
-    tree = PhraseParser.load().parse(["It", "works"]).as_dict()
+    tree = PhraseParser.load("starter-grammar").parse(["It", "works"]).as_dict()
     assert [child["label"] for child in tree["children"][0]["children"]] == ["NP", "VP"]
 
 

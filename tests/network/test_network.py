@@ -25,7 +25,7 @@ def test_dependencies(toy, parser):
 
 
 def test_phrases(toy, toy_client, of_phrases):
-    parser, gold = PhraseParser(of_phrases, None, toy_client), list(map(phrase_tree, toy.held_out))
+    parser, gold = PhraseParser(of_phrases, toy_client), list(map(phrase_tree, toy.held_out))
     found = parser.parse_all(tree.words for tree in gold)
     assert sum(a == b for a, b in zip(found, gold, strict=True)) >= 97
     long = [word for tree in gold[:70] for word in tree.words]

@@ -30,7 +30,7 @@ def treebank():
 def test_a_network_learns_phrases(toy, toy_client):
     network = train_on(Treebank(None, list(map(phrase_tree, toy.train))), None, toy_client, SMALL)
     gold = list(map(phrase_tree, toy.held_out))
-    found = PhraseParser(network, None, toy_client).parse_all(tree.words for tree in gold)
+    found = PhraseParser(network, toy_client).parse_all(tree.words for tree in gold)
     assert sum(a == b for a, b in zip(found, gold, strict=True)) >= 97
 
 

@@ -9,10 +9,10 @@ import pytest
 from headcount_parser.decoding.chu_liu_edmonds import chu_liu_edmonds
 from headcount_parser.decoding.eisner import eisner
 from headcount_parser.decoding.rivals import ProjectiveRivals
-from headcount_parser.dependency.graph import arcs_of, build_graph, list_parts, tree_parts
-from headcount_parser.dependency.higher_order import decode_projective
-from headcount_parser.dependency.nonprojective import climb
 from headcount_parser.learning.treebanks import is_projective
+from headcount_parser.mst.graph import arcs_of, build_graph, list_parts, tree_parts
+from headcount_parser.mst.higher_order import decode_projective
+from headcount_parser.mst.nonprojective import climb
 
 OFFSET = 3
 """The sentence under test follows one of two words, as it would in a batch."""

@@ -4,7 +4,8 @@ import socket
 import pytest
 
 from headcount_parser import read_conllu
-from headcount_parser.dependency.model import STARTER_MODEL, DependencyModel
+from headcount_parser.learning.model_files import model_path
+from headcount_parser.mst.model import MstModel
 
 
 @pytest.fixture
@@ -96,8 +97,8 @@ def test_the_starter_parses_raw_text(headcount, tmp_path):
     (sentence,) = read_conllu(tmp_path / "out.conllu")
     assert sentence.heads == [2, 5, 5, 5, 0, 7, 5, 5]
     assert sentence.labels == ["det", "nsubj", "aux", "advmod", "root", "nmod:poss", "obj", "punct"]
-    assert DependencyModel.load().web
-    assert STARTER_MODEL.stat().st_size < 6.5e6
+    assert MstModel.load("starter-mst").web
+    assert model_path("starter-mst").stat().st_size < 6.5e6
 
 
 def test_the_demo_ends_by_itself_with_counts_and_advice(headcount):

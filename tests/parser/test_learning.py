@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from headcount_common.progress import silent
-from headcount_parser.dependency.tagger import train_tagger
 from headcount_parser.learning.features import Features, score_all
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.learning.weights import Learner, mira_update
+from headcount_parser.mst.tagger import train_tagger
 
 
 def test_mira_closes_each_shortfall_exactly_and_averages_its_weights():

@@ -6,10 +6,10 @@ import pytest
 
 from headcount_common.errors import HeadcountError, InputError
 from headcount_parser import Parser, Sentence, arc_features, explain
-from headcount_parser.dependency.settings import Settings
-from headcount_parser.dependency.training import train_parser
 from headcount_parser.errors import WrongCountsError
 from headcount_parser.formats.conllu import DEPREL, HEAD, UPOS, XPOS, sentences_in
+from headcount_parser.mst.settings import Settings
+from headcount_parser.mst.training import train_parser
 
 SMALL = Settings(table_bits=18, gold_tags=True)
 

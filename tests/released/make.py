@@ -19,10 +19,10 @@ from headcount_parser.constituency.grammar.training import train_grammar
 from headcount_parser.constituency.rerank.jackknife import Jackknife
 from headcount_parser.constituency.rerank.settings import Settings as RerankerSettings
 from headcount_parser.constituency.rerank.training import RerankerTrainer
-from headcount_parser.dependency.settings import Settings as ParserSettings
-from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.brackets import read_trees
 from headcount_parser.formats.treebanks import Treebank
+from headcount_parser.mst.settings import Settings as ParserSettings
+from headcount_parser.mst.training import train_parser
 from headcount_parser.network_training import train_on
 from headcount_parser.web_features.sets import FAMILIES
 from tests.constituency.conftest import phrase_tree

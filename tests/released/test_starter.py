@@ -8,9 +8,9 @@ import json
 import pytest
 
 from headcount_parser.constituency.rerank.model import Reranker
-from headcount_parser.dependency.model import DependencyModel
-from headcount_parser.learning.model_files import STARTER_FOLDER
-from headcount_parser.network.model import STARTER_NETWORK, STARTER_PHRASE_NETWORK, Network
+from headcount_parser.learning.model_files import STARTER_FOLDER, STARTER_NETWORK
+from headcount_parser.mst.model import MstModel
+from headcount_parser.network.model import Network
 from headcount_service.starter import COUNTS_FILE, starter_index
 from tests.released.questions import FIXTURES, client_of
 
@@ -22,9 +22,9 @@ def test_the_counts_unpack_to_the_index_that_models_were_trained_with(tmp_path, 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with client_of(starter_index()) as client:
         assert client.info().fingerprint == FINGERPRINT
-    assert DependencyModel.load().web.fingerprint == FINGERPRINT
+    assert MstModel.load("starter-mst").web.fingerprint == FINGERPRINT
     assert Reranker.load().web.fingerprint == FINGERPRINT
-    for path in (STARTER_NETWORK, STARTER_PHRASE_NETWORK):
+    for path in (STARTER_NETWORK, "starter-phrases"):
         assert Network.load(path).web.fingerprint == FINGERPRINT
 
 

@@ -13,8 +13,8 @@ import pytest
 from headcount_common.serving.bearer_tokens import Person, TokenFile
 from headcount_parser.constituency.grammar.model import Grammar
 from headcount_parser.constituency.rerank.model import Reranker
-from headcount_parser.dependency.model import STARTER_MODEL, DependencyModel
 from headcount_parser.errors import ModelError
+from headcount_parser.mst.model import MstModel
 from headcount_service.errors import DamagedIndexError
 from headcount_service.starter import starter_index
 from headcount_service.store.manifest import read_manifest
@@ -122,7 +122,7 @@ def test_networks_give_their_parses_and_trees(release):
 
 
 def test_the_starter_gives_its_parses(release):
-    found = questions.parses(STARTER_MODEL, starter_index())
+    found = questions.parses("starter-mst", starter_index())
     assert_same_parses(found, release("0.1.0").answers["starter parses"])
 
 
@@ -131,7 +131,7 @@ def test_the_starter_gives_its_trees(run, release, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("parser", DependencyModel), ("grammar", Grammar), ("reranker", Reranker)]
+    ("name", "kind"), [("parser", MstModel), ("grammar", Grammar), ("reranker", Reranker)]
 )
 def test_swapped_arrays_are_noticed_though_the_release_kept_no_checksums(
     release, tmp_path, name, kind

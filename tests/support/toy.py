@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from headcount_client import Client
-from headcount_parser.dependency.settings import Settings
-from headcount_parser.dependency.training import train_parser
 from headcount_parser.formats.conllu import DEPREL, HEAD, Sentence
+from headcount_parser.mst.settings import Settings
+from headcount_parser.mst.training import train_parser
 from headcount_parser.web_features.sets import FAMILIES
 from headcount_service.http import private_service
 

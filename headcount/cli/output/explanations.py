@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from headcount.cli.output.streams import figure
 
 if TYPE_CHECKING:
-    from headcount_parser.dependency.explanation import Candidate, Explanation
+    from headcount_parser.parsing.explanation import Candidate, Explanation
 
 _QUERIES_SHOWN = 8
 _CAUSES = {"pair_counts": "pair counts", "word_vectors": "word vectors"}

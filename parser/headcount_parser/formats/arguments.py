@@ -16,18 +16,18 @@ _NO_WORD = re.compile(r"\A *\Z|[\t\n\r]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def checked_text(text: object) -> str:
+def checked_text(text: object, name: str = "text") -> str:
     if isinstance(text := _plain(text), str):
-        return _whole_characters(text, "text")
+        return _whole_characters(text, name)
     remedy = ""
     if isinstance(text, bytes | bytearray):
         remedy = "; decode it first"
     elif isinstance(text, Iterable):
         remedy = (
-            "; call parse_text for each text, "
+            "; call parse_texts for a list of strings, "
             "or Parser.parse_tokens or PhraseParser.parse for one sentence's words"
         )
-    raise unexpected("text", text, f"one string{remedy}")
+    raise unexpected(name, text, f"one string{remedy}")
 
 
 def checked_words(words: object, name: str = "words") -> list[str]:

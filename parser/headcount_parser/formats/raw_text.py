@@ -1,7 +1,7 @@
 """Raw text as CoNLL-U sentences that await their tags and heads."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from headcount_common.corpora import CorpusSettings, Document
@@ -10,7 +10,7 @@ from headcount_common.text.characters import as_seen, composed
 from headcount_common.text.layout import Layout, arrange, with_line_feeds
 from headcount_common.text.offsets import WordFinder
 from headcount_common.text.tokenizer import Token, split_sentences
-from headcount_parser.formats.arguments import checked_text
+from headcount_parser.formats.arguments import checked_text, items_of
 from headcount_parser.formats.conllu import MISC, Sentence
 from headcount_parser.formats.naming import single_line
 
@@ -24,19 +24,32 @@ CONLLU_ROW = re.compile(r"^1(?:\t[^\t\n]*){9}$", re.MULTILINE)
 class RawText:
     """A string. Its lines are judged as `build` judges them, unless the settings say."""
 
-    def __init__(self, text: str, settings: CorpusSettings | None = None) -> None:
+    def __init__(
+        self, text: str, settings: CorpusSettings | None = None, source: str = "input"
+    ) -> None:
         text, self._settings = checked_text(text), settings or CorpusSettings()
+        self._source = source
         lines = with_line_feeds(text.removeprefix("\ufeff")) + "\n"
         arranged, self.layout = arrange(lines, self._settings.lines)
         self.document = Document(arranged, 1, original=text)
 
     def __iter__(self) -> Iterator[Sentence]:
-        refuse_conllu(self.document, "input")
-        for number, sentence in enumerate(split_document(self.document, self._settings), 1):
+        refuse_conllu(self.document, self._source)
+        sentences = split_document(self.document, self._settings, self._source)
+        for number, sentence in enumerate(sentences, 1):
             sentence.set_comment("sent_id", str(number))
             if number == 1:
                 sentence.mark_new_document()
             yield sentence
+
+
+def split_texts(texts: Iterable[str], settings: CorpusSettings) -> list[list[Sentence]]:
+    """All at once, so that a bad text is found before any time goes into parsing."""
+    split = []
+    for place, text in enumerate(items_of(texts, "texts", "strings", "for one, call parse_text")):
+        name = f"texts[{place}]"
+        split.append(list(RawText(checked_text(text, name), settings, name)))
+    return split
 
 
 def refuse_conllu(document: Document, source: str, cause: str = NOT_RAW_TEXT) -> None:

@@ -1,5 +1,7 @@
 """Parsed sentences as a table."""
 
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from headcount_parser.formats.conllu import DEPREL, FEATS, FORM, HEAD, LEMMA, UPOS, XPOS, Sentence
@@ -29,6 +31,28 @@ class Sentences(list[Sentence]):
         names = "document", "sentence", "id", *_TEXT_COLUMNS, "head", "head_form", "label"
         frame = pd.DataFrame(rows, columns=[*names, "start", "end"])
         return frame.astype(dict.fromkeys(("head", "start", "end"), "Int64"))
+
+
+class Texts(list[Sentences]):
+    """Each text's sentences."""
+
+    def __init__(self, parsed: Iterable[Sentences], given: object = None) -> None:
+        super().__init__(parsed)
+        # A list has `index` too, as a method.
+        self._index = None if callable(index := getattr(given, "index", None)) else index
+
+    def to_pandas(self) -> Any:
+        """A row for each word. Its index is its text's: that of a Series, or else the position."""
+        import pandas as pd
+
+        index = pd.RangeIndex(len(self)) if self._index is None else self._index
+        frame = Sentences(chain.from_iterable(self)).to_pandas()
+        frame["sentence"] = [
+            number for text in self for number, each in enumerate(text, 1) for _ in each.words
+        ]
+        return frame.set_axis(
+            index.repeat([sum(len(each.words) for each in text) for text in self])
+        )
 
 
 def _attachment(head: str, sentence: Sentence) -> tuple[int | None, str | None]:

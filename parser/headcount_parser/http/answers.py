@@ -15,14 +15,14 @@ from headcount_common.serving.jobs import Answerer, Cancellation
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
 from headcount_common.text.languages import ENGLISH, looks_foreign
-from headcount_parser.constituency.parser import PhraseParser
-from headcount_parser.dependency.explanation import explain
-from headcount_parser.dependency.parser import Parser
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
 from headcount_parser.formats.raw_text import RawText
 from headcount_parser.formats.sentence_lists import Sentences
 from headcount_parser.http.models import ParseRequest
+from headcount_parser.parsing.dependencies import Parser
+from headcount_parser.parsing.explanation import explain
+from headcount_parser.parsing.phrases import PhraseParser
 
 log = logging.getLogger(__name__)
 

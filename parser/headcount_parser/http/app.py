@@ -14,9 +14,9 @@ from headcount_common.serving.problems import Code, Problem, documented
 from headcount_common.serving.settings import Settings
 from headcount_common.serving.workers import Workers
 from headcount_parser import Parser
-from headcount_parser.constituency.parser import PhraseModels, PhraseParser
 from headcount_parser.http.answers import ParseAnswerer
 from headcount_parser.http.models import IndexName, ModelReply, ParseReply, ParseRequest
+from headcount_parser.parsing.phrases import PhraseParser
 
 SECONDS_TO_REACH_COUNTS = 2
 _GATE: tuple[Code, ...] = ("bad_token", "unknown_index", "busy", "unavailable")
@@ -26,15 +26,15 @@ _PARSED = {"model": ParseReply, "content": {"text/plain": {"schema": {"type": "s
 
 def parse_app(
     parser: Parser,
-    phrases: PhraseModels,
+    phrases: PhraseParser,
     access: Access,
     settings: Settings,
     *,
     processes: int,
     counts_page: str | None,
 ) -> ASGIApp:
-    """The parser's client serves the phrases too."""
-    answerer = ParseAnswerer(parser, PhraseParser(*phrases, parser.client), settings.limits)
+    """The two parsers share one client."""
+    answerer = ParseAnswerer(parser, phrases, settings.limits)
     workers = Workers(answerer, processes)
     served = parser.client.info() if parser.client else None
     index = IndexName(name=served.name, fingerprint=served.fingerprint) if served else None

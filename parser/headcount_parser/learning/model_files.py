@@ -18,9 +18,18 @@ from pydantic import ConfigDict, TypeAdapter
 from headcount_common.files.drafts import draft_folder
 from headcount_parser.errors import ModelError
 
-Model = TypeVar("Model")
+Stored = TypeVar("Stored")
+Where = str | os.PathLike[str]
+"""A model's path, or the name of one of the starter's."""
 
 STARTER_FOLDER = Path(__file__).parents[1] / "starter"
+STARTER_NETWORK = STARTER_FOLDER / "network.model"
+STARTER_MODELS = {
+    "starter-mst": STARTER_FOLDER / "dependency.model",
+    "starter-phrases": STARTER_FOLDER / "phrase-network.model",
+    "starter-grammar": STARTER_FOLDER / "grammar.model",
+    "starter-reranker": STARTER_FOLDER / "reranker.model",
+}
 _HEADER = "model.json"
 _ARRAY = "$array"
 _DAMAGE = (
@@ -32,6 +41,10 @@ _DAMAGE = (
     TypeError,
     ValueError,
 )
+
+
+def model_path(where: Where) -> Path:
+    return STARTER_MODELS.get(os.fspath(where)) or Path(where).expanduser()
 
 
 def check_destination(path: Path, kind: str) -> None:
@@ -83,16 +96,17 @@ def save_model(path: Path, kind: str, version: int, model: object) -> None:
 
 
 def load_model(
-    path: Path,
+    where: Where,
     kind: str,
     version: int,
-    schema: type[Model],
-    is_sound: Callable[[Model], bool] = lambda model: True,
-) -> Model:
+    schema: type[Stored],
+    is_sound: Callable[[Stored], bool] = lambda model: True,
+) -> Stored:
     """Read a model of this kind and version into the dataclass `schema`.
 
     Kernels check no bounds, so `is_sound` says whether the arrays' shapes fit each other.
     """
+    path = model_path(where)
     try:
         with zipfile.ZipFile(path) as archive:
             header = orjson.loads(archive.read(_HEADER))
@@ -109,7 +123,7 @@ def load_model(
         # Pydantic takes a configuration only for a type that can't carry its own, hence the list.
         config = ConfigDict(arbitrary_types_allowed=True)
         adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, list)[schema], config=config)
-        model = cast(Model, adapter.validate_python([fields])[0])
+        model = cast(Stored, adapter.validate_python([fields])[0])
         if not (in_place and _has_declared_types(model, schema) and is_sound(model)):
             raise ModelError(
                 f"{path} is damaged: its arrays are swapped, or are not this {kind} model's own; "
@@ -131,7 +145,7 @@ def _has_declared_types(value: Any, declared: Any) -> bool:
         return all(_has_declared_types(item, get_args(declared)[-1]) for item in value.values())
     if dataclasses.is_dataclass(value):
         fields = get_type_hints(type(value)).items()
-        return all(_has_declared_types(getattr(value, name), own) for name, own in fields)
+        return all(_has_declared_types(getattr(value, name), hint) for name, hint in fields)
     return True
 
 

@@ -11,7 +11,7 @@ from headcount_parser.arrays import Floats
 from headcount_parser.network.buckets import Bucket, Tensor
 from headcount_parser.network.examples import Example
 from headcount_parser.network.forward import Forward, Sizes
-from headcount_parser.network.model import flat_rows
+from headcount_parser.network.scorer import flat_rows
 from headcount_parser.network.settings import Settings
 from headcount_parser.network.torch_layers import TorchLayers
 

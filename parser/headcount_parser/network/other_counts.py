@@ -6,17 +6,14 @@ import numpy as np
 
 from headcount_client import Client
 from headcount_parser.errors import WrongCountsError
-from headcount_parser.network.counts import letter_case
-from headcount_parser.network.model import Network
+from headcount_parser.network.counts import NetworkCounts, letter_case
 from headcount_parser.web_features.lookup import widest_gap
 
 _LEAST_LIKENESS = 0.5
 
 
-def tied_to(network: Network, client: Client) -> Network:
-    """The same network, tied to this client's index."""
-    if not (web := network.web):
-        return network
+def other_counts(web: NetworkCounts, client: Client) -> NetworkCounts:
+    """The same inputs, taken from this client's index."""
     index = client.info()
     fault = None
     if (case := letter_case(index)) != web.case:
@@ -30,7 +27,7 @@ def tied_to(network: Network, client: Client) -> Network:
         )
     if fault:
         raise WrongCountsError(f"the model can't take the index {index.name}: {fault}")
-    return replace(network, web=replace(web, index_name=index.name, fingerprint=index.fingerprint))
+    return replace(web, index_name=index.name, fingerprint=index.fingerprint)
 
 
 def _likeness(commonest: dict[str, float], client: Client) -> float:

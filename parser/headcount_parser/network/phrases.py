@@ -16,7 +16,7 @@ from headcount_parser.learning.blas import matmul
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.classes import NO_PHRASE, chains_of
 from headcount_parser.network.forward import Forward
-from headcount_parser.network.model import Network
+from headcount_parser.network.scorer import Scorer
 
 _SPANS_AT_ONCE = 512
 """A span's hidden units take far more memory than its scores. So many fit the cache."""
@@ -29,28 +29,28 @@ class _Chart(NamedTuple):
     """[span, class]"""
 
 
-def check_phrases(network: Network) -> None:
+def check_phrases(network: Scorer) -> None:
     if not network.classes.phrases:
         raise ModelError("this network was trained on dependencies, not on phrases")
 
 
 def best_trees(
-    network: Network, batch: Sequence[Sequence[str]], client: Client | None
+    network: Scorer, batch: Sequence[Sequence[str]], client: Client | None
 ) -> Iterator[Tree]:
     """The pieces of a long sentence lie side by side under the root."""
     pieces = [[words[piece] for piece in pieces_of(words)] for words in batch]
     runs = in_batches(chain.from_iterable(pieces), len)
     trees = chain.from_iterable(_whole_trees(network, run, client) for run in runs)
-    for words, own in zip(batch, pieces, strict=True):
+    for words, its_pieces in zip(batch, pieces, strict=True):
         tags, phrases = list[str](), list[Phrase]()
-        for tree in islice(trees, len(own)):
+        for tree in islice(trees, len(its_pieces)):
             phrases += [(label, len(tags) + i, len(tags) + j) for label, i, j in tree.phrases]
             tags += tree.tags
         yield Tree(words, tags, phrases)
 
 
 def tree_scores(
-    network: Network, lists: Sequence[Sequence[Tree]], client: Client | None
+    network: Scorer, lists: Sequence[Sequence[Tree]], client: Client | None
 ) -> list[Floats]:
     """Each tree's log-probability, up to a constant for its list. All 0 in too long a sentence."""
     classes = {labels: number for number, labels in enumerate(network.classes.phrases)}
@@ -68,7 +68,7 @@ def tree_scores(
 
 
 def _whole_trees(
-    network: Network, sentences: Sequence[Sequence[str]], client: Client | None
+    network: Scorer, sentences: Sequence[Sequence[str]], client: Client | None
 ) -> list[Tree]:
     found, chains = {}, network.classes.phrases
     names = sorted({label for labels in chains for label in labels})
@@ -99,7 +99,7 @@ def _expected_gains(scores: Floats, has_label: Floats) -> tuple[Floats, Ints]:
 
 
 def _charts(
-    network: Network, sentences: Sequence[Sequence[str]], client: Client | None
+    network: Scorer, sentences: Sequence[Sequence[str]], client: Client | None
 ) -> Iterator[_Chart]:
     """Shortest sentence first."""
     if not sentences:
@@ -109,12 +109,12 @@ def _charts(
         tags = forward.word_scores("tags").argmax(-1).tolist()
         spans = spans_of(tokens.lengths[numbers], at.shape[1])
         scores = np.split(_span_scores(network, forward, spans), spans.offsets[1:-1])
-        for number, own_tags, own in zip(numbers.tolist(), tags, scores, strict=True):
-            of_words = own_tags[1 : len(sentences[number]) + 1]
-            yield _Chart(number, [network.classes.tags[tag][1] for tag in of_words], own)
+        for number, best_tags, of_spans in zip(numbers.tolist(), tags, scores, strict=True):
+            of_words = best_tags[1 : len(sentences[number]) + 1]
+            yield _Chart(number, [network.classes.tags[tag][1] for tag in of_words], of_spans)
 
 
-def _span_scores(network: Network, forward: Forward, spans: Spans) -> Floats:
+def _span_scores(network: Scorer, forward: Forward, spans: Spans) -> Floats:
     scores = np.empty((len(spans.firsts), network.sizes.phrases), np.float32)
     for start in range(0, len(scores), _SPANS_AT_ONCE):
         some = slice(start, start + _SPANS_AT_ONCE)

@@ -18,7 +18,10 @@ class TrainedCounts:
 
     def check(self, client: Client | None) -> Client:
         """Refuse any counts but those of the training."""
-        given = "no counts were given. `headcount.load_parser` opens a model with its counts"
+        given = (
+            "no counts were given. `headcount.load_parser` opens a model with its counts, "
+            "and `headcount.load_phrase_parser` one of phrases"
+        )
         if client:
             try:
                 index = client.info()
@@ -32,3 +35,7 @@ class TrainedCounts:
             f"the model needs the index that it was trained with, {self.index_name} "
             f"({self.fingerprint}), but {given}"
         )
+
+    def refuse_other_counts(self, client: Client) -> None:
+        if client.info().fingerprint != self.fingerprint:
+            raise WrongCountsError("only a network can take other counts; train one with --network")

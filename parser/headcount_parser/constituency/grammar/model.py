@@ -11,12 +11,11 @@ from headcount_parser.arrays import Floats, Ints, spread
 from headcount_parser.constituency.grammar.backbone import START, Backbone
 from headcount_parser.constituency.grammar.forest import Rules
 from headcount_parser.constituency.grammar.settings import Settings
-from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
+from headcount_parser.learning.model_files import Where, load_model, save_model
 from headcount_parser.simd import aligned_zeros, padded
 
 KIND = "grammar"
 FORMAT_VERSION = 1
-STARTER_GRAMMAR = STARTER_FOLDER / "grammar.model"
 
 _STEPS_TO_DOUBLE, _STEP_OF_ONE = 7, 70
 """A stored count is a byte on a logarithmic scale, from 0.001 to 90 million in steps of 10%."""
@@ -110,9 +109,9 @@ class Grammar:
     word_steps: NDArray[np.uint8]
 
     @classmethod
-    def load(cls, path: Path | None = None) -> "Grammar":
-        """Without a path, the starter."""
-        return load_model(path or STARTER_GRAMMAR, KIND, FORMAT_VERSION, cls, cls._is_sound)
+    def load(cls, where: Where | None = None) -> "Grammar":
+        """By default, the starter's."""
+        return load_model(where or "starter-grammar", KIND, FORMAT_VERSION, cls, cls._is_sound)
 
     def save(self, path: Path) -> None:
         save_model(path, KIND, FORMAT_VERSION, self)

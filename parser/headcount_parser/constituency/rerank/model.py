@@ -14,7 +14,13 @@ from headcount_parser.constituency.rerank.perceptron import score_list
 from headcount_parser.constituency.rerank.settings import Settings
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.kbest import Candidates
-from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
+from headcount_parser.learning.model_files import (
+    STARTER_MODELS,
+    Where,
+    load_model,
+    model_path,
+    save_model,
+)
 from headcount_parser.learning.weights import Weights
 from headcount_parser.network.model import Network
 from headcount_parser.network.phrases import tree_scores
@@ -22,7 +28,6 @@ from headcount_parser.web_features.trained import TrainedCounts
 
 KIND = "reranker"
 FORMAT_VERSION = 1
-STARTER_RERANKER = STARTER_FOLDER / "reranker.model"
 
 
 @dataclass(frozen=True)
@@ -36,10 +41,11 @@ class Reranker:
     """For the group `spans`."""
 
     @classmethod
-    def load(cls, path: Path | None = None) -> "Reranker":
-        """Without a path, the starter."""
-        loaded = load_model(path or STARTER_RERANKER, KIND, FORMAT_VERSION, cls, cls._is_sound)
-        if path not in (None, STARTER_RERANKER) or loaded.origin:
+    def load(cls, where: Where | None = None) -> "Reranker":
+        """By default, the starter's."""
+        path = model_path(where or "starter-reranker")
+        loaded = load_model(path, KIND, FORMAT_VERSION, cls, cls._is_sound)
+        if loaded.origin or path != STARTER_MODELS["starter-reranker"]:
             return loaded
         backbone = Grammar.load().backbone
         return replace(loaded, origin=Origin([*backbone.tags, *backbone.phrases]))

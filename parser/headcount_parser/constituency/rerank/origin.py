@@ -14,6 +14,10 @@ _MOST_UNKNOWN = 0.25
 """Parsers of one label set differ in a few labels, such as BLLIP's AUX. More is another set."""
 
 
+class WrongGrammarError(ModelError):
+    """The reranker was trained for another grammar."""
+
+
 @dataclass(frozen=True)
 class Origin:
     labels: list[str]
@@ -23,7 +27,7 @@ class Origin:
 
     def check_grammar(self, grammar: Grammar) -> None:
         if self.treebank not in (None, grammar.treebank):
-            raise ModelError(
+            raise WrongGrammarError(
                 "the reranker was trained for another grammar, from other trees than this one; "
                 "use the grammar of its own treebank, or train both on one treebank"
             )
@@ -39,7 +43,7 @@ class Origin:
         unknown = [label for label, _ in uses.most_common() if label not in known]
         allowed = 0 if self.treebank else _MOST_UNKNOWN * uses.total()
         if sum(uses[label] for label in unknown) > allowed:
-            raise ModelError(
+            raise WrongGrammarError(
                 f"the reranker was trained for another grammar: {holder_has} labels that it never "
                 f"saw, such as {' '.join(unknown[:5])}. Use the reranker of this grammar, or train "
                 "one on its lists with `headcount rerank train TREES --lists LISTS --out MODEL`"

@@ -13,9 +13,6 @@ from headcount_common.kernels import kernel
 from headcount_common.progress import Progress
 from headcount_parser.arrays import Flags, Floats, Ints, offsets_of, spread
 from headcount_parser.decoding.eisner import eisner
-from headcount_parser.dependency.graph import Graph, build_graph
-from headcount_parser.dependency.pairs import pair_group
-from headcount_parser.dependency.templates import PRUNER
 from headcount_parser.learning.features import (
     Features,
     Templates,
@@ -25,6 +22,9 @@ from headcount_parser.learning.features import (
 )
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.learning.weights import Weights
+from headcount_parser.mst.graph import Graph, build_graph
+from headcount_parser.mst.pairs import pair_group
+from headcount_parser.mst.templates import PRUNER
 
 _TABLE_BITS = 19
 _PASSES = 2

@@ -1,45 +1,29 @@
-"""A trained dependency parser, and the passes that a batch of sentences goes through."""
+"""A trained MST parser, and the passes that a batch of sentences goes through."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Self
 
 from headcount_client import Client
-from headcount_parser.arrays import Floats, Ints
-from headcount_parser.dependency.attacher import Attacher, Batch
-from headcount_parser.dependency.labeller import Labeller
-from headcount_parser.dependency.pairs import verbs_around
-from headcount_parser.dependency.pruner import Pruner
-from headcount_parser.dependency.settings import Settings
-from headcount_parser.dependency.tagger import Tagger
 from headcount_parser.formats.conllu import Annotation
-from headcount_parser.learning.model_files import STARTER_FOLDER, load_model, save_model
+from headcount_parser.learning.model_files import Where, load_model, save_model
 from headcount_parser.learning.tokens import Tokens
-from headcount_parser.web_features.features import Evidence, WebFeatures
+from headcount_parser.mst.attacher import Analysis, Attacher, Batch
+from headcount_parser.mst.labeller import Labeller
+from headcount_parser.mst.pairs import verbs_around
+from headcount_parser.mst.pruner import Pruner
+from headcount_parser.mst.reasons import MstReasons
+from headcount_parser.mst.settings import Settings
+from headcount_parser.mst.tagger import Tagger
+from headcount_parser.web_features.features import WebFeatures
 from headcount_parser.web_features.strongest import StrongFeature
 
 KIND = "dependency"
 FORMAT_VERSION = 1
-STARTER_MODEL = STARTER_FOLDER / "dependency.model"
-
-
-class Analysis(NamedTuple):
-    """A parsed batch, with all that explaining it needs."""
-
-    batch: Batch
-    evidence: Evidence | None
-    scores: Floats
-    chosen: Ints
-    """Each position's arc."""
-
-    @property
-    def heads(self) -> Ints:
-        """Each position's head. Those of positions that hold no word mean nothing."""
-        return self.batch.graph.head[self.chosen]
 
 
 @dataclass(frozen=True)
-class DependencyModel:
+class MstModel:
     settings: Settings
     web: WebFeatures | None
     tagger: Tagger | None
@@ -49,9 +33,8 @@ class DependencyModel:
     strongest: dict[str, list[StrongFeature]]
 
     @classmethod
-    def load(cls, path: Path | None = None) -> "DependencyModel":
-        """Without a path, the starter."""
-        return load_model(path or STARTER_MODEL, KIND, FORMAT_VERSION, cls, cls._is_sound)
+    def load(cls, where: Where) -> "MstModel":
+        return load_model(where, KIND, FORMAT_VERSION, cls, cls._is_sound)
 
     def save(self, path: Path) -> None:
         save_model(path, KIND, FORMAT_VERSION, self)
@@ -78,15 +61,24 @@ class DependencyModel:
     def labels(self) -> list[str]:
         return [label for _, label in self.labeller.model.classes]
 
-    def annotate(self, tokens: Tokens, client: Client | None) -> Annotation:
-        return self.labelled(self.analyse(tokens, client))
+    def tied_to(self, client: Client) -> Self:
+        if self.web:
+            self.web.refuse_other_counts(client)
+        return self
 
-    def labelled(self, analysis: Analysis) -> Annotation:
+    def annotate(self, tokens: Tokens, client: Client | None) -> Annotation:
+        return self._labelled(self._analyse(tokens, client))
+
+    def reasons(self, tokens: Tokens, client: Client | None) -> MstReasons:
+        analysis = self._analyse(tokens, client)
+        return MstReasons(analysis, self._labelled(analysis), self.attacher, self.web)
+
+    def _labelled(self, analysis: Analysis) -> Annotation:
         tokens, heads = analysis.batch.tokens, analysis.heads
         places = tokens.place[heads[tokens.words]].tolist()
         return Annotation(tokens.tags, places, self.labeller.label(tokens, heads))
 
-    def analyse(self, tokens: Tokens, client: Client | None) -> Analysis:
+    def _analyse(self, tokens: Tokens, client: Client | None) -> Analysis:
         """Tag the tokens, unless the model takes gold tags, and find their heads."""
         lookup, tokens = self.web.look_up(client, tokens) if self.web else (None, tokens)
         if self.tagger:

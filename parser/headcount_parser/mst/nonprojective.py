@@ -4,7 +4,7 @@ import numpy as np
 
 from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
-from headcount_parser.dependency.graph import Graph, tree_parts
+from headcount_parser.mst.graph import Graph, tree_parts
 
 _LEAST_GAIN = 1e-4
 

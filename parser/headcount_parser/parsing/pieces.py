@@ -39,5 +39,7 @@ def split_long(sentence: Sentence, *, predict: bool = False) -> list[Piece]:
     """Unless `predict` is given, a column is kept if the sentence has anything in it."""
     has_lemmas = not predict and any(lemma != "_" for lemma in sentence.lemmas)
     # Where lemmas are given, `_` says that a word has no features.
-    has_feats = has_lemmas or (not predict and any(own != "_" for own in sentence.feats))
-    return [Piece(sentence.words[own], has_lemmas, has_feats) for own in pieces_of(sentence.forms)]
+    has_feats = has_lemmas or (not predict and any(feats != "_" for feats in sentence.feats))
+    return [
+        Piece(sentence.words[span], has_lemmas, has_feats) for span in pieces_of(sentence.forms)
+    ]

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from headcount_parser.arrays import Flags, Ints, offsets_of
-from headcount_parser.dependency.settings import Settings
-from headcount_parser.dependency.templates import LABELS, usable
 from headcount_parser.learning.features import Column, Templates, row_keys
 from headcount_parser.learning.sequences import Items, SequenceModel, train_sequences
 from headcount_parser.learning.tokens import Tokens, distance_bin
+from headcount_parser.mst.settings import Settings
+from headcount_parser.mst.templates import LABELS, usable
 
 _PASSES = 4
 _MARGIN = 50.0

@@ -8,13 +8,6 @@ import numpy as np
 from headcount_client import Client
 from headcount_common.progress import Progress, silent
 from headcount_parser.arrays import Ints
-from headcount_parser.dependency.attacher import Attacher, Batch, train_attacher
-from headcount_parser.dependency.labeller import train_labeller
-from headcount_parser.dependency.model import DependencyModel
-from headcount_parser.dependency.pairs import verbs_around
-from headcount_parser.dependency.pruner import Pruner, train_pruner
-from headcount_parser.dependency.settings import Settings
-from headcount_parser.dependency.tagger import train_tagger
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
 from headcount_parser.learning.tokens import Tokens
@@ -25,6 +18,13 @@ from headcount_parser.learning.treebanks import (
     tokens_and_heads,
     usable_sentences,
 )
+from headcount_parser.mst.attacher import Attacher, Batch, train_attacher
+from headcount_parser.mst.labeller import train_labeller
+from headcount_parser.mst.model import MstModel
+from headcount_parser.mst.pairs import verbs_around
+from headcount_parser.mst.pruner import Pruner, train_pruner
+from headcount_parser.mst.settings import Settings
+from headcount_parser.mst.tagger import train_tagger
 from headcount_parser.web_features.coverage import checked_against_counts
 from headcount_parser.web_features.features import WebFeatures, learn_web_features
 from headcount_parser.web_features.lookup import Lookup
@@ -40,7 +40,7 @@ def train_parser(
     *,
     progress: Progress = silent,
     report: Report = lambda fact: None,
-) -> DependencyModel:
+) -> MstModel:
     """Without a client, the baseline. `report` gets a line for each fact worth telling."""
     sentences = usable_sentences(treebank, report)
     settings = _settled(settings, sentences, client)
@@ -72,7 +72,7 @@ def train_parser(
     labels = [label for sentence in sentences for label in sentence.labels]
     labeller = train_labeller(tokens, heads, labels, settings)
     strongest = _strongest(web, client, tokens, heads, attacher) if web else {}
-    return DependencyModel(settings, web, tagger, pruner, attacher, labeller, strongest)
+    return MstModel(settings, web, tagger, pruner, attacher, labeller, strongest)
 
 
 def shuffled_batches(tokens: Tokens, heads: Ints, seed: int) -> list[tuple[Tokens, Ints]]:

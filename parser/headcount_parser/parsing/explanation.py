@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headcount_parser.dependency.parser import Parser
-from headcount_parser.dependency.pieces import Piece, split_long
-from headcount_parser.dependency.reasons import FeatureReasons, NetworkReasons, Reasons
 from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, ID, Row, Sentence
 from headcount_parser.formats.tags import ROOT
-from headcount_parser.network.model import Network
+from headcount_parser.models import Reasons
+from headcount_parser.parsing.dependencies import Parser
+from headcount_parser.parsing.pieces import split_long
 from headcount_parser.web_features.queries import Counted
 
 _FEATURES_SHOWN = 5
@@ -89,7 +88,7 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
     """Parse the sentence in place, and explain each word's head."""
     pieces, explanations = split_long(parser.prepared(sentence)), list[Explanation]()
     for piece in pieces:
-        reasons = _reasons(parser, piece)
+        reasons = parser.model.reasons(parser.tokens_of([piece]), parser.client)
         piece.fill_in(reasons.annotation)
         explanations += _explain_piece(reasons, piece.words)
     parser.join(pieces)
@@ -100,12 +99,6 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
                 found.word, found.form, word[DEPREL], joined, None, None, False
             )
     return explanations
-
-
-def _reasons(parser: Parser, piece: Piece) -> Reasons:
-    if isinstance(parser.model, Network):
-        return NetworkReasons(parser.model, parser.tokens_of([piece]), parser.client)
-    return FeatureReasons(parser.model, parser.tokens_of([piece]), parser.client)
 
 
 def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
@@ -121,12 +114,12 @@ def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
     for place, word in enumerate(words, 1):
         head, differs = int(tree[place]), plain[place] != tree[place]
         other = reasons.best_tree(place, int(plain[place]), has_arc=bool(differs))
-        own = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
+        about = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
         if other[place] == head:
-            yield Explanation(*own, None, None, changed=False)
+            yield Explanation(*about, None, None, changed=False)
             continue
         margins = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
         whole, of_words, rest = margins.tolist()
         parts = Parts(whole - of_words, of_words - rest, rest)
         rival, cause = candidate(place, int(other[place])), parts.cause if differs else None
-        yield Explanation(*own, rival, whole, bool(cause), parts, cause)
+        yield Explanation(*about, rival, whole, bool(cause), parts, cause)

@@ -1,54 +1,35 @@
 """Parsing strings, tokens and streams of sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
-from pathlib import Path
+from itertools import chain, islice
 
 from headcount_client import Client
 from headcount_common.corpora import CorpusSettings
 from headcount_common.text.languages import ENGLISH
-from headcount_parser.dependency.model import DependencyModel
-from headcount_parser.dependency.pieces import Piece, split_long
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.arguments import items_of, unexpected
 from headcount_parser.formats.batches import in_batches
-from headcount_parser.formats.conllu import (
-    DEPREL,
-    FORM,
-    HEAD,
-    ID,
-    UPOS,
-    XPOS,
-    Sentence,
-)
-from headcount_parser.formats.raw_text import RawText
-from headcount_parser.formats.sentence_lists import Sentences
+from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, ID, UPOS, XPOS, Sentence
+from headcount_parser.formats.raw_text import RawText, split_texts
+from headcount_parser.formats.sentence_lists import Sentences, Texts
 from headcount_parser.formats.tags import Tag
-from headcount_parser.learning.model_files import kind_of
+from headcount_parser.learning.model_files import Where
 from headcount_parser.learning.tokens import Tokens
-from headcount_parser.network.model import KIND as NETWORK
-from headcount_parser.network.model import STARTER_NETWORK, Network
-from headcount_parser.web_features.uses_counts import UsesCounts
+from headcount_parser.models import DependencyModel
+from headcount_parser.parsing.base import BaseParser
+from headcount_parser.parsing.loading import load_dependency_model
+from headcount_parser.parsing.pieces import Piece, split_long
 
-Model = DependencyModel | Network
 _LOOSE_LABEL = "parataxis"
 
 
-class Parser(UsesCounts):
-    """A model with its counts. Threads may share one."""
-
-    def __init__(
-        self, model: Model, client: Client | None = None, *, owns_client: bool = False
-    ) -> None:
-        if model.web:
-            model.web.check(client)
-        super().__init__(client, owns_client=owns_client)
-        self.model = model
+class Parser(BaseParser[DependencyModel]):
+    """A model of dependencies with its counts. Threads may share one."""
 
     @classmethod
-    def load(cls, path: str | Path | None = None, client: Client | None = None) -> "Parser":
+    def load(cls, path: Where | None = None, client: Client | None = None) -> "Parser":
         """For a client of your own. `headcount.load_parser` opens the model's counts too."""
-        return cls(load_dependency_model(Path(path) if path else None), client)
+        return cls(load_dependency_model(path), client)
 
     def parse_text(
         self, text: str, *, lines: str | None = None, language: str = ENGLISH
@@ -56,6 +37,14 @@ class Parser(UsesCounts):
         """`lines` and `language` are those of `headcount parse`."""
         settings = CorpusSettings.checked(lines=lines, language=language)
         return Sentences(self.parse(RawText(text, settings)))
+
+    def parse_texts(
+        self, texts: Iterable[str], *, lines: str | None = None, language: str = ENGLISH
+    ) -> Texts:
+        """What `parse_text` gives for each text, in batches that span texts."""
+        split = split_texts(texts, CorpusSettings.checked(lines=lines, language=language))
+        parsed = self.parse(chain.from_iterable(split))
+        return Texts((Sentences(islice(parsed, len(sentences))) for sentences in split), texts)
 
     def parse_tokens(
         self, words: Iterable[str], tags: Iterable[str | Tag] | None = None
@@ -82,8 +71,8 @@ class Parser(UsesCounts):
                 for piece in some:
                     piece.fill_in(annotation, first)
                     first += len(piece.words)
-            for sentence, own in zip(batch, pieces, strict=True):
-                self.join(own)
+            for sentence, its_pieces in zip(batch, pieces, strict=True):
+                self.join(its_pieces)
                 yield sentence
 
     def tokens_of(self, pieces: Sequence[Piece]) -> Tokens:
@@ -112,16 +101,3 @@ class Parser(UsesCounts):
         root, *others = (word for piece in pieces for word in piece.words if word[HEAD] == "0")
         for word in others:
             word[HEAD], word[DEPREL] = root[ID], loose
-
-
-def load_dependency_model(path: Path | None) -> Model:
-    """Of either kind. Without a path, the starter's network."""
-    if path and kind_of(path) != NETWORK:
-        return DependencyModel.load(path)
-    network = Network.load(path or STARTER_NETWORK)
-    if network.classes.phrases:
-        raise ModelError(
-            f"{path} is a network of phrases; use it with `parse --phrases`, "
-            "`serve-parser --grammar`, or `load_phrase_parser` in Python"
-        )
-    return network

@@ -13,7 +13,7 @@ import numpy as np
 
 from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
-from headcount_parser.dependency.graph import Graph, step_column
+from headcount_parser.mst.graph import Graph, step_column
 
 
 class _Chart(NamedTuple):

@@ -10,12 +10,6 @@ import numpy as np
 from headcount_common.progress import Progress
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.decoding.arcs import best_heads
-from headcount_parser.dependency import templates
-from headcount_parser.dependency.graph import Graph, arcs_of, list_parts, tree_parts
-from headcount_parser.dependency.higher_order import decode_projective
-from headcount_parser.dependency.nonprojective import climb
-from headcount_parser.dependency.pairs import between_group, pair_group
-from headcount_parser.dependency.settings import Settings
 from headcount_parser.learning.features import (
     Column,
     Group,
@@ -26,6 +20,13 @@ from headcount_parser.learning.features import (
 )
 from headcount_parser.learning.tokens import Tokens, distance_bin
 from headcount_parser.learning.weights import Learner, Weights, mira_update
+from headcount_parser.mst import templates
+from headcount_parser.mst.graph import Graph, arcs_of, list_parts, tree_parts
+from headcount_parser.mst.higher_order import decode_projective
+from headcount_parser.mst.nonprojective import climb
+from headcount_parser.mst.pairs import between_group, pair_group
+from headcount_parser.mst.settings import Settings
+from headcount_parser.web_features.features import Evidence
 
 
 class _PartKind(NamedTuple):
@@ -47,6 +48,21 @@ class Batch(NamedTuple):
     graph: Graph
     web: list[Group]
     """Web features, whose owners are the graph's arcs."""
+
+
+class Analysis(NamedTuple):
+    """A parsed batch, with all that explaining it needs."""
+
+    batch: Batch
+    evidence: Evidence | None
+    scores: Floats
+    chosen: Ints
+    """Each position's arc."""
+
+    @property
+    def heads(self) -> Ints:
+        """Each position's head. Those of positions that hold no word mean nothing."""
+        return self.batch.graph.head[self.chosen]
 
 
 @dataclass(frozen=True)

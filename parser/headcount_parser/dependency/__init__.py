@@ -1,1 +1,0 @@
-"""The dependency parser: prune, score parts, decode, label."""

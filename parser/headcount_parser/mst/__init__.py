@@ -1,0 +1,1 @@
+"""The MST parser: prune, score parts, decode, label."""

@@ -1,0 +1,128 @@
+"""A network's weights, and what they make of a batch's words."""
+
+from collections.abc import Iterator, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount_client import Client
+from headcount_parser.arrays import Floats, Ints
+from headcount_parser.decoding.arcs import best_heads
+from headcount_parser.formats.conllu import Annotation
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.network.buckets import by_length, make_bucket, positions_of, rows_of
+from headcount_parser.network.classes import Classes
+from headcount_parser.network.counts import REACH, CountInputs, NetworkCounts
+from headcount_parser.network.forward import Forward, Sizes
+from headcount_parser.network.layers import NumpyLayers
+from headcount_parser.network.settings import Settings
+from headcount_parser.network.spelling import Spelling
+from headcount_parser.web_features.lookup import Lookup
+
+_BUCKET_WORDS, _PADDING = 1000, 0.08
+_BUCKET_ARCS = 100_000
+
+
+class Pass(NamedTuple):
+    """Some of a batch's sentences, on their way through the network."""
+
+    sentences: Ints
+    positions: Ints
+    forward: Forward
+
+
+@dataclass(frozen=True)
+class Scorer:
+    settings: Settings
+    web: NetworkCounts | None
+    spelling: Spelling
+    classes: Classes
+    weights: dict[str, NDArray[np.float16]]
+
+    @property
+    def sizes(self) -> Sizes:
+        classes = self.classes
+        outputs: list[Sized] = [classes.tags, classes.feats, classes.lemmas.edits]
+        outputs += [classes.labels, classes.phrases]
+        return Sizes(self.spelling.size, *map(len, outputs))
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another process lays the weights out anew."""
+        return {name: value for name, value in vars(self).items() if name != "_layers"}
+
+    @cached_property
+    def _layers(self) -> NumpyLayers:
+        return NumpyLayers({name: part.astype(np.float32) for name, part in self.weights.items()})
+
+    def count(self, tokens: Tokens, client: Client | None) -> CountInputs:
+        if self.web:
+            return self.web.fetch(Lookup(self.web.check(client), tokens), tokens)
+        return self._blank(tokens)
+
+    def passes(self, tokens: Tokens, counted: CountInputs) -> Iterator[Pass]:
+        pieces = self.spelling.rows(tokens)
+        for sentences in _buckets(tokens.lengths):
+            at = positions_of(tokens, sentences)
+            bucket = make_bucket(pieces[at], rows_of(counted, at), tokens.lengths[sentences])
+            yield Pass(sentences, at, Forward(self._layers, self.settings, self.sizes, bucket))
+
+    def annotate_counted(self, tokens: Tokens, counted: CountInputs) -> Annotation:
+        tags, feats, heads, labels = np.zeros((4, tokens.nowhere + 1), np.int64)
+        edits: Floats = np.empty((tokens.nowhere + 1, self.sizes.lemmas), np.float32)
+        for sentences, at, forward in self.passes(tokens, counted):
+            tags[at] = forward.word_scores("tags").argmax(-1)
+            feats[at] = forward.word_scores("feats").argmax(-1)
+            edits[at] = forward.word_scores("lemmas")
+            heads[at] = decoded = self.decode(forward.arcs, tokens.lengths[sentences])
+            labels[at] = forward.label_scores(flat_rows(decoded)).argmax(-1)
+        classes, lemmas, words = self.classes, self.classes.lemmas, tokens.words
+        labels[heads == 0] = -1
+        names = [*classes.labels, classes.root_label]
+        tagged = [classes.tags[tag] for tag in tags[words].tolist()]
+        return Annotation(
+            tagged,
+            heads[words].tolist(),
+            [names[label] for label in labels[words].tolist()],
+            lemmas.choose(tokens.forms, tagged, edits[words]) if lemmas.known else None,
+            [classes.feats[row] for row in feats[words].tolist()] if classes.has_feats else None,
+        )
+
+    def decode(self, arcs: Floats, lengths: Ints) -> Ints:
+        """[sentence, place], with 0 where there is no word."""
+        heads = np.zeros(arcs.shape[:2], np.int64)
+        for tree, scores, length in zip(heads, arcs, lengths.tolist(), strict=True):
+            square = np.ascontiguousarray(scores[: length + 1, : length + 1])
+            tree[1 : length + 1] = best_heads(square, bool(self.settings.projective))[1:]
+        return heads
+
+    def _blank(self, tokens: Tokens) -> CountInputs:
+        web, size = self.web, tokens.nowhere + 1
+        vector, gaps = web.vectors.dimensions if web and web.vectors else 0, web.gaps if web else 0
+        shapes = (size, vector), (size,), (size, REACH, gaps)
+        vectors, words, band = (np.zeros(shape, np.float32) for shape in shapes)
+        return CountInputs(vectors, words, band, 1)
+
+    def is_sound(self) -> bool:
+        """numpy checks every shape on the way, and its errors count as damage."""
+        tokens = Tokens([["word"]])
+        self.annotate_counted(tokens, self._blank(tokens))
+        if self.classes.phrases:
+            first = np.ones(1, np.int64)
+            next(self.passes(tokens, self._blank(tokens))).forward.span_scores(first, first)
+        return not (self.web and self.web.vectors) or self.web.vectors.is_sound()
+
+
+def _buckets(lengths: Ints) -> Iterator[Ints]:
+    """Memory grows with the number of possible arcs, so long sentences go fewer at a time."""
+    for run in by_length(lengths, np.argsort(lengths, kind="stable"), _BUCKET_WORDS, _PADDING):
+        most = max(1, _BUCKET_ARCS // int(lengths[run].max(initial=1)) ** 2)
+        yield from (run[start : start + most] for start in range(0, len(run), most))
+
+
+def flat_rows(places: Ints) -> Ints:
+    """From a place in each sentence, to a row among all of a bucket's."""
+    rows: Ints = places + places.shape[1] * np.arange(len(places))[:, None]
+    return rows.reshape(-1)

@@ -1,0 +1,1 @@
+"""The parsers that callers use, whatever the kind of their model."""
