@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from headcount_parser.formats.brackets import tree_of
 from tests.support.toy import PARTNER
+from tests.support.trees import tree_of
 
 
 def phrase_tree(sentence):

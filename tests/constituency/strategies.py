@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
 
-from headcount_parser.formats.brackets import tree_of
+from tests.support.trees import tree_of
 
 _words = st.builds("({} {})".format, st.sampled_from(["DT", "NN", ","]), st.sampled_from("abc"))
 _nodes = st.recursive(

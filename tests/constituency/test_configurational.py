@@ -7,8 +7,8 @@ import pytest
 
 from headcount_parser.constituency.rerank.configurational import TEMPLATES, configurational_groups
 from headcount_parser.constituency.rerank.nodes import Nodes, chained
-from headcount_parser.formats.brackets import tree_of
 from headcount_parser.learning.features import name_features, symbol
+from tests.support.trees import tree_of
 
 TREE = tree_of("(S (NP (NP (NNS cats)) (CC and) (NP (JJ big) (NNS dogs))) (VP (VBP run)) (. .))")
 SEQUENCES = [

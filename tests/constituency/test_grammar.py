@@ -14,8 +14,8 @@ from headcount_parser.constituency.grammar.model import Grammar
 from headcount_parser.constituency.grammar.parser import NO_PARSE, TOO_LONG, GrammarParser, Pruning
 from headcount_parser.constituency.grammar.settings import Settings
 from headcount_parser.constituency.grammar.training import Trainer, train_grammar, unsplit_grammar
-from headcount_parser.formats.brackets import tree_of
 from tests.constituency import strategies
+from tests.support.trees import tree_of
 
 TINY = [
     tree_of(text)

@@ -10,7 +10,7 @@ import pytest
 from headcount_parser.constituency.grammar.lexicon import Lexicon
 from headcount_parser.constituency.grammar.settings import Settings
 from headcount_parser.constituency.grammar.training import train_grammar
-from headcount_parser.formats.brackets import tree_of
+from tests.support.trees import tree_of
 
 STEMS = ["walk", "paint", "row", "mend", "fish", "sail", "haul", "moor", "drift", "tow"]
 TAGGED = [("the", "DT")] * 400 + [("bill", "NN")] * 300 + [("bill", "VB")] * 100

@@ -13,9 +13,9 @@ from headcount_parser.constituency.rerank.jackknife import Jackknife
 from headcount_parser.constituency.rerank.nodes import Nodes
 from headcount_parser.constituency.rerank.perceptron import score_list
 from headcount_parser.errors import WrongCountsError
-from headcount_parser.formats.brackets import tree_of
 from headcount_parser.formats.kbest import read_candidates
 from headcount_parser.learning.features import hash_features, score_all
+from tests.support.trees import tree_of
 
 
 def test_contrasts_score_trees_as_all_their_features_do():

@@ -6,11 +6,12 @@ from hypothesis import given
 from headcount_common.errors import HeadcountError, InputError
 from headcount_parser.constituency.dependencies import as_sentence
 from headcount_parser.constituency.heads import head_child
-from headcount_parser.formats.brackets import read_trees, tree_of
+from headcount_parser.formats.brackets import read_trees
 from headcount_parser.formats.kbest import candidates_in, read_candidates
 from headcount_parser.formats.tokenized import read_tokenized
 from headcount_parser.formats.tree import Tree
 from tests.constituency import strategies
+from tests.support.trees import tree_of
 
 CLEAN = "(TOP (S (NP (PRP We)) (VP (VBD tried) (S (VP (TO to) (VP (VB go))))) (. .)))"
 RAW = """*x* A notice, as at the top of some treebank files *x*

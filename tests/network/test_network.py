@@ -10,7 +10,6 @@ import pytest
 import headcount as front_door
 from headcount_parser import Parser, PhraseParser, Sentence, explain
 from headcount_parser.errors import ModelError, WrongCountsError
-from headcount_parser.formats.brackets import tree_of
 from headcount_parser.formats.conllu import FEATS, LEMMA
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.model import Network
@@ -18,6 +17,7 @@ from tests.constituency.conftest import phrase_tree
 from tests.http.corpus import plain_http
 from tests.network.toy_networks import right
 from tests.support.servers import HEADCOUNT, ServerProcess
+from tests.support.trees import tree_of
 
 
 def test_dependencies(toy, parser):
@@ -141,7 +141,8 @@ def test_unfit_counts_are_refused(toy, toy_model, path, make_index):
         with pytest.raises(WrongCountsError, match=message):
             front_door.load_parser(path, index, other_counts=True)
     with pytest.raises(front_door.HeadcountError, match="only a network"):
-        front_door.load_parser(toy.folder / "toy.model", toy.index, other_counts=True)
+        front_door.load_parser(toy.folder / "toy.model", index, other_counts=True)
+    front_door.load_parser(toy.folder / "toy.model", toy.index, other_counts=True).close()
 
 
 def test_span_scores_choose_among_a_grammars_trees(

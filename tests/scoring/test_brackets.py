@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 
 from headcount_common.errors import HeadcountError
-from headcount_parser.formats.brackets import tree_of
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.scoring.brackets import BracketEvaluation, evaluate_file, paired, tally
 from tests.constituency import strategies
+from tests.support.trees import tree_of
 
 GOLD = tree_of("(S (NP (PRP We)) (VP (VBD gave) (PRT (RP up))) (. .))")
 FLAT = tree_of("(S (PRP We) (VBD gave) (RP up) (. .))")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from headcount_common.errors import HeadcountError, InputError
+from headcount_common.errors import InputError
 from headcount_common.files.passages import read_lines, source_name
 from headcount_parser.formats.tree import Phrase, Tree, unescaped
 
@@ -37,14 +37,6 @@ def read_trees(path: Path, *, encoding: str = "utf-8", repeats: bool = False) ->
 def treebank_in(lines: NumberedLines, source: str, repeats: bool = False) -> Iterator[Tree]:
     for _, tree in trees_in(lines, source):
         yield tree if repeats else tree.without_repeats()
-
-
-def tree_of(text: str) -> Tree:
-    """The one tree that the text holds."""
-    trees = [tree for _, tree in trees_in(enumerate(text.split("\n"), 1), "the text")]
-    if len(trees) != 1:
-        raise HeadcountError(f"expected one tree, and found {len(trees)}")
-    return trees[0]
 
 
 def trees_in(lines: NumberedLines, source: str) -> Iterator[tuple[int, Tree]]:

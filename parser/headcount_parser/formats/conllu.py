@@ -40,7 +40,8 @@ class Sentence:
     rows: list[Row] = field(default_factory=list)
     words: list[Row] = field(default_factory=list)
     """The same rows, without comments, multiword tokens and empty nodes."""
-    source: str = "input"
+    source: str = field(default="input", compare=False)
+    """What errors call the input."""
     line: int | None = 1
     has_own_lines: bool = True
     """Whether each row is a line of the source, and not something made from it."""

@@ -34,25 +34,24 @@ class Sentences(list[Sentence]):
 
 
 class Texts(list[Sentences]):
-    """Each text's sentences."""
+    """Each text's sentences. `index` is that of the Series that held the texts, if one did."""
 
-    def __init__(self, parsed: Iterable[Sentences], given: object = None) -> None:
+    def __init__(self, parsed: Iterable[Sentences], index: Any = None) -> None:
         super().__init__(parsed)
-        # A list has `index` too, as a method.
-        self._index = None if callable(index := getattr(given, "index", None)) else index
+        self._index = index
 
     def to_pandas(self) -> Any:
-        """A row for each word. Its index is its text's: that of a Series, or else the position."""
+        """A row for each word, under its text's label in the Series, or else its position."""
         import pandas as pd
 
+        numbers, word_counts = list[int](), []
+        for text in self:
+            for number, sentence in enumerate(text, 1):
+                numbers += [number] * len(sentence.words)
+            word_counts.append(sum(len(sentence.words) for sentence in text))
         index = pd.RangeIndex(len(self)) if self._index is None else self._index
-        frame = Sentences(chain.from_iterable(self)).to_pandas()
-        frame["sentence"] = [
-            number for text in self for number, each in enumerate(text, 1) for _ in each.words
-        ]
-        return frame.set_axis(
-            index.repeat([sum(len(each.words) for each in text) for text in self])
-        )
+        frame = Sentences(chain.from_iterable(self)).to_pandas().assign(sentence=numbers)
+        return frame.set_axis(index.repeat(word_counts))
 
 
 def _attachment(head: str, sentence: Sentence) -> tuple[int | None, str | None]:

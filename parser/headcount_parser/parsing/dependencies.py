@@ -44,7 +44,8 @@ class Parser(BaseParser[DependencyModel]):
         """What `parse_text` gives for each text, in batches that span texts."""
         split = split_texts(texts, CorpusSettings.checked(lines=lines, language=language))
         parsed = self.parse(chain.from_iterable(split))
-        return Texts((Sentences(islice(parsed, len(sentences))) for sentences in split), texts)
+        index = getattr(texts, "axes", [None])[0]  # Only a Series has axes; a list has `index` too.
+        return Texts((Sentences(islice(parsed, len(sentences))) for sentences in split), index)
 
     def parse_tokens(
         self, words: Iterable[str], tags: Iterable[str | Tag] | None = None
