@@ -19,7 +19,9 @@ import typer
 
 from benchmarks.measure import run_measured
 from headcount_common.kernels import kernel
-from headcount_service.questions import Index, warm_up
+from headcount_service.questions import warm_up
+from headcount_service.questions.index import Index
+from headcount_service.work import Work
 from tests.support.servers import HEADCOUNT
 
 WEB1T_ROWS = {1: 13_588_391, 2: 314_843_401, 3: 977_069_902, 4: 1_313_818_354, 5: 1_176_470_663}
@@ -48,7 +50,8 @@ def main(
         index = Index(built / "index")
         opening = time.perf_counter() - start
         patterns = [[None if word < 0 else spelled(word) for word in probe] for probe in PROBES]
-        assert index.counts(patterns).counts.tolist() == [expected[probe] for probe in PROBES]
+        counts, _ = index.count(patterns, None, False, Work())
+        assert counts.tolist() == [expected[probe] for probe in PROBES]
         size, text = index.manifest.data_bytes, folder_bytes(files)
         distinct = sum(order.distinct for order in index.manifest.orders.values())
     scale = sum(WEB1T_ROWS.values()) / rows

@@ -11,9 +11,9 @@ from headcount_service.errors import UnusableIndexError
 from headcount_service.indexing import BuildSettings, build_index
 from headcount_service.library.places import installed
 from headcount_service.library.versions import install, retire
-from headcount_service.questions import Index
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
+from tests.service.asking import Index
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from headcount_service.indexing import BuildSettings, Format, import_counts
-from headcount_service.questions import Index
+from tests.service.asking import Index
 
 
 @pytest.fixture

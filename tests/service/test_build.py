@@ -11,7 +11,7 @@ import pytest
 from headcount_common.errors import HeadcountError, InputError
 from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing import BuildSettings, build_index, parse_size
-from headcount_service.questions import Index
+from tests.service.asking import Index
 from tests.service.brute_force import count_ngrams, stored, zipfian_sentences
 
 HEADCOUNT = [sys.executable, "-c", "from headcount.cli.main import main; main()"]

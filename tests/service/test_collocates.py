@@ -13,9 +13,10 @@ from scipy.stats import power_divergence
 
 from headcount_service.engine import frequencies
 from headcount_service.errors import QueryError, WorkLimitError
-from headcount_service.questions import Index, Work
 from headcount_service.store import segment
+from headcount_service.work import Work
 from tests.service import brute_force, string_patterns
+from tests.service.asking import Index
 from tests.service.string_patterns import WORDS, is_word, patterns
 
 SENTENCES = [*brute_force.zipfian_sentences(600, WORDS), *["w20 w21 of w22"] * 40]
@@ -84,11 +85,11 @@ def test_collocates(index, pattern, data, measure, min_count, k, words_only, ign
     options = {"min_count": min_count, "words_only": words_only, "ignore_case": ignore_case}
     query = string_patterns.written(pattern)
     found = index.collocates([query], k, left=left, right=right, measure=measure, **options)
-    assert found.total.tolist() == [total]
-    assert found.counts.tolist() == [counts[word] for word in found.words]
-    assert found.word_counts.tolist() == [NGRAMS[word,] for word in found.words]
-    for expected in [scores[word] for word in found.words], sorted(scores.values())[::-1][:k]:
-        assert found.scores.tolist() == pytest.approx(expected, abs=1e-7)
+    top = found[0].top
+    assert found[0].total == total
+    assert [one[1:3] for one in top] == [(counts[one.word], NGRAMS[one.word,]) for one in top]
+    for expected in [scores[one.word] for one in top], sorted(scores.values())[::-1][:k]:
+        assert [one.score for one in top] == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("cut_offs", [(60, 1), (60, 3), (60, 60, 1), (2, 9)], ids=str)
@@ -104,13 +105,13 @@ def test_every_figure_of_a_cut_index_is_true_or_marked(
     for word, measure in product(["the", "of", "w9", "w20"], ["logdice", "mi"]):
         total, counts = around([[[word]]], 1, 2, str)
         found = cut.collocates([word], 99, left=1, right=2, min_count=1, measure=measure)
-        for row, collocate in enumerate(found.words):
-            truth, word_count = NGRAMS[collocate,], found.word_counts[row]
+        for collocate in found[0].top:
+            truth, word_count = NGRAMS[collocate.word,], collocate.word_count
             assert 0 < word_count <= truth
-            assert word_count == truth or found.word_counts_at_least[row]
+            assert word_count == truth or collocate.word_count_at_least
             assert word_count == truth or cut_offs[1] > 1 or through_a_table
-            true_score = score(measure, counts[collocate], total, truth, 3)
-            assert found.scores[row] == pytest.approx(true_score) or found.scores_approximate[row]
+            true_score = score(measure, counts[collocate.word], total, truth, 3)
+            assert collocate.score == pytest.approx(true_score) or collocate.score_approximate
             dropped += truth < cut_offs[0]
     assert dropped or cut_offs[0] == 2
 
@@ -119,7 +120,7 @@ def test_nltks_finder_divides_by_the_window_as_the_manual_says(make_index):
     (sentence,) = lines = [" ".join(SENTENCES[:200])]
     found = Index(make_index(lines)).collocates(["the"], 5, left=0, right=4, measure="mi")
     finder = BigramCollocationFinder.from_words(sentence.split(), window_size=5)
-    for word, count, mi in zip(found.words, found.counts, found.scores, strict=True):
+    for word, count, _, mi in found[0].top:
         assert finder.score_ngram(BigramAssocMeasures.pmi, "the", word) == pytest.approx(mi)
         for measure, ratio in ("loglikelihood", 4), ("tscore", 2):
             ours = score(measure, count, finder.word_fd["the"], finder.word_fd[word], 4, finder.N)
@@ -130,7 +131,7 @@ def test_nltks_finder_divides_by_the_window_as_the_manual_says(make_index):
 def test_a_batch_on_threads_equals_its_queries(index):
     queries = ["w*", *WORDS[:4], "absent", "of|the", "w20", "w9"] * 4
     together = index.collocates(queries, 5, work=Work(threads=3))
-    assert together.words == [w for query in queries for w in index.collocates([query], 5).words]
+    assert together == [index.collocates([query], 5)[0] for query in queries]
 
 
 def test_a_window_that_the_index_can_not_fill_is_an_error(index):
@@ -174,11 +175,11 @@ def test_keywords(index, reference, order, min_count, k, words_only):
             if count > expected[0]:
                 scores[ngram] = power_divergence(observed, expected, lambda_=0).statistic
     found = index.keywords(other, k, order=order, min_count=min_count, words_only=words_only)
-    ngrams = list(map(tuple, found.ngrams))
-    assert found.counts.tolist() == [NGRAMS[ngram] for ngram in ngrams]
-    assert found.reference_counts.tolist() == [others[ngram] for ngram in ngrams]
+    ngrams = [tuple(keyword.ngram) for keyword in found]
+    assert [keyword.count for keyword in found] == [NGRAMS[ngram] for ngram in ngrams]
+    assert [keyword.reference_count for keyword in found] == [others[ngram] for ngram in ngrams]
     for expected in [scores[ngram] for ngram in ngrams], sorted(scores.values())[::-1][:k]:
-        assert found.scores.tolist() == pytest.approx(expected)
+        assert [keyword.log_likelihood for keyword in found] == pytest.approx(expected)
 
 
 def test_keywords_need_indexes_that_spell_alike(index, make_index):

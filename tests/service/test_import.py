@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from headcount_common.errors import HeadcountError, InputError
 from headcount_service.indexing import BuildSettings, Format, import_counts
-from headcount_service.questions import Index
+from tests.service.asking import Index
 from tests.service.brute_force import stored, zipfian_sentences
 from tests.service.test_build import HEADCOUNT
 
@@ -96,7 +96,7 @@ def test_books_counts_plain_rows_over_years(imported, row):
     text = "".join(row.format(*fields) for fields in BOOKS)
     index = imported(text, format="books", years=(1900, 2020), lowercase=True)
     assert rows(index) == {"raising money": 7, "snake_case ,": 5, "a_noun _": 1}
-    assert index.counts(["raising _noun_"]).unknown == ["_noun_"]
+    assert index.counts(["raising _noun_"]).about["unknown"] == ["_noun_"]
     assert rows(imported(text, format="books", years=(1990, 1990))) == {"raising money": 3}
 
 

@@ -13,9 +13,10 @@ from headcount_common.errors import HeadcountError
 from headcount_service.engine import sampling
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, build_index, chunks, import_counts, suffixes
-from headcount_service.questions import Index, Work
 from headcount_service.store import text
+from headcount_service.work import Work
 from tests.service import brute_force, string_patterns
+from tests.service.asking import Index
 from tests.service.string_patterns import WORDS, patterns
 
 LONG = [f"w{n % 7}" for n in range(300)]
@@ -60,7 +61,7 @@ def build(folder, files=range(3), **options):
 @pytest.fixture(scope="module", params=[{"order": 1}, {"order": 3, "min_count": 3}, {"order": 5}])
 def index(request, tmp_path_factory):
     index = build(tmp_path_factory.mktemp("text"), **request.param)
-    assert len(index._store.text_sizes) == 3
+    assert len(index.store.text_sizes) == 3
     return index
 
 
@@ -110,7 +111,7 @@ def test_pairs_and_collocates_are_those_of_a_whole_index(index, make_index):
     ours, theirs = (
         own.collocates(["the", "the * of", "w1*"], 9, min_count=1) for own in (index, whole)
     )
-    assert (ours.words, ours.scores.tolist()) == (theirs.words, theirs.scores.tolist())
+    assert ours == theirs
 
 
 def all_examples(pattern, fold):
@@ -136,13 +137,13 @@ def test_pages_of_examples_hold_each_match_once_as_it_was_written(folded, patter
     pages = [
         folded.examples(query, k, offset=at, seed=seed) for at in range(0, len(expected) + 1, k)
     ]
-    assert pages[0].total.tolist() == [len(expected)]
-    found = [tuple(vars(own).values()) for page in pages for own in page.examples[0]]
+    assert pages[0][0].total == len(expected)
+    found = [tuple(own) for page in pages for own in page[0].examples]
     assert sorted(found) == sorted(expected)
     cursor = 0
     for page in pages:
         following = folded.examples(query, k, cursor=cursor, seed=seed)
-        assert following.examples == page.examples
+        assert following == page
         (cursor,) = following.cursors
 
 
@@ -151,14 +152,14 @@ def test_a_cursor_spares_the_work_of_the_earlier_pages(folded):
     skip = folded.counts(query).counts[0] - 1
     for place in {"offset": skip}, {"cursor": folded.examples(query, skip).cursors[0]}:
         work = Work()
-        assert len(folded.examples(query, 5, **place, work=work).examples[0]) == 1
+        assert len(folded.examples(query, 5, **place, work=work)[0].examples) == 1
         costs.append(work.meter[0])
     assert costs[1] < costs[0] / 2
 
 
 def test_a_sample_is_repeatable_and_fair(folded):
     def first(seed):
-        return folded.examples(["w2 *"], 5, seed=seed).examples[0]
+        return folded.examples(["w2 *"], 5, seed=seed)[0].examples
 
     assert first(0) == first(0) != first(1)
     for size in 1, 2, 7, 64, 100:
@@ -188,7 +189,7 @@ def test_merging_keeps_the_text_if_all_parts_have_it(folded, tmp_path, make_inde
 
     both = merged("both", *parts)
     assert both.manifest.fingerprint == folded.manifest.fingerprint and "can read" in said[-1]
-    ours, theirs = (own.examples(["mcdonald"], 999).examples[0] for own in (both, folded))
+    ours, theirs = (own.examples(["mcdonald"], 999)[0].examples for own in (both, folded))
     assert ours and sorted(map(str, ours)) == sorted(map(str, theirs))
     assert merged("pruned", both.folder, min_count=5).counts(["of the end"]).counts == [2]
     assert merged("again", tmp_path / "pruned").manifest.orders[2].min_count == 5

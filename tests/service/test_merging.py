@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from headcount.cli.export import export
 from headcount_common.errors import HeadcountError
 from headcount_service.indexing import BuildSettings, Format, import_counts
-from headcount_service.questions import Index
 from headcount_service.spelling import MARKS
 from headcount_service.store.manifest import Contents
 from tests.service import brute_force
+from tests.service.asking import Index
 
 WORDS = ["a", "A", "b", "B", "c"]
 SLOTS = [*WORDS, None, ["a", "c"], "<S>"]

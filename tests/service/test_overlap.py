@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from headcount_common.corpora import CorpusSettings
 from headcount_service.indexing import BuildSettings, build_index, chunks, suffixes
-from headcount_service.questions import Index, Work
+from headcount_service.work import Work
+from tests.service.asking import Index
 
 WORDS = ["a", "b", "c", "<S>", "d"]
 
@@ -46,7 +47,7 @@ def index(request, tmp_path_factory):
         patch.setattr(suffixes, "_WORKING_BYTES_A_TOKEN", 1 << 30)
         build_index([folder / "corpus"], folder / "index", chosen)
     index = Index(folder / "index")
-    assert len(index._store.text_sizes) == request.param
+    assert len(index.store.text_sizes) == request.param
     return index
 
 
@@ -72,20 +73,21 @@ def test_ngrams_run_through_a_document_and_never_into_the_next(index, batch, n):
     found = index.overlaps(documents, n)
     for place, words in enumerate(documents):
         ngrams = [words[start : start + n] for start in range(len(words) - n + 1)]
-        assert found.ngrams[place] == len(ngrams)
+        assert found[place].ngrams == len(ngrams)
         if "<S>" in words:  # It matches the marks too.
             continue
-        assert found.found[place] == sum(bool(having(ngram)) for ngram in ngrams)
-        longest = words[found.start[place] : found.end[place]]
-        assert not longest or int(found.sources[place].rpartition(" ")[2]) in having(longest)
+        assert found[place].found == sum(bool(having(ngram)) for ngram in ngrams)
+        longest = found[place].match
+        assert longest == words[found[place].start :][: found[place].longest]
+        assert not longest or int(found[place].source.rpartition(" ")[2]) in having(longest)
         size = len(longest) + 1
         assert not any(having(words[at : at + size]) for at in range(len(words) - size + 1))
 
 
 def test_every_document_has_all_of_itself(index):
     found = index.overlaps(DOCUMENTS, 3)
-    assert found.found.tolist() == found.ngrams.tolist()
-    assert found.end.tolist() == list(map(len, DOCUMENTS))
+    assert all(overlap.found == overlap.ngrams for overlap in found)
+    assert [overlap.longest for overlap in found] == list(map(len, DOCUMENTS))
 
 
 @pytest.mark.parametrize("distinct", [1, 7, 5000])
@@ -97,8 +99,8 @@ def test_work_grows_with_the_length(make_index, distinct, place):
         index = Index(make_index(["other", "far", " ".join(words)], keep_text=True, order=1))
         cut, work = int(place * size), Work()
         found = index.overlaps([[*words[:cut], "other", *words[cut:]]], 13, work=work)
-        assert found.end[0] - found.start[0] == max(cut, size - cut)
-        assert found.found[0] == max(0, cut - 12) + max(0, size - cut - 12)
+        assert found[0].longest == max(cut, size - cut)
+        assert found[0].found == max(0, cut - 12) + max(0, size - cut - 12)
         return work.meter[0]
 
     assert work_for(20_000) < 20 * work_for(2_000)
@@ -114,8 +116,8 @@ def test_a_refrain_that_is_longer_than_the_texts(make_index, phrase, n):
         found = index.overlaps([words], n, work=work)
         held = {tuple(text[start : start + n]) for start in range(len(text))}
         ngrams = [tuple(words[start : start + n]) for start in range(len(words) - n + 1)]
-        assert found.found[0] == sum(ngram in held for ngram in ngrams)
-        assert found.end[0] - found.start[0] == len(text) - 2 + (phrase == "ha")
+        assert found[0].found == sum(ngram in held for ngram in ngrams)
+        assert found[0].longest == len(text) - 2 + (phrase == "ha")
         return work.meter[0]
 
     assert ask(5_000) < 30 * ask(500)  # It would be 100 times if it were quadratic.

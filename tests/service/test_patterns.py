@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, Format, import_counts, vocabulary
 from headcount_service.patterns.notation import slots_of, written
-from headcount_service.questions import Index, Work
 from headcount_service.store import segment
 from headcount_service.sweep import sweep
+from headcount_service.work import Work
 from tests.service import brute_force, string_patterns
+from tests.service.asking import Index
 from tests.service.string_patterns import WORDS, is_word, patterns
 
 batches = st.lists(patterns(), min_size=1, max_size=4)

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, import_counts
-from headcount_service.questions import Index, Work
 from headcount_service.store import segment
+from headcount_service.work import Work
 from tests.service import brute_force
+from tests.service.asking import Index, tokens_of
 from tests.service.brute_force import WORDS, zipfian_sentences
 
 
@@ -71,8 +72,8 @@ def test_pairs_equal_brute_force(corpus, among):
     names = ["the", "of", "*", "w9", "absent", "<S>"]
     first, second = np.array(list(itertools.product(range(len(names)), repeat=2))).T
     pairs = index.pairs(names, first, second, k=3, among=among)
-    assert pairs.unknown == ["absent"]
-    assert pairs.word_counts.tolist() == [truth[name,] for name in names]
+    assert pairs.about["unknown"] == ["absent"]
+    assert pairs.about["word_count"].tolist() == [truth[name,] for name in names]
     for pair, (a, b) in enumerate(itertools.product(names, repeat=2)):
         gaps = [brute_force.count(truth, [a, *[None] * gap, b]) for gap in range(4)]
         assert pairs.gaps[pair].tolist() == gaps
@@ -155,7 +156,7 @@ def test_a_length_that_is_not_held_is_an_error(imported):
 def test_case_is_kept_unless_ignored(imported):
     index = imported("I am\t4\n")
     answer = index.counts(["i am"])
-    assert (answer.counts.tolist(), answer.unknown) == ([0], ["i"])
+    assert (answer.counts.tolist(), answer.about["unknown"]) == ([0], ["i"])
     assert index.counts(["i am"], ignore_case=True).counts.tolist() == [4]
 
 
@@ -173,10 +174,10 @@ def test_queries_are_spelled_as_the_index_is(make_index):
     ]
     answer = index.counts(queries, tokenize=False)
     assert answer.counts.tolist() == [1, 1, 1, 1, 0, 0]
-    assert answer.unknown == ["bachelor's", "door-handle"]
+    assert answer.about["unknown"] == ["bachelor's", "door-handle"]
     answer = index.counts(["bachelor's", "* door-handle"], tokenize=True)
     assert answer.counts.tolist() == [1, 1]
-    assert answer.tokens == [["bachelor", "'s"], [None, "door", "-", "handle"]]
+    assert tokens_of(answer) == [["bachelor", "'s"], [None, "door", "-", "handle"]]
 
 
 def test_odd_words_in_lists_are_literal(imported):
@@ -206,7 +207,7 @@ def test_queries_are_tokenized_by_the_source_s_conventions(imported, rows, forma
         f"a b c d{' e f g' if ' - ' in tokens else ''}\t{'2000,1,1' if format == 'books' else 1}\n"
     )
     index = imported(rows + longer, format=format)
-    assert index.counts(["<S> can’t (well-known"], tokenize=True).tokens == [tokens.split()]
+    assert tokens_of(index.counts(["<S> can’t (well-known"], tokenize=True)) == [tokens.split()]
 
 
 @pytest.fixture(scope="module")

@@ -21,8 +21,8 @@ from headcount_service.indexing import (
     partitions,
     workers,
 )
-from headcount_service.questions import Index
 from tests.service import brute_force
+from tests.service.asking import Index
 from tests.support.servers import TALKATIVE_HEADCOUNT, wait_until
 from tests.support.stack import free_ports
 

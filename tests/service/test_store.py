@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 from headcount_service.errors import ChangedIndexError, DamagedIndexError, UnusableIndexError
-from headcount_service.questions import Index
 from headcount_service.store.opening import Store
 from headcount_service.store.values import value_key
 from headcount_service.store.verifying import verify_index
+from tests.service.asking import Index
 from tests.service.brute_force import zipfian_sentences
 from tests.service.damage import with_an_endless_value
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headcount_service.indexing import BuildSettings, Format, import_counts
-from headcount_service.questions import Index
 from headcount_service.sweep import one_pass, sweep
 from tests.service import brute_force
+from tests.service.asking import Index
 from tests.service.test_build import HEADCOUNT
 from tests.service.test_query import batches
 

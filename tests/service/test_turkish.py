@@ -7,8 +7,8 @@ import pytest
 from headcount_common.corpora import CorpusSettings
 from headcount_common.errors import HeadcountError
 from headcount_service.indexing import BuildSettings, import_counts, origin
-from headcount_service.questions import Index
 from headcount_service.read.text.stored import stored_text_pieces
+from tests.service.asking import Index
 
 pytest.importorskip("spacy", reason="Turkish is split by spaCy")
 

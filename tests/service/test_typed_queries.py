@@ -10,8 +10,9 @@ from headcount_common.corpora import CorpusSettings
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.http import private_service
 from headcount_service.patterns.notation import written
-from headcount_service.questions import Index, Work
+from headcount_service.work import Work
 from tests.http.corpus import plain_http
+from tests.service.asking import Index, tokens_of
 from tests.service.brute_force import stored
 from tests.text.prose import PARAGRAPHS
 
@@ -86,7 +87,7 @@ def test_every_stored_ngram_gives_its_own_count(index):
     ngrams = {ngram: n for ngram, n in ngrams.items() if "no." not in map(str.lower, ngram)}
     answer = index.counts([written(list(ngram)) for ngram in ngrams])
     assert answer.counts.tolist() == list(ngrams.values())
-    assert answer.tokens is None
+    assert tokens_of(answer) is None
 
 
 @pytest.mark.parametrize(
@@ -135,7 +136,7 @@ def test_alternatives_that_fold_alike_count_once(index):
 def test_lists_and_literal_strings_are_taken_as_they_are(index):
     answer = index.counts([["women's"], "women's", "women 's", ["<unk>"]])
     assert answer.counts.tolist() == [0, 2, 2, 1]
-    assert answer.tokens == [None, ["women", "'s"], None, None]
+    assert tokens_of(answer) == [None, ["women", "'s"], None, None]
     assert index.counts(["women's"], tokenize=False).counts.tolist() == [0]
 
 
@@ -162,7 +163,7 @@ def test_another_language_is_split_as_its_text_was(make_index):
     index = Index(make_index(["L’homme part aujourd'hui."], tokenized=False, corpus=corpus))
     answer = index.counts(["L'homme *", "L' homme", "part aujourd’hui."])
     assert answer.counts.tolist() == [1, 1, 1]
-    assert answer.tokens[0] == ["L'", "homme", None]
+    assert tokens_of(answer)[0] == ["L'", "homme", None]
 
 
 def test_web1t_is_asked_as_it_spells_contractions(imported):

@@ -1,6 +1,5 @@
 """Wildcard n-gram counts from a Headcount server, as numpy arrays."""
 
-from headcount_client._answer import Answer, Column, Failure, Query
 from headcount_client._client import AsyncClient, Client
 from headcount_client._errors import (
     AccessError,
@@ -38,6 +37,7 @@ from headcount_client._studies import (
     Overlaps,
     Tokenized,
 )
+from headcount_client.answer import Answer, Column, Failure, Query
 
 __all__ = [
     "AccessError",

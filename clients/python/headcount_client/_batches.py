@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client._answer import Query
+from headcount_client.answer import Query
 from headcount_client.columns import dump_json
 
 Integers = NDArray[np.integer[Any]]

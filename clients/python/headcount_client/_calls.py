@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount_client import _batches, _inputs, columns
-from headcount_client._answer import Query
 from headcount_client._batches import Distinct, Integers, Reply
 from headcount_client._channel import Batch, BatchOptions, Channel, Options
 from headcount_client._errors import QueryError
 from headcount_client._exchange import Server, Steps
 from headcount_client._info import IndexInfo
 from headcount_client._replies import Kind, answer_of
-from headcount_client._results import AskedPairs, Counts, Explanations, Pairs, Rates, Tops, Variants
+from headcount_client._results import Counts, Explanations, Pairs, Rates, Tops, Variants
 from headcount_client._studies import (
     Collocations,
     Comparison,
@@ -23,6 +22,7 @@ from headcount_client._studies import (
     Overlaps,
     Tokenized,
 )
+from headcount_client.answer import Query
 
 Words = Sequence[str] | Sequence[int] | Integers
 _CHECKS: dict[str, Callable[[Any, _inputs.Refused], list[Query]]] = {
@@ -194,9 +194,9 @@ class Calls:
         `first` and `second` hold words or, with `words`, numbers into it.
         """
         batch = Batch(options, BatchOptions)
-        asked = _numbered(first, second, words, batch.refused)
-        left, right, distinct = _batches.distinct_pairs(asked.first, asked.second, len(asked.words))
-        word_counts = np.zeros(len(asked.words), np.int64)
+        words, firsts, seconds = asked = _numbered(first, second, words, batch.refused)
+        left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(words))
+        word_counts = np.zeros(len(words), np.int64)
         fields = {"max_gap": int(max_gap), "k": int(k), "among": among}
         settings = yield from self._channel.settings(fields | batch.fields)
 
@@ -204,7 +204,7 @@ class Calls:
             if chunk is None:
                 blank = {"first": [_inputs.BLANK], "second": [_inputs.BLANK]}
                 return (yield from send(blank))
-            request, numbers = _batches.pairs_request(asked.words, left[chunk], right[chunk])
+            request, numbers = _batches.pairs_request(words, left[chunk], right[chunk])
             reply = yield from send(request)
             word_counts[numbers] = reply["word_count"]
             return reply
@@ -217,8 +217,8 @@ class Calls:
         replies = yield from self._channel.in_chunks(ask, distinct, most, batch)
         pairs = answer_of(Pairs, replies, distinct)
         pairs.asked = asked
-        pairs.values["first_count"] = word_counts[asked.first]
-        pairs.values["second_count"] = word_counts[asked.second]
+        pairs.values["first_count"] = word_counts[firsts]
+        pairs.values["second_count"] = word_counts[seconds]
         batch.finish(pairs, first)
         return pairs
 
@@ -252,13 +252,13 @@ class Calls:
 
 def _numbered(
     first: Words, second: Words, words: Sequence[str] | None, refused: _inputs.Refused
-) -> AskedPairs:
+) -> tuple[list[str], Integers, Integers]:
     if isinstance(first, str) or isinstance(second, str) or len(first) != len(second):
         raise QueryError(None, "first and second must be two lists of the same length")
     if words is None:
         given = _inputs.words(first, "first", refused) + _inputs.words(second, "second", refused)
         words, numbers = _batches.number_words(given)
-        return AskedPairs(words, numbers[: len(first)], numbers[len(first) :])
+        return words, numbers[: len(first)], numbers[len(first) :]
     words = _inputs.words(words, "words")
     sides = [np.array(side, None if len(side) else np.intp) for side in (first, second)]
     for place, side in enumerate(sides):
@@ -272,4 +272,4 @@ def _numbered(
                     raise QueryError(position, cause)
                 refused.setdefault(position, cause)
             sides[place] = np.where(is_outside, len(words), side.astype(np.int64))
-    return AskedPairs([*words, _inputs.BLANK] if refused else words, *sides)
+    return [*words, _inputs.BLANK] if refused else words, sides[0], sides[1]

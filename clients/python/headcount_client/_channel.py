@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from typing import Literal, TypedDict
 
 from headcount_client import _batches, _inputs, columns
-from headcount_client._answer import Answer, Failure, Query
 from headcount_client._batches import Distinct, Reply
 from headcount_client._errors import ClientError, IndexNotServedError, LimitError, QueryError
 from headcount_client._exchange import Server, Steps
 from headcount_client._info import IndexInfo
+from headcount_client.answer import Answer, Query
 
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
@@ -42,12 +42,9 @@ class Batch:
         """The options that are for the server."""
 
     def finish(self, answer: Answer, given: object) -> None:
-        answer.reports_errors, answer.labels = self.reports_errors, _inputs.labels(given)
-        if self.refused:
-            failures = {failure.position: failure for failure in answer.errors}
-            for position, cause in self.refused.items():
-                failures[position] = Failure(position, "bad_field", cause)
-            answer.errors = sorted(failures.values())
+        answer.labels = _inputs.labels(given)
+        if self.refused is not None:
+            answer.report(self.refused)
 
 
 class Channel:

@@ -12,8 +12,8 @@ from typing import Any
 
 import orjson
 
-from headcount_client._answer import Query
 from headcount_client._errors import QueryError
+from headcount_client.answer import Query
 
 Refused = dict[int, str] | None
 """Where errors are reported, this gathers the causes by position. None has them raised."""

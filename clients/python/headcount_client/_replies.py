@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from headcount_client._answer import FAILED, Answer, Array, Column, Failure, objects
 from headcount_client._batches import Distinct, Integers, Reply, number_words
+from headcount_client.answer import FAILED, Answer, Array, Column, Failure, objects
 
 Kind = TypeVar("Kind", bound=Answer)
 _BY_CHUNK = {"words", "unknown", "errors"}

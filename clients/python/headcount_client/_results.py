@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client._answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
+from headcount_client.answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -235,13 +235,6 @@ class Contexts(NamedTuple):
     count: Integers  # type: ignore[assignment]
 
 
-class AskedPairs(NamedTuple):
-    words: list[str]
-    first: Array
-    second: Array
-
-
-PLACES = ("before", "between", "after")
 _MOST_GAPS = 4
 
 
@@ -256,6 +249,7 @@ def _context_columns(place: str) -> tuple[Column, Column]:
 class Pairs(Answer):
     """`words` are the context words."""
 
+    PLACES = ("before", "between", "after")
     DECLARED = (
         Column("first", str),
         Column("second", str),
@@ -268,7 +262,8 @@ class Pairs(Answer):
         Column("second_count_at_least", bool),
         *(column for place in PLACES for column in _context_columns(place)),
     )
-    asked: AskedPairs
+    asked: tuple[list[str], Array, Array]
+    """Some words, and each pair's first and second as numbers into them."""
 
     @property
     def gaps(self) -> Integers:
@@ -339,8 +334,8 @@ class Pairs(Answer):
         return np.full(len(counts), self.exact[length] != "all")
 
     def _asked(self) -> dict[str, Array]:
-        words = objects([word or None for word in self.asked.words])
-        return {"first": words[self.asked.first], "second": words[self.asked.second]}
+        words, first, second = self.asked
+        return {"first": objects(words)[first], "second": objects(words)[second]}
 
     def _derived(self) -> dict[str, Array]:
         return {

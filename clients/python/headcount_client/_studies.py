@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client._answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
 from headcount_client._results import AT_LEAST, READING, WORD_TOTAL, Flags, Integers, Marked
+from headcount_client.answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
 
 
 class _Collocate(NamedTuple):

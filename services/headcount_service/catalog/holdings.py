@@ -10,7 +10,7 @@ from headcount_common.serving.bearer_tokens import Person
 from headcount_common.serving.problems import Problem
 from headcount_service.catalog.offers import Offer, Stamp, Version, is_intact
 from headcount_service.errors import ChangedIndexError, UnusableIndexError
-from headcount_service.questions import Index
+from headcount_service.questions.index import Index
 from headcount_service.store.files import IndexFiles
 
 log = logging.getLogger(__name__)

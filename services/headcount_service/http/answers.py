@@ -1,25 +1,25 @@
 """From a request's bytes to its reply's. This runs in a worker, never on the event loop."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from headcount_client import columns
 from headcount_common.cores import core_count
 from headcount_common.serving.bearer_tokens import Person
 from headcount_common.serving.bodies import Answer
 from headcount_common.serving.jobs import Cancellation
-from headcount_common.serving.problems import Problem
+from headcount_common.serving.problems import Code, Problem
 from headcount_common.serving.settings import Limits
 from headcount_service.catalog.holdings import Holdings
 from headcount_service.catalog.offers import Offer, Stamp, Trial, Version
 from headcount_service.errors import QueryError, WorkLimitError
-from headcount_service.http.contrasts import compared, keywords
-from headcount_service.http.documents import Served, document_for
-from headcount_service.http.models import CompareRequest, KeywordsRequest
-from headcount_service.http.replies import IN_COLUMNS, JSON, encode
-from headcount_service.http.requests import Fields, read_request
-from headcount_service.questions import Work, warm_up
+from headcount_service.http.replies import JSON, encode
+from headcount_service.http.requests import read_request
+from headcount_service.questions import warm_up
+from headcount_service.questions.question import Served
+from headcount_service.work import Work
 
 
 class Job(NamedTuple):
@@ -50,46 +50,48 @@ class CountAnswerer:
             holdings.try_out(job.stamp)
             return Answer("", [], {})
         request = read_request(job.route, body, job.body_type, self._limits)
-        fields, work = request.fields, Work(job.rows, job.fillers, job.threads)
-        versions = _versions(holdings, job.person, fields)
-        openings = [partial(_serving, holdings, version) for version in versions]
-        reply_type = job.reply_type if job.route in IN_COLUMNS else JSON
+        question, reply_type = request.question, job.reply_type
+        if reply_type == columns.MEDIA_TYPE and not question.IN_COLUMNS:
+            reply_type = JSON
+        is_binary = job.body_type == reply_type == columns.MEDIA_TYPE
+        work = Work(job.rows, job.fillers, job.threads)
+        context = _Context(holdings, job.person, work, is_binary)
         cancellation.on_cancel(work.cancel)
         try:
-            if isinstance(fields, CompareRequest):
-                document = compared(fields, openings, work)
-                document["refused"] = holdings.refused(job.person)
-            elif isinstance(fields, KeywordsRequest):
-                with openings[0]() as served, openings[1]() as reference:
-                    document = keywords(fields, served, reference, work)
-            else:
-                with openings[0]() as served:
-                    document = document_for(request, served, reply_type, self._limits, work)
+            answer = question.answer(context)
         except QueryError as error:
-            over_limit = isinstance(error, WorkLimitError)
-            raise Problem(
-                "work_limit" if over_limit else "bad_query", error.cause, error.position
-            ) from None
-        queries = getattr(fields, "queries", None)
-        reply = encode(document, queries, reply_type, self._limits.max_reply_bytes)
-        names = ",".join(version.name for version in versions)
-        fingerprints = ",".join(version.fingerprint for version in versions)
+            code: Code = "work_limit" if isinstance(error, WorkLimitError) else "bad_query"
+            raise Problem(code, error.cause, error.position) from None
+        if getattr(question, "errors", None) == "report":
+            answer.report(request.malformed)
+        reply = encode(answer, reply_type, self._limits.max_reply_bytes)
+        names = ",".join(version.name for version in context.used)
+        fingerprints = ",".join(version.fingerprint for version in context.used)
         logged = {"index": names, "fingerprint": fingerprints, "items": request.items}
         return Answer(reply_type, [reply], logged)
 
 
-def _versions(holdings: Holdings, person: Person, fields: Fields) -> list[Version]:
-    def named(name: str) -> Version:
-        name, _, fingerprint = name.partition("@")
-        return holdings.choose(person, name, fingerprint or None)
+@dataclass
+class _Context:
+    holdings: Holdings
+    person: Person
+    work: Work
+    is_binary: bool
+    used: list[Version] = field(default_factory=list)
 
-    if isinstance(fields, CompareRequest):
-        return list(map(named, fields.indexes)) if fields.indexes else holdings.current(person)
-    version = holdings.choose(person, fields.index, fields.fingerprint)
-    return [version, named(fields.reference)] if isinstance(fields, KeywordsRequest) else [version]
+    def choose(self, name: str | None, fingerprint: str | None) -> Served:
+        return self._serve(self.holdings.choose(self.person, name, fingerprint))
 
+    def named(self, version: str) -> Served:
+        name, _, fingerprint = version.partition("@")
+        return self.choose(name, fingerprint or None)
 
-@contextmanager
-def _serving(holdings: Holdings, version: Version) -> Iterator[Served]:
-    with holdings.reading(version) as index:
-        yield Served(version.name, index)
+    def current(self) -> list[Served]:
+        return list(map(self._serve, self.holdings.current(self.person)))
+
+    def refused(self) -> dict[str, str]:
+        return self.holdings.refused(self.person)
+
+    def _serve(self, version: Version) -> Served:
+        self.used.append(version)
+        return Served(version.name, partial(self.holdings.reading, version))

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
-from pydantic import BaseModel
 from starlette.types import ASGIApp
 
 from headcount_client import columns
@@ -26,8 +25,9 @@ from headcount_service.catalog.offers import Version
 from headcount_service.catalog.versions import Catalog
 from headcount_service.http import models
 from headcount_service.http.dispatch import Dispatcher
-from headcount_service.http.replies import ARROW, IN_COLUMNS
-from headcount_service.http.requests import REQUESTS
+from headcount_service.http.replies import ARROW
+from headcount_service.questions import QUESTIONS
+from headcount_service.questions.index import is_folded
 from headcount_service.store.manifest import Manifest
 
 _GATE: tuple[Code, ...] = ("bad_token", "busy", "unavailable")
@@ -43,21 +43,8 @@ _QUERY: tuple[Code, ...] = (
     "damaged_index",
     "index_moved",
 )
-_BINARY = {
-    media_type: {"schema": {"type": "string", "format": "binary"}}
-    for media_type in (columns.MEDIA_TYPE, ARROW)
-}
-_POSTS: dict[str, tuple[type[BaseModel], str]] = {
-    "counts": (models.CountsReply, "Each query's count: the sum over the n-grams that match it."),
-    "top": (models.TopReply, "Each query's total, and what most often fills its wildcards."),
-    "variants": (models.TopReply, "Each query's count by form, alternative and length of gap."),
-    "collocates": (models.CollocatesReply, "The words that go most strongly with each query."),
-    "examples": (models.ExamplesReply, "A random sample of the sentences that match each query."),
-    "overlap": (models.OverlapReply, "How much of each sentence the index's text has."),
-    "compare": (models.CompareReply, "Each query's count and rate in several indexes."),
-    "keywords": (models.KeywordsReply, "The n-grams that set one index apart from another."),
-    "pairs": (models.PairsReply, "For word pairs: counts at each gap, and the words around them."),
-}
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+_BY_URL = ("counts", "top")
 _Answering = Callable[[Request, str, list[bytes]], Awaitable[Response]]
 
 
@@ -113,7 +100,8 @@ def count_app(
         return AnswerResponse(await dispatcher.answer(request, route, body), settings)
 
     api = frame.new_api("Headcount", "Exact wildcard n-gram counts, in batches.", lifespan)
-    _add_query_routes(api, answer, settings)
+    for route in QUESTIONS:
+        _add_routes(api, route, answer, settings)
 
     @api.get("/v1/indexes", responses=documented(*_GATE, "index_moved"))
     async def indexes(request: Request) -> models.IndexesReply:
@@ -138,42 +126,34 @@ def count_app(
 
 def _described(version: Version, manifest: Manifest) -> models.IndexDescription:
     fields: dict[str, Any] = dict(manifest) | {"orders": manifest.answered_orders}
-    return models.IndexDescription(name=version.name, current=version.current, **fields)
+    return models.IndexDescription(
+        name=version.name, current=version.current, folded=is_folded(manifest), **fields
+    )
 
 
-def _add_query_routes(api: FastAPI, answer: _Answering, settings: Settings) -> None:
-    def replying(route: str, reply: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
-        content = dict(_BINARY) if route in IN_COLUMNS else {}
-        return documented(*_QUERY) | {200: {"model": reply, "content": content}}
+def _add_routes(api: FastAPI, route: str, answer: _Answering, settings: Settings) -> None:
+    question = QUESTIONS[route]
+    content = dict.fromkeys([columns.MEDIA_TYPE, ARROW] if question.IN_COLUMNS else [ARROW], _BYTES)
+    reply = {"model": models.reply_model(question), "content": content}
+    responses = documented(*_QUERY) | {200: reply}
 
-    def add_post(route: str, reply: type[BaseModel], description: str) -> None:
-        @api.post(
-            f"/v1/{route}",
-            name=route,
-            description=description,
-            responses=replying(route, reply),
-            openapi_extra=frame.json_body(REQUESTS[route]),
-        )
-        async def post(request: Request) -> Response:
-            return await answer(request, route, await read_body(request, settings))
+    @api.post(
+        f"/v1/{route}",
+        name=route,
+        description=question.__doc__,
+        responses=responses,
+        openapi_extra=frame.json_body(question),
+    )
+    async def post(request: Request) -> Response:
+        return await answer(request, route, await read_body(request, settings))
 
-    async def get(request: Request, route: str, parameters: models.CountsParameters) -> Response:
-        fields = parameters.model_dump(exclude={"q"}) | {"queries": parameters.q}
+    if route not in _BY_URL:
+        return
+    given = models.parameters_model(question)
+
+    @api.get(f"/v1/{route}", name=f"{route}_by_url", responses=responses)
+    async def get(request: Request, parameters: Annotated[given, Query()]) -> Response:  # type: ignore[valid-type]
+        """The same as POST, for a few patterns."""
+        fields = dict(parameters)
+        fields["queries"] = fields.pop("q")
         return await answer(request, route, [json.dumps(fields).encode()])
-
-    for route, (reply, description) in _POSTS.items():
-        add_post(route, reply, description)
-
-    @api.get("/v1/counts", responses=replying("counts", models.CountsReply))
-    async def counts_by_url(
-        request: Request, parameters: Annotated[models.CountsParameters, Query()]
-    ) -> Response:
-        """The same as POST, for a few patterns."""
-        return await get(request, "counts", parameters)
-
-    @api.get("/v1/top", responses=replying("top", models.TopReply))
-    async def top_by_url(
-        request: Request, parameters: Annotated[models.TopParameters, Query()]
-    ) -> Response:
-        """The same as POST, for a few patterns."""
-        return await get(request, "top", parameters)

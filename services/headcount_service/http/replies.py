@@ -1,4 +1,4 @@
-"""From the engine's arrays to a reply's bytes, as JSON or as binary columns."""
+"""From an `Answer` to a reply's bytes, as JSON, binary columns or Arrow."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,67 +7,99 @@ from typing import Any
 import numpy as np
 import orjson
 
-from headcount_client import columns
+from headcount_client import Answer, Column, columns
+from headcount_client.answer import ROWS, written
 from headcount_common.serving.bodies import check_reply_size
-from headcount_service.questions import Pairs, Query, Tops
 
 Document = dict[str, Any]
 JSON = "application/json"
 ARROW = "application/vnd.apache.arrow.stream"
 MEDIA_TYPES = (columns.MEDIA_TYPE, ARROW, JSON)
-IN_COLUMNS = ("counts", "top", "variants", "pairs")
-"""The routes that have more than JSON to offer."""
-_BYTES_AROUND_A_FILLER = 25
+_BYTES_AROUND_A_VALUE = 12
 
 
-def encode(
-    document: Document, queries: Sequence[Query] | None, media_type: str, max_bytes: int
-) -> bytes:
+def encode(answer: Answer, media_type: str, max_bytes: int) -> bytes:
+    about = dict(answer.about)
+    if answer.reports_errors:
+        about["errors"] = [failure._asdict() for failure in answer.errors]
     if media_type == JSON:
-        body = orjson.dumps(document, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY)
+        body = _as_json(answer, about, max_bytes)
     elif media_type == ARROW:
-        from headcount_service.http import arrow  # pyarrow takes long to load.
-
-        body = arrow.stream(document, queries, max_bytes)
+        body = _as_arrow(answer, about, max_bytes)
     else:
-        body = columns.encode(document, orjson.dumps)
+        body = _as_columns(answer, about)
     check_reply_size(len(body), max_bytes)
     return body
 
 
-def top_columns(tops: Tops) -> Document:
-    names = ("total", "distinct", "offsets", "counts", "fill", "words")
-    return {name: getattr(tops, name) for name in names}
+def _as_columns(answer: Answer, about: Document) -> bytes:
+    document = _lists(answer, answer.DECLARED)
+    for column in answer.held():
+        values = answer.values[column.name]
+        if values.dtype.kind in "fO":
+            found: Any = answer.spelled(column)
+        else:
+            found = values if column.rows else np.asarray(answer.array(column.name))
+        document[column.binary or column.json] = found
+    return columns.encode(document | about, orjson.dumps)
 
 
-def top_results(tops: Tops, max_bytes: int) -> Document:
-    # Each filler repeats its words, so long ones are measured before they are written.
-    lengths = np.array([*map(len, tops.words), 0])
-    check_reply_size(
-        int(lengths[tops.fill].sum()) + _BYTES_AROUND_A_FILLER * len(tops.fill), max_bytes
-    )
-    fills = np.array([*tops.words, None], object)[tops.fill].tolist()
-    if tops.fill.min(initial=0) < 0:
-        widths = (tops.fill >= 0).sum(axis=1).tolist()
-        fills = [fill[:width] for fill, width in zip(fills, widths, strict=True)]
-    fillers = [
-        {"fill": fill, "count": count}
-        for fill, count in zip(fills, tops.counts.tolist(), strict=True)
-    ]
-    rows = zip(
-        tops.total.tolist(), tops.distinct.tolist(), pairwise(tops.offsets.tolist()), strict=True
-    )
-    return {
-        "results": [
-            {"total": total, "distinct": distinct, "top": fillers[start:end]}
-            for total, distinct, (start, end) in rows
-        ]
-    }
+def _as_json(answer: Answer, about: Document, max_bytes: int) -> bytes:
+    """`counts` is a list, `results.total` lies in one, and `results.top.count` in one in that."""
+    document = _lists(answer, [column for column in answer.DECLARED if "." not in column.json])
+    nested = [column for column in answer.held() if "." in column.json]
+    for column in answer.held():
+        if column not in nested:
+            values = answer.values[column.name]
+            is_plain = column.rows or (column.is_figure and not answer.errors)
+            document[column.json] = values if is_plain else answer.spelled(column)
+    if nested:
+        by_row = [column for column in nested if column.rows]
+        around = _BYTES_AROUND_A_VALUE * sum(len(answer.values[column.name]) for column in by_row)
+        check_reply_size(_size_of_words(answer) + around, max_bytes)
+        results = _records(answer, [column for column in nested if not column.rows])
+        if by_row:
+            rows, name = _records(answer, by_row), by_row[0].json.split(".")[1]
+            ranges = pairwise(answer.values[ROWS].tolist())
+            for result, (start, end) in zip(results, ranges, strict=True):
+                result[name] = rows[start:end]
+        document = {nested[0].json.partition(".")[0]: results} | document
+    return orjson.dumps(document | about, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY)
 
 
-def pair_columns(pairs: Pairs, *, contexts: bool) -> Document:
-    document = {"gaps": pairs.gaps, "words": pairs.words}
-    for place in ("before", "between", "after") if contexts else ():
-        for column in ("offsets", "word", "count"):
-            document[f"{place}_{column}"] = getattr(getattr(pairs, place), column)
-    return document
+def _as_arrow(answer: Answer, about: Document, max_bytes: int) -> bytes:
+    import pyarrow as pa  # It takes long to load.
+
+    lengths = np.array([len(written(query) or "") for query in answer.queries], np.int64)
+    repeated = int(lengths[answer.positions].sum()) if len(lengths) else 0
+    check_reply_size(_size_of_words(answer) + repeated, max_bytes)
+    table = answer.to_arrow().replace_schema_metadata({"headcount": orjson.dumps(about)})
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def _lists(answer: Answer, flat: Sequence[Column]) -> Document:
+    """What says which query each row of these columns belongs to, and what its numbers mean."""
+    if not (names := [column.rows for column in flat if column.rows and column.json]):
+        return {}
+    offsets = {name: answer.values[name] for name in names if name in answer.values}
+    return offsets | {"words": answer.words}
+
+
+def _records(answer: Answer, fields: list[Column]) -> list[Document]:
+    records: list[Document] = [{} for _ in range(len(answer.values[fields[0].name]))]
+    for column in fields:
+        name, is_always_given = column.json.rpartition(".")[2], not column.only_if_true
+        for record, value in zip(records, answer.spelled(column), strict=True):
+            if is_always_given or value:
+                record[name] = value
+    return records
+
+
+def _size_of_words(answer: Answer) -> int:
+    """Rows repeat their words, so long ones are measured before they are written."""
+    lengths = np.array([*map(len, answer.words), 0])
+    held = ((column, answer.values[column.name]) for column in answer.held())
+    return sum(int(lengths[values].sum()) for column, values in held if column.is_numbered(values))

@@ -1,9 +1,35 @@
-"""Answering batches of patterns from an index."""
+"""What can be asked of an index. Each question has a module, and its route follows from it."""
 
-from headcount_service.engine.results import Contexts, Counts, Pairs, Tops
-from headcount_service.patterns.notation import Query
-from headcount_service.questions.index import Index
-from headcount_service.questions.warming import warm_up
-from headcount_service.work import Work
+from headcount_service.questions.collocates import CollocatesQuestion
+from headcount_service.questions.compare import CompareQuestion
+from headcount_service.questions.counts import CountsQuestion
+from headcount_service.questions.examples import ExamplesQuestion
+from headcount_service.questions.keywords import KeywordsQuestion
+from headcount_service.questions.overlap import OverlapQuestion
+from headcount_service.questions.pairs import PairsQuestion
+from headcount_service.questions.question import Question
+from headcount_service.questions.tokenize import TokenizeQuestion
+from headcount_service.questions.top import TopQuestion
+from headcount_service.questions.variants import VariantsQuestion
+from headcount_service.questions.warming import Blanks, warm_looking_up
 
-__all__ = ["Contexts", "Counts", "Index", "Pairs", "Query", "Tops", "Work", "warm_up"]
+QUESTIONS: dict[str, type[Question]] = {
+    "counts": CountsQuestion,
+    "top": TopQuestion,
+    "variants": VariantsQuestion,
+    "collocates": CollocatesQuestion,
+    "examples": ExamplesQuestion,
+    "overlap": OverlapQuestion,
+    "compare": CompareQuestion,
+    "keywords": KeywordsQuestion,
+    "pairs": PairsQuestion,
+    "tokenize": TokenizeQuestion,
+}
+
+
+def warm_up() -> None:
+    """Compile or load the kernels ahead of the first request, by running each on nothing."""
+    blanks = Blanks()
+    warm_looking_up(blanks)
+    for question in QUESTIONS.values():
+        question.warm(blanks)

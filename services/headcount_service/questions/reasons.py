@@ -7,9 +7,8 @@ from itertools import islice
 
 import numpy as np
 
+from headcount_service.engine.asking import Asked
 from headcount_service.errors import QueryError, WorkLimitError
-from headcount_service.http.models import QueriesRequest
-from headcount_service.http.replies import Document
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.patterns.advice import syntax_advice
@@ -26,11 +25,14 @@ from headcount_service.patterns.notation import (
     written,
     written_choice,
 )
-from headcount_service.questions import Index, Work
+from headcount_service.questions.index import Index
 from headcount_service.questions.nearest import nearest_word, rejoined
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Order
+from headcount_service.work import Work
 
+Remedy = dict[str, object]
+"""The fields of a request that finds something."""
 _FOR_A_STAR = "qxzq"
 _ROWS_A_REASON = 500
 _RESPELLED_ZEROS = 100
@@ -38,41 +40,34 @@ _SHORTEST_DOUBTED_WORD = 5
 
 
 def reasons_for_zeros(
-    index: Index,
-    request: QueriesRequest,
-    totals: Array,
-    unknown: list[str],
-    tokens: Tokenized,
-    work: Work,
-) -> Document:
-    """`reasons`, and `remedies`: the fields of a request that finds something."""
-    zeros = zero_patterns(request.queries, totals, tokens, work)
-    lacking = set(unknown)
+    trying: "Trying", queries: Sequence[Query], totals: Array, asked: Asked
+) -> tuple[list[str | None], list[Remedy | None]]:
+    """For each query, the reason and a remedy."""
+    index, work = trying.index, trying.work
+    zeros = zero_patterns(queries, totals, asked.tokens, work)
+    lacking = set(asked.unknown)
     reasons = {position: cause_of_zero(index, slots, lacking) for position, slots in zeros.items()}
-    remedies: dict[int, Document] = {}
-    trying = _Trying(index, request.ignore_case, request.tokenize, work)
+    remedies: dict[int, Remedy] = {}
     with suppress(QueryError):  # A hint is not worth refusing the request for.
         for position in list(zeros):
             work.charge(_ROWS_A_REASON, position)
-            query = request.queries[position]
+            query = queries[position]
             if advice := syntax_advice(query, max(index.asking.lengths), trying.finds):
                 del zeros[position]
                 reasons[position] = advice.text
                 if found := trying.count(advice.query):
                     reasons[position] += f", which counts {found}"
                     remedies[position] = trying.remedy(advice.query)
-        for position, hint, remedy in _hints(trying, request.queries, zeros):
+        for position, hint, remedy in _hints(trying, queries, zeros):
             reasons[position] += f"; {hint}"
             remedies.setdefault(position, remedy)
         for position in islice([at for at in zeros if at not in remedies], _RESPELLED_ZEROS):
-            for hint, way in _respellings(
-                trying, request.queries[position], zeros[position], lacking
-            ):
+            for hint, way in _respellings(trying, queries[position], zeros[position], lacking):
                 reasons[position] += f"; {hint}"
                 if way:
                     remedies.setdefault(position, trying.remedy(way))
     positions = range(len(totals))
-    return {"reasons": [*map(reasons.get, positions)], "remedies": [*map(remedies.get, positions)]}
+    return list(map(reasons.get, positions)), list(map(remedies.get, positions))
 
 
 def zero_patterns(
@@ -87,7 +82,7 @@ def zero_patterns(
 
 
 @dataclass(frozen=True)
-class _Trying:
+class Trying:
     """Asks other queries, with the options of the request."""
 
     index: Index
@@ -97,13 +92,9 @@ class _Trying:
 
     def counts(self, queries: Mapping[int, Query]) -> dict[int, str]:
         """Those that are not zero, in words."""
-        found = self.index.counts(
-            list(queries.values()),
-            ignore_case=self.any_case,
-            tokenize=self.tokenize,
-            work=self.work,
-        )
-        rows = zip(queries, found.counts.tolist(), found.at_least, strict=True)
+        asked = list(queries.values())
+        counts, bounds = self.index.count(asked, self.tokenize, self.any_case, self.work)
+        rows = zip(queries, counts.tolist(), bounds, strict=True)
         return {
             position: f"at least {count:,}" if at_least else f"{count:,}"
             for position, count, at_least in rows
@@ -121,13 +112,13 @@ class _Trying:
     def finds(self, query: Query) -> bool:
         return self.count(query) is not None
 
-    def remedy(self, query: Query) -> Document:
+    def remedy(self, query: Query) -> Remedy:
         return {"query": query, "ignore_case": True} if self.any_case else {"query": query}
 
 
 def _hints(
-    trying: _Trying, queries: Sequence[Query], zeros: dict[int, Slots]
-) -> Iterator[tuple[int, str, Document]]:
+    trying: Trying, queries: Sequence[Query], zeros: dict[int, Slots]
+) -> Iterator[tuple[int, str, Remedy]]:
     """What the options that were not given would find."""
     index = trying.index
     if not trying.any_case and not index.manifest.lowercase:
@@ -163,7 +154,7 @@ def _tokenized(index: Index, slots: Slots, position: int, work: Work) -> Slots:
 
 
 def _respellings(
-    trying: _Trying, query: Query, slots: Slots, unknown: set[str]
+    trying: Trying, query: Query, slots: Slots, unknown: set[str]
 ) -> Iterator[tuple[str, str | None]]:
     """Hints, each with its pattern if that finds something."""
     index, any_case, work = trying.index, trying.any_case, trying.work

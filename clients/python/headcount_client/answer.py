@@ -3,7 +3,7 @@
 The server fills an `Answer` and writes its replies from it. The client reads them back into one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, TypeVar, overload
@@ -95,6 +95,13 @@ class Answer:
     def size(self) -> int:
         """The number of queries."""
         return next(len(self.values[c.name]) for c in self.held() if not c.rows)
+
+    def report(self, malformed: Mapping[int, str]) -> None:
+        """Show failures from now on. `malformed` has those items for which others stood in."""
+        failures = {failure.position: failure for failure in self.errors}
+        for position, cause in malformed.items():
+            failures[position] = Failure(position, "bad_field", cause)
+        self.errors, self.reports_errors = sorted(failures.values()), True
 
     def held(self) -> list[Column]:
         return [column for column in self.DECLARED if column.name in self.values]

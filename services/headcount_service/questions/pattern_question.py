@@ -1,0 +1,98 @@
+"""What the questions about patterns share: reading them, explaining zeros, and giving rates."""
+
+from abc import abstractmethod
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from headcount_client import Answer
+from headcount_client.answer import FAILED, objects
+from headcount_service.engine.asking import Asked
+from headcount_service.native.memory import Array
+from headcount_service.questions.index import Index
+from headcount_service.questions.question import (
+    AboutCounts,
+    BatchQuestion,
+    Count,
+    IndexQuestion,
+    Words,
+    listed_failures,
+    per_million,
+)
+from headcount_service.questions.reasons import Trying, reasons_for_zeros
+from headcount_service.work import Work
+
+Slots = Annotated[list[str | Words | None], Field(fail_fast=True)]
+Query = Annotated[str | Slots, Field(union_mode="left_to_right")]
+
+
+class Reading(BatchQuestion):
+    BATCH = ("queries",)
+
+    queries: Annotated[list[Query], Field(fail_fast=True)] = Field(
+        description="A query is a string, which may have *, rais*, from|than and *{0,3}, or a "
+        "list of slots: a literal word, null for any token, or a list of alternative words.",
+        examples=[["raising * from", ["raising", None, "from"]]],
+    )
+    ignore_case: bool = Field(False, description="Sum over all spellings that differ in case.")
+    tokenize: bool | None = Field(
+        None,
+        description="Split words as the index's text was split. By default strings are, if the "
+        "index is of raw text. False leaves them whole.",
+    )
+
+
+class PatternQuestion(IndexQuestion, Reading):
+    ABOUT = AboutCounts
+    TOTAL: ClassVar[str] = "count"
+    """The column that has each query's count."""
+
+    explain: bool = Field(False, description="Give the reason for each zero.")
+
+    def ask(self, index: Index, work: Work) -> Answer:
+        asked = index.asking.look_up(
+            self.queries, self.tokenize, self.ignore_case, work, report=self.errors == "report"
+        )
+        answer = self.find(index, asked, work)
+        answer.queries, answer.errors = self.queries, listed_failures(asked.failures)
+        answer.about |= index.cut_offs() | {"unknown": asked.unknown}
+        if asked.tokens is not None:
+            answer.values["tokens"] = objects(asked.tokens)
+        if self.explain:
+            totals = without_failures(answer.values[self.TOTAL], asked)
+            trying = Trying(index, self.ignore_case, self.tokenize, work)
+            found = reasons_for_zeros(trying, self.queries, totals, asked)
+            answer.values["reason"], answer.values["remedy"] = map(objects, found)
+        return answer
+
+    @abstractmethod
+    def find(self, index: Index, asked: Asked, work: Work) -> Answer: ...
+
+
+class AboutRates(AboutCounts):
+    word_total: Count = Field(0, description="With `per_million`: the rates' denominator.")
+    word_total_at_least: bool = Field(False, description="It lacks the words that were dropped.")
+
+
+class RatedQuestion(PatternQuestion):
+    ABOUT = AboutRates
+    IN_COLUMNS = True
+
+    per_million: bool = Field(False, description="Give rates per million words too.")
+
+    def ask(self, index: Index, work: Work) -> Answer:
+        size = index.size(work) if self.per_million else {}
+        answer = super().ask(index, work)
+        answer.about |= size
+        for column in answer.DECLARED if size else ():
+            if column.name.endswith("per_million"):
+                counts = answer.values[column.name.replace("per_million", "count")]
+                answer.values[column.name] = per_million(counts, size["word_total"])
+        return answer
+
+
+def without_failures(totals: Array, asked: Asked) -> Array:
+    """A failed query matches nothing, but is no zero to be explained."""
+    totals = totals.copy()
+    totals[list(asked.failures)] = FAILED
+    return totals

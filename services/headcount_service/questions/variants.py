@@ -1,0 +1,51 @@
+"""Patterns' counts by word form, alternative and length of gap."""
+
+from itertools import pairwise
+
+from headcount_client import Variants
+from headcount_service.engine.asking import Asked
+from headcount_service.engine.counting import naming_queries, summed_by_query
+from headcount_service.engine.fillers import Allowed, find_fillers, spelled
+from headcount_service.engine.lookup import Batch
+from headcount_service.engine.variants import as_columns, best_variants
+from headcount_service.questions.index import Index
+from headcount_service.questions.pattern_question import RatedQuestion
+from headcount_service.questions.question import Most
+from headcount_service.work import Work
+
+_ROWS_A_VARIANT = 300
+
+
+class VariantsQuestion(RatedQuestion):
+    """Each query's count by form, alternative and length of gap."""
+
+    ANSWER = Variants
+
+    k: Most = 20
+
+    def find(self, index: Index, asked: Asked, work: Work) -> Variants:
+        patterns, shapes = asked.patterns, Batch.of_shapes(*asked.batch[1:])
+        with naming_queries(asked.batch.queries):
+            found = find_fillers(
+                index.store, shapes, patterns.terms, self.k, Allowed(), work, work.fillers
+            )
+            work.charge_each(_ROWS_A_VARIANT * found.offsets[1:])
+        words, fill = spelled(index.store, found.fillers[:, 1:])
+        fills = [[words[word] for word in row if word >= 0] for row in fill.tolist()]
+        fillers = list(zip(fills, found.fillers[:, 0].tolist(), strict=True))
+        by_shape = [fillers[start:end] for start, end in pairwise(found.offsets.tolist())]
+        offsets, counts, variants, tokens = as_columns(best_variants(patterns, by_shape, self.k))
+        totals, distinct = (
+            summed_by_query(figures, patterns.queries, asked.failures) for figures in found[:2]
+        )
+        bounds = index.bounds(asked, totals, self.ignore_case, variants=True)
+        values = {
+            "count": totals,
+            "at_least": bounds.total,
+            "distinct": distinct,
+            "offsets": offsets,
+            "variant": variants,
+            "variant_count": counts,
+            "variant_at_least": bounds.fillers,
+        }
+        return Variants(values, words=tokens)
