@@ -14,7 +14,7 @@ from headcount_parser.formats.treebanks import Treebank
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.buckets import Bucket, make_bucket, positions_of, rows_of
 from headcount_parser.network.forward import Forward
-from headcount_parser.network.model import flat_rows
+from headcount_parser.network.scorer import flat_rows
 from headcount_parser.network_training import train_on
 from tests.constituency.conftest import phrase_tree
 from tests.network.toy_networks import SMALL, right, toy_treebank
