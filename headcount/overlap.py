@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from headcount_client import Client, IndexInfo, LimitError, Overlap
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount_client import Answer, Client, Column, Failure, IndexInfo, Overlap
 from headcount_common.corpora import Extract
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress
@@ -27,8 +31,9 @@ class DocumentOverlap:
     found: int = 0
     longest: int = 0
     match: str = ""
-    source: str = ""
+    source: str | None = None
     parts: int = 0
+    error: Failure | None = None
 
     @property
     def share(self) -> float | None:
@@ -37,9 +42,35 @@ class DocumentOverlap:
     def add(self, part: Overlap) -> None:
         self.ngrams, self.found = self.ngrams + part.ngrams, self.found + part.found
         self.parts += 1
-        if len(part.longest) > self.longest:
-            self.longest, self.match = len(part.longest), " ".join(part.longest)
-            self.source = part.source or ""
+        if part.longest > self.longest:
+            self.longest, self.match, self.source = part.longest, " ".join(part.match), part.source
+
+
+class DocumentOverlaps(Answer):
+    DECLARED = (
+        Column("document", str),
+        Column("ngrams", int),
+        Column("found", int),
+        Column("share", float),
+        Column("longest", int),
+        Column("source", str),
+        Column("match", str),
+    )
+
+    @classmethod
+    def of(cls, documents: Sequence[DocumentOverlap]) -> Self:
+        names = (column.name for column in cls.DECLARED)
+        answer = cls(
+            {name: np.array([*map(attrgetter(name), documents)], object) for name in names}
+        )
+        answer.reports_errors = True
+        for position, document in enumerate(documents):
+            if document.error:
+                answer.errors.append(document.error._replace(position=position))
+        return answer
+
+    def _asked(self) -> dict[str, NDArray[Any]]:
+        return {"document": self.values["document"]}
 
 
 class Summary(NamedTuple):
@@ -104,21 +135,17 @@ def find_overlaps(
 
 def _ask(client: Client, parts: list[_Part], n: int) -> None:
     """A part that alone passes one of the server's limits is halved."""
-    try:
-        found = client.overlap([part.tokens for part in parts], n)
-    except LimitError as error:
-        middle, (document, tokens) = len(parts) // 2, parts[0]
-        if middle:
-            halves = parts[:middle], parts[middle:]
-        elif (middle := len(tokens) // 2) >= 2 * n:
-            halves = [_Part(document, tokens[: middle + n - 1])], [_Part(document, tokens[middle:])]
+    found = client.overlap([part.tokens for part in parts], n, errors="report")
+    failures = {failure.position: failure for failure in found.errors}
+    for position, (document, tokens) in enumerate(parts):
+        failure, middle = failures.get(position), len(tokens) // 2
+        if not failure:
+            document.add(found[position])
+        elif failure.code in ("work_limit", "too_large") and middle >= 2 * n:
+            halves = tokens[: middle + n - 1], tokens[middle:]
+            _ask(client, [_Part(document, half) for half in halves], n)
         else:
-            raise HeadcountError(f"{document.document}: {error.cause}") from None
-        for half in halves:
-            _ask(client, half, n)
-    else:
-        for part, overlap in zip(parts, found, strict=True):
-            part.document.add(overlap)
+            document.error = failure
 
 
 def read_fragments(

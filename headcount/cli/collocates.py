@@ -10,16 +10,15 @@ from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName,
 from headcount.cli.options.patterns import (
     IgnoreCase,
     LeastCount,
+    PatternField,
     PatternFile,
     Patterns,
     Tokenize,
     WordsOnly,
-    gather_patterns,
 )
-from headcount.cli.output.answers import check_output
 from headcount.cli.output.reasons import explain_first
 from headcount.cli.output.streams import figure, note, printable
-from headcount.cli.output.tables import show_table
+from headcount.cli.output.table_files import check_output
 
 
 class Measure(StrEnum):
@@ -42,6 +41,7 @@ def collocates(
     min_count: LeastCount = 5,
     words_only: WordsOnly = False,
     file: PatternFile = None,
+    field: PatternField = None,
     encoding: Encoding = "utf-8",
     ignore_case: IgnoreCase = False,
     tokenize: Tokenize = None,
@@ -52,15 +52,18 @@ def collocates(
 
     Example: headcount collocates strong --left 0 --right 1
     """
+    from headcount.cli.options.given import GivenPatterns
+    from headcount.cli.output.rows import show_table
+    from headcount.cli.output.tables import Table
+
     check_output(out, as_json, [file])
-    given = gather_patterns(patterns or [], file, encoding)
-    queries = given.queries()
+    given = GivenPatterns(patterns, file, field, encoding)
     with (
         headcount.connect(counts, index=index) as client,
         given.asking(ignore_case, tokenize) as options,
     ):
         found = client.collocates(
-            queries,
+            given.queries,
             top,
             left=left,
             right=right,
@@ -69,10 +72,12 @@ def collocates(
             words_only=words_only,
             **options,
         )
-        empty = (position for position, own in enumerate(found) if not own.top)
-        explained = explain_first(client, queries, empty, options)
-    show_table(found.COLUMNS, found.rows(), as_json, out)
+        table = Table.of(given.checked(found), given.texts)
+        empty = table.positions[table.is_bare].tolist()
+        explained = explain_first(client, given.queries, empty, options)
+    show_table(table, as_json, out, given.user)
     for position, answer in explained.items():
         count = figure(answer.count, answer.at_least)
         rare = f"it counts {count}, and no word beside it reaches --min-count {min_count}"
         note(printable(f"{given.texts[position]}: {answer.reason or rare}"))
+    given.stop_if_any_failed()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import ExitStack
-from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -10,14 +9,13 @@ from typer import Option
 from headcount.cli.options.common import AsJson, Encoding, OutFile
 from headcount.cli.options.patterns import (
     IgnoreCase,
+    PatternField,
     PatternFile,
     Patterns,
     Tokenize,
-    gather_patterns,
 )
-from headcount.cli.output.answers import check_output
 from headcount.cli.output.streams import note, printable
-from headcount.cli.output.tables import show_table
+from headcount.cli.output.table_files import check_output
 
 if TYPE_CHECKING:
     from headcount_client import Client
@@ -34,6 +32,7 @@ def compare(
         Option(metavar="NAME[,NAME]", help="Of one library or server, only these. Default: all."),
     ] = None,
     file: PatternFile = None,
+    field: PatternField = None,
     encoding: Encoding = "utf-8",
     ignore_case: IgnoreCase = False,
     tokenize: Tokenize = None,
@@ -44,11 +43,14 @@ def compare(
 
     Example: headcount compare 'shall|must' --counts genres
     """
+    from headcount.cli.options.given import GivenPatterns
+    from headcount.cli.output.rows import show_table
+    from headcount.cli.output.tables import Table
     from headcount.counts import connect, index_in
     from headcount_common.errors import HeadcountError
 
     check_output(out, as_json, [file])
-    given = gather_patterns(patterns or [], file, encoding)
+    given = GivenPatterns(patterns, file, field, encoding)
     names = [name.strip() for several in index or () for name in several.split(",")]
     if names and len(counts or ()) > 1:
         raise HeadcountError("--index chooses within one --counts")
@@ -61,20 +63,21 @@ def compare(
             ignore_case = True
         options = stack.enter_context(given.asking(ignore_case, tokenize))
         found = [
-            client.compare(given.queries(), within, **options)
+            given.checked(client.compare(given.queries, within, **options))
             for client, within in zip(clients, chosen, strict=True)
         ]
     taken = Counter(corpus.name for comparison in found for corpus in comparison.indexes)
-    rows = []
-    for where, comparison in zip(places, found, strict=True):
-        for number, (pattern, name, *figures) in enumerate(comparison.rows()):
-            label = name if len(found) == 1 or taken[name] == 1 else f"{name} ({where})"
-            rows.append((number // len(comparison.indexes), [pattern, label, *figures]))
-    rows.sort(key=itemgetter(0))
-    show_table(found[0].COLUMNS, [row for _, row in rows], as_json, out)
+    tables = [Table.of(comparison, given.texts) for comparison in found]
+    for where, table in zip(places, tables, strict=True):
+        labels = table.cells["index"]
+        for name, times in taken.items():
+            if times > 1 and len(places) > 1:
+                labels[labels == name] = f"{name} ({where})"
+    show_table(Table.interleaved(tables), as_json, out, given.user)
     for comparison in found:
         for name, cause in comparison.left_out.items():
             note(printable(f"Left out {name}: {cause}"))
+    given.stop_if_any_failed()
 
 
 def _mix_cases(clients: list["Client"], chosen: list[list[str] | None]) -> bool:

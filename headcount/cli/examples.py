@@ -10,22 +10,18 @@ import headcount
 from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile, Seed
 from headcount.cli.options.patterns import (
     IgnoreCase,
+    PatternField,
     PatternFile,
     Patterns,
     Tokenize,
-    gather_patterns,
 )
-from headcount.cli.output.answers import check_output
-from headcount.cli.output.concordance import show_aligned
 from headcount.cli.output.reasons import explain_first
-from headcount.cli.output.streams import as_line, emit, note, printable
-from headcount.cli.output.table_files import Columns
-from headcount.cli.output.tables import show_table
+from headcount.cli.output.streams import note, printable
+from headcount.cli.output.table_files import check_output
 
 if TYPE_CHECKING:
-    from headcount_client import Example
+    from headcount_client import Concordance
 
-_COLUMNS: Columns = dict.fromkeys(["pattern", "left", "match", "right", "source"], str)
 _EXAMPLES_A_REQUEST = 2000
 
 
@@ -38,6 +34,7 @@ def examples(
     every: Annotated[bool, Option("--all", help="Give all of them.")] = False,
     seed: Seed = 0,
     file: PatternFile = None,
+    field: PatternField = None,
     encoding: Encoding = "utf-8",
     ignore_case: IgnoreCase = False,
     tokenize: Tokenize = None,
@@ -48,48 +45,46 @@ def examples(
 
     Example: headcount examples 'protect * from' --counts wiki
     """
+    from headcount.cli.options.given import GivenPatterns
+    from headcount.cli.output.concordance import Pages
+
     check_output(out, as_json, [file])
-    given = gather_patterns(patterns or [], file, encoding)
-    queries, offset = given.queries(), 0 if every else (page - 1) * top
+    given = GivenPatterns(patterns, file, field, encoding)
+    offset = 0 if every else (page - 1) * top
     size = _EXAMPLES_A_REQUEST if every else min(top, _EXAMPLES_A_REQUEST)
     with (
         headcount.connect(counts, index=index) as client,
         given.asking(ignore_case, tokenize) as options,
     ):
-        firsts = client.examples(queries, size, offset=offset, seed=seed, **options)
-        ends = [own.total if every else min(own.total, offset + top) for own in firsts]
+        first = client.examples(given.queries, size, offset=offset, seed=seed, **options)
+        totals = [found.total or 0 for found in given.checked(first)]
+        ends = totals if every else [min(total, offset + top) for total in totals]
 
-        def pages(position: int) -> Iterator[list["Example"]]:
-            yield firsts[position].examples
-            cursor = firsts.cursors[position]
+        def later_pages(position: int) -> Iterator["Concordance"]:
+            cursor, asked = first.cursors[position], [given.queries[position]]
             for start in range(offset + size, ends[position], size):
-                k, asked = min(size, ends[position] - start), [queries[position]]
+                k = min(size, ends[position] - start)
                 later = client.examples(asked, k, cursor=cursor, seed=seed, **options)
-                yield later[0].examples
+                yield given.checked(later, position)
+                if later.errors:
+                    return
                 cursor = later.cursors[0]
 
-        found = (
-            (text, example)
-            for position, text in enumerate(given.texts)
-            for listed in pages(position)
-            for example in listed
-        )
-        if as_json:
-            for text, example in found:
-                emit(as_line({"query": text, **example._asdict()}))
-        elif out or not sys.stdout.isatty():
-            rows = ((text, *example.in_context, example.source) for text, example in found)
-            show_table(_COLUMNS, rows, False, out, sum(max(0, end - offset) for end in ends))
+        pages = Pages(given.texts, given.user, given.failures, first, later_pages)
+        if out:
+            pages.write(out, sum(max(1, end - offset) for end in ends))
+        elif as_json:
+            pages.print_objects()
+        elif not sys.stdout.isatty():
+            pages.print_rows()
         else:
-            for position, (text, (total, shown)) in enumerate(
-                zip(given.texts, firsts, strict=True)
-            ):
-                which = f"{offset + 1:,} to {ends[position]:,}" if shown else "none"
-                more = f"; --page {page + 1} has more" * (ends[position] < total)
-                print(printable(f"{text}: {which} of {total:,}{more}"))
-                for listed in pages(position):
-                    show_aligned(listed)
-        zeros = (position for position, own in enumerate(firsts) if not own.total)
-        explained = explain_first(client, queries, zeros, options)
+            for position, (total, end) in enumerate(zip(totals, ends, strict=True)):
+                which = f"{offset + 1:,} to {end:,}" if end > offset else "none"
+                more = f"; --page {page + 1} has more" if end < total else ""
+                title = given.failures.get(position, f"{which} of {total:,}{more}")
+                pages.print_aligned(position, title)
+        zeros = [position for position, found in enumerate(first) if found.total == 0]
+        explained = explain_first(client, given.queries, zeros, options)
     for position, answer in explained.items():
         note(printable(f"{given.texts[position]}: {answer.reason}"))
+    given.stop_if_any_failed()

@@ -13,7 +13,7 @@ from typer import Argument
 from headcount.cli.options.common import OutFile
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
-from headcount.cli.output.table_files import Batch, Columns, check_destination, write_table
+from headcount.cli.output.table_files import Batch, Columns, check_output, write_table
 
 if TYPE_CHECKING:
     from headcount_service.read.tables.stored_rows import Exported
@@ -32,7 +32,7 @@ def export(index: Annotated[Path, Argument(help="An index folder.")], out: OutFi
     stand_ins, short = stored_rows.stand_ins(manifest), stored_rows.orders_to_mark(manifest)
     exported = chain(stand_ins, stored_rows.export_batches(index))
     if out:
-        check_destination(out)
+        check_output(out, as_json=False)
         rows = len(stand_ins) + sum(order.distinct for order in manifest.orders.values())
         columns: Columns = {"ngram": str, "count": int}
         if short or any(row.at_least for row in stand_ins):

@@ -6,22 +6,8 @@ from typer import Argument, Option
 
 from headcount.cli.options.common import AsJson, OutFile
 from headcount.cli.options.patterns import LeastCount, WordsOnly
-from headcount.cli.output.answers import check_output
 from headcount.cli.output.streams import figure, note
-from headcount.cli.output.table_files import Columns
-from headcount.cli.output.tables import show_table
-
-_COLUMNS: Columns = {
-    "ngram": str,
-    "count": int,
-    "at_least": bool,
-    "per_million": float,
-    "reference_count": int,
-    "reference_at_least": bool,
-    "reference_per_million": float,
-    "log_likelihood": float,
-    "log_ratio": float,
-}
+from headcount.cli.output.table_files import check_output
 
 
 def keywords(
@@ -41,18 +27,16 @@ def keywords(
 
     Example: headcount keywords genres/news genres/fiction --words-only
     """
+    from headcount.cli.output.rows import show_table
+    from headcount.cli.output.tables import Table
     from headcount.counts import connect_to_both
 
-    check_output(out, as_json, [])
-    with connect_to_both(index, reference, counts) as (client, own, other):
+    check_output(out, as_json)
+    with connect_to_both(index, reference, counts) as (client, name, other):
         found = client.keywords(
-            other, top, index=own, order=order, min_count=min_count, words_only=words_only
+            other, top, index=name, order=order, min_count=min_count, words_only=words_only
         )
-    rows = [
-        [" ".join(keyword.ngram), *(getattr(keyword, name) for name in list(_COLUMNS)[1:])]
-        for keyword in found
-    ]
-    show_table(_COLUMNS, rows, as_json, out)
+    show_table(Table.of(found), as_json, out)
     sizes = (figure(*corpus[2:]) for corpus in (found.corpus, found.reference))
     note(f"{index} has {next(sizes)} words, and {reference} has {next(sizes)}")
     if found.note:

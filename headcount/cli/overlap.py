@@ -8,21 +8,9 @@ from typer import Argument, Option
 import headcount
 from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
 from headcount.cli.options.text import Fields, IdField, Lines, Tokenized, corpus_settings
-from headcount.cli.output.answers import check_output
 from headcount.cli.output.progress import show_progress
-from headcount.cli.output.streams import as_line, emit, note
-from headcount.cli.output.table_files import Columns
-from headcount.cli.output.tables import show_table
-
-_COLUMNS: Columns = {
-    "document": str,
-    "ngrams": int,
-    "found": int,
-    "share": float,
-    "longest": int,
-    "source": str,
-    "match": str,
-}
+from headcount.cli.output.streams import as_line, emit, note, stop_for_failures
+from headcount.cli.output.table_files import check_output
 
 
 def overlap(
@@ -44,7 +32,9 @@ def overlap(
 
     Example: headcount overlap test-set.jsonl --counts wiki
     """
-    from headcount.overlap import find_overlaps, read_fragments, summary_of
+    from headcount.cli.output.rows import show_table
+    from headcount.cli.output.tables import Table
+    from headcount.overlap import DocumentOverlaps, find_overlaps, read_fragments, summary_of
     from headcount_common.text.tokenizer import language_of
     from headcount_service.indexing import BuildSettings, Format
 
@@ -60,17 +50,18 @@ def overlap(
     for document in documents:
         if document.parts > 1:
             note(f"{document.document} was asked in parts, so its longest match may be longer")
-    rows = [[getattr(document, name) for name in _COLUMNS] for document in documents]
-    show_table(_COLUMNS, rows, as_json, out)
-    summary = summary_of(documents)
+    show_table(Table.of(DocumentOverlaps.of(documents)), as_json, out)
+    summary = summary_of([document for document in documents if not document.error])
     if as_json:
         emit(as_line({"summary": summary._asdict()}))
-        return
-    share = "" if summary.share is None else f" ({summary.share:.2%})"
-    note(
-        f"{order}-grams that the index has: {summary.found:,} of {summary.ngrams:,}{share}. "
-        f"Documents with any: {summary.overlapping:,} of {summary.documents:,}. "
-        f"Tokens in the longest match: {summary.longest:,}"
-    )
-    if summary.too_short:
-        note(f"Documents of under {order} tokens: {summary.too_short:,}; see --order")
+    else:
+        share = "" if summary.share is None else f" ({summary.share:.2%})"
+        note(
+            f"{order}-grams that the index has: {summary.found:,} of {summary.ngrams:,}{share}. "
+            f"Documents with any: {summary.overlapping:,} of {summary.documents:,}. "
+            f"Tokens in the longest match: {summary.longest:,}"
+        )
+        if summary.too_short:
+            note(f"Documents of under {order} tokens: {summary.too_short:,}; see --order")
+    causes = [f"{failed.document}: {failed.error.message}" for failed in documents if failed.error]
+    stop_for_failures(causes, len(causes), len(documents))

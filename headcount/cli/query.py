@@ -8,6 +8,7 @@ import headcount
 from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
 from headcount.cli.options.patterns import (
     IgnoreCase,
+    PatternField,
     PatternFile,
     Patterns,
     PerMillion,
@@ -15,15 +16,14 @@ from headcount.cli.options.patterns import (
     TopK,
     VariantsK,
     WordsOnly,
-    gather_patterns,
-    what_is_listed,
+    check_words_only,
 )
-from headcount.cli.output.answers import Answers, check_output, gives_rows, note_word_total
 from headcount.cli.output.reasons import explain_first
-from headcount.cli.output.streams import note
+from headcount.cli.output.streams import note, printable
+from headcount.cli.output.table_files import check_output
 
 if TYPE_CHECKING:
-    from headcount_client import Client, Explained, Query, Top
+    from headcount_client import Answer, Client, Query, Top, Tops
 
 VARIANTS_ON_A_TERMINAL = 10
 _MAY_HAVE_VARIANTS = re.compile(r"[^\s\\][*|]|\*\S")
@@ -38,6 +38,7 @@ def query(
     words_only: WordsOnly = False,
     per_million: PerMillion = False,
     file: PatternFile = None,
+    field: PatternField = None,
     encoding: Encoding = "utf-8",
     ignore_case: IgnoreCase = False,
     tokenize: Tokenize = None,
@@ -48,63 +49,55 @@ def query(
 
     Example: headcount query 'protect* * from' 'take *{0,2} into account' --top 5
     """
+    from headcount.cli.options.given import GivenPatterns
+    from headcount.cli.output.counts import Counted, gives_rows
+
     check_output(out, as_json, [file])
-    listed = what_is_listed(top, variants, words_only)
-    given = gather_patterns(patterns or [], file, encoding)
-    queries, in_rows = given.queries(), gives_rows(as_json, out)
+    check_words_only(words_only, top)
+    given = GivenPatterns(patterns, file, field, encoding)
+    queries, in_rows = given.queries, gives_rows(as_json, out)
     with (
         headcount.connect(counts, index=index) as client,
         given.asking(ignore_case, tokenize) as options,
     ):
-        if in_rows:
-            counted = _count_briefly(client, queries, options)
-        else:
-            counted = client.explain(queries, **options)
-        answers = Answers(given.texts, counted, listed=listed)
+        rated: dict[str, Any] = options | {"per_million": per_million}
+        lists: list[Tops] = []
         if top:
-            answers.tops = client.top(queries, top, words_only=words_only, **options)
+            lists.append(given.checked(client.top(queries, top, words_only=words_only, **rated)))
         if variants:
-            answers.tops = client.variants(queries, variants, **options)
-        elif not in_rows and not as_json:
-            answers.variants = _variants_to_show(client, queries, bool(top), options)
-        size = client.rates([]) if per_million else None
-    if size:
-        answers.word_total, answers.word_total_at_least = size.word_total, size.word_total_at_least
-    answers.show(as_json, out)
-    if size:
-        note_word_total(size.word_total, size.word_total_at_least)
-    if in_rows and (zeros := sum(not own.count and not own.reason for own in counted)):
-        note(f"{zeros:,} more counts are zero; --json gives every reason")
+            lists.append(given.checked(client.variants(queries, variants, **rated)))
+        if not in_rows:
+            found: Answer = given.checked(client.explain(queries, **rated))
+        elif lists:
+            found = lists[0]
+        else:
+            count = client.rates if per_million else client.counts_with_bounds
+            found = given.checked(count(queries, **options))
+        counted = Counted(given.texts, given.user, given.failures, found, lists)
+        if not (in_rows or as_json or variants):
+            counted.offered = _variants_to_offer(client, queries, bool(top), options)
+        zeros = (found.values["count"] == 0).nonzero()[0].tolist() if in_rows else []
+        explained = explain_first(client, queries, zeros, options)
+    for position, answer in explained.items():
+        note(printable(f"{given.texts[position]}: {answer.reason}"))
+    if more := len(zeros) - len(explained):
+        note(f"{more:,} more counts are zero; --json gives every reason")
+    counted.show(as_json, out)
+    given.stop_if_any_failed()
 
 
-def _variants_to_show(
+def _variants_to_offer(
     client: "Client", queries: Sequence["Query"], has_fillers: bool, options: dict[str, Any]
 ) -> dict[int, "Top"]:
     """Without a wildcard, a pattern's fillers say the same."""
-    asked = [
-        at
-        for at, own in enumerate(queries)
-        if isinstance(own, str) and _MAY_HAVE_VARIANTS.search(own)
-    ]
-    found = client.variants([queries[at] for at in asked], VARIANTS_ON_A_TERMINAL, **options)
-    return {
-        position: own
-        for position, own in zip(asked, found, strict=True)
-        if not has_fillers or any("*" in fill for fill, _ in own.top)
+    asked = {
+        position: query
+        for position, query in enumerate(queries)
+        if isinstance(query, str) and _MAY_HAVE_VARIANTS.search(query)
     }
-
-
-def _count_briefly(
-    client: "Client", queries: Sequence["Query"], options: dict[str, Any]
-) -> list["Explained"]:
-    from headcount_client import Explained
-
-    counts, bounds = client.counts_with_bounds(queries, **options)
-    answers = [
-        Explained(count, None, None).marked(at_least)
-        for count, at_least in zip(counts.tolist(), bounds.tolist(), strict=True)
-    ]
-    zeros = (counts == 0).nonzero()[0].tolist()
-    for position, answer in explain_first(client, queries, zeros, options).items():
-        answers[position] = answer
-    return answers
+    found = client.variants(asked.values(), VARIANTS_ON_A_TERMINAL, **options)
+    return {
+        position: variants
+        for position, variants in zip(asked, found, strict=True)
+        if variants.top and (not has_fillers or any("*" in fill for fill, _ in variants.top))
+    }

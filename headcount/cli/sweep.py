@@ -22,23 +22,24 @@ from headcount.cli.options.count_files import (
 )
 from headcount.cli.options.indexing import AllowRepeats, Lowercase
 from headcount.cli.options.patterns import (
+    PatternField,
     PerMillion,
     TopK,
     VariantsK,
     WordsOnly,
-    gather_patterns,
-    what_is_listed,
+    check_words_only,
 )
-from headcount.cli.output.answers import check_output
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import note
+from headcount.cli.output.table_files import check_output
 
 
 def sweep(
-    queries: Annotated[Path, Argument(help="A file of patterns, one a line, or - for stdin.")],
+    queries: Annotated[Path, Argument(help="A list or a table of patterns, or - for stdin.")],
     files: Annotated[
         list[Path], Argument(metavar="FILES...", help="Count files, archives or folders.")
     ],
+    field: PatternField = None,
     format: FormatOption = CountFormat.TSV,
     words: WordColumns = None,
     count: CountColumn = None,
@@ -61,13 +62,18 @@ def sweep(
 
     Example: headcount sweep patterns.txt web1t/ --format web1t --top 20
     """
-    from headcount.cli.output.swept import swept_answers
+    from headcount.cli.options.given import GivenPatterns
+    from headcount.cli.output.counts import Counted
+    from headcount.cli.output.swept import swept_answer
+    from headcount_client import Rates, Tops, Variants
+    from headcount_common.errors import HeadcountError
     from headcount_service import sweep as sweeping
-    from headcount_service.errors import QueryError
     from headcount_service.indexing import BuildSettings, Format
 
     check_output(out, as_json, [queries, *files])
-    listed = what_is_listed(top, variants, words_only)
+    check_words_only(words_only, top)
+    if top and variants and any(f == Path("-") or f.is_fifo() for f in files):
+        raise HeadcountError("--top with --variants reads the counts twice, so give them as files")
     settings = BuildSettings(
         words=column_list(words),
         count=count,
@@ -79,21 +85,25 @@ def sweep(
         turkic=is_turkic(language),
         encoding=encoding,
     )
-    given = gather_patterns([], queries, encoding)
-    try:
-        with show_progress() as progress:
-            reading = settings.reading(Format(format))
+    given = GivenPatterns([], queries, field, encoding)
+    sizes: dict[type[Rates] | type[Tops], int] = {Tops: top, Variants: variants}
+    passes = {kind: k for kind, k in sizes.items() if k} or {Rates: 0}
+    answers = []
+    with show_progress() as progress:
+        for kind, k in passes.items():
             swept = sweeping.sweep(
-                given.queries(),
+                given.queries,
                 files,
-                reading,
-                k=top or variants,
-                variants=bool(variants),
-                words_only=words_only,
+                settings.reading(Format(format)),
+                k=k,
+                variants=kind is Variants,
+                words_only=words_only and kind is Tops,
                 allow_repeats=allow_repeats,
                 progress=progress,
-                report=note,
+                note=note,
+                report=True,
             )
-    except QueryError as error:
-        raise given.error(error.position or 0, error.cause) from None
-    swept_answers(given.texts, swept, listed, per_million).show(as_json, out)
+            answers.append(given.checked(swept_answer(swept, kind, given.queries, per_million)))
+    lists = [answer for answer in answers if isinstance(answer, Tops)]
+    Counted(given.texts, given.user, given.failures, answers[0], lists).show(as_json, out)
+    given.stop_if_any_failed()

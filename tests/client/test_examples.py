@@ -39,7 +39,7 @@ def test_the_client(kept):
         ]
         assert not client.pairs(["dams"], ["floods"]).gaps_at_least.any()
         found = client.overlap(["Walls " + FLOODS[5:], ["We", "saw"], "?"])
-    assert [(own.ngrams, own.found, len(own.longest), own.start) for own in found] == [
+    assert [(own.ngrams, own.found, own.longest, own.start) for own in found] == [
         (4, 3, 15, 1),
         (0, 0, 2, 0),
         (0, 0, 0, 0),
@@ -55,7 +55,8 @@ def test_pages_and_files(headcount, kept, tmp_path, monkeypatch):
     assert "".join(pages) == every.out and every.out.count("it\tWe saw\tit\t.\ttext.txt\n") == 7
     assert "absent: the index has no word" in every.err
     headcount(*ask, "--all", "--out", tmp_path / "all.xlsx")
-    assert len(pd.read_excel(tmp_path / "all.xlsx")) == 8
+    written = pd.read_excel(tmp_path / "all.xlsx").fillna("")
+    assert written[["pattern", "match"]].values.tolist() == [["it", "it"]] * 8 + [["absent", ""]]
     assert json.loads(headcount(*ask, "--top", 1, "--json").out)["query"] == "it"
 
 

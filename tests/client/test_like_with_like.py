@@ -67,7 +67,7 @@ def test_a_zero_has_its_reason_in_every_form(headcount, library, tmp_path, monke
         "the index has these words, but never in this sequence",
         "the index has these words, but never in this sequence",
         "the index has no word “big”",
-        "",
+        None,
     ]
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert re.search(r"big +cased +0 .* the index has no word “big”\n", headcount(*command).out)

@@ -18,7 +18,12 @@ from tests.project.test_command_line import commands
 PLAIN = ['"', '" a "', "a , b", "it's", "#", "\\", '\\"', "café", "水車", "_x0041_", "&<b>", "a ;"]
 RETYPED = ["NA", "007", "=1", "1/2", "TRUE", "#N/A", "1e5"]
 ROWS = {ngram: count for count, ngram in enumerate(PLAIN + RETYPED, 1)}
-READERS = {".csv": pd.read_csv, ".parquet": pd.read_parquet, ".xlsx": pd.read_excel}
+READERS = {
+    ".csv": pd.read_csv,
+    ".tsv": pd.read_table,
+    ".parquet": pd.read_parquet,
+    ".xlsx": pd.read_excel,
+}
 COLUMNS = {"ngram": str, "count": int}
 
 
@@ -49,7 +54,23 @@ def test_pandas_reads_an_export_whole(index, tmp_path, suffix):
     if suffix != ".parquet":
         read = dict(READERS[suffix](out, keep_default_na=False).itertuples(index=False))
     assert read == ROWS
-    assert ("CSV can't mark" in result.stderr) == (suffix == ".csv")
+    assert ("SV can't mark" in result.stderr) == (suffix in (".csv", ".tsv"))
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_an_export_imports_as_it_was(index, tmp_path, suffix):
+    run("export", index, "--out", out := tmp_path / f"rows{suffix}")
+    run("import", out, "--out", tmp_path / "copy")
+    assert run("export", tmp_path / "copy").stdout == run("export", index).stdout
+
+
+def test_a_tsv_export_keeps_its_lower_bounds(tmp_path):
+    (rows := tmp_path / "rows.txt").write_text('big "\t05\nbig dog\t01\n')
+    run("import", rows, "--out", tmp_path / "short")
+    run("export", tmp_path / "short", "--out", out := tmp_path / "rows.tsv")
+    assert out.read_text() == 'ngram\tcount\tat_least\n"big """\t5\tTRUE\nbig dog\t1\tTRUE\n'
+    run("import", out, "--out", tmp_path / "copy")
+    assert run("export", tmp_path / "copy").stdout == rows.read_text()
 
 
 def test_r_reads_a_csv_whole(index, tmp_path, monkeypatch):
@@ -74,14 +95,16 @@ def test_query_and_sweep_write_one_kind_of_row(counts, index, tmp_path, suffix):
         ["sweep", patterns, counts, "--complete"],
     ):
         run(*command, "--out", out)
-        assert READERS[suffix](out).to_dict("list") == {
+        frame = READERS[suffix](out)
+        assert frame.pop("error").isna().all()
+        assert frame.to_dict("list") == {
             "pattern": ["a * b", "café", "nothing"],
             "count": [3, 8, 0],
             "at_least": [False] * 3,
         }
         run(*command, "--out", out, "--top", 2)
         frame = READERS[suffix](out).fillna("")
-        assert frame[["filler", "filler_count"]].values.tolist() == [[",", 3], ["", 8], ["", 0]]
+        assert frame[["filler", "filler_count"]].values.tolist() == [[",", 3], ["", 8], ["", ""]]
 
 
 def test_lower_bounds_are_marked(tmp_path):
@@ -94,8 +117,8 @@ def test_lower_bounds_are_marked(tmp_path):
         ["sweep", patterns, rows, "--format", "web1t"],
     ):
         run(*command, "--top", 1, "--out", out)
-        marks = pd.read_csv(out)[["at_least", "filler_at_least"]].values.tolist()
-        assert marks == [[False, False], [True, False], [True, True]]
+        marks = pd.read_csv(out, dtype=str).fillna("")[["at_least", "filler_at_least"]]
+        assert marks.values.tolist() == [["FALSE", "FALSE"], ["TRUE", "FALSE"], ["TRUE", ""]]
 
 
 def test_a_workbook_has_text_cells_and_rounds_nothing(tmp_path):

@@ -57,10 +57,10 @@ def test_a_test_set_has_all_of_itself_through_every_interface(headcount, tmp_pat
     assert all(row["found"] == row["ngrams"] == max(0, row["longest"] - 12) for row in rows)
     with front_door.connect(index) as client:
         found = client.overlap(pd.Series(RECORDS)).to_pandas()
-    assert list(found[["ngrams", "found", "longest"]].itertuples(index=False)) == figures
+    assert list(found[["ngrams", "found", "match"]].itertuples(index=False)) == figures
     with served(index) as service, plain_http(*service) as http:
         results = http.post("/v1/overlap", json={"sentences": RECORDS}).json()["results"]
-    assert [(r["ngrams"], r["found"], " ".join(r["longest"])) for r in results] == figures
+    assert [(r["ngrams"], r["found"], " ".join(r["match"])) for r in results] == figures
 
 
 def test_lines_do_not_matter_and_documents_do(headcount, tmp_path):
@@ -71,7 +71,7 @@ def test_lines_do_not_matter_and_documents_do(headcount, tmp_path):
     headcount("build", corpus, "--keep-text", "--out", tmp_path / "index")
     with front_door.connect(tmp_path / "index") as client:
         pies, floods = client.overlap([PIES, FLOODS])
-    assert (pies.ngrams, pies.found, len(pies.longest)) == (18, 4 + 2, 16)
+    assert (pies.ngrams, pies.found, pies.longest) == (18, 4 + 2, 16)
     assert (floods.ngrams, floods.found, floods.source) == (4, 4, "corpus.jsonl, line 3")
 
 
@@ -116,6 +116,20 @@ def test_a_document_past_the_work_limit_can_be_sent_in_parts(kept):
         with pytest.raises(LimitError, match="a long one in parts"):
             client.overlap([f"{FLOODS} " * 100])
         assert all(part.found for part in client.overlap([FLOODS] * 100))
+
+
+def test_a_document_that_fails_costs_only_itself(headcount, kept, tmp_path, monkeypatch):
+    path = write_records(tmp_path / "tests.jsonl", [FLOODS, f"{FLOODS} " * 30, "We saw it."])
+    monkeypatch.setenv("HEADCOUNT_MAX_QUERY_BYTES", "1500")
+    done = headcount("overlap", path, "--order", 200, "--counts", kept, "--json")
+    *rows, summary = map(json.loads, done.out.splitlines())
+    assert [(row["longest"], "error" in row) for row in rows] == [
+        (16, False),
+        (None, True),
+        (4, False),
+    ]
+    assert summary["summary"]["documents"] == 2 and "tests.jsonl, line 2: " in done.err
+    assert done.error == "headcount: 1 of 3 rows failed"
 
 
 def test_the_command(headcount, kept, tmp_path):

@@ -47,8 +47,16 @@ def test_json_from_standard_input(query):
 def test_a_bad_pattern_names_its_line(query, tmp_path):
     (tmp_path / "list.txt").write_text("a\n\na b c d e f\n")
     result = query("--file", tmp_path / "list.txt")
-    assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith(f"headcount: {tmp_path / 'list.txt'}, line 3: ")
+    assert (result.returncode, result.stdout) == (1, "a\t0\na b c d e f\t\n")
+    cause, count = result.stderr.splitlines()[-2:]
+    assert cause.startswith(f"{tmp_path / 'list.txt'}, line 3: the pattern has length 6")
+    assert count == "headcount: 1 of 2 rows failed"
+
+
+def test_a_bad_pattern_on_the_command_line_is_one_plain_error(query):
+    result = query("a", "a b c d e f")
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert result.stderr.startswith("headcount: 'a b c d e f': the pattern has length 6")
 
 
 def test_a_client_error_has_no_traceback(query, service):
@@ -59,7 +67,8 @@ def test_a_client_error_has_no_traceback(query, service):
 def test_pattern_lists_as_people_save_them(tmp_path):
     path = tmp_path / "list.CSV"
     path.write_bytes('\ufeff"well , *",\r\n,\r\n26\u00a0000 \t * \r\n'.encode())
-    assert list(read_patterns(path)) == [(1, "well , *"), (3, "26\u00a0000 *")]
+    read = read_patterns(path)
+    assert (read.lines, read.patterns) == ([1, 3], ["well , *", "26\u00a0000 *"])
     path.write_text("a b,7\n")
     with pytest.raises(InputError, match=r"line 1: .*2 columns"):
         list(read_patterns(path))

@@ -15,7 +15,7 @@ PATTERNS = ["of the", "well ; *", "1990"]
 def read(tmp_path):
     def run(name, content):
         (tmp_path / name).write_bytes(as_bytes(content))
-        return [pattern for _, pattern in read_patterns(tmp_path / name)]
+        return read_patterns(tmp_path / name).patterns
 
     return run
 
@@ -24,13 +24,14 @@ def read(tmp_path):
     ("name", "content"),
     [
         ("a.txt", "\tof  the\t\n\t\nwell ; *\n1990"),
+        ("a.txt", " of  the \r\n \r\nwell ; *\r\n 1990 "),
         ("a.csv", "of the\nwell ; *\n1990\n"),
         ("a.csv", 'of the;\n"well ; *";\n;\n1990;\n'),
         ("a.xlsx", workbook(a=[[None, "of\nthe"], [], [None, "well ; *"], [1990]], hidden=[["x"]])),
         ("a.csv", 'sep=;\nof the\n"well ; *"\n1990\n'),
         ("a", parquet([{"pattern": pattern} for pattern in PATTERNS])),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_one_column(read, name, content):
     assert read(name, content) == PATTERNS
@@ -43,12 +44,20 @@ def test_one_column(read, name, content):
         ("a.csv", "1;of the\n2;in a\n", "line 1: .*2 columns"),
         ("a.xlsx", workbook(a=[["a"], [1, "of the"]]), "line 2: .*2 columns"),
         ("a.xlsx", workbook(a=[["a"]], b=[["b"]]), "'a' and 'b'"),
-        ("a.xlsx", workbook(a=[[True]]), "holds True, not text"),
-        ("a.xlsx", workbook(a=[[datetime.date(2020, 5, 1)]]), "2020-05-01.* not text"),
+        ("a", parquet([{"id": 1, "phrase": "a"}]), "2 columns: 'id', 'phrase'. .* --field"),
         ("a.xls", b"\xd0\xcf\x11\xe0\0", "as xlsx or CSV"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_anything_else_is_refused(read, name, content, message):
     with pytest.raises(InputError, match=message):
         read(name, content)
+
+
+def test_a_cell_that_is_no_text_costs_only_itself(tmp_path):
+    (path := tmp_path / "a.xlsx").write_bytes(
+        workbook(a=[[True], ["of the"], [datetime.date(2020, 5, 1)]])
+    )
+    read = read_patterns(path)
+    assert (read.patterns, list(read.faults)) == (["", "of the", ""], [0, 2])
+    assert "holds True, not text" in read.faults[0] and "2020-05-01" in read.faults[2]

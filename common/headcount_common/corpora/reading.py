@@ -92,7 +92,7 @@ class CorpusFile:
             return columns.pieces(passages, settings, longest)
         # Numbers would name the cells between a tagged line's commas.
         if not (tagged and tables.are_numbers(fields)) and (found := table_of(opening, settings)):
-            rows = tables.table_rows(passages, source, *found)
+            rows = tables.without_missing(tables.table_rows(passages, source, *found), found[1])
             return self._records(record_sources.of_table(found[0], rows, settings))
         if tagged and (may_guess or fields):
             return tagged.pieces(passages, opening, settings, longest)

@@ -97,17 +97,7 @@ def of_table(table: Table, rows: Iterator[Row], settings: CorpusSettings) -> Rec
 def of_workbook(file: OpenFile, settings: CorpusSettings) -> Iterator[RecordSource]:
     """Every sheet that is not hidden and has the columns."""
     with open_sheets(file) as sheets:
-        openings = [
-            (
-                sheet,
-                [
-                    (n, list(map(_text, row)))
-                    for n, row in islice(sheet.rows(), LINES_ABOVE_A_HEADER)
-                ],
-            )
-            for sheet in sheets
-            if sheet.is_visible
-        ]
+        openings = [(sheet, sheet_opening(sheet)) for sheet in sheets if sheet.is_visible]
         found = [
             (sheet, table)
             for sheet, opening in openings
@@ -120,6 +110,11 @@ def of_workbook(file: OpenFile, settings: CorpusSettings) -> Iterator[RecordSour
             kind = f"the column {{}} of the sheet {sheet.title!r}"
             place = f"row {{}} of {sheet.title}" if len(found) > 1 else "row {}"
             yield RecordSource(kind, _batches(table, rows, settings), place, notes)
+
+
+def sheet_opening(sheet: Sheet) -> list[Row]:
+    """The rows among which a header may stand, as text."""
+    return [(n, list(map(_text, row))) for n, row in islice(sheet.rows(), LINES_ABOVE_A_HEADER)]
 
 
 def _sheet_rows(sheet: Sheet, table: Table) -> Iterator[Row]:

@@ -86,7 +86,7 @@ def table_rows(
     passages: Iterable[Passage], source: str, table: Table, header: Header
 ) -> Iterator[Row]:
     width, shift = len(header.names), None
-    # R quotes its header, gives its row numbers no name, and writes NA for a missing text.
+    # R quotes its header, and gives its row numbers no name.
     is_from_r, last = header.is_quoted, max(table.columns.values())
     for line, row in read_rows(passages, header):
         if shift is None:
@@ -97,7 +97,14 @@ def table_rows(
                 f"that holds {header.delimiter!r} or a line break must be in quotes"
             )
             raise InputError(source, line, cause)
-        yield line, ["" if cell == "NA" else cell for cell in row[shift:]] if is_from_r else row
+        yield line, row[shift:]
+
+
+def without_missing(rows: Iterator[Row], header: Header) -> Iterator[Row]:
+    """R, which quotes its header, writes NA for a missing text."""
+    if not header.is_quoted:
+        return rows
+    return ((line, ["" if cell == "NA" else cell for cell in row]) for line, row in rows)
 
 
 def without_questions(

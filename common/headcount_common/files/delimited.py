@@ -18,7 +18,8 @@ csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 # Groups are atomic throughout, so that a bad row fails in linear time.
 _INSIDE_QUOTES = r'(?>(?:[^"]+|"")*)'
-_QUOTED_CELL = re.compile(r' *"(?! )((?>(?:\\"(?! *$)|[^"]|"")+))" *')
+# A quote within a cell is doubled or, by R, written after a backslash.
+_QUOTED_CELL = re.compile(r' *"(?! )((?>(?:[^"]|"")+)|(?>(?:\\"(?! *$)|[^"]|"")+))" *')
 # Every quote belongs to a cell that is quoted whole. The last may go on in the next passage.
 _QUOTED_THROUGHOUT = re.compile(
     rf'(?>(?:(?>[^"]*)(?<![^\t\n])"{_INSIDE_QUOTES}(?:"(?![^\t\n])|\Z))*)[^"]*'

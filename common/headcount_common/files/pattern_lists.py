@@ -2,34 +2,71 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from headcount_common.errors import InputError
 from headcount_common.files import parquet, workbooks
 from headcount_common.files.binary import refuse_binary
 from headcount_common.files.passages import OpenFile, open_file
 
-_Rows = Iterator[tuple[int, Sequence[object]]]
+Rows = Iterable[tuple[int, Sequence[object]]]
+"""Each with its number in the file."""
+
+_CHARACTERS_AT_A_TIME = 1 << 20
 _LINES_TO_JUDGE = 100
 # A semicolon that is a word of the pattern has a space beside it.
 _BETWEEN_CELLS = {"\t": re.compile("\t"), ";": re.compile("(?<! );(?! )")}
 
 
-def read_patterns(path: Path, *, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
-    """Yield each pattern's line number, and the pattern with single spaces. Skips blank lines."""
+@dataclass
+class PatternList:
+    source: str
+    patterns: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    faults: dict[int, str] = field(default_factory=dict)
+    """By position, why a cell is no pattern. It stands in `patterns` as an empty one."""
+    columns: list[tuple[str, Any]] = field(default_factory=list)
+    """Those of a table, each with its name. The values are a list or, from Parquet, Arrow's."""
+    pattern_column: str | None = None
+
+    def add(self, line: int, cell: object) -> None:
+        text = ""
+        if workbooks.is_blank(cell):
+            self.faults[len(self.patterns)] = "the row has no pattern"
+        elif isinstance(cell, str):
+            text = single_spaced(cell.replace("\r", " ").replace("\n", " "))
+        elif isinstance(cell, int | float) and not isinstance(cell, bool):
+            text = str(cell).removesuffix(".0")
+        else:
+            shown = cell.code if isinstance(cell, workbooks.CellError) else str(cell)[:80]
+            self.faults[len(self.patterns)] = (
+                f"the cell holds {shown}, not text; format the column as text, and type it again"
+            )
+        self.patterns.append(text)
+        self.lines.append(line)
+
+
+def read_patterns(path: Path, *, encoding: str = "utf-8") -> PatternList:
+    """A file of one column, with no header. Blank lines are passed over."""
     with open_file(path) as file:
-        for number, cells in _rows(file, encoding):
-            if len(cells) > 1:
-                cells = [cell for cell in cells if not workbooks.is_blank(cell)]
-            if len(cells) > 1:
-                cause = (
-                    f"expected one pattern a row, and found {len(cells)} columns; keep only one, "
-                    "with spaces between a pattern's words"
-                )
-                raise InputError(file.source, number, cause)
-            if cells and not workbooks.is_blank(cells[0]):
-                yield number, single_spaced(_text(cells[0], file.source, number))
+        if file.opening().startswith(workbooks.MAGIC):
+            return _of_rows(file.source, _sheet_rows(file))
+        if file.opening().startswith(parquet.MAGIC):
+            return _of_rows(file.source, _parquet_rows(file))
+        refuse_binary(file)
+        passages = file.passages(encoding=encoding, size=_CHARACTERS_AT_A_TIME)
+        text = "".join(passage.text for passage in passages)
+    if file.suffix == ".csv":
+        return _of_rows(file.source, _csv_rows(file.source, text))
+    if "\t" in text:
+        return _of_rows(file.source, enumerate((row.split("\t") for row in text.split("\n")), 1))
+    # Long lists are mostly of this kind, so it makes no call for each line.
+    lines = single_spaced(text).replace(" \n", "\n").replace("\n ", "\n").split("\n")
+    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
+    return PatternList(file.source, [lines[number - 1] for number in numbers], numbers)
 
 
 def single_spaced(pattern: str) -> str:
@@ -37,41 +74,61 @@ def single_spaced(pattern: str) -> str:
     return " ".join(filter(None, pattern.replace("\t", " ").split(" ")))
 
 
-def _rows(file: OpenFile, encoding: str) -> _Rows:
-    if file.opening().startswith(workbooks.MAGIC):
-        return _sheet_rows(file)
-    if file.opening().startswith(parquet.MAGIC):
-        batches = parquet.parquet_columns(file, lambda schema: schema.names)
-        return enumerate((list(row.values()) for rows in batches for row in rows.to_pylist()), 1)
-    refuse_binary(file)
-    if file.suffix == ".csv":
-        return _csv_rows(file, encoding)
-    passages = file.passages(encoding=encoding, size=1 << 20)
-    return ((n, line.split("\t")) for passage in passages for n, line in passage.numbered_lines())
+def refuse_several_sheets(source: str, sheets: Sequence[workbooks.Sheet]) -> None:
+    if len(sheets) > 1:
+        titles = " and ".join(repr(sheet.title) for sheet in sheets)
+        cause = f"the sheets {titles} may all hold patterns; keep or show only one"
+        raise InputError(source, None, cause)
 
 
-def _sheet_rows(file: OpenFile) -> _Rows:
+def _of_rows(source: str, rows: Rows) -> PatternList:
+    found = PatternList(source)
+    for line, cells in rows:
+        filled = [cell for cell in cells if not workbooks.is_blank(cell)]
+        if len(filled) > 1:
+            raise _several_columns(source, line, filled)
+        if filled:
+            found.add(line, filled[0])
+    return found
+
+
+def _several_columns(source: str, line: int | None, names: Sequence[object]) -> InputError:
+    shown = ", ".join(repr(str(name)[:40]) for name in names)
+    cause = (
+        f"expected one pattern a row, and found {len(names)} columns: {shown}. Name that of the "
+        "patterns with --field, or give its number if there is no header"
+    )
+    return InputError(source, line, cause)
+
+
+def _sheet_rows(file: OpenFile) -> Rows:
     with workbooks.open_sheets(file) as sheets:
         filled = [sheet for sheet in sheets if sheet.is_visible and any(sheet.rows())]
-        if len(filled) > 1:
-            titles = " and ".join(repr(sheet.title) for sheet in filled)
-            cause = f"the sheets {titles} all hold something; keep or show only that of patterns"
-            raise InputError(file.source, None, cause)
-        for sheet in filled:
-            yield from sheet.rows()
+        refuse_several_sheets(file.source, filled)
+        return [row for sheet in filled for row in sheet.rows()]
 
 
-def _csv_rows(file: OpenFile, encoding: str) -> _Rows:
-    delimiter = None
-    for passage in file.passages(encoding=encoding, size=1 << 20):
-        delimiter = delimiter or _delimiter(passage.text)
-        for number, line in passage.numbered_lines():
-            if number == 1 and line == f"sep={delimiter}":  # Excel's hint.
-                continue
-            try:
-                yield number, next(csv.reader([line.strip(" ")], delimiter=delimiter, strict=True))
-            except csv.Error as error:
-                raise InputError(file.source, number, f"not a row of CSV ({error})") from None
+def _parquet_rows(file: OpenFile) -> Rows:
+    def only_column(schema: Any) -> list[str]:
+        # pandas stores the row labels of a filtered table as a column.
+        names = [name for name in schema.names if not name.startswith("__index_level_")]
+        if len(names) != 1:
+            raise _several_columns(file.source, None, names)
+        return names
+
+    batches = parquet.parquet_columns(file, only_column)
+    return enumerate(([cell] for batch in batches for cell in batch[0].to_pylist()), 1)
+
+
+def _csv_rows(source: str, text: str) -> Iterator[tuple[int, list[str]]]:
+    delimiter = _delimiter(text)
+    for number, line in enumerate(text.split("\n"), 1):
+        if number == 1 and line == f"sep={delimiter}":  # Excel's hint.
+            continue
+        try:
+            yield number, next(csv.reader([line.strip(" ")], delimiter=delimiter, strict=True))
+        except csv.Error as error:
+            raise InputError(source, number, f"not a row of CSV ({error})") from None
 
 
 def _delimiter(text: str) -> str:
@@ -82,13 +139,3 @@ def _delimiter(text: str) -> str:
         if 2 * sum(bool(between.search(line)) for line in lines) > len(lines):
             return delimiter
     return ","
-
-
-def _text(cell: object, source: str, number: int) -> str:
-    if isinstance(cell, str):
-        return cell.replace("\r", " ").replace("\n", " ")
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return str(cell).removesuffix(".0")
-    shown = cell.code if isinstance(cell, workbooks.CellError) else str(cell)[:80]
-    cause = f"the cell holds {shown}, not text; give the column the type text, and type it again"
-    raise InputError(source, number, cause)

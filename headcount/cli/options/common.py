@@ -23,6 +23,6 @@ IndexName = Annotated[
 ]
 OutFile = Annotated[
     Path | None,
-    Option("--out", metavar="FILE", help="Write a table with a header: .csv, .parquet or .xlsx."),
+    Option("--out", metavar="FILE", help="Write a table: .csv, .tsv, .parquet or .xlsx."),
 ]
 Seed = Annotated[int, Option(min=0, max=2**32)]

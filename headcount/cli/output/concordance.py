@@ -1,45 +1,92 @@
-"""Examples on a terminal, aligned on their matches."""
+"""Examples, a page at a time, since a pattern may have millions."""
 
 import shutil
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import typer
+from rich.cells import cell_len, set_cell_size
 
-from headcount.cli.output.streams import printable
-
-if TYPE_CHECKING:
-    from headcount_client import Example
+from headcount.cli.output.rows import show_table, write_pages
+from headcount.cli.output.streams import as_line, emit, printable
+from headcount.cli.output.tables import Table, UserColumns
+from headcount_client import Concordance, Example
 
 _LEAST_WIDTH = 60
 
 
-def show_aligned(examples: Sequence["Example"]) -> None:
-    from rich.cells import cell_len
+@dataclass
+class Pages:
+    texts: Sequence[str]
+    user: UserColumns
+    failures: Mapping[int, str]
+    first: Concordance
+    """Of every pattern."""
+    later: Callable[[int], Iterator[Concordance]]
+    """Asks for the other pages of the pattern at a position."""
 
+    def write(self, out: Path, rows: int) -> None:
+        write_pages(out, self._tables(), rows, self.user)
+
+    def print_rows(self) -> None:
+        for table in self._tables():
+            show_table(table, False, None, self.user)
+
+    def print_objects(self) -> None:
+        records = self.user.records(["query", "error", *Example._fields])
+        for position, text in enumerate(self.texts):
+            theirs = records[position] if records else {}
+            asked = theirs | {"query": text} | theirs
+            for examples in self._examples(position):
+                for example in examples:
+                    emit(as_line(asked | example._asdict()))
+            nothing = asked | dict.fromkeys(Example._fields)
+            if position in self.failures:
+                emit(as_line(nothing | {"error": self.failures[position]}))
+            elif theirs and not self.first[position].examples:
+                emit(as_line(nothing))
+
+    def print_aligned(self, position: int, title: str) -> None:
+        print(printable(f"{self.texts[position]}: {title}"))
+        for examples in self._examples(position):
+            _print_aligned(examples)
+
+    def _examples(self, position: int) -> Iterator[list[Example]]:
+        yield self.first[position].examples
+        for page in self.later(position):
+            yield page[0].examples
+
+    def _tables(self) -> Iterator[Table]:
+        first, done = Table.of(self.first, self.texts), 0
+        for position, text in enumerate(self.texts):
+            for page in self.later(position):
+                end = int(first.positions.searchsorted(position, "right"))
+                yield first.rows(slice(done, end))
+                done, table = end, Table.of(page, [text])
+                yield replace(table, positions=table.positions + position)
+        yield first.rows(slice(done, None))
+
+
+def _print_aligned(examples: Sequence[Example]) -> None:
+    rows = [[*map(printable, [*example.in_context, example.source])] for example in examples]
+    if not rows:
+        return
     width = max(_LEAST_WIDTH, shutil.get_terminal_size().columns - 1)
-    source_width = min(width // 5, max((cell_len(own.source) for own in examples), default=0))
-    rows = [[*map(printable, own.in_context), printable(own.source)] for own in examples]
+    source_width = min(width // 5, max(cell_len(source) for *_, source in rows))
     text_width = width - source_width - 2
-    left_width = max(
-        text_width // 4, (text_width - max((cell_len(r[1]) for r in rows), default=0)) // 2 - 2
-    )
+    match_width = max(cell_len(match) for _, match, _, _ in rows)
+    left_width = max(text_width // 4, (text_width - match_width) // 2 - 2)
     for left, match, right, source in rows:
         match = f"[{match}]"
+        before = _fitted(left[::-1], left_width)[::-1]
         after = _fitted(right, max(1, text_width - left_width - cell_len(match) - 2))
-        before, source = (
-            _fitted(left[::-1], left_width)[::-1],
-            _fitted(source[::-1], source_width)[::-1],
-        )
+        source = _fitted(source[::-1], source_width)[::-1]
         match, source = typer.style(match, bold=True), typer.style(source.strip(), dim=True)
         typer.echo(f"{before} {match} {after}  {source}")
 
 
 def _fitted(text: str, width: int) -> str:
-    from rich.cells import cell_len, set_cell_size
-
-    return (
-        set_cell_size(text, width - 1) + "…"
-        if cell_len(text) > width
-        else set_cell_size(text, width)
-    )
+    if cell_len(text) > width:
+        return set_cell_size(text, width - 1) + "…"
+    return set_cell_size(text, width)

@@ -3,7 +3,14 @@
 import json
 import math
 import sys
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
+
+from headcount_common.errors import HeadcountError
+
+# More would bury the first.
+MOST_NOTES = 10
 
 
 def emit(text: str) -> None:
@@ -11,11 +18,19 @@ def emit(text: str) -> None:
 
 
 def as_line(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False) + "\n"
+    return json.dumps(value, ensure_ascii=False, default=str) + "\n"
 
 
 def note(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def stop_for_failures(causes: Iterable[str], failed: int, rows: int) -> None:
+    for cause in islice(causes, MOST_NOTES):
+        note(printable(cause))
+    if failed:
+        more = "; --out or --json gives every cause" if failed > MOST_NOTES else ""
+        raise HeadcountError(f"{failed:,} of {rows:,} row{'s' if rows > 1 else ''} failed{more}")
 
 
 def figure(count: int, at_least: bool) -> str:
@@ -24,11 +39,9 @@ def figure(count: int, at_least: bool) -> str:
 
 def rate(value: float) -> str:
     """Two decimals, or as many as show two digits."""
-    return (
-        f"{value:,.2f}"
-        if abs(value) >= 0.1 or not value
-        else f"{value:.{1 - math.floor(math.log10(abs(value)))}f}"
-    )
+    if abs(value) >= 0.1 or not value:
+        return f"{value:,.2f}"
+    return f"{value:.{1 - math.floor(math.log10(abs(value)))}f}"
 
 
 def printable(text: str) -> str:

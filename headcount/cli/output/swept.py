@@ -1,35 +1,45 @@
-"""A sweep's results in the form of the client's, so that both are shown alike."""
+"""A sweep's results as the client's answers, so that both are shown alike."""
 
 from collections.abc import Sequence
 
-from headcount.cli.output.answers import Answers, note_word_total
-from headcount_client import Explained, Filler, Top
+import numpy as np
+
+from headcount_client import Answer, Failure, Query, Rates, Tops, Variants
 from headcount_common.errors import HeadcountError
 from headcount_service.engine.bounds import lower_bounds
+from headcount_service.engine.variants import as_columns
 from headcount_service.store.exactness import Exact
 from headcount_service.sweep import Swept
 
 
-def swept_answers(texts: Sequence[str], swept: Swept, listed: str, per_million: bool) -> Answers:
-    exact = swept.exact
-    bounds = lower_bounds(swept.patterns, swept.counts, exact, variants=listed == "variant")
-    counts = [
-        Explained(count, None, None).marked(at_least)
-        for count, at_least in zip(swept.counts.tolist(), bounds.total, strict=True)
+def swept_answer(
+    swept: Swept, kind: type[Rates] | type[Tops], queries: Sequence[Query], per_million: bool
+) -> Answer:
+    bounds = lower_bounds(swept.patterns, swept.counts, swept.exact, variants=kind is Variants)
+    answer = kind({"count": swept.counts, "at_least": bounds.total}, queries=queries)
+    answer.errors = [
+        Failure(position, "bad_query", error.cause)
+        for position, error in sorted(swept.failures.items())
     ]
-    tops = [
-        Top(
-            answer.count, distinct, [Filler(list(fill), n).marked(at_least) for fill, n in best]
-        ).marked(answer.at_least)
-        for answer, distinct, best, at_least in zip(
-            counts, swept.distinct, swept.top, bounds.fillers, strict=False
-        )
-    ]
-    answers = Answers(texts, counts, tops or None, listed)
+    answer.reports_errors = swept.failures.report
+    prefixes = [""]
+    if issubclass(kind, Tops):
+        best = [[] if position in swept.failures else top for position, top in enumerate(swept.top)]
+        offsets, counts, fill, answer.words = as_columns(best)
+        answer.values |= {
+            "distinct": np.array(swept.distinct, np.int64),
+            "offsets": offsets,
+            kind.LISTED: fill,
+            f"{kind.LISTED}_count": counts,
+            f"{kind.LISTED}_at_least": bounds.fillers,
+        }
+        prefixes.append(f"{kind.LISTED}_")
     if per_million:
-        if 1 not in exact:
+        if 1 not in swept.exact:
             raise HeadcountError("rates need the counts of single words, which the files lack")
-        answers.word_total = swept.word_total
-        answers.word_total_at_least = exact[1] is not Exact.ALL
-        note_word_total(answers.word_total, answers.word_total_at_least)
-    return answers
+        answer.about["word_total"] = swept.word_total
+        answer.about["word_total_at_least"] = swept.exact[1] is not Exact.ALL
+        for prefix in prefixes:
+            counts = answer.values[f"{prefix}count"]
+            answer.values[f"{prefix}per_million"] = 1e6 * counts / (swept.word_total or 1)
+    return answer

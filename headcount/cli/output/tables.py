@@ -1,83 +1,125 @@
-"""Rows as a table on a terminal, tab-separated in a pipe, as JSON, or in a file."""
+"""An answer's flat table, and the user's own columns beside it."""
 
-import sys
-from collections.abc import Iterable, Sequence
-from itertools import compress
-from operator import length_hint
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any, Self
 
-from headcount.cli.output.streams import as_line, emit, note, printable, rate
-from headcount.cli.output.table_files import Columns, write_rows
+import numpy as np
+from numpy.typing import NDArray
 
-Row = Sequence[Any]
-_MARKS = {"at_least": "at least ", "approximate": "about "}
-"""A column whose name ends so says this of the figure before it."""
-_NOTE = "note"
-_MOST_NOTES = 10
+from headcount.cli.output.cells import Kind, Values, as_list, kind_of
+from headcount.cli.output.streams import note, printable
+from headcount_client import Answer
 
-
-def show_table(
-    columns: Columns, rows: Iterable[Row], as_json: bool, out: Path | None, size: int | None = None
-) -> None:
-    """Only JSON and files have the columns that mark figures. A pipe's notes go to standard error.
-
-    Rows that are no list come with their `size`.
-    """
-    if out:
-        write_rows(out, columns, iter(rows), length_hint(rows) if size is None else size)
-    elif as_json:
-        for row in rows:
-            emit(as_line(dict(zip(columns, row, strict=True))))
-    elif sys.stdout.isatty():
-        _show_aligned(columns, list(rows))
-    else:
-        _show_plainly(columns, rows)
+Array = NDArray[Any]
+_NAMES_OF_A_PATTERN = ("pattern", "query")
 
 
-def _mark_of(name: str) -> str | None:
-    return next((mark for ending, mark in _MARKS.items() if name.endswith(ending)), None)
+@dataclass(frozen=True)
+class Table:
+    kinds: dict[str, Kind]
+    cells: dict[str, Values]
+    positions: Array
+    """For each row, its query's place in the batch."""
+    is_bare: Array
+    """Whether a row only stands for a query that has nothing to list."""
+
+    @classmethod
+    def of(cls, answer: Answer, patterns: Sequence[str] = ()) -> Self:
+        """`patterns` are its queries as they were typed."""
+        is_bare = np.zeros(answer.size, np.bool_)
+        if "offsets" in answer.values:
+            is_bare = np.diff(answer.values["offsets"]) == 0
+            is_bare[[failure.position for failure in answer.errors]] = False
+        kinds, cells = {column.name: column.type for column in answer.columns}, answer.table()
+        if patterns:
+            cells["pattern"] = np.array(patterns, object)[answer.positions]
+        return cls(kinds, cells, answer.positions, is_bare[answer.positions])
+
+    @classmethod
+    def interleaved(cls, tables: Sequence[Self]) -> Self:
+        """Each query's rows of one table, then of the next. A column that one lacks is null."""
+        kinds = {name: kind for table in tables for name, kind in table.kinds.items()}
+        if "error" in kinds:
+            kinds["error"] = kinds.pop("error")  # It stays last.
+        cells = {}
+        for name in kinds:
+            parts = (as_list(table.cells.get(name, [None] * len(table))) for table in tables)
+            cells[name] = np.fromiter(chain.from_iterable(parts), object)
+        positions = np.concatenate([table.positions for table in tables])
+        joined = cls(kinds, cells, positions, np.concatenate([table.is_bare for table in tables]))
+        return joined.rows(positions.argsort(kind="stable"))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def rows(self, chosen: Array | slice) -> Self:
+        cells = {name: values[chosen] for name, values in self.cells.items()}
+        return type(self)(self.kinds, cells, self.positions[chosen], self.is_bare[chosen])
+
+    def renamed(self, names: dict[str, str]) -> Self:
+        kinds = {names.get(name, name): kind for name, kind in self.kinds.items()}
+        return replace(self, kinds=kinds, cells=dict(zip(kinds, self.cells.values(), strict=True)))
+
+    def columns(self, names: Collection[str]) -> Self:
+        """Those of them that it has, in their order."""
+        kinds = {name: self.kinds[name] for name in names if name in self.kinds}
+        return replace(self, kinds=kinds, cells={name: self.cells[name] for name in kinds})
 
 
-def _show_plainly(columns: Columns, rows: Iterable[Row]) -> None:
-    shown = [not _mark_of(name) and name != _NOTE for name in columns]
-    has_bounds, notes = False, 0
-    for row in rows:
-        has_bounds |= any(cell is True for cell in row)
-        emit("\t".join(_plain(cell) for cell in compress(row, shown)) + "\n")
-        if _NOTE in columns and row[-1] and (notes := notes + 1) <= _MOST_NOTES:
-            note(printable(f"{row[0]}, {row[1]}: {row[-1]}"))
-    if notes > _MOST_NOTES:
-        note(f"{notes - _MOST_NOTES:,} more rows have notes; --out or --json gives them")
-    if has_bounds:
-        note("Some counts are lower bounds; --out or --json says which")
+@dataclass
+class UserColumns:
+    """Those of the table that the patterns came from, if they did. Each has a value a query."""
 
+    names: list[str] = field(default_factory=list)
+    kinds: list[Kind] = field(default_factory=list)
+    values: list[Values] = field(default_factory=list)
+    pattern_column: str | None = None
+    _noted: set[str] = field(default_factory=set)
 
-def _plain(cell: object) -> str:
-    return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+    def add(self, name: str, values: Values) -> None:
+        is_list = isinstance(values, list)
+        self.names.append(name)
+        self.kinds.append(kind_of(values) if is_list else values.type)
+        self.values.append(np.fromiter(values, object, len(values)) if is_list else values)
 
+    def __bool__(self) -> bool:
+        return bool(self.names)
 
-def _show_aligned(columns: Columns, rows: Sequence[Row]) -> None:
-    shown: list[tuple[bool, list[str]]] = []
-    for place, (name, kind) in enumerate(columns.items()):
-        cells = [row[place] for row in rows]
-        if mark := _mark_of(name):
-            figures = shown[-1][1]
-            for number, is_marked in enumerate(cells, 1):
-                if is_marked:
-                    figures[number] = mark + figures[number]
-        elif name == _NOTE and not any(cells):
-            continue
-        elif kind is str:
-            shown.append((False, [name, *map(printable, cells)]))
-        else:
-            written = rate if kind is float else "{:,}".format
-            figures = ["" if cell is None else written(cell) for cell in cells]
-            shown.append((True, [name.replace("_", " "), *figures]))
-    padded = [
-        [cell.rjust(width) if is_figure else cell.ljust(width) for cell in cells]
-        for is_figure, cells in shown
-        for width in [max(map(len, cells))]
-    ]
-    for line in zip(*padded, strict=True):
-        print("  ".join(line).rstrip())
+    def beside(self, table: Table) -> Table:
+        """First the user's columns, and then the table's."""
+        names, ours = self.names_beside(table.kinds)
+        kinds = dict(zip(names, self.kinds, strict=True))
+        cells = dict(zip(names, self.at(table.positions), strict=True))
+        table = table.columns(ours)
+        return replace(table, kinds=kinds | table.kinds, cells=cells | table.cells)
+
+    def at(self, positions: Array) -> list[Values]:
+        return [values.take(positions) for values in self.values]
+
+    def records(self, ours: Collection[str]) -> list[dict[str, Any]]:
+        """One for each query, to be joined with an object that may have the keys `ours`."""
+        names, _ = self.names_beside(ours)
+        rows = zip(*map(as_list, self.values), strict=True)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def kept(self, ours: Collection[str]) -> list[str]:
+        """Our column of patterns gives way to the user's, if that has its name."""
+        is_twin = self.pattern_column in _NAMES_OF_A_PATTERN
+        return [name for name in ours if not (is_twin and name == self.pattern_column)]
+
+    def names_beside(self, ours: Collection[str]) -> tuple[list[str], list[str]]:
+        """The user's names and ours. Of the user's, one that is taken gets `input_` before it."""
+        ours = self.kept(ours)
+        names, taken, given = [], set(ours), set(self.names)
+        for name in self.names:
+            free = name
+            while free in taken or (free != name and free in given):
+                free = f"input_{free}"
+            if free != name and free not in self._noted:
+                self._noted.add(free)
+                note(printable(f"The name {name!r} is taken, so your column is called {free!r}"))
+            taken.add(free)
+            names.append(free)
+        return names, ours

@@ -1,34 +1,41 @@
 """Writing xlsx so that text stays text, and no number is rounded."""
 
+import datetime
+import math
 import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from headcount.cli.output.cells import as_text
 from headcount_common.errors import HeadcountError
 
 MAX_ROWS = 1_048_575
 """Below the header."""
 _MAX_CHARACTERS = 32_767
-# A spreadsheet keeps 15 digits of a number.
-_ROUNDED_FROM = 10**15
+# All that a spreadsheet keeps of a number, and the start of its calendar.
+_DIGITS = 15
+_FIRST_YEAR = 1900
+# No formula, error, escape or control character.
+_PLAIN_TEXT = re.compile("[^=#_\x00-\x1f\ufffe\uffff]{1,1000}")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _INSIDE_AN_ESCAPE = re.compile("(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | float]]) -> None:
+def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[object]]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.rich_text import CellRichText
     from openpyxl.writer.excel import ExcelWriter
 
-    def cell(value: str | float | None) -> Any:
-        if isinstance(value, float | None) or (isinstance(value, int) and value < _ROUNDED_FROM):
+    def cell(value: object) -> Any:
+        if _is_held_as_it_is(value):
             return value
-        runs = _runs(str(value))
+        runs = _runs(as_text(value))
         made = WriteOnlyCell(sheet, CellRichText(runs) if len(runs) > 1 else runs[0])
         # Left alone, openpyxl takes =1 for a formula, and #N/A for an error.
         made.data_type = "s"
@@ -39,7 +46,7 @@ def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | 
     sheet.freeze_panes = "A2"
     sheet.column_dimensions["A"].width = 40
     try:
-        sheet.append(header)
+        sheet.append(list(map(cell, header)))
         for row in rows:
             sheet.append(list(map(cell, row)))
         sheet.close()
@@ -52,6 +59,22 @@ def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[str | 
             sheet.close()
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:  # `workbook.save` would leave it open too.
         ExcelWriter(workbook, archive).save()
+
+
+def _is_held_as_it_is(value: object) -> bool:
+    if isinstance(value, str):
+        return _PLAIN_TEXT.fullmatch(value) is not None
+    if isinstance(value, int):
+        return len(str(abs(value))) <= _DIGITS
+    if isinstance(value, float):
+        return math.isfinite(value)
+    if isinstance(value, Decimal):
+        return len(value.as_tuple().digits) <= _DIGITS
+    if isinstance(value, datetime.date) and value.year < _FIRST_YEAR:
+        return False
+    if isinstance(value, datetime.datetime):
+        return value.tzinfo is None
+    return isinstance(value, datetime.date | datetime.time | datetime.timedelta | None)
 
 
 def _runs(text: str) -> list[str]:

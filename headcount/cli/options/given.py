@@ -1,0 +1,99 @@
+"""The patterns that a command is given: where each came from, and which of them failed."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from headcount.cli.output.progress import show_progress
+from headcount.cli.output.streams import stop_for_failures
+from headcount.cli.output.tables import UserColumns
+from headcount_client import Answer, Query, QueryError
+from headcount_common.errors import HeadcountError, InputError
+from headcount_common.files.passages import STANDARD_INPUT
+from headcount_common.files.pattern_lists import PatternList, read_patterns, single_spaced
+
+Kind = TypeVar("Kind", bound=Answer)
+# Progress would only flicker for fewer.
+_PATTERNS_WORTH_PROGRESS = 100_000
+_JSON_LISTS = ('["', '[["', "[null")
+
+
+class GivenPatterns:
+    """First those of the command line, and then those of a file."""
+
+    def __init__(
+        self, typed: list[str] | None, file: Path | None, field: str | None, encoding: str
+    ) -> None:
+        if typed == ["-"] or not (typed or file or sys.stdin.isatty()):
+            typed, file = [], STANDARD_INPUT
+        if field is not None and (typed or not file):
+            raise HeadcountError("--field names a column of --file; give that and no other pattern")
+        if not typed and not file:
+            raise HeadcountError("give a pattern, as in: headcount query 'protect * from'")
+        self._typed = [single_spaced(pattern.replace("\n", " ")) for pattern in typed or ()]
+        self._listed = _read(file, field, encoding) if file else PatternList("")
+        self.texts = self._typed + self._listed.patterns
+        self.queries = [
+            _slots(text) if text.startswith(_JSON_LISTS) else text for text in self.texts
+        ]
+        self.user = UserColumns(pattern_column=self._listed.pattern_column)
+        for name, values in self._listed.columns:
+            self.user.add(name, values)
+        self.reports_errors = file is not None
+        self.failures: dict[int, str] = {}
+
+    @contextmanager
+    def asking(self, ignore_case: bool, tokenize: bool | None) -> Iterator[dict[str, Any]]:
+        """The options for a client's calls. An error about one query names its pattern."""
+        options: dict[str, Any] = {"ignore_case": ignore_case, "tokenize": tokenize}
+        if self.reports_errors:
+            options["errors"] = "report"
+        with ExitStack() as stack:
+            if len(self.texts) > _PATTERNS_WORTH_PROGRESS:
+                options["progress"] = partial(stack.enter_context(show_progress()), "Counting")
+            try:
+                yield options
+            except QueryError as error:
+                if error.position is None:
+                    raise
+                raise HeadcountError(self._located(error.position, error.cause)) from None
+
+    def checked(self, answer: Kind, start: int = 0) -> Kind:
+        """Keep the failures of an answer to the patterns from `start` on."""
+        faults = self._listed.faults
+        for number, failure in enumerate(answer.errors):
+            position = start + failure.position
+            if fault := faults.get(position - len(self._typed)):
+                answer.errors[number] = failure._replace(message=fault)
+            self.failures.setdefault(position, fault or failure.message)
+        return answer
+
+    def stop_if_any_failed(self) -> None:
+        """Call this once the answers are out."""
+        causes = (self._located(*failure) for failure in sorted(self.failures.items()))
+        stop_for_failures(causes, len(self.failures), len(self.texts))
+
+    def _located(self, position: int, cause: str) -> str:
+        if position < len(self._typed):
+            return f"{self.texts[position]!r}: {cause}"
+        line = self._listed.lines[position - len(self._typed)]
+        return str(InputError(self._listed.source, line, cause))
+
+
+def _read(file: Path, field: str | None, encoding: str) -> PatternList:
+    if field is None:
+        return read_patterns(file, encoding=encoding)
+    from headcount_common.corpora.pattern_tables import read_pattern_table
+
+    return read_pattern_table(file, field, encoding=encoding)
+
+
+def _slots(text: str) -> Query:
+    """A pattern may be a JSON list of slots, whose words are all literal."""
+    with suppress(ValueError, RecursionError):
+        return list(json.loads(text))
+    return text

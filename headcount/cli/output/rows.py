@@ -1,0 +1,112 @@
+"""A table on a terminal, tab-separated in a pipe, as JSON, or in a file."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from headcount.cli.output.cells import Kind, Values, as_list, as_text
+from headcount.cli.output.streams import MOST_NOTES, as_line, emit, note, printable, rate
+from headcount.cli.output.table_files import write_table
+from headcount.cli.output.tables import Table, UserColumns
+
+_MARKS = {"at_least": "at least ", "approximate": "about "}
+"""A column whose name ends so says this of the figure before it."""
+_REMARKS = ("note", "error")
+_AS_SPACES = str.maketrans("\t\r\n", "   ")
+
+
+def show_table(
+    table: Table, as_json: bool, out: Path | None, user: UserColumns | None = None
+) -> None:
+    """Only JSON and files have the columns that mark figures. A pipe's notes go to standard error.
+
+    A query with nothing to list has a row only in a file, and where the user's rows are kept.
+    """
+    user = user or UserColumns()
+    if out:
+        write_pages(out, [table], len(table), user)
+        return
+    if not user:
+        table = table.rows(~table.is_bare)
+    if as_json:
+        _print_objects(user.beside(table), "error" in table.kinds)
+    elif sys.stdout.isatty():
+        _print_aligned(table)
+    else:
+        print_lines(piped_lines(table, user))
+        _note_what_a_pipe_lacks(table)
+
+
+def write_pages(out: Path, pages: Iterable[Table], rows: int, user: UserColumns) -> None:
+    """There must be at least one page. `rows` is their number in all."""
+    joined = map(user.beside, pages)
+    first = next(joined)
+    batches = (list(page.cells.values()) for page in chain([first], joined))
+    write_table(out, first.kinds, batches, rows)
+
+
+def piped_lines(table: Table, user: UserColumns) -> list[str]:
+    theirs = [
+        [as_text(cell).translate(_AS_SPACES) for cell in as_list(values)]
+        for values in user.at(table.positions)
+    ]
+    shown = [name for name in user.kept(table.kinds) if not (_mark_of(name) or name in _REMARKS)]
+    ours = [_plain(table.cells[name], table.kinds[name]) for name in shown]
+    return list(map("\t".join, zip(*theirs, *ours, strict=True)))
+
+
+def print_lines(lines: Sequence[str]) -> None:
+    if lines:
+        emit("\n".join(lines) + "\n")
+
+
+def _plain(values: Values, kind: Kind) -> list[str]:
+    written = "{:.6g}".format if kind is float else str
+    return ["" if cell is None else written(cell) for cell in as_list(values)]
+
+
+def _mark_of(name: str) -> str | None:
+    return next((mark for ending, mark in _MARKS.items() if name.endswith(ending)), None)
+
+
+def _note_what_a_pipe_lacks(table: Table) -> None:
+    if "note" in table.cells:
+        noted = table.rows(table.cells["note"].astype(bool))
+        first = noted.rows(slice(MOST_NOTES)).columns(["pattern", "index", "note"])
+        for pattern, index, text in zip(*first.cells.values(), strict=True):
+            note(printable(f"{pattern}, {index}: {text}"))
+        if more := len(noted) - len(first):
+            note(f"{more:,} more rows have notes; --out or --json gives them")
+    if any(any(as_list(values)) for name, values in table.cells.items() if _mark_of(name)):
+        note("Some counts are lower bounds; --out or --json says which")
+
+
+def _print_objects(table: Table, reports_errors: bool) -> None:
+    for row in zip(*map(as_list, table.cells.values()), strict=True):
+        fields = dict(zip(table.kinds, row, strict=True))
+        if reports_errors and not fields["error"]:
+            del fields["error"]
+        emit(as_line(fields))
+
+
+def _print_aligned(table: Table) -> None:
+    columns: list[tuple[bool, list[str]]] = []
+    for name, kind in table.kinds.items():
+        cells = as_list(table.cells[name])
+        if mark := _mark_of(name):
+            _, figures = columns[-1]
+            for number, is_marked in enumerate(cells, 1):
+                if is_marked:
+                    figures[number] = mark + figures[number]
+        elif kind is not str:
+            written = rate if kind is float else "{:,}".format
+            figures = ["" if cell is None else written(cell) for cell in cells]
+            columns.append((True, [name.replace("_", " "), *figures]))
+        elif name not in _REMARKS or any(cells):
+            columns.append((False, [name, *(printable(cell or "") for cell in cells)]))
+    padded = []
+    for is_figure, cells in columns:
+        width = max(map(len, cells))
+        padded.append([cell.rjust(width) if is_figure else cell.ljust(width) for cell in cells])
+    print_lines(["  ".join(line).rstrip() for line in zip(*padded, strict=True)])
