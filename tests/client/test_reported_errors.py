@@ -163,4 +163,4 @@ def test_texts_are_split_as_the_index_has_them(client):
     tokens = client.tokenize([TEXT[1], "", TEXT[1]])
     assert tokens[0][-5:] == ["it", "was", "n't", "enough", "."]
     assert tokens[1:] == [[], tokens[0]]
-    assert client.counts(tokens[:1]).tolist() == [1]
+    assert client.counts(tokens, errors="report").tolist() == [1, None, 1]

@@ -4,7 +4,7 @@ The server can't do this for us: JSON would turn a missing cell into null, which
 """
 
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from types import NoneType
@@ -51,7 +51,7 @@ def labels(given: Any) -> Any:
 def _column(given: Any, items: str, refused: Refused) -> list[Any]:
     if isinstance(given, str):
         raise QueryError(None, f"expected a list of {items}, such as [{given[:80]!r}]")
-    if isinstance(given, Mapping) or hasattr(given, "columns") or hasattr(given, "column_names"):
+    if not isinstance(given, Sequence) and _is_table(given):
         raise QueryError(
             None,
             f"expected a list of {items}, and found a {type(given).__name__}; "
@@ -65,6 +65,10 @@ def _column(given: Any, items: str, refused: Refused) -> list[Any]:
         return listed
     # The cells of a table: there None is a missing one, and no wildcard.
     return _checked(listed, {str}, _text_or_words, "a table's cells must all be words", refused)
+
+
+def _is_table(given: object) -> bool:
+    return isinstance(given, Mapping) or hasattr(given, "columns") or hasattr(given, "column_names")
 
 
 def _as_python(array: Any) -> Any:

@@ -154,6 +154,6 @@ def _add_routes(api: FastAPI, route: str, answer: _Answering, settings: Settings
     @api.get(f"/v1/{route}", name=f"{route}_by_url", responses=responses)
     async def get(request: Request, parameters: Annotated[given, Query()]) -> Response:  # type: ignore[valid-type]
         """The same as POST, for a few patterns."""
-        fields = dict(parameters)
+        fields: dict[str, Any] = dict(parameters)
         fields["queries"] = fields.pop("q")
         return await answer(request, route, [json.dumps(fields).encode()])

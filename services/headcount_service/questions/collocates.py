@@ -100,9 +100,10 @@ class CollocatesQuestion(PatternQuestion):
     @staticmethod
     def warm(blanks: Blanks) -> None:
         row, rows, flags = blanks.row, blanks.rows, blanks.flags
-        ranking, readers = Ranking(0, 0, 0, 0, 0, False), (blanks.reader, blanks.readers)
+        reader, readers, batch = blanks.reader, blanks.readers, blanks.batch
+        ranking = Ranking(0, 0, 0, 0, 0, False)
         collocates_batch(
-            *readers, blanks.batch, flags, row, ranking, rows, flags, row, rows, *blanks.part
+            reader, readers, batch, flags, row, ranking, rows, flags, row, rows, *blanks.part
         )
         scores_of(rows, row, ranking)
 
@@ -111,7 +112,7 @@ def _failing_wide_windows(index: Index, asked: Asked, lengths: Array) -> Asked:
     """`lengths` has the order that each shape needs for each distance."""
     orders, causes = index.asking.lengths, {}
     is_held = np.isin(lengths, list(orders))
-    for position in np.flatnonzero(asked.patterns.any_by_query(~is_held.all(axis=1))).tolist():
+    for position in np.flatnonzero(asked.patterns.any_by_query((~is_held).sum(axis=1))).tolist():
         shapes = slice(*asked.patterns.queries[position : position + 2])
         causes[position] = (
             f"a window of {lengths.shape[1]} beside this pattern needs order "
@@ -139,8 +140,9 @@ def _failing_all_but_half_arcs(index: Index, asked: Asked, places: int, work: Wo
 def _advice_on_arcs(index: Index, tokens: list[str], work: Work) -> str:
     is_half = len(tokens) == 2
     given = " ".join(tokens) if is_half else tokens[0]
-    tops = TopQuestion(queries=[f"{given} *", f"* {given}"], k=1).ask(index, work)
-    after, before = (top.top for top in tops)  # type: ignore[attr-defined]
+    question = TopQuestion.model_construct(queries=[f"{given} *", f"* {given}"], k=1)
+    asked = index.asking.look_up(question.queries, None, False, work)
+    after, before = (found.top for found in question.find(index, asked, work))
     forms = []
     if after:
         forms.append(_DEPENDENTS.format(given if is_half else f"{given} {after[0].fill[-1]}"))

@@ -43,7 +43,7 @@ class Reading(BatchQuestion):
 
 
 class PatternQuestion(IndexQuestion, Reading):
-    ABOUT = AboutCounts
+    ABOUT: ClassVar[type[AboutCounts]] = AboutCounts
     TOTAL: ClassVar[str] = "count"
     """The column that has each query's count."""
 
@@ -61,8 +61,8 @@ class PatternQuestion(IndexQuestion, Reading):
         if self.explain:
             totals = without_failures(answer.values[self.TOTAL], asked)
             trying = Trying(index, self.ignore_case, self.tokenize, work)
-            found = reasons_for_zeros(trying, self.queries, totals, asked)
-            answer.values["reason"], answer.values["remedy"] = map(objects, found)
+            reasons, remedies = reasons_for_zeros(trying, self.queries, totals, asked)
+            answer.values |= {"reason": objects(reasons), "remedy": objects(remedies)}
         return answer
 
     @abstractmethod
