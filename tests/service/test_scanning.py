@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -12,16 +13,18 @@ from headcount_service.patterns.scanned import Queries
 texts = st.text(st.sampled_from('ab *\\"/\t\n\r\x0b\0é\xa0中👍[],')) | st.text()
 slots = st.none() | texts | st.lists(texts, min_size=1, max_size=3)
 batches = st.lists(texts | st.lists(slots, max_size=4), max_size=5)
+words = st.text("ab*|é", min_size=1)
+shapes = st.lists(st.none() | words | st.lists(texts, min_size=1, max_size=3), max_size=4)
 
 
-def scanned(queries):
-    starts, slots, numbers = queries.starts, queries.slots, queries.numbers
-    spelled = queries.words(str).strings()
+def scanned(patterns):
+    words, shapes = patterns.words.strings(), patterns.shapes[patterns.queries]
     entries = [
-        [spelled[number] for number in numbers[slots[slot] : slots[slot + 1]]]
-        for slot in range(starts[-1])
+        [words[number] for number in patterns.numbers[start:end]]
+        for start, end in pairwise(patterns.slots)
     ]
-    return [entries[starts[query] : starts[query + 1]] for query in range(len(queries))]
+    assert patterns.wildcards.tolist() == [not slot for slot in entries]
+    return [entries[start:end] for start, end in pairwise(shapes)]
 
 
 def expected(batch):
@@ -41,16 +44,17 @@ def expected(batch):
 @settings(max_examples=500)
 def test_any_batch_is_read_as_json_has_it(batch, ensure_ascii, indent):
     queries = Queries(json.dumps(batch, ensure_ascii=ensure_ascii, indent=indent).encode())
-    assert scanned(queries) == expected(batch)
+    assert scanned(queries.tokens()) == expected(batch)
     assert list(queries) == batch
 
 
 @given(batches.filter(bool), st.data())
 def test_some_queries_can_be_replaced(batch, data):
-    changes = data.draw(st.dictionaries(st.integers(0, len(batch) - 1), texts))
+    changes = data.draw(st.dictionaries(st.integers(0, len(batch) - 1), shapes))
     changed = [changes.get(position, query) for position, query in enumerate(batch)]
-    replaced = Queries.of(batch).replaced({at: [query] for at, query in changes.items()})
+    replaced = Queries.of(batch).tokens().replaced({at: [new] for at, new in changes.items()})
     assert scanned(replaced) == expected(changed)
+    assert len(replaced.words.spans) == len(set(replaced.numbers))
 
 
 @given(
@@ -63,7 +67,7 @@ def test_nothing_is_taken_that_json_would_refuse(pieces):
         queries = Queries(source)
     except ValueError:
         return
-    assert scanned(queries) == expected(json.loads(source[: queries.end]))
+    assert scanned(queries.tokens()) == expected(json.loads(source[: queries.end]))
 
 
 @pytest.mark.parametrize(

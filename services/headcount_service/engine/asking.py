@@ -1,49 +1,34 @@
 """From queries as they were asked to the patterns over ids that they mean."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property, partial
-from itertools import combinations
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from headcount_common.text.characters import index_spelling
-from headcount_service.engine.counting import naming_queries
 from headcount_service.engine.lookup import Batch, find_ids, look_up, unknown_words
-from headcount_service.errors import QueryError
-from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.advice import syntax_advice
 from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import (
     Query,
     Slots,
     Tokenized,
-    as_query,
-    is_literal,
     lengths_of,
     slots_of,
     written,
 )
-from headcount_service.patterns.parsing import (
-    NO_WORD,
-    Patterns,
-    check_lengths,
-    parse_patterns,
-    parse_words,
-    past_failures,
-)
+from headcount_service.patterns.parsing import length_faults, parse_tokens, parse_words
+from headcount_service.patterns.patterns import NO_WORD, Patterns
+from headcount_service.patterns.readings import Readings, Splitter, has_lengths
 from headcount_service.patterns.scanned import Queries
 from headcount_service.patterns.tokenizing import QueryTokenizer
-from headcount_service.patterns.typed import Typed, find_typed
 from headcount_service.spelling import MARKS, normalise, with_capital_marks
 from headcount_service.store.opening import Store
 from headcount_service.store.text import MAX_LENGTH
 from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.work import Work
 
-_MOST_AMBIGUOUS_WORDS = 6
+_ROWS_AN_ADVICE = 500
 
 
 class Asked(NamedTuple):
@@ -51,38 +36,27 @@ class Asked(NamedTuple):
     batch: Batch
     is_unknown: Array
     """For each of the patterns' words."""
-    failures: Failures
-    """The queries that can't be answered. Each matches nothing."""
-    tokens: Tokenized = None
-    partial: Sequence[int] = ()
+    tokens: Tokenized
+    partial: Sequence[int]
     """The queries with a further reading, which is longer than the index holds."""
 
     @property
     def unknown(self) -> list[str]:
         words = unknown_words(self.patterns.words, self.is_unknown)
-        return [word for word in words if word != NO_WORD] if self.failures else words
+        return [word for word in words if word != NO_WORD]
+
+    @property
+    def failures(self) -> Failures:
+        """The queries that can't be answered. Each matches nothing."""
+        return self.patterns.failures
 
     def failing(self, causes: Mapping[int, str]) -> "Asked":
         """These queries fail too, and match nothing. Unless reported, the first is raised."""
-        for position, cause in causes.items():
-            self.failures.add(position, cause)
         if not causes:
             return self
-        queries, shapes, slots, ids = self.batch
-        is_failed = np.isin(np.arange(len(queries) - 1), list(causes))
-        sizes = np.diff(slots)
-        is_emptied = np.repeat(is_failed, np.diff(shapes[queries]))
-        ids = np.where(np.repeat(is_emptied, sizes), UNKNOWN, ids[: slots[-1]])
-        bare = np.flatnonzero(is_emptied & (sizes == 0))
-        sizes[bare] = 1
-        ids = np.insert(ids, slots[bare], UNKNOWN)
-        return self._replace(batch=Batch(queries, shapes, offsets_of(sizes), ids))
-
-
-class _Options(NamedTuple):
-    any_case: bool
-    is_typed: bool
-    work: Work
+        for position, cause in causes.items():
+            self.failures.add(position, cause)
+        return self._replace(batch=self.batch.without(list(causes)))
 
 
 class Asking:
@@ -92,7 +66,6 @@ class Asking:
         self.lengths: Collection[int] = (
             range(1, MAX_LENGTH + 1) if store.manifest.text else store.manifest.orders.keys()
         )
-        self._is_raw = store.manifest.tokenizer is not None
 
     def normalised(self, text: str) -> str:
         text = index_spelling(text) if self._manifest.tokenizer else text
@@ -122,102 +95,45 @@ class Asking:
         With `as_typed`, they are against any index. With `report`, a query that can't be answered
         matches nothing and is listed in `failures`.
         """
-        failures = Failures(report=report)
-        return past_failures(
-            lambda batch: self._look_up(batch, tokenize, any_case, work, as_typed),
-            queries,
-            min(self.lengths),
-            failures,
-        )._replace(failures=failures)
+        scanned = Queries.of(queries)
+        tokens = scanned.tokens(report=report)
+        splitter = Splitter(self.tokenizer, self.normalised, self._is_known, any_case, work)
+        is_text = (self.tokenizer.is_raw or as_typed) if tokenize is None else tokenize
+        split = splitter.of_alternatives if is_text else None
 
-    def _look_up(
-        self,
-        queries: Sequence[Query],
-        tokenize: bool | None,
-        any_case: bool,
-        work: Work,
-        as_typed: bool,
-    ) -> Asked:
-        queries = Queries.of(queries)
-        is_typed = (self._is_raw or as_typed) if tokenize is None else tokenize
-        options = _Options(any_case, is_typed, work)
+        def resolved(readings: Readings) -> Asked:
+            patterns = parse_tokens(tokens.replaced(readings.changes), self.normalised, work, split)
+            patterns = patterns.failing(self._length_faults(patterns, scanned, readings, work))
+            with self._store.reader() as reader:
+                batch, is_unknown = look_up(reader, patterns, any_case, work)
+            return Asked(patterns, batch, is_unknown, readings.tokens, readings.partial)
+
         if tokenize:
-            split = [self.tokenizer.split(query, at, work) for at, query in enumerate(queries)]
-            meant = list(map(as_query, split))
-            return self._literally(meant, queries, options)._replace(tokens=[*split])
-        asked = self._literally(queries, queries, options)
-        if not is_typed:
+            return resolved(splitter.of_all(scanned, tokens.failures))
+        asked = resolved(Readings())
+        if not is_text:
             return asked
-        typed = find_typed(queries, asked.patterns, asked.is_unknown, self.tokenizer, work)
-        return self._as_typed(queries, typed, options) or asked
+        readings = splitter.where_needed(scanned, asked.patterns, asked.is_unknown, self.lengths)
+        return resolved(readings) if readings.changes or readings.partial else asked
 
     def holds(self, slots: Slots) -> bool:
         """Whether the index can answer a pattern of this length."""
-        return all(length in self.lengths for length in lengths_of(slots))
+        return has_lengths(slots, self.lengths)
 
-    def _as_typed(self, queries: Queries, typed: Typed, options: _Options) -> Asked | None:
-        """None if every string is tokens already."""
-        tokens: list[Slots | None] = [None] * len(queries)
-        changes, sizes, short = {}, np.ones(len(queries), np.int64), []
-        for at in typed.positions:
-            readings = self._readings(queries[at], at, typed.held, options.work)
-            answerable = list(filter(self.holds, readings))
-            if answerable and len(answerable) < len(readings):
-                short.append(at)
-            chosen, given = answerable or readings[-1:], slots_of(queries[at])
-            if chosen != [given]:
-                changes[at], sizes[at] = list(map(written, chosen)), len(chosen)
-            if chosen[0] != given:
-                tokens[at] = chosen[0]
-            if not answerable:
-                break  # The batch will be refused.
-        if not changes and not short:
-            return None
-        asked = self._literally(queries.replaced(changes), queries, options, offsets_of(sizes))
-        return asked._replace(tokens=tokens if any(tokens) else None, partial=short)
-
-    def _readings(self, query: str, position: int, held: set[str], work: Work) -> list[Slots]:
-        """The text has `No.` in `No. 5` and `No .` at a sentence's end, and `No.` means both.
-
-        The first reading keeps all such words whole, and the last none.
-        """
-        ambiguous = [
-            place
-            for place, slot in enumerate(self.tokenizer.slots_of(query) if held else ())
-            if is_literal(slot) and self.normalised(str(slot)) in held
-        ]
-        sizes = range(len(ambiguous), -1, -1)
-        if len(ambiguous) > _MOST_AMBIGUOUS_WORDS:
-            sizes = sizes[:: len(ambiguous)]
-        readings: list[Slots] = []
-        for kept in (places for size in sizes for places in combinations(ambiguous, size)):
-            if (reading := self.tokenizer.split(query, position, work, kept)) not in readings:
-                readings.append(reading)
-        return readings
-
-    def _literally(
-        self,
-        meant: Sequence[Query],
-        given: Sequence[Query],
-        options: _Options,
-        starts: Array | None = None,
-    ) -> Asked:
-        """Given query q is the sum of `meant[starts[q] : starts[q + 1]]`; by default, of one."""
-        any_case, is_typed, work = options
-        starts = np.arange(len(given) + 1) if starts is None else starts
-        split = partial(self._runs_of, any_case=any_case, work=work) if is_typed else None
-        with naming_queries(starts):
-            patterns = parse_patterns(meant, self.normalised, work, split)
-        if len(meant) > len(given):
-            patterns = patterns._replace(queries=patterns.queries[starts])
-        try:
-            check_lengths(patterns, self.lengths)
-        except QueryError as error:
-            at = error.position or 0
-            cause = self._with_advice(error.cause, given[at], slots_of(meant[starts[at]]))
-            raise QueryError(at, cause) from None
+    def _is_known(self, word: str, work: Work) -> bool:
+        """In any letter case."""
         with self._store.reader() as reader:
-            return Asked(patterns, *look_up(reader, patterns, any_case, work), Failures())
+            _, ids = find_ids(reader, parse_words([word], self.normalised), True, work)
+        return bool(ids[0] != UNKNOWN)
+
+    def _length_faults(
+        self, patterns: Patterns, queries: Queries, readings: Readings, work: Work
+    ) -> Iterator[tuple[int, str]]:
+        for position, cause in length_faults(patterns, self.lengths):
+            given = queries[position]
+            meant, *_ = readings.changes.get(position) or [slots_of(given)]
+            yield position, self._with_advice(cause, given, meant)
+            work.charge(_ROWS_AN_ADVICE, position)
 
     def _with_advice(self, cause: str, given: Query, meant: Slots) -> str:
         """For a pattern of a length that the index does not hold."""
@@ -232,21 +148,3 @@ class Asking:
         elif is_text and not manifest.text and 0 < lengths_of(meant)[-1] <= MAX_LENGTH:
             cause += ". An index built with --keep-text answers longer patterns"
         return cause
-
-    def _runs_of(self, choices: list[str], any_case: bool, work: Work) -> list[list[str]]:
-        runs: dict[str, list[str]] = {}
-        for run in (run for choice in choices for run in self._readings_of_word(choice, work)):
-            spelled = self.normalised(" ".join(run))
-            runs.setdefault(spelled.casefold() if any_case and run[1:] else spelled, run)
-        return list(runs.values())
-
-    def _readings_of_word(self, word: str, work: Work) -> list[list[str]]:
-        """An alternative such as `No.` may stand in the text both whole and split."""
-        if ANY in word or (self._is_raw and not self.tokenizer.changing([word], work)):
-            return [[word]]
-        split = list(map(str, self.tokenizer.split([word], 0, work))) or [word]
-        if self.tokenizer.is_stray(word):
-            return [split]
-        with self._store.reader() as reader:
-            _, ids = find_ids(reader, parse_words([word], self.normalised), True, work)
-        return [split] if ids[0] == UNKNOWN else [[word], split]

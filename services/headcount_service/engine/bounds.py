@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_service.native.memory import Array
-from headcount_service.patterns.parsing import Patterns
+from headcount_service.patterns.patterns import Patterns
 from headcount_service.store.exactness import Exact
 from headcount_service.store.tables import MAX_ORDER
 
@@ -31,7 +31,7 @@ def lower_bounds(
     """With `variants`, those stand for the fillers."""
     if all(level is Exact.ALL for level in exact.values()):
         return Bounds(*np.zeros((2, len(totals)), np.bool_))
-    lengths, shown = np.diff(patterns.shapes), patterns.wildcards | patterns.terms
+    lengths, shown = np.diff(patterns.shapes), patterns.shown
 
     def has_order(level: Exact) -> Array:
         by_length = [exact.get(order) is level for order in range(MAX_ORDER + 2)]

@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
+from headcount_service.engine.aggregation import aggregate
 from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer
 from headcount_service.engine.frequencies import word_count
-from headcount_service.engine.gathering import gather
 from headcount_service.engine.lookup import ID_COST, Batch
 from headcount_service.engine.measures import association, least_count, rank_of, score_of
 from headcount_service.engine.parts import run_in_parts
 from headcount_service.engine.plans import PLAN, is_in_rotations
-from headcount_service.errors import QueryError
 from headcount_service.native.letters import is_sentence_mark, is_word
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.rows import get_count, offsets_of, ranges_of
+from headcount_service.patterns.failures import Failures, fail_each
 from headcount_service.store.cursor import (
     END,
     advance,
@@ -89,9 +89,11 @@ def find_collocates(
     k: int,
     alphanumerics: Array,
     work: Work,
+    failures: Failures | None = None,
 ) -> Found:
-    if totals.max(initial=0) >= (1 << 63) // (2 * MAX_WINDOW):
-        raise QueryError(int(totals.argmax()), "the sums over its window may not fit 64 bits")
+    is_too_large = totals >= (1 << 63) // (2 * MAX_WINDOW)
+    if failed := fail_each(is_too_large, "the sums over its window may not fit 64 bits", failures):
+        batch = batch.without(failed)
     around, shown = _windows(batch, ranking, work)
     listed = np.zeros(len(totals), np.int64)
     pieces: dict[int, Array] = {-1: np.empty((0, 1 + _COLUMNS), np.int64)}
@@ -135,9 +137,9 @@ def _windows(batch: Batch, ranking: Ranking, work: Work) -> tuple[Batch, Array]:
     shapes = offsets_of(length + abs(place))
     sizes, shown = np.zeros(shapes[-1], np.int64), np.zeros(shapes[-1], np.bool_)
     shown[np.where(place < 0, shapes[:-1], shapes[1:] - 1)] = True
-    own = ranges_of(batch.shapes[shape], length)
-    sizes[ranges_of(shapes[:-1] - place.clip(max=0), length)] = np.diff(batch.slots)[own]
-    ids = batch.ids[ranges_of(batch.slots[own], np.diff(batch.slots)[own])]
+    slots = ranges_of(batch.shapes[shape], length)
+    sizes[ranges_of(shapes[:-1] - place.clip(max=0), length)] = np.diff(batch.slots)[slots]
+    ids = batch.ids[ranges_of(batch.slots[slots], np.diff(batch.slots)[slots])]
     return Batch(len(places) * batch.queries, shapes, offsets_of(sizes), ids), shown
 
 
@@ -167,7 +169,7 @@ def collocates_batch(
         if node >= 0 and table_rows(reader, FORWARD_GAP_TABLE):
             size = _rank_around_word(reader, before, after, node, scoring)
         else:
-            rows = gather(reader, plans[0], around, shown, query, 1, meter)
+            rows = aggregate(reader, plans[0], around, shown, query, 1, meter)
             for row in range(len(rows)):
                 if get_count(rows, row) >= ranking.min_count and spend(meter, 0):
                     word = signed(rows[row, 0]) - 1
@@ -249,7 +251,8 @@ def _sum(side: _Side, node: int, word: int, meter: Array) -> int:
         summer.target[1] = word
         spend(meter, skip_to(summer, side.table, 2, 0))
     while summer.key[0] == node and summer.key[1] == word:
-        total += summer.count * (summer.key[2] <= side.window + 1)
+        if summer.key[2] <= side.window + 1:
+            total += summer.count
         advance(summer)
     return total
 
@@ -259,8 +262,8 @@ def _consider(reader: Reader, word: int, count: int, scoring: _Scoring, size: in
     """Returns the heap's new size."""
     ranking, total, heap, alphanumerics, meter = scoring
     spend(meter, _SCORING_COST)
-    own = word_count(reader, word) or _count_in_ngrams(reader, word, ranking.of_arcs, meter)
-    rank = rank_of(_score(count, total, own, ranking))
+    uses = word_count(reader, word) or _count_in_ngrams(reader, word, ranking.of_arcs, meter)
+    rank = rank_of(_score(count, total, uses, ranking))
     if size == len(heap) - 1 and rank < heap[1, COUNT]:
         return size
     address, length = word_text(reader, word, WORD_SPARE)
@@ -268,7 +271,7 @@ def _consider(reader: Reader, word: int, count: int, scoring: _Scoring, size: in
         return size
     if len(alphanumerics) and not is_word(alphanumerics, address, length):
         return size
-    heap[0, COUNT], heap[0, IDS], heap[0, IDS + 1], heap[0, IDS + 2] = rank, word, count, own
+    heap[0, COUNT], heap[0, IDS], heap[0, IDS + 1], heap[0, IDS + 2] = rank, word, count, uses
     return offer(reader, heap, size, _COLUMNS)
 
 
@@ -288,9 +291,9 @@ def _count_in_ngrams(reader: Reader, word: int, of_arcs: bool, meter: Array) -> 
 
 
 @inline_kernel
-def _score(count: int, total: int, own: int, ranking: Ranking) -> float:
+def _score(count: int, total: int, uses: int, ranking: Ranking) -> float:
     span = ranking.left + ranking.right
-    return association(ranking.measure, count, total, own, span, ranking.tokens)
+    return association(ranking.measure, count, total, uses, span, ranking.tokens)
 
 
 @kernel

@@ -13,7 +13,7 @@ from headcount_service.engine.plans import PLAN, can_match, is_in_rotations, mak
 from headcount_service.engine.walking import count_matches
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.memory import Array
-from headcount_service.patterns.failures import Failures
+from headcount_service.patterns.failures import Failures, fail_each
 from headcount_service.store.cursor import advance, compare
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
@@ -21,6 +21,7 @@ from headcount_service.store.searches import GROUP, SEARCH, Search, enter, locat
 from headcount_service.store.tables import GAP_TABLE, MAX_ORDER, rotation_table
 from headcount_service.work import SEEK_COST, Work, spend
 
+TOO_LARGE = "the sum over its lengths does not fit 64 bits"
 _NO_TABLE = -1
 
 
@@ -46,7 +47,8 @@ def count_batch(
             if _ask_for_one_row(reader, search, shapes, slots, ids, shape):
                 spend(meter, SEEK_COST)
                 search.owner = shape
-                size += search.table != _NO_TABLE
+                if search.table != _NO_TABLE:
+                    size += 1
             elif can_match(batch, shape):
                 if make_plan(plans[0], reader, batch, none_shown, shape):
                     counts[shape] = count_matches(reader, plans[0], meter)
@@ -148,14 +150,8 @@ def summed_by_query(by_shape: Array, queries: Array, failures: Failures | None =
     if len(by_shape) + 1 == len(queries):
         return by_shape
     is_too_large = np.add.reduceat(by_shape, queries[:-1], dtype=float) >= 2.0**63
-    fail_too_large(is_too_large, failures)
+    fail_each(is_too_large, TOO_LARGE, failures)
     return np.where(is_too_large, 0, np.add.reduceat(by_shape, queries[:-1]))
-
-
-def fail_too_large(is_too_large: Array, failures: Failures | None) -> None:
-    failures = Failures() if failures is None else failures
-    for position in np.flatnonzero(is_too_large).tolist():
-        failures.add(position, "the sum over its lengths does not fit 64 bits")
 
 
 def count_all_gaps(store: Store, pairs: Array, max_gap: int, work: Work) -> Array:

@@ -35,9 +35,9 @@ def find_examples(
     used, turns = np.zeros(len(totals), np.int64), np.full(len(totals), LAST_TURN)
     with store.reader() as reader:
         for query in np.flatnonzero(np.diff(room)).tolist():
-            own = found[room[query] : room[query + 1]]
+            matches = found[room[query] : room[query + 1]]
             used[query], turns[query] = sample(
-                reader, plan, batch, query, totals[query], page, own, work.meter
+                reader, plan, batch, query, totals[query], page, matches, work.meter
             )
             work.charge(0, query)
         found, offsets = found[ranges_of(room[:-1], used)], offsets_of(used)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.engine.counting import fail_too_large
+from headcount_service.engine.aggregation import aggregate
+from headcount_service.engine.counting import TOO_LARGE
 from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer, threshold
 from headcount_service.engine.frequencies import word_count
-from headcount_service.engine.gathering import gather
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.parts import run_in_parts
 from headcount_service.engine.plans import PLAN, Plan, can_match, make_plan
@@ -17,7 +17,7 @@ from headcount_service.native.letters import is_word
 from headcount_service.native.memory import Array, load64, signed
 from headcount_service.native.rows import get_count, offsets_of
 from headcount_service.native.words import decode_lines
-from headcount_service.patterns.failures import Failures
+from headcount_service.patterns.failures import Failures, fail_each
 from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import WORD_SPARE, Reader
@@ -85,8 +85,11 @@ def find_fillers(
     offsets = offsets_of(sums[_LISTED])
     if offsets[-1] > room:
         raise work.refusal(int(np.argmax(offsets[1:] > room)))
-    fail_too_large(sums[_TOTAL] < 0, failures)
     fillers = np.concatenate([pieces[first] for first in sorted(pieces)])
+    if failed := fail_each(sums[_TOTAL] < 0, TOO_LARGE, failures):
+        fillers = fillers[np.repeat(sums[_TOTAL] >= 0, sums[_LISTED])]
+        sums[:, failed] = 0
+        offsets = offsets_of(sums[_LISTED])
     return Found(sums[_TOTAL], sums[_DISTINCT], offsets, fillers)
 
 
@@ -131,10 +134,10 @@ def top_batch(
             if not repeats and can_match(batch, shape):
                 repeats = not make_plan(plan, reader, batch, shown, shape) or plan.repeats != 0
                 if not repeats:
-                    size, own, rows = _top_of_shape(reader, plan, search, size, width)
-                    total, distinct = total + own, distinct + rows
+                    size, count, rows = _top_of_shape(reader, plan, search, size, width)
+                    total, distinct = total + count, distinct + rows
         if repeats:
-            matches = gather(reader, plan, batch, shown, query, width, meter)
+            matches = aggregate(reader, plan, batch, shown, query, width, meter)
             size, total, distinct = _top_of_rows(reader, matches, search, width)
         if not spend(meter, 0) or used + size > len(fillers):
             return query, used
@@ -155,11 +158,15 @@ def _top_of_shape(
     total = distinct = 0
     if plan.shown and plan.table == rotation_table(1, 0) and reader.counted_words:
         # Ids that lie far apart are quicker to look up than to walk to.
-        for place in range(plan.sizes[0] if spend(meter, 2 * plan.sizes[0]) else 0):
+        if not spend(meter, 2 * plan.sizes[0]):
+            return size, total, distinct
+        for place in range(plan.sizes[0]):
             reader.target[0] = word = load64(plan.ids[0] + 8 * place)
             count = word_count(reader, word) if word >= 0 else 0
-            total, distinct = total + count, distinct + (count > 0)
-            if count and count >= threshold(heap, size):
+            if not count:
+                continue
+            total, distinct = total + count, distinct + 1
+            if count >= threshold(heap, size):
                 size = _propose(reader, plan, reader.target, count, search, size, width)
         return size, total, distinct
     start_walk(reader, plan, meter)

@@ -60,8 +60,10 @@ def read_words(reader: Reader, alphanumeric: Array, commonest: Array) -> tuple[i
         if reader.key[0] < len(commonest):
             commonest[reader.key[0]] = reader.count
         address, size = word_text(reader, reader.key[0], WORD_SPARE)
-        tokens += reader.count * (not is_sentence_mark(address, size))
-        words += reader.count * is_word(alphanumeric, address, size)
+        if not is_sentence_mark(address, size):
+            tokens += reader.count
+        if is_word(alphanumeric, address, size):
+            words += reader.count
         advance(reader)
     return tokens, words
 

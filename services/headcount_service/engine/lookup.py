@@ -11,7 +11,7 @@ from headcount_service.native.memory import Array, signed
 from headcount_service.native.rows import doubled, offsets_of
 from headcount_service.native.words import Words
 from headcount_service.patterns.notation import written_choice
-from headcount_service.patterns.parsing import Patterns
+from headcount_service.patterns.patterns import Patterns, run_of
 from headcount_service.store.folding import folded_hash
 from headcount_service.store.reader import Reader
 from headcount_service.store.vocabulary import UNKNOWN, bring_near, find_word
@@ -35,12 +35,24 @@ class Batch(NamedTuple):
         """Each is a query."""
         return cls(np.arange(len(shapes)), shapes, slots, ids)
 
+    def without(self, positions: list[int]) -> "Batch":
+        """These queries keep their slots, but with an unknown word in each, and match nothing."""
+        is_query_kept = np.ones(len(self.queries) - 1, np.bool_)
+        is_query_kept[positions] = False
+        is_kept = is_query_kept.repeat(np.diff(self.shapes[self.queries]))
+        sizes = np.diff(self.slots)
+        new_sizes = np.where(is_kept, sizes, 1)
+        ids = np.full(new_sizes.sum(), UNKNOWN)
+        ids[is_kept.repeat(new_sizes)] = self.ids[: self.slots[-1]][is_kept.repeat(sizes)]
+        return self._replace(slots=offsets_of(new_sizes), ids=ids)
+
 
 def look_up(reader: Reader, patterns: Patterns, any_case: bool, work: Work) -> tuple[Batch, Array]:
     """The batch, and whether each of its words is unknown."""
     starts, ids = find_ids(reader, patterns.words, any_case, work)
     ends, starts, numbers, slots = starts[1:], starts[:-1], patterns.numbers, patterns.slots
-    is_plain = len(ids) == len(starts) and (slots[1:] - slots[:-1]).max(initial=0) < 2
+    # Most batches have one id for each word, and one word in each slot that is no wildcard.
+    is_plain = len(ids) == len(starts) and len(numbers) == np.count_nonzero(~patterns.wildcards)
     if len(globs := patterns.globs):
         matches = [_matches(reader, patterns, glob, any_case, work) for glob in globs.tolist()]
         offsets, ends = len(ids) + offsets_of(np.array([*map(len, matches)])), ends.copy()
@@ -61,9 +73,8 @@ def _matches(reader: Reader, patterns: Patterns, glob: int, any_case: bool, work
     text, spans = patterns.words
     ids = find_matches(reader, text[spans[glob, 0] : spans[glob, 1]], any_case, work.meter)
     if not spend(work.meter, 0):
-        slot = np.searchsorted(patterns.slots, np.argmax(patterns.numbers == glob), "right") - 1
-        shape = np.searchsorted(patterns.shapes, slot, "right") - 1
-        raise work.refusal(patterns.query_of(int(shape)))
+        slot = run_of(patterns.slots, int(np.argmax(patterns.numbers == glob)))
+        raise work.refusal(patterns.query_of(int(run_of(patterns.shapes, slot))))
     ids.sort()
     return ids if len(ids) else np.array([UNKNOWN])
 
@@ -84,8 +95,8 @@ def fill_slots(
             _heap_sort(filled[first:used])
             end, used = used, first + 1
             for place in range(first + 1, end):
-                filled[used] = filled[place]
-                used += filled[used] != filled[used - 1]
+                if filled[place] != filled[used - 1]:
+                    filled[used], used = filled[place], used + 1
         room[slot + 1] = used
 
 
@@ -103,7 +114,8 @@ def _heap_sort(numbers: Array) -> None:
 def _sift(numbers: Array, hole: int, end: int) -> None:
     while 2 * hole + 1 < end:
         child = 2 * hole + 1
-        child += child + 1 < end and numbers[child + 1] > numbers[child]
+        if child + 1 < end and numbers[child + 1] > numbers[child]:
+            child += 1
         if numbers[hole] >= numbers[child]:
             break
         numbers[hole], numbers[child] = numbers[child], numbers[hole]

@@ -13,11 +13,11 @@ _ROUNDING = 1 - 1e-9
 
 
 @inline_kernel
-def association(measure: int, count: int, total: int, own: int, span: int, tokens: int) -> float:
-    """`count` of the word's `own` uses are in the `span` places around the pattern's `total`."""
+def association(measure: int, count: int, total: int, uses: int, span: int, tokens: int) -> float:
+    """`count` of the word's `uses` are in the `span` places around the pattern's `total`."""
     if measure == LOG_DICE:
-        return 14 + math.log2(2.0 * count / max(1.0, float(total) + own))
-    row, column = span * float(total), span * float(own) if own else float(count)
+        return 14 + math.log2(2.0 * count / max(1.0, float(total) + uses))
+    row, column = span * float(total), span * float(uses) if uses else float(count)
     sample = span * float(tokens)
     if measure == MUTUAL_INFORMATION:
         return math.log2(count * max(sample, 1.0) / (max(row, 1.0) * column))

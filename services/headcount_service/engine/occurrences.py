@@ -30,10 +30,10 @@ def count_in_text(reader: Reader, batch: Batch, shape: int, meter: Array) -> int
         if ranges[row, IS_SURE]:
             total += ranges[row, HIGH] - ranges[row, LOW]
         elif may_check(batch, ranges[row], meter):
-            own = ranges[row]
-            for place in range(own[LOW], own[HIGH]):
-                bring_near(reader, own, place)
-                total += match_at(reader, batch, own, place) >= 0
+            span = ranges[row]
+            for place in range(span[LOW], span[HIGH]):
+                bring_near(reader, span, place)
+                total += match_at(reader, batch, span, place) >= 0
     return total
 
 
@@ -58,9 +58,9 @@ def candidates(reader: Reader, batch: Batch, shape: int, meter: Array) -> Array:
                 (low, high), shift = text.find_run(reader, shard, words), start - first
             if low < high:
                 ranges = doubled(ranges) if used == len(ranges) else ranges
-                own, used = ranges[used], used + 1
-                own[SHARD], own[LOW], own[HIGH], own[SHIFT] = shard, low, high, shift
-                own[SHAPE], own[IS_SURE] = shape, stop - start == end - first
+                span, used = ranges[used], used + 1
+                span[SHARD], span[LOW], span[HIGH], span[SHIFT] = shard, low, high, shift
+                span[SHAPE], span[IS_SURE] = shape, stop - start == end - first
     return ranges[:used]
 
 
@@ -81,7 +81,9 @@ def _best_run(reader: Reader, batch: Batch, first: int, end: int) -> tuple[int, 
                 choices * len(ids),
                 share * zipf_share(signed(ids.ctypes.data), len(ids)),
             )
-            cost = choices * search_cost + share * (slot + 1 - start < end - first)
+            cost = choices * search_cost
+            if slot + 1 - start < end - first:  # The other slots must be checked at each place.
+                cost += share
             if cost <= least_cost:
                 best, least_cost = (start, slot + 1, choices), cost
     return best
@@ -90,7 +92,9 @@ def _best_run(reader: Reader, batch: Batch, first: int, end: int) -> tuple[int, 
 @borrowing_kernel
 def may_check(batch: Batch, candidates: Array, meter: Array) -> bool:
     length = batch.shapes[candidates[SHAPE] + 1] - batch.shapes[candidates[SHAPE]]
-    each = (length + 3) // 4 + CHECK_COST * (candidates[SHIFT] != _EVERY_POSITION)
+    each = (length + 3) // 4
+    if candidates[SHIFT] != _EVERY_POSITION:
+        each += CHECK_COST
     return spend(meter, each * (candidates[HIGH] - candidates[LOW]))
 
 

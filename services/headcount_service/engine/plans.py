@@ -59,12 +59,13 @@ def can_match(batch: Batch, shape: int) -> bool:
 def make_plan(plan: Plan, reader: Reader, batch: Batch, shown: Array, shape: int) -> bool:
     """False if only the text can answer. `shown`, if not empty, has the slots of the filler."""
     first, order = batch.shapes[shape], batch.shapes[shape + 1] - batch.shapes[shape]
-    rotations = order * is_in_rotations(reader, order)
+    rotations = order if is_in_rotations(reader, order) else 0
     has_gap = (2 if rotations else 1) < order <= reader.gap_order
     for slot in range(first + 1, first + order - 1):
         has_gap &= batch.slots[slot + 1] == batch.slots[slot] and not _is_shown(shown, slot)
     best, least_cost = -1, np.inf
-    for choice in range(-2 * has_gap, rotations):
+    # The two gap tables come before the rotations.
+    for choice in range(-2 if has_gap else 0, rotations):
         table = rotation_table(order, choice) if choice >= 0 else GAP_TABLE + choice + 2
         if choice >= 0 or table_rows(reader, table):
             _lay_out(plan, batch, shown, first, order, table)
@@ -115,7 +116,7 @@ def _column_and_position(table: int, order: int, place: int) -> tuple[int, int]:
     """Places run from left to right in the pattern."""
     if table > FORWARD_GAP_TABLE:
         column = place - table % MAX_ORDER
-        return column + order * (column < 0), place
+        return column if column >= 0 else column + order, place
     if place == 2:
         return 2, _LENGTH
     return place if table == FORWARD_GAP_TABLE else 1 - place, place * (order - 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from headcount_common.kernels import kernel
 from headcount_service.engine import occurrences
-from headcount_service.engine.gathering import gather
+from headcount_service.engine.aggregation import aggregate
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.occurrences import HIGH, IS_SURE, LOW, SEARCH_COST, SHAPE, SHARD
 from headcount_service.engine.plans import Plan, can_match, is_in_rotations
@@ -59,7 +59,7 @@ def sample(
     candidates = _ends(ranges)[-1]
     if candidates > total and has_rows and float(total) ** 2 < _ROWS_A_PAGE_OF_PROBES * candidates:
         shown = np.ones(len(batch.slots) - 1, np.bool_)
-        rows = gather(reader, plan, batch, shown, query, longest, meter)
+        rows = aggregate(reader, plan, batch, shown, query, longest, meter)
         return _sample_rows(reader, rows, page, found, meter)
     if total < _FEW_MATCHES and total < candidates <= _MOST_CHECKED:
         ranges = _only_matches(reader, batch, ranges, total, meter)
@@ -104,14 +104,14 @@ def _only_matches(reader: Reader, batch: Batch, ranges: Array, total: int, meter
     """A range of one for each."""
     matches, used = np.empty((total, IS_SURE + 1), np.int64), 0
     for row in range(len(ranges)):
-        own = ranges[row]
-        if not occurrences.may_check(batch, own, meter):
+        span = ranges[row]
+        if not occurrences.may_check(batch, span, meter):
             break
-        for place in range(own[LOW], own[HIGH]):
-            occurrences.bring_near(reader, own, place)
-            if used < total and occurrences.match_at(reader, batch, own, place) >= 0:
-                for column in range(len(own)):
-                    matches[used, column] = own[column]
+        for place in range(span[LOW], span[HIGH]):
+            occurrences.bring_near(reader, span, place)
+            if used < total and occurrences.match_at(reader, batch, span, place) >= 0:
+                for column in range(len(span)):
+                    matches[used, column] = span[column]
                 matches[used, LOW], matches[used, HIGH], used = place, place + 1, used + 1
     return matches[:used]
 

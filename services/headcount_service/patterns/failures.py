@@ -1,6 +1,13 @@
 """The queries of a batch that can't be answered."""
 
+import numpy as np
+
 from headcount_service.errors import QueryError
+from headcount_service.native.memory import Array
+
+
+class PatternError(QueryError):
+    """A fault of one pattern, which need not cost the rest of its batch."""
 
 
 class Failures(dict[int, QueryError]):
@@ -16,3 +23,13 @@ class Failures(dict[int, QueryError]):
             raise QueryError(position, cause) from None
         if position not in self:
             self[position] = QueryError(position, cause)
+
+
+def fail_each(is_failing: Array, cause: str, failures: Failures | None) -> list[int]:
+    """Returns their positions. Without `failures` to add them to, the first is raised."""
+    positions: list[int] = np.flatnonzero(is_failing).tolist()
+    for position in positions:
+        if failures is None:
+            raise QueryError(position, cause)
+        failures.add(position, cause)
+    return positions

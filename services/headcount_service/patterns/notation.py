@@ -1,16 +1,19 @@
 """How a pattern is written as a string."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from headcount_service.native.globs import ANY
+from headcount_service.patterns.failures import PatternError
 
 Query = str | Sequence[str | Sequence[str] | None]
 
 Slots = list[str | list[str] | None]
 Tokenized = list[Slots | None] | None
 """Each query as it was tokenized. By default, None for one that this left as it was, or for all."""
+Spelling = Callable[[str], str]
+"""From lines of words to the same as an index spells them."""
 SPECIAL = "*|\\"
 TOKEN = re.compile(r"[^ \t-\r]+")
 _SPECIAL = re.compile(r"[*|\\]")
@@ -25,7 +28,8 @@ class Term(str):
 def slots_of(query: Query) -> Slots:
     if not isinstance(query, str):
         return [slot if slot is None or isinstance(slot, str) else list(slot) for slot in query]
-    return list(map(slot_of, TOKEN.findall(query)))
+    tokens = TOKEN.findall(query)
+    return list(map(slot_of, tokens)) if _SPECIAL.search(query) else tokens
 
 
 def slot_of(token: str) -> str | None:
@@ -46,27 +50,30 @@ def choices_of(token: str) -> list[str]:
 
 
 def gap_of(token: str) -> range | None:
-    """The lengths that a wildcard or a gap stands for. Raises ValueError if it has none."""
+    """The lengths that a wildcard or a gap stands for. Raises PatternError if it has none."""
     if token == "*":
         return range(1, 2)
     if not (gap := _GAP.fullmatch(token)):
         if "{" in token and any(map(_GAP.fullmatch, token.split("|"))):
-            raise ValueError(f"in {token[:80]}, a gap is an alternative; ask for each by itself")
+            cause = f"in {token[:80]}, a gap is an alternative; ask for each by itself"
+            raise PatternError(None, cause)
         return None
     least = int(gap[1] or 0)
     if gap[2] and not gap[3]:
-        raise ValueError(f"the gap {token} needs a greatest length, as in *{{{least},{least + 3}}}")
+        cause = f"the gap {token} needs a greatest length, as in *{{{least},{least + 3}}}"
+        raise PatternError(None, cause)
     if not (lengths := range(least, int(gap[3] or least) + 1)):
-        raise ValueError(f"the gap {token} must run from the lesser length to the greater")
+        raise PatternError(None, f"the gap {token} must run from the lesser length to the greater")
     return lengths
 
 
 def lengths_of(slots: Slots) -> range:
     least = most = len(slots)
     for slot in slots:
-        with suppress(ValueError):
-            if isinstance(slot, Term) and (gap := gap_of(slot)):
-                least, most = least + gap[0] - 1, most + gap[-1] - 1
+        if isinstance(slot, Term):
+            with suppress(PatternError):
+                if gap := gap_of(slot):
+                    least, most = least + gap[0] - 1, most + gap[-1] - 1
     return range(least, most + 1)
 
 

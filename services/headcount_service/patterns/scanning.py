@@ -18,8 +18,11 @@ from headcount_service.native.memory import (
 )
 from headcount_service.native.words import is_blank
 
-PADDING = 16
-"""So many zero bytes must follow the text."""
+PADDING = np.zeros(16, np.uint8)
+"""This must follow the text."""
+WILDCARD, LITERAL, TOKEN, TERM = range(4)
+"""The kinds of slot. A string's TOKEN may be notation, which once read is LITERAL words or a TERM:
+globs or alternatives, whose match is shown among the fillers."""
 _QUOTE, _BACKSLASH, _STAR, _COMMA, _OPEN, _CLOSE, _SPACE, _U = b'"\\*,[] u'
 _NULL = int.from_bytes(b"null", "little")
 _ONES, _HIGH_BITS = 0x0101010101010101, -0x7F7F7F7F7F7F7F80
@@ -32,7 +35,7 @@ _FAULT = -1
 
 @kernel
 def scan_queries(
-    text: Array, start: int, places: Array, queries: Array, slots: Array, spans: Array
+    text: Array, start: int, places: Array, queries: Array, slots: Array, kinds: Array, spans: Array
 ) -> tuple[int, int]:
     """Returns the number of queries and where their list ends, or -1 for both.
 
@@ -61,8 +64,11 @@ def scan_queries(
                     is_plain = False
                     continue
                 if stop > at:
+                    # With no branch, since wildcards come at random.
+                    is_word = stop - at > 1 or load8(at) != _STAR
                     spans[word, 0], spans[word, 1] = at - base, stop - base
-                    word += stop - at > 1 or load8(at) != _STAR
+                    kinds[slot] = TOKEN if is_word else WILDCARD
+                    word += 1 if is_word else 0
                     slot += 1
                     slots[slot] = word
                 at = stop + 1
@@ -76,9 +82,11 @@ def scan_queries(
                     at = _after_space(at + 1)
                 is_list = load8(at) == _OPEN
                 if load64(at) & 0xFFFFFFFF == _NULL:
-                    at += 4
+                    kinds[slot], at = WILDCARD, at + 4
                 else:
-                    at = _after_space(at + is_list)
+                    kinds[slot] = LITERAL
+                    if is_list:
+                        at = _after_space(at + 1)
                     while True:
                         end, after = _literal(at)
                         if end < 0:
@@ -88,9 +96,10 @@ def scan_queries(
                         if not is_list or load8(at) != _COMMA:
                             break
                         at = _after_space(at + 1)
-                    if is_list and load8(at) != _CLOSE:
-                        return _FAULT, _FAULT
-                    at += is_list
+                    if is_list:
+                        if load8(at) != _CLOSE:
+                            return _FAULT, _FAULT
+                        at += 1
                 slot, at = slot + 1, _after_space(at)
                 slots[slot] = word
             at += 1

@@ -1,91 +1,176 @@
-"""A pattern's shapes: one pattern of a fixed length for each length of its gaps."""
+"""What a string's notation stands for: `a|b *{0,1}` becomes the shapes `a|b` and `a|b *`."""
 
 import math
-from collections.abc import Callable
-from itertools import groupby, product
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from itertools import chain, product
 
 import numpy as np
 
-from headcount_service.errors import QueryError
+from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
-from headcount_service.patterns.notation import TOKEN, choices_of, gap_of, written_choice
-from headcount_service.patterns.scanned import Queries
+from headcount_service.native.rows import offsets_of, ranges_of
+from headcount_service.native.words import Words, byte_set
+from headcount_service.patterns.failures import PatternError
+from headcount_service.patterns.notation import (
+    SPECIAL,
+    Spelling,
+    choices_of,
+    gap_of,
+    is_literal,
+    slot_of,
+)
+from headcount_service.patterns.patterns import Patterns, Slot, run_of, take_runs
+from headcount_service.patterns.scanning import TOKEN, WILDCARD
 from headcount_service.store.text import MAX_LENGTH
 from headcount_service.work import Work
 
 MAX_SHAPES = 1024
-_ROWS_A_SHAPE, _ROWS_A_CHARACTER = 300, 20
 Splitting = Callable[[list[str]], list[list[str]]]
 """From alternatives as they were typed to the distinct runs of tokens that they stand for."""
+_Run = tuple[int, ...]
+"""The numbers of some slots in a row."""
+_Part = range | list[_Run]
+"""A place in a pattern: the lengths of a gap, or the runs that may stand there."""
+_ROWS_A_SHAPE, _ROWS_A_CHARACTER, _ROWS_A_WORD = 300, 20, 40
+_SPECIAL_BYTES = byte_set(SPECIAL.encode())
+_SIGMA, _INNER_SIGMA, _FINAL_SIGMA = "Σσς"
 
 
-class Shapes(NamedTuple):
-    all: Queries
-    starts: Array
-    """Query q has the shapes starts[q] to starts[q + 1]."""
-
-
-def shapes_of(queries: Queries, work: Work, split: Splitting | None = None) -> Shapes:
+def expand(patterns: Patterns, spell: Spelling, work: Work, split: Splitting | None) -> Patterns:
     """With `split`, an alternative of several tokens, as in `can't|won't`, is a shape too."""
-    if not queries.special:
-        return Shapes(queries, np.arange(len(queries) + 1))
-    forms: dict[str, list[str]] = {}
-    for number, token in queries.special.items():
+    if not (is_special := patterns.words.having(_SPECIAL_BYTES)).any():
+        return patterns
+    entries = np.flatnonzero(is_special.take(patterns.numbers))
+    slots = run_of(patterns.slots, entries)
+    in_string = patterns.kinds[slots] == TOKEN
+    slots, numbers = slots[in_string], patterns.numbers[entries[in_string]]
+    distinct = np.flatnonzero(np.bincount(numbers))
+
+    # Each distinct token is read once.
+    notation = _Notation(len(patterns.kinds), spell, split)
+    stand_ins = np.full(len(is_special), -1)
+    for number, token in zip(distinct, patterns.words.take(distinct).strings(), strict=True):
+        work.charge(_ROWS_A_SHAPE + _ROWS_A_CHARACTER * len(token), 0)
+        stand_ins[number] = notation.read(int(number), token)
+    varying = slots[stand_ins[numbers] < 0]
+    if not len(varying) and in_string.all() and all(map(is_literal, notation.slots[1:])):
+        unescaped = Words.of(map(str, notation.slots[1:]))
+        return patterns._replace(words=patterns.words.replaced(distinct, unescaped))
+
+    pool = patterns.joined(Patterns.of([[notation.slots]]))
+    chosen = np.arange(len(patterns.kinds))
+    chosen[slots] = stand_ins[numbers]
+    if not len(varying):
+        return pool.rearranged(patterns.queries, patterns.shapes, chosen)
+    tokens = dict(zip(slots.tolist(), numbers.tolist(), strict=True))
+    shapes = np.unique(run_of(patterns.shapes, varying))
+    sizes, runs = _multiplied(patterns, shapes, tokens, notation, work)
+    # The new shapes are numbered after the old, whose places they take.
+    firsts = np.arange(len(sizes))
+    firsts[shapes] = len(sizes) + offsets_of(sizes[shapes])[:-1]
+    ends = len(chosen) + np.fromiter(map(len, runs), np.int64).cumsum()
+    offsets, places = take_runs(np.append(patterns.shapes, ends), ranges_of(firsts, sizes))
+    slots = np.concatenate([chosen, np.fromiter(chain.from_iterable(runs), np.int64)])
+    return pool.rearranged(offsets_of(sizes)[patterns.queries], offsets, slots[places])
+
+
+class _Notation:
+    """What a batch's special tokens stand for, by their numbers."""
+
+    def __init__(self, first_slot: int, spell: Spelling, split: Splitting | None) -> None:
+        self._spell, self._split = spell, split
+        self.wildcard = first_slot
+        self.slots: list[Slot] = [None]
+        """New slots, which are numbered from `first_slot` on."""
+        self.parts: dict[int, list[_Part]] = {}
+        self.bars: dict[int, int] = {}
+        self.faults: dict[int, str] = {}
+
+    def read(self, number: int, token: str) -> int:
+        """Returns the one slot that stands for it, or -1 if there is no such slot."""
         try:
-            work.charge(_ROWS_A_SHAPE + _ROWS_A_CHARACTER * len(token), 0)
-            forms[token] = [token] if gap_of(token) else _forms(token, split)
-        except ValueError as error:
-            raise QueryError(queries.strings_with([number])[0], str(error)) from None
-    varying = [
-        n for n, token in queries.special.items() if gap_of(token) or forms[token] != [token]
-    ]
-    sizes, changes = np.ones(len(queries) + 1, np.int64), {}
-    for position in queries.strings_with(varying):
-        query = str(queries[position])
-        if split and not query.isascii():  # Raw text has no token with any kind of space in it.
-            query = " ".join(query.split())
-        parts = _parts(TOKEN.findall(query), forms, split, position)
-        sizes[position + 1] = size = math.prod(map(len, parts))
-        if size > MAX_SHAPES:
-            cause = f"its gaps and alternatives make over {MAX_SHAPES:,} patterns of fixed length"
-            raise QueryError(position, cause)
-        longest = sum(max(map(len, part)) for part in parts)
-        work.charge(size * (_ROWS_A_SHAPE + _ROWS_A_CHARACTER * longest), position)
-        changes[position] = [" ".join(chosen) for chosen in product(*parts)]
-    return Shapes(queries.replaced(changes) if changes else queries, sizes.cumsum() - 1)
+            # Tokenized text has no word with any kind of space in it.
+            parts = list(map(self._part_of, token.split() if self._split else [token]))
+        except PatternError as error:
+            self.faults[number] = error.cause
+            return -1
+        self.parts[number], self.bars[number] = parts, token.count("|")
+        match parts:
+            case [list([(slot,)])]:
+                return slot
+        return -1
+
+    def _part_of(self, token: str) -> _Part:
+        if gap := gap_of(token):
+            return gap
+        if is_literal(word := slot_of(token)):
+            return [(self._added(word),)]
+        choices = choices_of(token)
+        runs = self._split(choices) if self._split and choices[1:] else [[c] for c in choices]
+        single = [form for run in runs if len(run) == 1 for form in self._sigma_forms(run[0])]
+        longer = [tuple(self._added((word,)) for word in run) for run in runs if len(run) > 1]
+        return [(self._added(tuple(single)),), *longer] if single else longer
+
+    def _added(self, slot: Slot) -> int:
+        self.slots.append(slot)
+        return self.wildcard + len(self.slots) - 1
+
+    def _sigma_forms(self, choice: str) -> list[str]:
+        """Greek's small sigma has another form at a word's end, which a star leaves open."""
+        if _SIGMA not in choice or ANY not in choice or self._spell(_SIGMA) == _SIGMA:
+            return [choice]
+        head, _, tail = choice.rpartition(_SIGMA)
+        head = head.replace(_SIGMA + ANY, _INNER_SIGMA + ANY)
+        return [head + small + tail for small in (_INNER_SIGMA, _FINAL_SIGMA)]
 
 
-def _parts(
-    tokens: list[str], forms: dict[str, list[str]], split: Splitting | None, position: int
-) -> list[list[str]]:
-    """The ways to write each token. Gaps that touch are one, so that no length counts twice."""
-    parts, longest = [], 0
-    try:
-        gaps = [(token, gap_of(token)) for token in tokens]
-    except ValueError as error:
-        raise QueryError(position, str(error)) from None
-    for is_gap, run in groupby(gaps, lambda pair: bool(pair[1])):
-        own = list(run)
-        least, most = (sum(gap[end] if gap else 1 for _, gap in own) for end in (0, -1))
-        if (longest := longest + most) > MAX_LENGTH:
-            raise QueryError(position, f"the pattern can have over {MAX_LENGTH} tokens")
-        if is_gap:
-            parts.append(["* " * length for length in range(least, most + 1)])
+def _multiplied(
+    patterns: Patterns, shapes: Array, tokens: dict[int, int], notation: _Notation, work: Work
+) -> tuple[Array, list[_Run]]:
+    """How many shapes each becomes, and those of the given ones. `tokens` are by slot."""
+    sizes, runs = np.ones(len(patterns.shapes) - 1, np.int64), list[_Run]()
+    kinds = patterns.kinds.tobytes()
+    rows = shapes, run_of(patterns.queries, shapes), *patterns.shapes[[shapes, shapes + 1]]
+    for shape, position, start, end in np.transpose(rows).tolist():
+        parts, bars = list[_Part](), 0
+        try:
+            for slot in range(start, end):
+                if (number := tokens.get(slot)) is None:
+                    parts.append(range(1, 2) if kinds[slot] == WILDCARD else [(slot,)])
+                elif number in notation.faults:
+                    raise PatternError(position, notation.faults[number])
+                else:
+                    parts += notation.parts[number]
+                    bars += notation.bars[number]
+            ways, longest = _ways(parts, notation.wildcard)
+        except PatternError as error:
+            patterns.failures.add(position, error.cause)
+            runs.append(())
+            continue
+        sizes[shape] = size = math.prod(map(len, ways))
+        work.charge(size * (_ROWS_A_SHAPE + _ROWS_A_WORD * (longest + bars)), position)
+        runs += map(tuple, map(chain.from_iterable, product(*ways)))
+    return sizes, runs
+
+
+def _ways(parts: Iterable[_Part], wildcard: int) -> tuple[list[list[_Run]], int]:
+    """The runs that may stand at each place, and the most tokens that the pattern can have."""
+    places: list[_Part] = []
+    longest = 0
+    for part in parts:
+        longest += part[-1] if isinstance(part, range) else 1
+        if isinstance(part, range) and places and isinstance(before := places[-1], range):
+            # Gaps that touch are one, so that no length counts twice.
+            places[-1] = range(before[0] + part[0], before[-1] + part[-1] + 1)
         else:
-            parts += [forms.get(token) or _forms(token, split) for token, _ in own]
-    return parts
-
-
-def _forms(token: str, split: Splitting | None) -> list[str]:
-    if split and len(apart := token.split()) > 1:
-        return [" ".join(apart)]
-    if not split or len(choices := choices_of(token)) == 1:
-        return [token]
-    if (runs := split(choices)) == [[choice] for choice in choices]:
-        return [token]
-    distinct = [list(map(written_choice, own)) for own in runs]
-    singles = [own[0] for own in distinct if len(own) == 1]
-    # A word that is given twice is an alternative, and so is shown among the fillers.
-    forms = [" ".join(f"{word}|{word}" for word in own) for own in distinct if len(own) > 1]
-    return ["|".join([*singles, singles[0]]), *forms] if singles else forms
+            places.append(part)
+    if longest > MAX_LENGTH:
+        raise PatternError(None, f"the pattern can have over {MAX_LENGTH} tokens")
+    if math.prod(map(len, places)) > MAX_SHAPES:
+        cause = f"its gaps and alternatives make over {MAX_SHAPES:,} patterns of fixed length"
+        raise PatternError(None, cause)
+    ways = [
+        [(wildcard,) * length for length in place] if isinstance(place, range) else place
+        for place in places
+    ]
+    return ways, longest

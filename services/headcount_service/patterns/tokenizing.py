@@ -1,5 +1,6 @@
 """Splitting a query's words as the index's text was split."""
 
+import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
@@ -10,14 +11,28 @@ from headcount_common.text.languages import ENGLISH
 from headcount_common.text.tokenizer import Token, language_of, split_sentences, tokenize
 from headcount_common.text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 from headcount_service.errors import QueryError
+from headcount_service.native.globs import ANY
 from headcount_service.native.words import MAX_WORD_BYTES
-from headcount_service.patterns.notation import Query, Slots, is_literal, slots_of
+from headcount_service.patterns.failures import PatternError
+from headcount_service.patterns.notation import (
+    Query,
+    Slots,
+    Term,
+    choices_of,
+    gap_of,
+    is_literal,
+    slot_of,
+    slots_of,
+    written_choice,
+)
 from headcount_service.store.manifest import Conventions
 from headcount_service.work import Work
 
 # What tokenizing costs, in rows that could be read in that time.
 _ROWS_A_QUERY, _ROWS_A_CHARACTER = 1_000, 100
 _REMEMBERED_WORDS, _LONGEST_REMEMBERED_WORD = 1 << 16, 40
+# No rule of the tokenizer adds, drops or changes this letter, and no accent composes with it.
+_STABLE_LETTER = "q"
 
 
 class QueryTokenizer:
@@ -25,11 +40,11 @@ class QueryTokenizer:
         """Those of the index."""
         self._conventions = conventions
         self._language = language_of(tokenizer)
-        self._is_raw = tokenizer is not None
+        self.is_raw = tokenizer is not None
         self._remembered = lru_cache(_REMEMBERED_WORDS)(self._stays_whole)
 
     def slots_of(self, query: Query) -> Slots:
-        if isinstance(query, str) and self._is_raw:  # Its text had no token with a space in it.
+        if isinstance(query, str) and self.is_raw:  # Its text had no token with a space in it.
             query = " ".join(query.split())
         return slots_of(query)
 
@@ -39,7 +54,7 @@ class QueryTokenizer:
         characters = sum(len(slot) for slot in given if slot and is_literal(slot))
         if characters > MAX_WORD_BYTES:
             cause = f"a pattern to be tokenized may have {MAX_WORD_BYTES:,} characters at most"
-            raise QueryError(position, cause)
+            raise PatternError(position, cause)
         work.charge(_ROWS_A_QUERY + _ROWS_A_CHARACTER * characters, position)
         slots: Slots = []
         run: list[str] = []
@@ -47,10 +62,28 @@ class QueryTokenizer:
             if isinstance(slot, str) and is_literal(slot) and place not in kept:
                 run.append(slot)
                 continue
-            # Neighbours go in together: a full stop splits off only at the end of a phrase.
-            slots += [*self.words(" ".join(run)), slot]
-            run = []
+            if run:  # Neighbours go in together: a full stop splits off only at a phrase's end.
+                slots += self.words(" ".join(run))
+                run = []
+            slots.append(slot)
         return slots[:-1]
+
+    def split_globs(self, slots: Slots, position: int, work: Work) -> Slots:
+        """As `split`, but `door-han*` gives `door - han*`. Slots that are tokens come back."""
+        words = [_glob_of(slot) or slot for slot in slots]
+        text = "".join(str(word) for word in words if is_literal(word))
+        # A star is split as a letter is, and then found again by counting those letters.
+        meant = iter(re.findall(f"[{ANY}{_STABLE_LETTER}]", text))
+        if has_globs := words != slots:
+            words = [str(w).replace(ANY, _STABLE_LETTER) if is_literal(w) else w for w in words]
+        if not self.changing((str(word) for word in words if is_literal(word)), work):
+            return slots
+        split = self.split(words, position, work)
+        for place, word in enumerate(split):
+            if has_globs and is_literal(word):
+                glob = re.sub(_STABLE_LETTER, lambda _: next(meant), str(word))
+                split[place] = slot_of(written_choice(glob))
+        return split
 
     def changing(self, words: Iterable[str], work: Work) -> list[int]:
         """The places of the words that, each by itself, are not tokenized as they stand."""
@@ -74,7 +107,7 @@ class QueryTokenizer:
 
     def is_stray(self, word: str) -> bool:
         """An older index of raw text may hold a few such as `women's`, before odd punctuation."""
-        is_english_text = self._is_raw and self._language == ENGLISH
+        is_english_text = self.is_raw and self._language == ENGLISH
         return is_english_text and "'" in word and len(split_words(word)) > 1
 
     def _stays_whole(self, word: str) -> bool:
@@ -85,12 +118,12 @@ class QueryTokenizer:
 
     def words(self, text: str) -> list[str]:
         try:
+            if self.is_raw:
+                return tokenize(text, self._language)
             sentences = split_sentences(text, self._language)
         except HeadcountError as error:
             raise QueryError(None, f"on the server, {error}. Or ask with --literal") from None
         tokens = [token for sentence in sentences for token in sentence]
-        if self._is_raw:
-            return [index_spelling(word) for token in tokens for word in token.words]
         words: list[str] = []
         for token in tokens:
             first, *rest = _spelled(token, self._conventions)
@@ -99,6 +132,13 @@ class QueryTokenizer:
                 first = words.pop() + first
             words += [first, *rest]
         return words
+
+
+def _glob_of(slot: object) -> str | None:
+    """Unless the slot is a gap or has alternatives."""
+    if isinstance(slot, Term) and not gap_of(slot) and len(choices := choices_of(slot)) == 1:
+        return choices[0]
+    return None
 
 
 def _spelled(token: Token, conventions: Conventions) -> list[str]:

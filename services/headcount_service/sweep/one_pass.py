@@ -1,7 +1,7 @@
 """The pass itself: Bansal and Klein's look-up, for any wildcard patterns."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,12 +18,8 @@ from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Query
-from headcount_service.patterns.parsing import (
-    Patterns,
-    check_lengths,
-    parse_patterns,
-    past_failures,
-)
+from headcount_service.patterns.parsing import length_faults, parse_patterns
+from headcount_service.patterns.patterns import Patterns
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
@@ -36,7 +32,7 @@ from headcount_service.store.exactness import Exact
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep.fillers import Fillers
 from headcount_service.sweep.matching import match_rows
-from headcount_service.sweep.trie import make_trie
+from headcount_service.sweep.trie import make_trie, path_faults
 from headcount_service.work import Work
 
 _BYTES_AT_A_TIME = 32 << 20
@@ -80,18 +76,14 @@ def sweep(
             with_capital_marks(text), lowercase=settings.lowercase, turkic=settings.turkic
         )
 
-    def parse(batch: Sequence[Query], orders: Collection[int]) -> Patterns:
-        patterns = parse_patterns(batch, spell, Work(rows=1 << 62))
-        check_lengths(patterns, orders)
-        return patterns
-
-    inputs, failures = find_inputs(files, settings.format), Failures(report=report)
-    every_order = range(1, MAX_ORDER + 1)
-    patterns = past_failures(lambda batch: parse(batch, every_order), queries, 1, failures)
+    inputs = find_inputs(files, settings.format)
+    patterns = parse_patterns(queries, spell, Work(rows=1 << 62), report=report)
+    patterns = patterns.failing(length_faults(patterns, range(1, MAX_ORDER + 1)))
+    patterns, failures = patterns.failing(path_faults(patterns)), patterns.failures
     trie, by_shape = make_trie(patterns), np.zeros(len(patterns.shapes) - 1, np.int64)
     starts = np.arange(len(by_shape) + 1) if variants else patterns.queries
     owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    fillers = Fillers(int(patterns.by_shape(patterns.wildcards | patterns.terms).max(initial=0)))
+    fillers = Fillers(int(patterns.by_shape(patterns.shown).max(initial=0)))
     totals, survey, rows, words = Counter[int](), Survey(), 0, 0
     for tokens in _read(inputs, settings, survey, note):
         totals.update(order_totals(tokens))
@@ -104,17 +96,14 @@ def sweep(
         words += _word_total(tokens)
         progress("Sweeping rows", rows, 0)
     settle_repeats(repeated_files(survey), allow_repeats, note)
-    unheld = Failures(report=report)
-    past_failures(
-        lambda batch: parse(batch, totals.keys()), queries, min(totals, default=1), unheld
-    )
-    failures.update(unheld | failures)
+    for position, cause in length_faults(patterns, totals.keys()):
+        failures.add(position, cause)
     distinct, top = fillers.best(len(starts) - 1 if k else 0, k, words_only)
     if k and variants:
         distinct, top = summed_by_query(distinct, patterns.queries), best_variants(patterns, top, k)
     tables = survey.tables()
     exact = {order: swept_exactness(settings, tables, order) for order in totals}
-    counts = summed_by_query(by_shape, patterns.queries)
+    counts = summed_by_query(by_shape, patterns.queries, failures)
     return Swept(patterns, counts, exact, words, distinct.tolist(), top, failures)
 
 

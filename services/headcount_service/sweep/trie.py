@@ -3,17 +3,17 @@
 A word that a term stands for has an edge of its own, since it belongs to the filler.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.errors import QueryError
 from headcount_service.native.hashing import mix
 from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
 from headcount_service.native.words import Words
-from headcount_service.patterns.parsing import Patterns
+from headcount_service.patterns.patterns import Patterns
 
 WILDCARD = 0x7FFFFFFF
 IN_A_TERM = 1 << 30
@@ -32,16 +32,23 @@ class Trie(NamedTuple):
     """Their numbers in `words`."""
 
 
+def path_faults(patterns: Patterns) -> Iterator[tuple[int, str]]:
+    """The position and cause of each query that is too large for the trie."""
+    is_too_large = patterns.any_by_query(_paths(patterns) > _MAX_PATHS_A_QUERY)
+    for position in np.flatnonzero(is_too_large).tolist():
+        yield position, f"its alternatives combine in over {_MAX_PATHS_A_QUERY:,} ways"
+
+
+def _paths(patterns: Patterns) -> Array:
+    """By shape."""
+    choices = np.diff(patterns.slots).clip(1).astype(np.float64)
+    return np.multiply.reduceat(choices, patterns.shapes[:-1]) if len(choices) else choices
+
+
 def make_trie(patterns: Patterns) -> Trie:
     words, renumbered = intern(patterns.words)
-    numbers = renumbered[patterns.numbers] + IN_A_TERM * patterns.terms.repeat(
-        np.diff(patterns.slots)
-    )
-    choices = np.diff(patterns.slots).clip(1).astype(np.float64)
-    paths = np.multiply.reduceat(choices, patterns.shapes[:-1]) if len(choices) else choices
-    if (paths > _MAX_PATHS_A_QUERY).any():
-        cause = f"its alternatives combine in over {_MAX_PATHS_A_QUERY:,} ways"
-        raise QueryError(patterns.query_of(int((paths > _MAX_PATHS_A_QUERY).argmax())), cause)
+    numbers, paths = renumbered[patterns.numbers].astype(np.int64), _paths(patterns)
+    numbers[patterns.terms.repeat(np.diff(patterns.slots))] += IN_A_TERM
     most_nodes = int(paths @ np.diff(patterns.shapes)) + 1
     edges = np.zeros((1 << (3 * most_nodes // 2).bit_length(), 2), np.int64)
     ends = np.unique(

@@ -28,7 +28,7 @@ _BYTE_COST = 2
 
 
 @kernel
-def gather(
+def aggregate(
     reader: Reader, plan: Plan, batch: Batch, shown: Array, query: int, width: int, meter: Array
 ) -> Array:
     """Sorted rows of each id plus 1, padded with 0. Stops early when the work runs out."""
@@ -68,14 +68,14 @@ def _from_text(
 ) -> tuple[Array, int]:
     ranges, first = candidates(reader, batch, shape, meter), batch.shapes[shape]
     for row in range(len(ranges)):
-        own = ranges[row]
-        tokens = text.offset_of(reader, own[SHARD], text.TOKENS)
-        step = own[HIGH] - own[LOW] if own[IS_SURE] else 1
-        for place in range(
-            own[LOW], own[HIGH] if own[IS_SURE] or may_check(batch, own, meter) else 0, step
-        ):
-            bring_near(reader, own, place)
-            position = match_at(reader, batch, own, place)
+        span = ranges[row]
+        tokens = text.offset_of(reader, span[SHARD], text.TOKENS)
+        step = span[HIGH] - span[LOW] if span[IS_SURE] else 1
+        if not span[IS_SURE] and not may_check(batch, span, meter):
+            continue
+        for place in range(span[LOW], span[HIGH], step):
+            bring_near(reader, span, place)
+            position = match_at(reader, batch, span, place)
             if position < 0:
                 continue
             if used == len(rows):
