@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-install lint lint-pages install benchmark-tools
+.PHONY: demo test test-quick test-install lint lint-pages install benchmark-tools
 
 demo: install
 	$(BIN)/headcount demo
 
 test: install $(VENV)/.with-test
 	$(BIN)/python -m pytest
+
+test-quick: install $(VENV)/.with-test
+	$(BIN)/python -m pytest -m "not slow"
 
 test-install: $(VENV)/.with-test
 	$(BIN)/python -m pytest tests/install

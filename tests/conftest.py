@@ -21,6 +21,66 @@ settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
+# `make test-quick` leaves out the tests that use one of these fixtures, and those whose id, from
+# within this folder, starts with one of these paths. Most of them start processes or train models.
+SLOW_FIXTURES = {"shared_data"}
+SLOW_TESTS = (
+    "client/test_examples.py",
+    "client/test_other_languages.py",
+    "client/test_overlap.py::test_a_long_file",
+    "client/test_query_command.py",
+    "constituency/test_matching_models.py",
+    "constituency/test_rerank.py",
+    "front_door/",
+    "http/test_copying.py",
+    "http/test_count_page.py",
+    "http/test_damage.py",
+    "http/test_installing.py",
+    "http/test_large_library.py",
+    "http/test_library.py",
+    "http/test_limits.py",
+    "http/test_lower_bounds.py::test_the_page",
+    "http/test_openapi.py",
+    "http/test_overtaking.py",
+    "http/test_parse_page.py",
+    "http/test_parse_service.py",
+    "http/test_remedies.py",
+    "http/test_server.py",
+    "http/test_stack.py",
+    "network/test_network.py::test_commands_",
+    "network/test_training.py",
+    "parser/test_dependency_commands.py",
+    "parser/test_documents.py",
+    "parser/test_long_sentences.py",
+    "parser/test_remedies.py",
+    "parser/test_sharing_parsers.py",
+    "parser/test_valid_output.py",
+    "project/test_command_line.py",
+    "project/test_kernel_cache.py",
+    "project/test_manual.py::test_the_python_examples",
+    "project/test_manual.py::test_the_readme_runs",
+    "project/test_manual.py::test_the_tutorial",
+    "released/",
+    "service/test_build.py::test_a_full_disk",
+    "service/test_careless_commands.py",
+    "service/test_corpora.py::test_the_command_",
+    "service/test_import.py::test_any_rows",
+    "service/test_import.py::test_export_import_and_verify",
+    "service/test_import_tables.py::test_an_export_imports",
+    "service/test_import_tables.py::test_workers_",
+    "service/test_merging.py",
+    "service/test_reader_remedies.py",
+    "service/test_scale.py",
+    "service/test_splitting.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    slow_ids = tuple(f"tests/{path}" for path in SLOW_TESTS)
+    for item in items:
+        if item.nodeid.startswith(slow_ids) or SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def shared_data():
