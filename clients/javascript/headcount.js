@@ -1,4 +1,5 @@
 // Wildcard n-gram counts from a Headcount server, for Node and browsers. It needs only fetch.
+// @ts-nocheck
 
 const PASSING = new Set([429, 502, 503, 504]);
 const FIRST_PAUSE_MS = 100;
@@ -6,7 +7,9 @@ const LONGEST_PAUSE_MS = 8000;
 // A server that never answered is more likely a mistyped address than one that is restarting.
 const RETRIES_BEFORE_FIRST_ANSWER = 3;
 const PAIRS_A_CHUNK = 100_000;
-const DOCUMENTS_A_CHUNK = 10_000;
+const TEXTS_A_CHUNK = 10_000;
+const PAST_A_LIMIT = ["too_large", "work_limit"];
+const NO_WORD = "it holds something that is no word, such as NaN or undefined";
 
 /** `code` is the server's, or "unavailable". `position` counts from 0 in the caller's batch. */
 export class HeadcountError extends Error {
@@ -19,6 +22,9 @@ export class HeadcountError extends Error {
 /**
  * Keeps to the fingerprint that it first meets. Counts beyond 2^53 come as BigInt.
  * A result whose count is only a lower bound has `atLeast: true`.
+ *
+ * A batch's options are its route's fields in camel case, progress(done, total) and signal.
+ * With `errors: "report"`, an item that fails gives null, and the array's `errors` says why.
  */
 export class Client {
   #base;
@@ -26,12 +32,14 @@ export class Client {
   #wanted;
   #retries;
   #timeout;
+  #fetch;
   #pinned;
+  #limits;
   #met = new Map();
   #answered = false;
 
   /** Under Node, the defaults are HEADCOUNT_URL, HEADCOUNT_INDEX and HEADCOUNT_TOKEN. */
-  constructor(url, { index, fingerprint, token, retries = 8, timeout = 300_000 } = {}) {
+  constructor(url, { index, fingerprint, token, retries = 8, timeout = 300_000, fetch } = {}) {
     const env = globalThis.process?.env ?? {};
     const { origin, pathname, searchParams } = new URL(
       url || env.HEADCOUNT_URL || "http://127.0.0.1:8470",
@@ -43,6 +51,7 @@ export class Client {
     this.#wanted = { index, fingerprint };
     this.#retries = retries;
     this.#timeout = timeout;
+    this.#fetch = fetch ?? ((address, request) => globalThis.fetch(address, request));
     if (!/^[!-~]*$/.test(this.#token)) {
       throw new HeadcountError({ code: "bad_token", message: "the token is malformed" });
     }
@@ -50,203 +59,119 @@ export class Client {
 
   /** The current version of every index that the token may use. */
   async indexes({ signal } = {}) {
-    return (await this.#ask("/v1/indexes", undefined, signal)).indexes.filter((i) => i.current);
+    return (await this.#served(signal)).indexes.filter((index) => index.current);
   }
 
   /** The index that this client keeps to. */
   async info({ signal } = {}) {
-    return (await this.#pin(signal)).info;
+    if (!this.#pinned) {
+      const { indexes, refused } = await this.#served(signal);
+      this.#pinned ??= choose(indexes, this.#wanted, refused);
+    }
+    return this.#pinned;
   }
 
-  /**
-   * One count a query. Options: ignoreCase, tokenize, progress(done, total), signal.
-   * Against an index of raw text, strings are tokenized unless `tokenize` is false.
-   */
-  counts(queries, options = {}) {
-    return this.#askQueries("/v1/counts", queries, {}, options, (reply) => reply.counts);
+  /** One count a query. */
+  counts(queries, options) {
+    return this.#ask("counts", queries, options, { finish: (row) => row.count });
   }
 
   /** One {count, atLeast} a query. */
-  countsWithBounds(queries, options = {}) {
-    return this.#askQueries("/v1/counts", queries, {}, options, (reply) =>
-      reply.counts.map((count, i) => ({ count, atLeast: reply.at_least[i] })),
-    );
+  countsWithBounds(queries, options) {
+    const finish = (row) => Object.assign(row, { atLeast: row.atLeast ?? false });
+    return this.#ask("counts", queries, options, { finish });
   }
 
   /** One {count, reason, tokens} a query; the reason says why a count is zero. */
-  explain(queries, options = {}) {
-    return this.#askQueries("/v1/counts", queries, { explain: true }, options, (reply) =>
-      reply.counts.map((count, i) => ({
-        count,
-        reason: reply.reasons[i],
-        tokens: reply.tokens?.[i] ?? null,
-        ...mark(reply, "at_least", i),
-      })),
-    );
+  explain(queries, options) {
+    const finish = (row) => ({ reason: null, tokens: null, ...row });
+    return this.#ask("counts", queries, { ...options, explain: true }, { finish });
   }
 
   /** One {count, perMillion, wordTotal} a query. */
-  rates(queries, options = {}) {
-    return this.#askQueries("/v1/counts", queries, { per_million: true }, options, (reply) =>
-      reply.counts.map((count, i) => ({
-        count,
-        perMillion: reply.per_million[i],
-        wordTotal: reply.word_total,
-        ...mark(reply, "at_least", i),
-        ...(reply.word_total_at_least && { wordTotalAtLeast: true }),
-      })),
-    );
+  rates(queries, options) {
+    return this.#ask("counts", queries, { ...options, perMillion: true });
   }
 
-  /** One {total, distinct, top: [{fill, count}]} a query. More options: among, wordsOnly. */
-  top(queries, k, options = {}) {
-    const fields = { k, among: options.among, words_only: options.wordsOnly };
-    return this.#askQueries("/v1/top", queries, fields, options, topRows("fillers_at_least"));
+  /** One {total, distinct, top: [{fill, count}]} a query. */
+  top(queries, k, options) {
+    return this.#ask("top", queries, { ...options, k });
   }
 
   /** As `top`, but each `fill` is a whole variant: a word form, an alternative, a gap's length. */
   variants(queries, k = 20, options = {}) {
-    return this.#askQueries("/v1/variants", queries, { k }, options, topRows("fillers_at_least"));
+    return this.#ask("variants", queries, { ...options, k });
   }
 
   /** One {total, top: [{word, count, wordCount, score}]} a query. */
-  collocates(queries, k = 20, { left, right, measure, minCount, wordsOnly, ...options } = {}) {
-    const fields = { k, left, right, measure, min_count: minCount, words_only: wordsOnly };
-    const rows = topRows("collocates_at_least");
-    return this.#askQueries("/v1/collocates", queries, fields, options, rows);
+  collocates(queries, k = 20, options = {}) {
+    return this.#ask("collocates", queries, { ...options, k });
   }
 
   /** One {total, examples: [{tokens, start, end, source}], cursor} a query. */
-  examples(queries, k = 20, { offset, seed, cursor, ...options } = {}) {
-    const fields = { k, offset, seed, cursor };
-    const rows = (reply) => reply.results.map((own, at) => ({ ...own, cursor: reply.cursors[at] }));
-    return this.#askQueries("/v1/examples", queries, fields, options, rows);
+  examples(queries, k = 20, options = {}) {
+    return this.#ask("examples", queries, { ...options, k });
   }
 
-  /** One {ngrams, found, longest, start, source} for each document: a text, or its tokens. */
-  async overlap(documents, n = 13, options = {}) {
-    const { limits, version } = await this.#pin(options.signal);
-    const most = Math.min(DOCUMENTS_A_CHUNK, limits.max_queries);
-    const request = (chunk) => ({ sentences: chunk, n, ...version });
-    const rows = (reply) => reply.results;
-    return this.#inChunks("/v1/overlap", documents, most, request, rows, options);
+  /** One {ngrams, found, longest, match, start, source} a document: a text, or its tokens. */
+  overlap(documents, n = 13, options = {}) {
+    const batch = { send: (sentences) => ({ sentences }), most: mostTexts };
+    return this.#ask("overlap", documents, { ...options, n }, batch);
+  }
+
+  /** One {tokens} a text, which is split as the index's own was. */
+  tokenize(texts, options) {
+    const batch = { send: (chunk) => ({ texts: chunk }), most: mostTexts };
+    return this.#ask("tokenize", texts, options, batch);
+  }
+
+  /** One {gaps, firstCount, secondCount, before, between, after} for each [first, second]. */
+  pairs(pairs, options = {}) {
+    return this.#ask("pairs", pairs, options, {
+      send: (chunk) => ({ first: chunk.map(([a]) => a), second: chunk.map(([, b]) => b) }),
+      most: ({ max_pairs, max_fillers }) =>
+        Math.min(PAIRS_A_CHUNK, max_pairs, max_fillers / (3 * (options.k ?? 0))),
+      isValid: isPair,
+      finish: withPairBounds,
+    });
   }
 
   /**
    * For each query, one {name, fingerprint, wordTotal, count, perMillion, note} an index.
    * Without `indexes`, the array's `leftOut` has the cause for any that can't be served.
    */
-  async compare(queries, { indexes, ignoreCase, tokenize, ...options } = {}) {
-    const { versions, limits } = await this.#versions(indexes, options.signal);
-    const most = Math.min(limits.max_queries, limits.max_fillers / versions.length);
-    const fields = { indexes: versions, ignore_case: ignoreCase, tokenize };
-    const request = (chunk) => ({ queries: chunk, ...fields });
+  async compare(queries, { indexes, ...options } = {}) {
+    const versions = await this.#versions(indexes, options.signal);
     let leftOut = {};
-    const rows = (reply) => {
+    const finish = (row, reply) => {
       if (!indexes) leftOut = reply.refused;
-      return comparedRows(reply);
+      return rowsOf({ ...row, results: reply.indexes }, versions.length);
     };
-    const found = await this.#inChunks("/v1/compare", queries, most, request, rows, options);
+    const batch = { most: mostQueries(versions.length), finish };
+    const found = await this.#inChunks(
+      "compare",
+      queries,
+      { ...options, indexes: versions },
+      batch,
+    );
     return Object.keys(leftOut).length ? Object.assign(found, { leftOut }) : found;
   }
 
   /** {index, reference, keywords}: what is commoner in `index`, by default the client's own. */
-  async keywords(reference, k = 20, { index, order, minCount, wordsOnly, signal } = {}) {
+  async keywords(reference, k = 20, { index, signal, ...options } = {}) {
     const names = [index ?? (await this.info({ signal })).name, reference];
-    const { versions } = await this.#versions(names, signal);
+    const versions = await this.#versions(names, signal);
     const [name, fingerprint] = versions[0].split("@");
-    const ranking = { k, order, min_count: minCount, words_only: wordsOnly };
-    const fields = { index: name, fingerprint, reference: versions[1], ...ranking };
-    const reply = await this.#ask("/v1/keywords", fields, signal);
-    return {
-      index: camelCased(reply.index),
-      reference: camelCased(reply.reference),
-      keywords: reply.keywords.map(camelCased),
-      ...(reply.note && { note: reply.note }),
-    };
+    const fields = { ...snakeCased(options), k, index: name, fingerprint, reference: versions[1] };
+    const { note, ...reply } = await this.request("/v1/keywords", fields, { signal });
+    return camelCased(note ? { ...reply, note } : reply);
   }
 
-  /** One {gaps, firstCount, secondCount, before, between, after} for each [first, second]. */
-  async pairs(pairs, { maxGap = 3, k = 0, among, ...options } = {}) {
-    const { limits, version } = await this.#pin(options.signal);
-    const most = Math.min(PAIRS_A_CHUNK, limits.max_pairs, limits.max_fillers / (3 * k));
-    const request = (chunk) => ({
-      first: chunk.map((pair) => pair[0]),
-      second: chunk.map((pair) => pair[1]),
-      max_gap: maxGap,
-      k,
-      among,
-      ...version,
-    });
-    return this.#inChunks("/v1/pairs", pairs, most, request, pairRows, options);
-  }
-
-  async #askQueries(path, queries, fields, { ignoreCase, tokenize, ...options }, rows) {
-    const { limits, version } = await this.#pin(options.signal);
-    const most = Math.min(limits.max_queries, limits.max_fillers / (fields.k || 1));
-    const settings = { ignore_case: ignoreCase, tokenize, ...fields, ...version };
-    const request = (chunk) => ({ queries: chunk, ...settings });
-    return this.#inChunks(path, queries, most, request, rows, options);
-  }
-
-  /** Send each distinct item once, halving a chunk that passes one of the server's limits. */
-  async #inChunks(path, items, most, request, rows, { progress, signal }) {
-    const { distinct, answerOf } = withoutRepeats(items);
-    const answers = [];
-    let size = Math.max(1, Math.floor(most));
-    while (answers.length < distinct.length) {
-      const chunk = distinct.slice(answers.length, answers.length + size);
-      const fields = request(chunk);
-      let reply;
-      try {
-        reply = await this.#ask(path, fields, signal);
-      } catch (error) {
-        if (["too_large", "work_limit"].includes(error.code) && chunk.length > 1) {
-          size = chunk.length >> 1;
-          continue;
-        }
-        if (!Number.isInteger(error.position)) throw error;
-        const position = answerOf.indexOf(answers.length + error.position);
-        throw new HeadcountError({ code: error.code, message: error.reason, position });
-      }
-      if (reply.index?.fingerprint !== fields.fingerprint) {
-        const message = `asked the index ${fields.fingerprint}, and ${reply.index.fingerprint} answered`;
-        throw new HeadcountError({ code: "unknown_index", message });
-      }
-      for (const row of rows(reply)) answers.push(row);
-      size = Math.min(Math.max(1, Math.floor(most)), size + (size >> 2) + 1);
-      progress?.(answers.length, distinct.length);
-    }
-    return answerOf.map((number) => answers[number]);
-  }
-
-  async #pin(signal) {
-    if (!this.#pinned) {
-      const { indexes, refused, limits } = await this.#ask("/v1/indexes", undefined, signal);
-      const info = choose(indexes, this.#wanted, refused);
-      const version = { index: info.name, fingerprint: info.fingerprint };
-      this.#pinned ??= { info, limits, version };
-    }
-    return this.#pinned;
-  }
-
-  /** NAME@FINGERPRINT for each name, which keeps the fingerprint that it first had. */
-  async #versions(names, signal) {
-    const { indexes, limits } = await this.#ask("/v1/indexes", undefined, signal);
-    const current = indexes.filter((entry) => entry.current);
-    const own = this.#pinned?.version ?? this.#wanted;
-    if (own.index && own.fingerprint) this.#met.set(own.index, own.fingerprint);
-    for (const { name, fingerprint } of current) {
-      if (!this.#met.has(name)) this.#met.set(name, fingerprint);
-    }
-    const versions = (names ?? current.map((entry) => entry.name).sort()).map((name) =>
-      this.#met.has(name) ? `${name}@${this.#met.get(name)}` : name,
-    );
-    return { versions, limits };
-  }
-
-  /** Every request only reads, so sending it again is safe. */
-  async #ask(path, fields, signal) {
+  /**
+   * Any route's reply as it is: GET, or POST `fields`.
+   * Every request only reads, so sending it again is safe.
+   */
+  async request(path, fields, { signal } = {}) {
     const headers = { "content-type": "application/json" };
     if (this.#token) headers.authorization = `Bearer ${this.#token}`;
     const request = { method: fields ? "POST" : "GET", headers, body: JSON.stringify(fields) };
@@ -257,15 +182,17 @@ export class Client {
       try {
         const timeout = AbortSignal.timeout(this.#timeout);
         request.signal = signal ? AbortSignal.any([signal, timeout]) : timeout;
-        response = await fetch(this.#base + path, request);
+        response = await this.#fetch(this.#base + path, request);
         text = await response.text();
         this.#answered = true;
       } catch (error) {
         signal?.throwIfAborted();
+        if (!["TypeError", "TimeoutError", "AbortError"].includes(error.name)) throw error;
         cause = error.cause?.message ?? error.message;
       }
       if (text !== undefined) {
-        if (response.ok) return parseExactly(text);
+        const isText = response.headers.get("content-type")?.startsWith("text/plain");
+        if (response.ok) return isText ? text : parseExactly(text);
         const fault = faultOf(response, text);
         if (!PASSING.has(response.status)) throw new HeadcountError(fault);
         cause = fault.message;
@@ -278,13 +205,96 @@ export class Client {
         this.#answered ? Infinity : RETRIES_BEFORE_FIRST_ANSWER,
       );
       if (!allowed || failures > allowed || Date.now() + pause > deadline) {
-        const message = `the count service at ${this.#base} is not answering (${cause})`;
+        const message = `the server at ${this.#base} did not answer (${cause})`;
         throw new HeadcountError({ code: "unavailable", message });
       }
       await new Promise((resolve) => setTimeout(resolve, pause * (1 + Math.random() / 4)));
     }
   }
+
+  /** A batch for the index that this client keeps to. */
+  async #ask(route, items, options = {}, batch = {}) {
+    const { name: index, fingerprint } = await this.info(options);
+    const most = mostQueries(options.k || 1);
+    return this.#inChunks(route, items, { ...options, index, fingerprint }, { most, ...batch });
+  }
+
+  /**
+   * Send each distinct item once, halving a chunk that passes one of the server's limits.
+   * `most` gives a chunk's size, `send` its fields, and `finish` makes a result of a row.
+   * @returns {Promise<any>}
+   */
+  async #inChunks(route, items, { progress, signal, ...options }, batch) {
+    const { send = (queries) => ({ queries }), finish = (row) => row, isValid = isQuery } = batch;
+    const { distinct, numbers } = withoutRepeats(items, isValid);
+    const answers = [];
+    // By number among the distinct items.
+    const faults = new Map();
+    const fail = (number, { code, message }) => {
+      if (options.errors === "report") faults.set(number, { code, message });
+      else throw new HeadcountError({ code, message, position: numbers.indexOf(number) });
+    };
+    if (numbers.includes(-1)) fail(-1, { code: "bad_field", message: NO_WORD });
+    const most = Math.max(1, Math.floor(batch.most(this.#limits)));
+    for (let size = most; answers.length < distinct.length; ) {
+      const start = answers.length;
+      const chunk = distinct.slice(start, start + size);
+      try {
+        const fields = { ...send(chunk), ...snakeCased(options) };
+        const reply = await this.request(`/v1/${route}`, fields, { signal });
+        checkVersion(reply, options.fingerprint);
+        for (const fault of reply.errors ?? []) fail(start + fault.position, fault);
+        for (const row of rowsOf(reply, chunk.length)) {
+          answers.push(faults.has(answers.length) ? null : finish(row, reply));
+        }
+        size = Math.min(most, size + (size >> 2) + 1);
+      } catch (error) {
+        const { code, position, reason: message } = error;
+        if (!PAST_A_LIMIT.includes(code)) {
+          if (!Number.isInteger(position)) throw error;
+          throw new HeadcountError({ code, message, position: numbers.indexOf(start + position) });
+        }
+        if (chunk.length > 1) {
+          size = chunk.length >> 1;
+          continue;
+        }
+        fail(start, { code, message });
+        answers.push(null);
+      }
+      progress?.(answers.length, distinct.length);
+    }
+    const results = numbers.map((number) => answers[number] ?? null);
+    if (options.errors !== "report") return results;
+    const errors = numbers.flatMap((number, position) =>
+      faults.has(number) ? [{ position, ...faults.get(number) }] : [],
+    );
+    return Object.assign(results, { errors });
+  }
+
+  async #served(signal) {
+    const served = await this.request("/v1/indexes", undefined, { signal });
+    this.#limits = served.limits;
+    return served;
+  }
+
+  /** NAME@FINGERPRINT for each name, which keeps the fingerprint that it first had. */
+  async #versions(names, signal) {
+    if (this.#limits && names?.every((name) => name.includes("@"))) return names;
+    const current = await this.indexes({ signal });
+    const kept = this.#pinned ?? { ...this.#wanted, name: this.#wanted.index };
+    if (kept.name && kept.fingerprint) this.#met.set(kept.name, kept.fingerprint);
+    for (const { name, fingerprint } of current) {
+      if (!this.#met.has(name)) this.#met.set(name, fingerprint);
+    }
+    return (names ?? current.map((entry) => entry.name).sort()).map((name) =>
+      this.#met.has(name) ? `${name}@${this.#met.get(name)}` : name,
+    );
+  }
 }
+
+const mostQueries = (rowsEach) => (limits) =>
+  Math.min(limits.max_queries, limits.max_fillers / rowsEach);
+const mostTexts = (limits) => Math.min(limits.max_queries, TEXTS_A_CHUNK);
 
 function choose(served, { index, fingerprint }, refused = {}) {
   const found = served.filter(
@@ -308,88 +318,120 @@ function choose(served, { index, fingerprint }, refused = {}) {
   });
 }
 
-function withoutRepeats(items) {
-  if (typeof items === "string") throw new TypeError("expected an array of queries");
-  const numbers = new Map();
-  const distinct = [];
-  const answerOf = Array.from(items, (item, position) => {
-    if (!isMadeOfWords(item)) {
-      const message = "it holds something that is no word, such as NaN or undefined";
-      throw new HeadcountError({ code: "bad_query", message, position });
-    }
-    const key = JSON.stringify(item);
-    if (!numbers.has(key)) numbers.set(key, distinct.push(item) - 1);
-    return numbers.get(key);
-  });
-  return { distinct, answerOf };
+function checkVersion({ index }, fingerprint) {
+  if (index?.fingerprint === fingerprint) return;
+  const message = `asked the index ${fingerprint}, and ${index?.fingerprint} answered`;
+  throw new HeadcountError({ code: "unknown_index", message });
 }
 
+/** `numbers` has each item's place in `distinct`, or -1 if it is not valid. */
+function withoutRepeats(items, isValid) {
+  if (typeof items === "string") throw new TypeError("expected an array of queries");
+  const [strings, lists] = [new Map(), new Map()];
+  const distinct = [];
+  const numbers = Array.from(items, (item) => {
+    if (!isValid(item)) return -1;
+    const seen = isWord(item) ? strings : lists;
+    const key = isWord(item) ? item : JSON.stringify(item);
+    if (!seen.has(key)) seen.set(key, distinct.push(item) - 1);
+    return seen.get(key);
+  });
+  return { distinct, numbers };
+}
+
+const isWord = (item) => typeof item === "string";
+const isPair = (item) => Array.isArray(item) && isWord(item[0]) && isWord(item[1]);
+
 /** JSON.stringify would turn a missing value into null, which is a wildcard. */
-function isMadeOfWords(item) {
-  if (!Array.isArray(item)) return typeof item === "string" || item === null;
-  for (const part of item) if (!isMadeOfWords(part)) return false;
+function isQuery(item) {
+  if (!Array.isArray(item)) return isWord(item);
+  for (const slot of item) if (slot !== null && !isQuery(slot)) return false;
   return true;
 }
 
-const mark = (reply, flags, i) => reply[flags][i] && { atLeast: true };
+// A reply's lists have a value for each item of the batch, but for these.
+const ABOUT_THE_BATCH = ["errors", "indexes", "unknown", "words"];
+const SINGULARS = {
+  counts: "count",
+  cursors: "cursor",
+  notes: "note",
+  reasons: "reason",
+  remedies: "remedy",
+};
+const MARKS_OF_TOP = ["fillers_at_least", "collocates_at_least"];
 
-const camelCased = (fields) =>
+/**
+ * An object for each item: its entry in `results`, its value in each list, and the reply's single
+ * figures. A value that is false or null is left out.
+ */
+function rowsOf(reply, length) {
+  const rows = camelCased(reply.results) ?? Array.from({ length }, () => ({}));
+  const nests = Object.keys(reply).flatMap((name) => name.match(/^(.+)_offsets$/)?.[1] ?? []);
+  for (const [name, column] of Object.entries(reply)) {
+    const isList = Array.isArray(column);
+    const isNested = nests.some((nest) => name.startsWith(`${nest}_`));
+    if (name === "results" || isNested || ABOUT_THE_BATCH.includes(name)) continue;
+    if (!isList && typeof column === "object") continue;
+    const [field, marksTop] = [SINGULARS[name] ?? camelCase(name), MARKS_OF_TOP.includes(name)];
+    rows.forEach((row, at) => {
+      const value = isList ? column[at] : column;
+      if (value === false || value === null) return;
+      if (marksTop) for (const listed of row.top ?? []) listed.atLeast = true;
+      else row[field] = camelCased(value);
+    });
+  }
+  for (const nest of nests) addNested(rows, reply, nest);
+  return rows;
+}
+
+/** `before_offsets`, `before_word` and `before_count` give each row `before: [{word, count}]`. */
+function addNested(rows, reply, nest) {
+  const { offsets, ...columns } = Object.fromEntries(
+    Object.entries(reply)
+      .filter(([name]) => name.startsWith(`${nest}_`))
+      .map(([name, column]) => [name.slice(nest.length + 1), column]),
+  );
+  columns.word &&= columns.word.map((number) => reply.words[number]);
+  const nested = rowsOf(columns, offsets.at(-1));
+  rows.forEach((row, at) => {
+    row[nest] = nested.slice(offsets[at], offsets[at + 1]);
+  });
+}
+
+/** A reply to pairs marks no count. It says which kinds of count are exact at each length. */
+function withPairBounds(row, { exact }) {
+  const isShort = (length, found) =>
+    exact[length] === "none" || (exact[length] === "found" && !found);
+  const pair = { before: [], between: [], after: [], ...row };
+  if (isShort(3, true)) {
+    for (const context of [...pair.before, ...pair.between, ...pair.after]) context.atLeast = true;
+  }
+  const atLeast = {
+    gaps: pair.gaps.map((count, gap) => isShort(gap + 2, gap === 0 && count > 0)),
+    firstCount: isShort(1, pair.firstCount > 0),
+    secondCount: isShort(1, pair.secondCount > 0),
+  };
+  return Object.values(atLeast).flat().includes(true) ? { ...pair, atLeast } : pair;
+}
+
+const camelCase = (name) =>
+  name.includes("_") ? name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()) : name;
+
+function camelCased(value) {
+  if (Array.isArray(value)) return value.map(camelCased);
+  if (value === null || typeof value !== "object") return value;
+  const renamed = {};
+  for (const name in value) renamed[camelCase(name)] = camelCased(value[name]);
+  return renamed;
+}
+
+const snakeCased = (options) =>
   Object.fromEntries(
-    Object.entries(fields).map(([name, value]) => [
-      name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+    Object.entries(options).map(([name, value]) => [
+      name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
       value,
     ]),
   );
-
-const topRows = (eachAtLeast) => (reply) =>
-  reply.results.map((result, i) => ({
-    ...result,
-    top: result.top.map((item) => ({ ...camelCased(item), ...mark(reply, eachAtLeast, i) })),
-    ...mark(reply, "at_least", i),
-  }));
-
-function comparedRows(reply) {
-  const indexes = reply.indexes.map(camelCased);
-  return reply.results.map((result) =>
-    indexes.map((index, i) => ({
-      ...index,
-      count: result.counts[i],
-      perMillion: result.per_million[i],
-      ...(result.notes[i] && { note: result.notes[i] }),
-      ...mark(result, "at_least", i),
-    })),
-  );
-}
-
-function pairRows(reply) {
-  const isShort = (length, found) =>
-    reply.exact[length] === "none" || (reply.exact[length] === "found" && !found);
-  const bounds = (gaps, i) => {
-    const atLeast = {
-      gaps: gaps.map((count, gap) => isShort(gap + 2, gap === 0 && count > 0)),
-      firstCount: isShort(1, reply.first_count[i] > 0),
-      secondCount: isShort(1, reply.second_count[i] > 0),
-    };
-    return Object.values(atLeast).flat().includes(true) && { atLeast };
-  };
-  const contexts = (place, i) => {
-    const [start, end] = reply[`${place}_offsets`]?.slice(i, i + 2) ?? [0, 0];
-    return Array.from({ length: end - start }, (_, rank) => ({
-      word: reply.words[reply[`${place}_word`][start + rank]],
-      count: reply[`${place}_count`][start + rank],
-      ...(isShort(3, true) && { atLeast: true }),
-    }));
-  };
-  return reply.gaps.map((gaps, i) => ({
-    gaps,
-    firstCount: reply.first_count[i],
-    secondCount: reply.second_count[i],
-    before: contexts("before", i),
-    between: contexts("between", i),
-    after: contexts("after", i),
-    ...bounds(gaps, i),
-  }));
-}
 
 /** The service's error, or just the status where a proxy answered for it. */
 function faultOf(response, text) {
@@ -405,8 +447,8 @@ function faultOf(response, text) {
 /** JSON.parse would round a count beyond 2^53. */
 function parseExactly(text) {
   if (!/[[,:]\d{16}/.test(text)) return JSON.parse(text);
-  const marked = text.replace(/"(?:[^"\\]|\\.)*"|\d{16,}/g, (token) =>
-    token[0] === '"' || Number.isSafeInteger(Number(token)) ? token : `{"bigint":"${token}"}`,
+  const marked = text.replace(/"(?:[^"\\]|\\.)*"|[\d.e+-]+/g, (token) =>
+    /^\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `{"bigint":"${token}"}` : token,
   );
   return JSON.parse(marked, (_, value) => (value?.bigint ? BigInt(value.bigint) : value));
 }

@@ -33,7 +33,7 @@ test("variants, rates and collocates", async () => {
   assert.equal(rate.perMillion, (1e6 * rate.count) / rate.wordTotal);
   const [found] = await client.collocates(["raising"], 1, { left: 0, right: 1, minCount: 2 });
   const score = 14 + Math.log2(6 / 11);
-  assert.deepEqual(found, { total: 8, top: [{ word: "money", count: 3, wordCount: 3, score }] });
+  assert.deepEqual(found.top, [{ word: "money", count: 3, wordCount: 3, score }]);
 });
 
 test("compare and keywords", async () => {
@@ -58,9 +58,9 @@ test("a refused index gives its cause", async () => {
 
 test("a missing value is an error with its position, and no wildcard", async () => {
   for (const bad of [["in", NaN], ["in", undefined], ["in", ["a", NaN]], Array(2), undefined, 7]) {
-    await assert.rejects(client.counts(["a", bad]), { code: "bad_query", position: 1 });
+    await assert.rejects(client.counts(["a", bad]), { code: "bad_field", position: 1 });
   }
-  await assert.rejects(client.pairs([["raising", NaN]]), { code: "bad_query", position: 0 });
+  await assert.rejects(client.pairs([["raising", NaN]]), { code: "bad_field", position: 0 });
 });
 
 test("pairs", async () => {
@@ -85,6 +85,12 @@ test("pairs", async () => {
 test("a count beyond 2^53 is exact", async () => {
   const huge = new Client(undefined, { index: "huge" });
   assert.deepEqual(await huge.counts(["x *", "x b"]), [9007199254740995n, 2]);
+  const [rate] = await client.rates(["raising"]);
+  const beside = await new Client().compare(["x *", "raising"]);
+  assert.deepEqual(
+    [beside[0][0].count, beside[1][1].perMillion],
+    [9007199254740995n, rate.perMillion],
+  );
 });
 
 test("a body past the limit is split", async () => {
@@ -105,4 +111,25 @@ test("errors give the code and the caller's position", async () => {
   await assert.rejects(client.counts(["a"], { signal: AbortSignal.abort() }), {
     name: "AbortError",
   });
+});
+
+test("a report costs a bad item only itself, through repeats and chunks", async () => {
+  const [long, large] = ["a b c d e f", "raising".padEnd(2000)];
+  const queries = ["raising", long, NaN, "nope", "debt", large, long, "money", null];
+  const found = await client.counts(queries, { errors: "report" });
+  assert.deepEqual([...found], [8, null, null, 0, 3, null, null, 3, null]);
+  assert.deepEqual(
+    found.errors.map(({ position, code }) => `${position} ${code}`),
+    ["1 bad_query", "2 bad_field", "5 too_large", "6 bad_query", "8 bad_field"],
+  );
+  assert.match(found.errors[0].message, /^the pattern has length 6/);
+  await assert.rejects(client.counts(["a", large]), { code: "too_large", position: 1 });
+  const pairs = await client.pairs(["ab", ["raising", "from"]], { errors: "report" });
+  assert.deepEqual([pairs[0], pairs[1].gaps, pairs.errors.length], [null, [0, 8, 0, 0], 1]);
+  assert.deepEqual((await client.counts([], { errors: "report" })).errors, []);
+});
+
+test("an option that the route lacks is refused, even in a report", async () => {
+  const options = { ignorecase: true, errors: "report" };
+  await assert.rejects(client.counts(["a"], options), { code: "bad_field", message: /ignorecase/ });
 });

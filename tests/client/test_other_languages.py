@@ -41,7 +41,7 @@ def test_the_javascript_client(news, tmp_path):
     (shutil.copytree(news, tmp_path / "broken") / DATA_FILE).write_bytes(b"cut short")
     with served(news, tmp_path / "huge", tmp_path / "broken", **limits) as service:
         tests = Path(__file__).with_name("javascript.test.mjs")
-        assert "# pass 12" in run(service, "node", "--test", "--test-reporter=tap", tests)
+        assert "# pass 14" in run(service, "node", "--test", "--test-reporter=tap", tests)
 
 
 def test_the_javascript_example(service):
