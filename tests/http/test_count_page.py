@@ -223,7 +223,8 @@ def test_a_pattern_across_corpora_and_decades(opened, make_index, tmp_path):
     ask(opened, "are raising money from")
     follow(opened, "Across corpora")
     expect(labels(opened)).to_have_text(["news", "pruned", "text"])
-    expect(opened.locator("#cards .reason")).to_contain_text("length 4")
+    remarks = ["any letter case, as text is lower-cased", "length 4"]
+    expect(opened.locator("#cards .reason")).to_contain_text(remarks)
     for uses, decade in enumerate(["1970s", "1980s", "1990s"], 1):
         shutil.copytree(
             make_index(["web " * uses + "x " * (9 - uses) + "x"], order=1), tmp_path / decade
@@ -306,7 +307,7 @@ def test_a_slow_absent_or_foreign_server(page, site):
         expect(page.locator(".busy")).to_have_text("Counting…", timeout=2000)
         proxy.state = "down"
         proxy.flowing.set()
-        expect(page.get_by_role("alert")).to_contain_text("The server did not answer")
+        expect(page.get_by_role("alert")).to_contain_text("did not answer")
         proxy.state = "login"
         page.get_by_role("button", name="Try again").click()
         expect(page.get_by_role("alert")).to_contain_text("perhaps a login page")
@@ -315,7 +316,7 @@ def test_a_slow_absent_or_foreign_server(page, site):
         expect(page.locator(".total")).to_have_text("8")
         proxy.state = "down"
         follow(page, "Collocates")
-        expect(page.get_by_role("alert")).to_contain_text("The server did not answer")
+        expect(page.get_by_role("alert")).to_contain_text("did not answer")
         expect(page.locator(".total")).to_have_text("8")
 
 
@@ -334,7 +335,8 @@ def test_copied_requests_run(opened, site, tmp_path):
     reply = json.loads(run("Copy as curl", "sh"))
     assert reply["results"][0]["total"] == 8
     assert set(reply["unknown"]) == {"it's", "$(date)", '"*', "`x`"}
-    assert run("Copy as Python", sys.executable).splitlines()[1] == "it's $(date) \"\\* `x` 0 []"
+    last = run("Copy as Python", sys.executable).splitlines()[-1]
+    assert last.split("\t")[:2] == ["it's $(date) \"\\* `x`", "0"]
     opened.get_by_label("Index").select_option("text")
     ask(opened, "rais* money")
     for view, word in [

@@ -6,7 +6,6 @@ This machine's own /usr, with Debian's Python, stands in for every base image.
 import os
 import re
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -100,5 +99,5 @@ def _context(clone, folder):
     """Only what .dockerignore lets through."""
     for name in re.findall(r"(?m)^!(.*)", (clone / ".dockerignore").read_text()):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if (clone / name).is_dir() else shutil.copy)(clone / name, folder / name)
+        subprocess.run(["cp", "-a", clone / name, folder / name], check=True)
     return folder

@@ -41,6 +41,12 @@ def test_a_read_only_install_runs_with_no_writable_home(stages):
     assert "protect * from" in again and "first run only" not in again
 
 
+def test_the_pages_have_their_client(stages, clone):
+    installed = "/opt/headcount/lib/*/site-packages/headcount_common/serving/shared/client"
+    source = (clone / "clients" / "javascript" / "headcount.js").read_text("utf-8")
+    assert stages["headcount"].run(f"cat {installed}/headcount.js") == source
+
+
 def test_nginxs_user_can_read_its_configuration(stages):
     stage = stages["proxy"]
     assert stage.run("id -u") == "101\n"

@@ -78,7 +78,8 @@ def add_page(api: FastAPI, folder: Path) -> None:
         return FileResponse(shared / "docs.html", headers=_PAGE_HEADERS)
 
     api.mount("/page", _PageFiles(directory=folder))
-    api.mount("/shared", _PageFiles(directory=shared))
+    # In a clone, shared/client is a link to clients/javascript. A wheel has the file itself.
+    api.mount("/shared", _PageFiles(directory=shared, follow_symlink=True))
 
 
 def finish(

@@ -1,6 +1,6 @@
 // The page at /docs: each route of the OpenAPI document, with its fields and an example to run.
 
-import { call, send } from "./api.js";
+import { connect, fetchSignedIn } from "./api.js";
 import { button, byId, fill, html, note, table } from "./dom.js";
 import { keepSession } from "./session.js";
 import { Task } from "./task.js";
@@ -14,11 +14,11 @@ import { Task } from "./task.js";
  *   parameters?: {name: string, required: boolean, schema: Schema}[]}} Operation
  * @typedef {{paths: Record<string, Record<string, Operation>>,
  *   components: {schemas: Record<string, Schema>}}} OpenApi
- * @typedef {{name: string, current: boolean, lowercase: boolean, text: object | null}} Index
+ * @typedef {{name: string, lowercase: boolean, text: object | null}} Index
  */
 
 const LONGEST_REPLY_SHOWN = 20_000;
-const loading = new Task();
+const [client, loading] = [connect(), new Task()];
 /** @type {OpenApi} */
 let api;
 
@@ -65,12 +65,11 @@ async function exampleOf(path, { examples, properties = {}, required = [] }, sig
   const fields = Object.fromEntries(required.map((name) => [name, properties[name].examples?.[0]]));
   if (properties.index) {
     /** @type {Index[]} */
-    const served = (await call("v1/indexes", undefined, signal)).indexes;
-    const current = served.filter((index) => index.current);
-    const own =
+    const current = await client.indexes({ signal });
+    const chosen =
       (/examples|overlap/.test(path) && current.find((index) => index.text)) || current[0];
-    fields.index = own?.name;
-    const alike = current.findLast((index) => index.lowercase === own.lowercase);
+    fields.index = chosen?.name;
+    const alike = current.findLast((index) => index.lowercase === chosen.lowercase);
     if (properties.reference) fields.reference = alike?.name;
   }
   return { ...fields, .../** @type {object} */ (examples?.[0]) };
@@ -81,7 +80,7 @@ function route(path, method, { description, requestBody, parameters = [], respon
   /** @type {Schema} */
   const request = schemaOf(requestBody) ?? {
     properties: Object.fromEntries(parameters.map(({ name, schema }) => [name, schema])),
-    required: parameters.filter((own) => own.required).map((own) => own.name),
+    required: parameters.filter(({ required }) => required).map(({ name }) => name),
   };
   const name = `${method.toUpperCase()} ${path}`;
   const example = html("textarea", {
@@ -104,8 +103,9 @@ function route(path, method, { description, requestBody, parameters = [], respon
     fill(answer);
     if (!example.value) await prepare(signal);
     const target = path.slice(1) + (requestBody ? "" : `?${example.value}`);
-    const { status, text } = await send(target, requestBody && example.value, signal);
-    fill(answer, `${status}\n${text.slice(0, LONGEST_REPLY_SHOWN)}`);
+    const [headers, body] = [{ "content-type": "application/json" }, requestBody && example.value];
+    const response = await fetchSignedIn(target, { method, headers, body, signal });
+    fill(answer, `${response.status}\n${(await response.text()).slice(0, LONGEST_REPLY_SHOWN)}`);
   };
   /** @param {string} title @param {HTMLElement[]} rows */
   const fields = (title, rows) =>
@@ -145,9 +145,10 @@ function clear() {
 
 byId("status").append(loading.element);
 loading.run("Loading…", async (signal) => {
-  api = await call("openapi.json", undefined, signal);
+  api = await client.request("/openapi.json", undefined, { signal });
   const probe = "/v1/indexes" in api.paths ? "v1/indexes" : "v1/model";
-  const show = () => loading.run("Signing in…", (own) => call(probe, undefined, own));
+  const show = () =>
+    loading.run("Signing in…", (signal) => client.request(`/${probe}`, undefined, { signal }));
   keepSession(probe, { clear, stop: () => loading.stop(), show });
   const routes = Object.entries(api.paths).map(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => route(path, method, operation)),

@@ -33,8 +33,9 @@ export class Task {
       await work(signal, (progress) => text.replaceChildren(progress));
       if (!signal.aborted) fill(this.element);
     } catch (error) {
-      const { message, remedy } = /** @type {Failure} */ (error);
-      if (!signal.aborted) fail(asSentence(message), remedy);
+      // The client's `reason` is its message without the query's position.
+      const { message, reason, remedy } = /** @type {Failure & {reason?: string}} */ (error);
+      if (!signal.aborted) fail(asSentence(reason ?? message), remedy);
     } finally {
       clearTimeout(waiting);
     }
@@ -48,11 +49,6 @@ export class Task {
 }
 
 export class Failure extends Error {
-  /** The server's, if it refused. */
-  code = "";
-  /** @type {number | null} */
-  position = null;
-
   /**
    * @param {string} message
    * @param {import("./dom.js").Child} [remedy] Offered in place of trying again.

@@ -1,7 +1,7 @@
 // The parse page. The form only changes the address, and the address decides what is shown.
 
 import { amend, followAddress, go, link, readAddress } from "../shared/address.js";
-import { call } from "../shared/api.js";
+import { connect } from "../shared/api.js";
 import { button, byId, fill, formatNumber, html } from "../shared/dom.js";
 import { Draft, isPlainEnter } from "../shared/draft.js";
 import { download } from "../shared/saving.js";
@@ -17,7 +17,7 @@ const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
 
 const box = byId("text", HTMLTextAreaElement);
-const [draft, parsing] = [new Draft(box), new Task()];
+const [client, draft, parsing] = [connect(), new Draft(box), new Task()];
 /** @type {SentenceCards[]} */
 let cards = [];
 /** The text that the cards are of. @type {string | null} */
@@ -34,7 +34,7 @@ function show() {
 /** @param {string} text @param {AbortSignal} signal */
 async function parse(text, signal) {
   /** @type {Model} */
-  const model = await call("v1/model", undefined, signal);
+  const model = await client.request("/v1/model", undefined, { signal });
   const { index } = model;
   fill(byId("counts-page"), countPage(model) && html("a", { href: countPage(model) }, "Counts"));
   fill(
@@ -45,12 +45,11 @@ async function parse(text, signal) {
   );
   if (!readAddress().has("text")) return;
   check(text, model);
+  const fields = { text, explain: true, phrases: true };
   /** @type {{sentences: Sentence[], lines: string, looks_foreign: boolean}} */
-  const reply = await call("v1/parse", { text, explain: true, phrases: true }, signal).catch(
-    (error) => {
-      throw error.code === "too_large" ? tooLong(model) : error;
-    },
-  );
+  const reply = await client.request("/v1/parse", fields, { signal }).catch((error) => {
+    throw error.code === "too_large" ? tooLong(model) : error;
+  });
   if (!reply.sentences.length) throw new Failure("This text has no words to parse.", "");
   const fingerprint = readAddress().get("fingerprint");
   const isOther = Boolean(fingerprint) && fingerprint !== index?.fingerprint;
@@ -75,7 +74,7 @@ async function parse(text, signal) {
   fill(
     byId("results"),
     notices.map((notice) => notice && html("p", { class: "notice" }, notice)),
-    cards.map((own) => own.elements),
+    cards.map((card) => card.elements),
   );
   fill(byId("saving"), conlluButton(text));
   fill(byId("summary"), `Sentences parsed: ${cards.length}`);
@@ -129,7 +128,7 @@ function conlluButton(text) {
   const task = new Task();
   /** @param {AbortSignal} signal */
   const save = async (signal) => {
-    const conllu = await call("v1/parse", { text, format: "conllu" }, signal);
+    const conllu = await client.request("/v1/parse", { text, format: "conllu" }, { signal });
     download("parse.conllu", new Blob([conllu], { type: "text/plain" }));
   };
   return [button("Download CoNLL-U", () => task.run("Saving…", save)), task.element];
@@ -143,14 +142,14 @@ function choose(sentence, word) {
 
 function showSelection() {
   const [sentence, word] = (readAddress().get("word") ?? "").split(".").map(Number);
-  for (const [at, own] of cards.entries()) own.select(at + 1 === sentence ? word : 0);
+  for (const [at, card] of cards.entries()) card.select(at + 1 === sentence ? word : 0);
   document
     .querySelector("[aria-pressed=true] .word")
     ?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function fitCards() {
-  for (const own of cards) own.fit();
+  for (const card of cards) card.fit();
 }
 
 function clearResults() {

@@ -1,38 +1,9 @@
-// Asking for many things at once, so that a bad one costs only its own answer.
+// The request for the counts and fillers of the page's patterns.
 
-import { call } from "../shared/api.js";
-import { Failure } from "../shared/task.js";
+/** @import {Shown} from "./types.js" */
 
-/** @import {Row, Shown} from "./types.js" */
-
+// Each request has its own allowance of remedies for zeros.
 const PATTERNS_A_REQUEST = 1000;
-const ABOUT_THE_ITEMS = ["bad_query", "work_limit", "too_large"];
-
-/**
- * Gives the items to `ask`, in parts where the server refuses. One refused alone gets an `error`.
- * @template {{error?: string}} Item
- * @param {Item[]} items @param {(items: Item[]) => Promise<void>} ask
- * @param {boolean} areQueries Then the server names the item at fault.
- */
-export async function settle(items, ask, areQueries) {
-  const parts = [items];
-  for (let part = parts.pop(); part; part = parts.pop()) {
-    try {
-      if (part.length) await ask(part);
-    } catch (error) {
-      if (!(error instanceof Failure && ABOUT_THE_ITEMS.includes(error.code))) throw error;
-      const isNamed = areQueries && error.code === "bad_query";
-      if (isNamed && error.position === null) throw error;
-      if (isNamed || part.length === 1) {
-        const at = isNamed ? Number(error.position) : 0;
-        part[at].error = error.message;
-        parts.push(part.slice(at + 1), part.slice(0, at));
-      } else {
-        parts.push(part.slice(part.length >> 1), part.slice(0, part.length >> 1));
-      }
-    }
-  }
-}
 
 /** The request behind the counts and fillers, without its queries. @param {Shown} shown */
 export function topRequest({ reading, k, wordsOnly, index }) {
@@ -44,30 +15,21 @@ export function topRequest({ reading, k, wordsOnly, index }) {
   };
 }
 
-/** Gives each of the rows its answer. @param {Shown} shown @param {AbortSignal} signal @param {(done: number) => void} progress */
+/**
+ * Gives each of the rows its answer or its error.
+ * @param {Shown} shown @param {AbortSignal} signal @param {(done: number) => void} progress
+ */
 export async function countRows(shown, signal, progress) {
   const rows = shown.rows.filter((row) => row.pattern);
-  /** @param {Row[]} part */
-  const ask = async (part) => {
-    progress(rows.indexOf(part[0]));
-    const queries = part.map((row) => row.pattern);
-    const reply = await call("v1/top", { ...topRequest(shown), queries, explain: true }, signal);
-    if (reply.word_total)
-      shown.size = { words: reply.word_total, atLeast: reply.word_total_at_least };
-    part.forEach((row, i) => {
-      row.counted = {
-        ...reply.results[i],
-        perMillion: reply.per_million?.[i],
-        atLeast: reply.at_least[i],
-        fillersAtLeast: reply.fillers_at_least[i],
-        reason: reply.reasons[i],
-        remedy: reply.remedies[i],
-        tokens: reply.tokens?.[i],
-      };
-    });
-  };
-  const size = Math.min(PATTERNS_A_REQUEST, shown.server.limits.max_queries);
-  for (let start = 0; start < rows.length; start += size) {
-    await settle(rows.slice(start, start + size), ask, true);
+  const options = { ...topRequest(shown), explain: true, errors: "report", signal };
+  for (let start = 0; start < rows.length; start += PATTERNS_A_REQUEST) {
+    progress(start);
+    const part = rows.slice(start, start + PATTERNS_A_REQUEST);
+    const patterns = part.map((row) => row.pattern);
+    const found = await shown.client.top(patterns, shown.k, options);
+    for (const [at, row] of part.entries()) row.counted = found[at];
+    for (const { position, message } of found.errors) part[position].error = message;
   }
+  const { wordTotal, wordTotalAtLeast } = rows.find((row) => row.counted)?.counted ?? {};
+  if (wordTotal) shown.size = { words: wordTotal, atLeast: wordTotalAtLeast };
 }

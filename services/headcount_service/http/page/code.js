@@ -45,18 +45,16 @@ function asCurl(route, request, server) {
 
 /** @type {typeof asCurl} */
 function asPython(route, { queries, index, fingerprint, per_million: _, ...options }, server) {
-  const call = `client.${route}(patterns${keywords(options)})`;
-  const printing =
-    route === "top"
-      ? `for pattern, result in zip(patterns, ${call}):
-        print(pattern, f"at least {result.total}" if result.at_least else result.total, result.top)`
-      : `print(${call})`;
   return `from headcount_client import Client
 
 patterns = ${literal(queries)}
 ${savedToken() ? "# The client reads your token from HEADCOUNT_TOKEN.\n" : ""}\
 with Client(${literal(server)}${keywords({ index, fingerprint })}) as client:
-    ${printing}
+    table = client.${route}(patterns${keywords(options)}).table()
+
+print(*table, sep="\\t")
+for row in zip(*(column.tolist() for column in table.values())):
+    print(*row, sep="\\t")
 `;
 }
 

@@ -1,7 +1,7 @@
 // The count page. The form only changes the address, and the address decides what is shown.
 
 import { amend, followAddress, go, link, numberIn, readAddress } from "../shared/address.js";
-import { call } from "../shared/api.js";
+import { connect } from "../shared/api.js";
 import { byId, fill, formatNumber, html, words } from "../shared/dom.js";
 import { Draft, isPlainEnter } from "../shared/draft.js";
 import { keepSession } from "../shared/session.js";
@@ -51,11 +51,12 @@ function show() {
 async function count(patterns, signal, say) {
   if (last?.key !== keyOf()) clearResults();
   /** @type {Server} */
-  const server = await call("v1/indexes", undefined, signal);
+  const server = await connect().request("/v1/indexes", undefined, { signal });
   const index = chooseIndex(server, patterns.length > 0);
   const rows = patterns.map((pattern, at) => ({ pattern, line: at + 1 }));
   /** @type {Shown} */
   let shown = {
+    client: connect({ index: index.name, fingerprint: index.fingerprint }),
     server,
     index,
     reading: readingOf(index),
@@ -97,7 +98,7 @@ function keyOf() {
 
 /** List the indexes, and find the address's. @param {Server} server @param {boolean} isAsked */
 function chooseIndex({ indexes }, isAsked) {
-  const [name, fingerprint] = ["index", "fingerprint"].map((own) => readAddress().get(own));
+  const [name, fingerprint] = ["index", "fingerprint"].map((key) => readAddress().get(key));
   const current = indexes
     .filter((index) => index.current)
     .sort((a, b) => a.name.localeCompare(b.name));

@@ -4,7 +4,7 @@ import { formatNumber } from "../shared/dom.js";
 
 /** @import {Count, Index, Shown} from "./types.js" */
 
-/** @param {Count} count @param {boolean} atLeast */
+/** @param {Count} count @param {boolean} [atLeast] */
 export const figure = (count, atLeast) => `${atLeast ? "at least " : ""}${formatNumber(count)}`;
 
 /** @param {number} perMillion */
@@ -14,7 +14,7 @@ export const rate = (perMillion) =>
     perMillion < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
   );
 
-/** @param {boolean} atLeast */
+/** @param {boolean} [atLeast] */
 export const boundCell = (atLeast) => (atLeast ? "at least" : "exact");
 
 /** @param {Index} index */

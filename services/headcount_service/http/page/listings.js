@@ -9,40 +9,35 @@ import { boundCell, figure, rate, versionOf } from "./figures.js";
 
 /** @param {Top} counted */
 export const hasFillers = ({ top, total }) =>
-  top.some((own) => own.fill.length || own.count < total);
+  top.some((filler) => filler.fill.length || filler.count < total);
 
 /** @param {Filler} filler */
 export const fillerText = ({ fill }) => fill.join(" ") || "(nothing)";
 
 /**
  * @param {"filler" | "variant"} kind @param {string} pattern @param {Shown} shown
- * @param {Top & {atLeast: boolean, fillersAtLeast: boolean}} found
+ * @param {Top} found
  */
-export function listing(
-  kind,
-  pattern,
-  { index, size },
-  { top, total, distinct, atLeast, fillersAtLeast },
-) {
-  const bars = top.map((own) => ({
-    label: fillerText(own),
-    value: Number(own.count),
+export function listing(kind, pattern, { index, size }, { top, total, distinct, atLeast }) {
+  const bars = top.map((filler) => ({
+    label: fillerText(filler),
+    value: Number(filler.count),
     figures: [
-      figure(own.count, fillersAtLeast),
+      figure(filler.count, filler.atLeast),
       // A share of a total that may be short would mislead.
-      ...(atLeast ? [] : [`${((100 * Number(own.count)) / Number(total)).toFixed(1)}%`]),
-      rate(own.per_million ?? 0),
+      ...(atLeast ? [] : [`${((100 * Number(filler.count)) / Number(total)).toFixed(1)}%`]),
+      rate(filler.perMillion ?? 0),
     ],
-    leadsTo: kind === "variant" ? { q: [own.fill.join(" ")], view: null, of: null } : undefined,
+    leadsTo: kind === "variant" ? { q: [filler.fill.join(" ")], view: null, of: null } : undefined,
   }));
   const headings = [kind, "count", ...(atLeast ? [] : ["share"]), ...(size ? ["per million"] : [])];
   const table = () => [
     [kind, "count", "count is", "per million", "pattern", "index", "fingerprint"],
-    ...top.map((own) => [
-      own.fill.join(" "),
-      own.count,
-      boundCell(fillersAtLeast),
-      own.per_million ?? null,
+    ...top.map((filler) => [
+      filler.fill.join(" "),
+      filler.count,
+      boundCell(filler.atLeast),
+      filler.perMillion ?? null,
       pattern,
       index.name,
       index.fingerprint,

@@ -82,7 +82,7 @@ function overview(rows, shown, areFew) {
 /** Blank lines too, so that it can be pasted beside the list. @param {Shown} shown */
 function rowForEachLine({ rows, index }) {
   const fillers = rows.map(({ counted }) => (counted && hasFillers(counted) ? counted.top : []));
-  const most = fillers.reduce((length, own) => Math.max(length, own.length), 0);
+  const most = fillers.reduce((length, listed) => Math.max(length, listed.length), 0);
   const ranks = Array.from({ length: most }, (_, at) => [`filler ${at + 1}`, `count ${at + 1}`]);
   const header = ["pattern", "count", "count is", "per million", "note", "index", "fingerprint"];
   const lines = rows.map(({ pattern, counted, error }, at) => [
@@ -92,8 +92,8 @@ function rowForEachLine({ rows, index }) {
     counted?.perMillion ?? null,
     error ?? counted?.reason ?? null,
     ...(pattern ? [index.name, index.fingerprint] : []),
-    ...(most && counted ? [fillers[at].length ? boundCell(counted.fillersAtLeast) : null] : []),
-    ...fillers[at].flatMap((own) => [fillerText(own), own.count]),
+    ...(most && counted ? [fillers[at].length ? boundCell(fillers[at][0].atLeast) : null] : []),
+    ...fillers[at].flatMap((filler) => [fillerText(filler), filler.count]),
   ]);
   return [[...header, ...(most ? ["fillers' counts are"] : []), ...ranks.flat()], ...lines];
 }
@@ -108,9 +108,9 @@ function remarkOn({ line, error, counted }, { rows }) {
     get q() {
       return rows.map((row) => (row.line === line ? remedy.query : row.pattern));
     },
-    ...(remedy.ignore_case && { ignore_case: true }),
+    ...(remedy.ignoreCase && { ignore_case: true }),
   };
-  const label = remedy.ignore_case ? "Ignore case" : ["Count ", words(remedy.query)];
+  const label = remedy.ignoreCase ? "Ignore case" : ["Count ", words(remedy.query)];
   return [asSentence(reason), " ", link(changes, label)];
 }
 
@@ -174,7 +174,7 @@ function card(row, shown, isChosen) {
       ),
     open && [VIEWS[open].controls?.(row, shown), viewTask.element].flat(2),
     body,
-    !open && shown.rows.every((own) => own === row || !own.pattern) && topCode(shown),
+    !open && shown.rows.every((other) => other === row || !other.pattern) && topCode(shown),
   );
 }
 

@@ -1,5 +1,7 @@
 // What the count service replies, and what the page makes of it.
 
+import type { Client } from "../shared/client/headcount.js";
+
 export type Count = number | bigint;
 
 export interface Index {
@@ -15,49 +17,59 @@ export interface Index {
 
 export interface Server {
   indexes: Index[];
-  limits: { max_queries: number; max_k: number };
 }
 
 export interface Filler {
   fill: string[];
   count: Count;
-  per_million?: number;
+  perMillion?: number;
+  atLeast?: boolean;
 }
 
 export interface Top {
   total: Count;
   distinct: Count;
   top: Filler[];
+  atLeast?: boolean;
 }
 
 export interface Collocate {
   word: string;
   count: Count;
-  word_count: Count;
-  word_count_at_least?: boolean;
+  atLeast?: boolean;
+  wordCount: Count;
+  wordCountAtLeast?: boolean;
   score: number;
-  score_approximate?: boolean;
-}
-
-export interface Remedy {
-  query: string;
-  ignore_case?: boolean;
+  scoreApproximate?: boolean;
 }
 
 export interface Counted extends Top {
   perMillion?: number;
-  atLeast: boolean;
-  fillersAtLeast: boolean;
-  reason: string | null;
-  remedy: Remedy | null;
-  tokens: (string | null)[] | null;
+  wordTotal?: Count;
+  wordTotalAtLeast?: boolean;
+  reason?: string;
+  remedy?: { query: string; ignoreCase?: boolean };
+  tokens?: (string | null)[];
+}
+
+/** A pattern in one index. It has figures or an error. */
+export interface Compared {
+  name: string;
+  fingerprint: string;
+  count?: Count;
+  atLeast?: boolean;
+  perMillion?: number;
+  wordTotal?: Count;
+  wordTotalAtLeast?: boolean;
+  note?: string;
+  error?: string;
 }
 
 /** One line of the box. A blank one has neither an answer nor an error. */
 export interface Row {
   pattern: string;
   line: number;
-  counted?: Counted;
+  counted?: Counted | null;
   error?: string;
 }
 
@@ -70,6 +82,7 @@ export interface Reading {
 }
 
 export interface Shown {
+  client: Client;
   server: Server;
   index: Index;
   reading: Reading;
@@ -77,7 +90,7 @@ export interface Shown {
   wordsOnly: boolean;
   rows: Row[];
   /** The denominator of the rates, if the index has one. */
-  size?: { words: Count; atLeast: boolean };
+  size?: { words: Count; atLeast?: boolean };
 }
 
 /** One bar of a chart. */

@@ -1,18 +1,16 @@
 // What a result leads to: its variants, its collocates, its sentences, and other corpora.
 
 import { amend, go, link, numberIn, readAddress } from "../shared/address.js";
-import { call } from "../shared/api.js";
 import { asSentence, byId, formatNumber, html, note, table, words } from "../shared/dom.js";
 import { saveButtons } from "../shared/saving.js";
 import { Failure } from "../shared/task.js";
-import { settle } from "./asking.js";
 import { barPicture, barTable, trendPicture } from "./charts.js";
 import { codeButtons } from "./code.js";
 import { boundCell, figure, longestIn, rate, versionOf } from "./figures.js";
 import { listing } from "./listings.js";
 
 /**
- * @import {Collocate, Count, Row, Shown} from "./types.js"
+ * @import {Collocate, Compared, Count, Row, Shown} from "./types.js"
  * @import {Child} from "../shared/dom.js"
  * @typedef {object} View
  * @property {string} title
@@ -64,16 +62,11 @@ export const VIEWS = {
 
 /** @type {View["load"]} */
 async function variants({ pattern }, shown, signal) {
-  const request = {
-    ...shown.reading,
-    queries: [pattern],
-    k: shown.k,
-    per_million: Boolean(shown.size),
-  };
-  const reply = await call("v1/variants", request, signal);
-  const bounds = { atLeast: reply.at_least[0], fillersAtLeast: reply.fillers_at_least[0] };
-  const found = { ...reply.results[0], ...bounds };
-  return [...listing("variant", pattern, shown, found), codeButtons("variants", request)];
+  const { client, reading, k, size } = shown;
+  const options = { ...reading, k, per_million: Boolean(size) };
+  const [found] = await client.variants([pattern], k, { ...options, signal });
+  const code = codeButtons("variants", { queries: [pattern], ...options });
+  return [...listing("variant", pattern, shown, found), code];
 }
 
 /** @param {Row} row @param {Shown} shown */
@@ -119,29 +112,21 @@ function windowControls(row, shown) {
 
 /** @type {View["load"]} */
 async function collocates(row, shown, signal) {
-  const { index, reading, k, wordsOnly } = shown;
+  const { client, index, reading, k, wordsOnly } = shown;
   const ranking = rankingOf(row, shown);
   if (!ranking.left && !ranking.right) throw new Failure("Choose some words before or after.", "");
-  const request = {
-    ...reading,
-    ...ranking,
-    queries: [row.pattern],
-    k,
-    min_count: MIN_COUNT,
-    words_only: wordsOnly,
-  };
-  const reply = await call("v1/collocates", request, signal);
+  const options = { ...reading, ...ranking, k, min_count: MIN_COUNT, words_only: wordsOnly };
   /** @type {Collocate[]} */
-  const found = reply.results[0].top;
+  const found = (await client.collocates([row.pattern], k, { ...options, signal }))[0].top;
   if (!found.length) return note(`No word stands there ${MIN_COUNT} times or more.`);
-  const [atLeast, measure] = [reply.collocates_at_least[0], MEASURES[ranking.measure]];
-  const bars = found.map((own) => ({
-    label: own.word,
-    value: own.score,
+  const measure = MEASURES[ranking.measure];
+  const bars = found.map((collocate) => ({
+    label: collocate.word,
+    value: collocate.score,
     figures: [
-      `${own.score_approximate ? "about " : ""}${own.score.toFixed(2)}`,
-      figure(own.count, atLeast),
-      figure(own.word_count, Boolean(own.word_count_at_least)),
+      `${collocate.scoreApproximate ? "about " : ""}${collocate.score.toFixed(2)}`,
+      figure(collocate.count, collocate.atLeast),
+      figure(collocate.wordCount, collocate.wordCountAtLeast),
     ],
   }));
   const headings = ["collocate", measure, "together", "in all"];
@@ -150,19 +135,19 @@ async function collocates(row, shown, signal) {
       "in all is",
       "score is",
     ),
-    ...found.map((own) => [
-      own.word,
-      own.score,
-      own.count,
-      own.word_count,
-      boundCell(atLeast),
+    ...found.map((collocate) => [
+      collocate.word,
+      collocate.score,
+      collocate.count,
+      collocate.wordCount,
+      boundCell(collocate.atLeast),
       row.pattern,
       ranking.left,
       ranking.right,
       index.name,
       index.fingerprint,
-      boundCell(Boolean(own.word_count_at_least)),
-      own.score_approximate ? "approximate" : "exact",
+      boundCell(collocate.wordCountAtLeast),
+      collocate.scoreApproximate ? "approximate" : "exact",
     ]),
   ];
   const caption = `${measure}, ${ranking.left} before and ${ranking.right} after, in ${versionOf(index)}`;
@@ -173,18 +158,18 @@ async function collocates(row, shown, signal) {
       table: cells,
       picture: () => barPicture(`Collocates of ${row.pattern}`, caption, bars),
     }),
-    codeButtons("collocates", request),
+    codeButtons("collocates", { queries: [row.pattern], ...options }),
   ];
 }
 
 /** @type {View["load"]} */
-async function examples({ pattern, counted }, { reading, index }, signal) {
+async function examples({ pattern, counted }, { client, reading, index }, signal) {
   const pages = Math.ceil(Number(counted?.total) / EXAMPLES_A_PAGE);
   const page = numberIn("page", 1, pages, 1);
   const offset = (page - 1) * EXAMPLES_A_PAGE;
-  const request = { ...reading, queries: [pattern], k: EXAMPLES_A_PAGE, offset };
+  const options = { ...reading, k: EXAMPLES_A_PAGE, offset };
   /** @type {{total: Count, examples: {tokens: string[], start: number, end: number, source: string}[]}} */
-  const found = (await call("v1/examples", request, signal)).results[0];
+  const found = (await client.examples([pattern], options.k, { ...options, signal }))[0];
   const lines = found.examples.map(({ tokens, start, end, source }) => [
     ...[[0, start], [start, end], [end]].map((range) => tokens.slice(...range).join(" ")),
     source,
@@ -213,83 +198,85 @@ async function examples({ pattern, counted }, { reading, index }, signal) {
       page < pages && link({ page: page + 1 }, "Next", { id: "next" }),
     ),
     saveButtons("examples", { table: cells }),
-    codeButtons("examples", request),
+    codeButtons("examples", { queries: [pattern], ...options }),
   ];
 }
 
 /**
- * @typedef {{name: string, fingerprint: string, error?: string, count?: Count, rate?: number,
- *   atLeast?: boolean, words?: Count, wordsAtLeast?: boolean, note?: string}} Corpus
- * @type {View["load"]}
+ * One index that can't answer fails a whole comparison. Asking each alone shows which. The rest
+ * are then asked together, so that they treat letter case alike; an index's last entry holds.
+ * @param {string} pattern @param {string[]} indexes @param {Shown} shown @param {AbortSignal} signal
+ * @returns {Promise<Compared[]>}
  */
-async function corpora({ pattern }, { server, index, reading }, signal) {
-  const current = server.indexes.filter((own) =>
-    own.name === index.name ? own === index : own.current,
+async function compare(pattern, indexes, shown, signal) {
+  if (!indexes.length) return [];
+  const { ignore_case, tokenize } = shown.reading;
+  const options = { indexes, ignore_case, tokenize, errors: "report", signal };
+  const found = await shown.client.compare([pattern], options);
+  if (found[0]) return found[0];
+  if (indexes.length === 1) return [failed(indexes[0], found.errors[0].message)];
+  const alone = [];
+  for (const version of indexes) alone.push(...(await compare(pattern, [version], shown, signal)));
+  const able = alone.filter((corpus) => !corpus.error).map(fullName);
+  if (able.length === indexes.length) return alone;
+  return [...alone, ...(await compare(pattern, able, shown, signal))];
+}
+
+/** @param {string} version @param {string} error @returns {Compared} */
+function failed(version, error) {
+  const [name, fingerprint] = version.split("@");
+  return { name, fingerprint, error };
+}
+
+/** @param {{name: string, fingerprint: string}} index */
+const fullName = ({ name, fingerprint }) => `${name}@${fingerprint}`;
+
+/** @type {View["load"]} */
+async function corpora({ pattern }, shown, signal) {
+  const { server, index, reading } = shown;
+  const current = server.indexes.filter((other) =>
+    other.name === index.name ? other === index : other.current,
   );
-  const newest = current.map((own) => `${own.name}@${own.fingerprint}`).sort();
+  const newest = current.map(fullName).sort();
   const given = readAddress().getAll("across");
   const across = given.length ? given : newest;
   amend({ across });
-  /** @type {Corpus[]} */
-  const all = across.map((version) => {
-    const [name, fingerprint] = version.split("@");
-    const isServed = server.indexes.some(
-      (own) => own.name === name && own.fingerprint === fingerprint,
-    );
-    return { name, fingerprint, error: isServed ? undefined : "this version is not served to you" };
-  });
-  const { ignore_case, tokenize } = reading;
-  /** @param {Corpus[]} part */
-  const request = (part) => {
-    const indexes = part.map((own) => `${own.name}@${own.fingerprint}`);
-    return { queries: [pattern], indexes, ignore_case, tokenize };
-  };
-  /** @param {Corpus[]} part */
-  const ask = async (part) => {
-    const reply = await call("v1/compare", request(part), signal);
-    const { counts, per_million, at_least, notes } = reply.results[0];
-    for (const [i, own] of part.entries()) {
-      Object.assign(own, {
-        count: counts[i],
-        rate: per_million[i],
-        atLeast: at_least[i],
-        words: reply.indexes[i].word_total,
-        wordsAtLeast: reply.indexes[i].word_total_at_least,
-        note: notes[i] ?? undefined,
-      });
-    }
-  };
-  await settle(
-    all.filter((own) => !own.error),
-    ask,
-    false,
+  const served = new Set(server.indexes.map(fullName));
+  const asked = across.filter((version) => served.has(version));
+  const found = await compare(pattern, asked, shown, signal);
+  const all = across.map(
+    (version) =>
+      found.findLast((corpus) => fullName(corpus) === version) ??
+      failed(version, "this version is not served to you"),
   );
-  const bars = all.map((own) => ({
-    label: own.name,
-    value: own.rate ?? 0,
-    figures: own.error
+  const bars = all.map((corpus) => ({
+    label: corpus.name,
+    value: corpus.perMillion ?? 0,
+    figures: corpus.error
       ? []
       : [
-          rate(own.rate ?? 0),
-          figure(own.count ?? 0, Boolean(own.atLeast)),
-          figure(own.words ?? 0, Boolean(own.wordsAtLeast)),
+          rate(corpus.perMillion ?? 0),
+          figure(corpus.count ?? 0, corpus.atLeast),
+          figure(corpus.wordTotal ?? 0, corpus.wordTotalAtLeast),
         ],
-    remark: (own.error || own.note) && asSentence(own.error ?? own.note ?? ""),
-    leadsTo: own.error ? undefined : { ...NO_VIEW, index: own.name, fingerprint: own.fingerprint },
+    remark: (corpus.error || corpus.note) && asSentence(corpus.error ?? corpus.note ?? ""),
+    leadsTo: corpus.error
+      ? undefined
+      : { ...NO_VIEW, index: corpus.name, fingerprint: corpus.fingerprint },
   }));
   const periods = bars.filter((bar) => /^\d{4}s?$/.test(bar.label) && bar.figures.length);
-  const caption = `Per million words${all.some((own) => own.atLeast) ? ", from lower bounds" : ""}`;
+  const caption = `Per million words${all.some((corpus) => corpus.atLeast) ? ", from lower bounds" : ""}`;
   const cells = () => [
     ["index", "per million", "count", "count is", "words", "note", "pattern", "fingerprint"],
-    ...all.map((own) => [
-      own.name,
-      own.rate ?? null,
-      own.count ?? null,
-      own.error ? null : boundCell(Boolean(own.atLeast)),
-      own.words ?? null,
-      own.error ?? own.note ?? null,
+    ...all.map((corpus) => [
+      corpus.name,
+      corpus.perMillion ?? null,
+      corpus.count ?? null,
+      corpus.error ? null : boundCell(corpus.atLeast),
+      corpus.wordTotal ?? null,
+      corpus.error ?? corpus.note ?? null,
       pattern,
-      own.fingerprint,
+      corpus.fingerprint,
     ]),
   ];
   const isTrend = periods.length > 2;
@@ -305,6 +292,11 @@ async function corpora({ pattern }, { server, index, reading }, signal) {
         link({ across: null }, "Compare those"),
       ),
     saveButtons("corpora", { table: cells, picture }),
-    codeButtons("compare", request(all.filter((own) => !own.error))),
+    codeButtons("compare", {
+      queries: [pattern],
+      indexes: all.filter((corpus) => !corpus.error).map(fullName),
+      ignore_case: reading.ignore_case,
+      tokenize: reading.tokenize,
+    }),
   ];
 }
