@@ -26,7 +26,8 @@ def test_a_sentence_is_looked_up_as_if_it_had_never_been_counted(make_index, cop
         lookups = Lookup(whole, marked), Lookup(without, TOKENS)
         first, second = np.add(np.triu_indices(10, 1), TOKENS.roots[3] + 1)
         ours, theirs = (lookup.pairs(first, second, k=100) for lookup in lookups)
-        assert ours.to_pandas().equals(theirs.to_pandas())
+        for counts in ("gaps", "first_count", "second_count"):
+            assert np.array_equal(getattr(ours, counts), getattr(theirs, counts))
         for place in ("before", "between", "after"):
             assert contexts(ours, place) == contexts(theirs, place)
         vectors = learn_vectors(whole, TOKENS.types, 30, 8, 0)
