@@ -1,28 +1,7 @@
 """Wildcard n-gram counts from a Headcount server, as numpy arrays."""
 
 from headcount_client._client import AsyncClient, Client
-from headcount_client._errors import (
-    AccessError,
-    ClientError,
-    IndexNotServedError,
-    LimitError,
-    QueryError,
-    UnavailableError,
-)
-from headcount_client._info import Conventions, IndexInfo, Order
-from headcount_client._results import (
-    Contexts,
-    Counts,
-    Explained,
-    Explanations,
-    Filler,
-    Pairs,
-    Rates,
-    Top,
-    Tops,
-    Variants,
-)
-from headcount_client._studies import (
+from headcount_client._corpus_answers import (
     Collocate,
     Collocates,
     Collocations,
@@ -37,6 +16,27 @@ from headcount_client._studies import (
     Overlaps,
     Tokenized,
 )
+from headcount_client._count_answers import (
+    Contexts,
+    Counts,
+    Explained,
+    Explanations,
+    Filler,
+    Pairs,
+    Rates,
+    Top,
+    Tops,
+    Variants,
+)
+from headcount_client._errors import (
+    AccessError,
+    ClientError,
+    IndexNotServedError,
+    LimitError,
+    QueryError,
+    UnavailableError,
+)
+from headcount_client._info import Conventions, IndexInfo, Order
 from headcount_client.answer import Answer, Column, Failure, Query
 
 __all__ = [

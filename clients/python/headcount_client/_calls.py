@@ -9,12 +9,7 @@ from numpy.typing import NDArray
 from headcount_client import _batches, _inputs, columns
 from headcount_client._batches import Distinct, Integers, Reply
 from headcount_client._channel import Batch, BatchOptions, Channel, Options
-from headcount_client._errors import QueryError
-from headcount_client._exchange import Server, Steps
-from headcount_client._info import IndexInfo
-from headcount_client._replies import Kind, answer_of
-from headcount_client._results import Counts, Explanations, Pairs, Rates, Tops, Variants
-from headcount_client._studies import (
+from headcount_client._corpus_answers import (
     Collocations,
     Comparison,
     Concordance,
@@ -22,6 +17,11 @@ from headcount_client._studies import (
     Overlaps,
     Tokenized,
 )
+from headcount_client._count_answers import Counts, Explanations, Pairs, Rates, Tops, Variants
+from headcount_client._errors import QueryError
+from headcount_client._exchange import Server, Steps
+from headcount_client._info import IndexInfo
+from headcount_client._replies import Kind, answer_of
 from headcount_client.answer import Query
 
 Words = Sequence[str] | Sequence[int] | Integers

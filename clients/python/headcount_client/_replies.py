@@ -52,14 +52,17 @@ def _read(column: Column, reply: Reply) -> Array | None:
     found = reply.get(column.binary or column.json)
     if isinstance(found, np.ndarray):
         return found
-    outer, *inner = column.json.split(".")
     if found is None:
-        if (found := reply.get(outer)) is None:
+        outer, *inner = column.json.split(".")
+        if not inner or outer not in reply:
             return None
-        if inner[1:]:
-            found = list(chain.from_iterable(result[inner[0]] for result in found))
-        if inner:
-            found = [record.get(inner[-1], False) for record in found]
+        records = reply[outer]
+        if column.rows:
+            records = chain.from_iterable(result[inner[0]] for result in records)
+        if column.only_if_true:
+            found = [inner[-1] in record for record in records]
+        else:
+            found = [record[inner[-1]] for record in records]
     values = np.array(found, object) if column.wide else objects(found)
     if column.is_figure:
         values[np.equal(values, None)] = FAILED  # type: ignore[call-overload]

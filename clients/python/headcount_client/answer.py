@@ -167,8 +167,13 @@ class Answer:
         return pa.table(table)
 
     def _asked(self) -> dict[str, Array]:
-        """The table's columns that repeat the question. A failed query has them too."""
-        return {"pattern": objects(list(map(written, self.queries)))}
+        """The table's columns that repeat the question. A failed query has them too.
+
+        That is the first column, if no reply gives it.
+        """
+        if (first := self.DECLARED[0]).json:
+            return {}
+        return {first.name: objects(list(map(written, self.queries)))}
 
     def _derived(self) -> dict[str, Array]:
         """The table's columns that follow from the others."""
@@ -293,6 +298,16 @@ class Records(Answer, Sequence[Record]):
 
     def __repr__(self) -> str:
         return repr(list(self))
+
+
+def column_view(name: str) -> Any:
+    """An attribute that gives `Answer.array(name)`."""
+    return property(lambda answer: answer.array(name))
+
+
+def about_view(name: str) -> Any:
+    """An attribute that gives `Answer.about[name]`."""
+    return property(lambda answer: answer.about[name])
 
 
 def objects(items: Sequence[Any]) -> Array:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from headcount_common.errors import HeadcountError
-from headcount_service.catalog.offers import Stamp, stamp_of
+from headcount_service.catalog.listing import Stamp, stamp_of
 from headcount_service.library.places import Place, index_name, places
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 from headcount_service.store.opening import Store

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from headcount_service.catalog.offers import Stamp
+from headcount_service.catalog.listing import Stamp
 
 
 class Preloading:

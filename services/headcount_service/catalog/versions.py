@@ -1,4 +1,4 @@
-"""The versions that a server offers, kept in step with its folders.
+"""The versions that a server has, kept in step with its folders.
 
 The front process holds their files open and never reads them. Workers are handed the descriptors,
 so they answer even for a version that has left its folder.
@@ -22,9 +22,9 @@ from headcount_common.serving.open_files import (
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.workers import Workers
 from headcount_service.catalog.folders import Folders
-from headcount_service.catalog.offers import (
-    Offer,
-    OfferedFiles,
+from headcount_service.catalog.listing import (
+    ListedFiles,
+    Listing,
     Stamp,
     Trial,
     Version,
@@ -69,7 +69,7 @@ class Catalog:
         self._failed_trials: dict[tuple[Stamp, int], str] = {}
         self._refused: dict[Place, str] = {}
         self._library_stamps: list[int] = []
-        self._offer: Offer | None = None
+        self._listing: Listing | None = None
         self.versions: dict[Version, Served] = {}
 
     @property
@@ -179,7 +179,7 @@ class Catalog:
                 places.append(place)
             except (UnusableIndexError, OSError) as error:
                 self._refuse(place, str(error))
-        # All at once, since each offer names every index.
+        # All at once, since each listing names every index.
         if trials:
             self._share(opened)
         faults: dict[Stamp, str] = {}
@@ -250,18 +250,18 @@ class Catalog:
             v.stamp: s.files.manifest.data_bytes for v, s in self.versions.items() if v.current
         }
         preloaded = self._preloading.choose(sizes, self._workers.lost)
-        offer = Offer(
+        listing = Listing(
             tuple(self.versions),
             {
-                stamp: OfferedFiles(f.folder, f.manifest, stamp in preloaded)
+                stamp: ListedFiles(f.folder, f.manifest, stamp in preloaded)
                 for stamp, f in files.items()
             },
             self.refused,
             self.unsettled,
         )
-        if offer != self._offer:
-            self._workers.share(offer, files)
-            self._offer = offer
+        if listing != self._listing:
+            self._workers.share(listing, files)
+            self._listing = listing
 
 
 def _check_name(place: Place) -> None:

@@ -20,8 +20,8 @@ from headcount_common.serving.problems import Code, Problem, documented
 from headcount_common.serving.settings import Settings, read_settings
 from headcount_common.serving.workers import in_background
 from headcount_service.catalog.folders import Folders
-from headcount_service.catalog.holdings import being_replaced
-from headcount_service.catalog.offers import Version
+from headcount_service.catalog.listing import Version
+from headcount_service.catalog.open_indexes import being_replaced
 from headcount_service.catalog.versions import Catalog
 from headcount_service.http import models
 from headcount_service.http.dispatch import Dispatcher

@@ -15,9 +15,11 @@ from headcount_service.patterns.notation import written
 from headcount_service.questions.index import Index, is_folded
 from headcount_service.questions.pattern_question import Reading, without_failures
 from headcount_service.questions.question import (
+    Choice,
     Context,
     Corpus,
-    Served,
+    NamedIndex,
+    choice_of,
     listed_failures,
     per_million,
 )
@@ -42,9 +44,11 @@ class CompareQuestion(Reading):
         None, description="Each is NAME or NAME@FINGERPRINT. By default, all that you may use."
     )
 
+    def wanted(self) -> list[Choice]:
+        return list(map(choice_of, self.indexes or ()))
+
     def answer(self, context: Context) -> Comparison:
-        work = context.work
-        compared = list(map(context.named, self.indexes)) if self.indexes else context.current()
+        compared, work = context.indexes, context.work
         if len(self.queries) * len(compared) > work.fillers:
             raise work.refusal(work.fillers // len(compared))
         work.charge(_ROWS_AN_INDEX * len(compared), 0)
@@ -104,7 +108,7 @@ class CompareQuestion(Reading):
         return notes
 
 
-def _folded_among(compared: list[Served]) -> str | None:
+def _folded_among(compared: list[NamedIndex]) -> str | None:
     """The name of an index without capitals, beside which the others must ignore case."""
     for served in compared:
         with served.reading() as index:
@@ -113,5 +117,5 @@ def _folded_among(compared: list[Served]) -> str | None:
     return None
 
 
-def _naming(served: Served, error: QueryError) -> QueryError:
+def _naming(served: NamedIndex, error: QueryError) -> QueryError:
     return type(error)(error.position, f"in {served.name}, {error.cause}")

@@ -10,12 +10,14 @@ from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.patterns.parsing import describe_orders
 from headcount_service.questions.index import Index
 from headcount_service.questions.question import (
+    Choice,
     Context,
     Corpus,
     IndexChoice,
     MinCount,
     Most,
     WordsOnly,
+    choice_of,
     per_million,
 )
 from headcount_service.questions.warming import Blanks
@@ -44,9 +46,11 @@ class KeywordsQuestion(IndexChoice):
     k: Most = 20
     words_only: WordsOnly = False
 
+    def wanted(self) -> list[Choice]:
+        return [*super().wanted(), choice_of(self.reference)]
+
     def answer(self, context: Context) -> Keywords:
-        work = context.work
-        served, other = context.choose(self.index, self.fingerprint), context.named(self.reference)
+        (served, other), work = context.indexes, context.work
         with served.reading() as index, other.reading() as reference:
             answer = self.ask(index, reference, work)
             answer.about = {

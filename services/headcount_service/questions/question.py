@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -23,6 +23,8 @@ WordsOnly = Annotated[bool, Field(description="List no punctuation and no senten
 MinCount = Annotated[int, Field(ge=1, lt=2**63, description="List nothing rarer.")]
 Most = Annotated[int, Field(ge=1, description="The most to list.")]
 Count = Annotated[int, Field(ge=0, json_schema_extra={"format": "int64"})]
+Choice = tuple[str | None, str | None]
+"""An index's name and fingerprint, either of which may be left open."""
 
 
 class IndexName(BaseModel):
@@ -48,7 +50,7 @@ class AboutCounts(AboutIndex):
     )
 
 
-class Served(NamedTuple):
+class NamedIndex(NamedTuple):
     name: str
     reading: Callable[[], AbstractContextManager[Index]]
 
@@ -56,21 +58,14 @@ class Served(NamedTuple):
         return {"name": self.name, "fingerprint": index.manifest.fingerprint}
 
 
-class Context(Protocol):
-    """The indexes that the asker may use, and the request's budget."""
-
+class Context(NamedTuple):
+    indexes: list[NamedIndex]
+    """Those that the question wants."""
+    refused: Callable[[], dict[str, str]]
+    """The names that can't be served, each with the cause."""
     work: Work
     is_binary: bool
     """Whether both the request and the reply are in binary columns."""
-
-    def choose(self, name: str | None, fingerprint: str | None) -> Served: ...
-
-    def named(self, version: str) -> Served:
-        """By NAME or NAME@FINGERPRINT."""
-
-    def current(self) -> list[Served]: ...
-
-    def refused(self) -> dict[str, str]: ...
 
 
 class Question(BaseModel):
@@ -85,6 +80,10 @@ class Question(BaseModel):
     """Whether its reply can be binary columns."""
     BATCH: ClassVar[tuple[str, ...]] = ()
     """The fields that have an item for each query."""
+
+    @abstractmethod
+    def wanted(self) -> list[Choice]:
+        """The indexes to answer from. An empty list means all that the asker may use."""
 
     @abstractmethod
     def answer(self, context: Context) -> Answer: ...
@@ -111,12 +110,15 @@ class IndexChoice(Question):
     index: str | None = Field(None, description="Needed where several indexes are served.")
     fingerprint: str | None = Field(None, description="Answer from this version, or refuse.")
 
+    def wanted(self) -> list[Choice]:
+        return [(self.index, self.fingerprint)]
+
 
 class IndexQuestion(BatchQuestion, IndexChoice):
     """A batch for one index."""
 
     def answer(self, context: Context) -> Answer:
-        served = context.choose(self.index, self.fingerprint)
+        (served,) = context.indexes
         with served.reading() as index:
             answer = self.ask(index, context.work)
         answer.about["index"] = served.described(index)
@@ -124,6 +126,12 @@ class IndexQuestion(BatchQuestion, IndexChoice):
 
     @abstractmethod
     def ask(self, index: Index, work: Work) -> Answer: ...
+
+
+def choice_of(version: str) -> Choice:
+    """From NAME or NAME@FINGERPRINT."""
+    name, _, fingerprint = version.partition("@")
+    return name, fingerprint or None
 
 
 def listed_failures(failures: Mapping[int, QueryError]) -> list[Failure]:

@@ -18,15 +18,15 @@ class Version(NamedTuple):
     stamp: Stamp
 
 
-class OfferedFiles(NamedTuple):
+class ListedFiles(NamedTuple):
     folder: Path
     manifest: Manifest
     preload: bool
 
 
-class Offer(NamedTuple):
+class Listing(NamedTuple):
     versions: tuple[Version, ...]
-    files: dict[Stamp, OfferedFiles]
+    files: dict[Stamp, ListedFiles]
     """Those of the versions, and any that are on trial."""
     refused: dict[str, str]
     """The names whose folders could not be opened, each with the cause."""
@@ -35,7 +35,7 @@ class Offer(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """The job of opening offered files, to see whether they are a whole index."""
+    """The job of opening listed files, to see whether they are a whole index."""
 
     stamp: Stamp
 

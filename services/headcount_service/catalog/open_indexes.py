@@ -1,4 +1,4 @@
-"""A worker's indexes: the files that it was offered, each opened when it is first needed."""
+"""A worker's indexes: the files of its listing, each opened when it is first needed."""
 
 import logging
 import threading
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from headcount_common.serving.bearer_tokens import Person
 from headcount_common.serving.problems import Problem
-from headcount_service.catalog.offers import Offer, Stamp, Version, is_intact
+from headcount_service.catalog.listing import Listing, Stamp, Version, is_intact
 from headcount_service.errors import ChangedIndexError, UnusableIndexError
 from headcount_service.questions.index import Index
 from headcount_service.store.files import IndexFiles
@@ -19,7 +19,7 @@ _MOST_NAMES_LISTED = 20
 _preloader = ThreadPoolExecutor(1, "preloading")
 
 
-class HeldIndex:
+class LazyIndex:
     def __init__(self, files: IndexFiles, stamp: Stamp) -> None:
         self._files, self._stamp = files, stamp
         self._index: Index | None = None
@@ -63,22 +63,25 @@ class HeldIndex:
             raise ChangedIndexError(f"the index {self._files.folder.name} is being overwritten")
 
 
-class Holdings:
-    """Of one offer. An index closes when the last holdings that have it, and their jobs, end."""
+class OpenIndexes:
+    """Of one listing. An index closes when the last of these that has it, and their jobs, end."""
 
     def __init__(
-        self, offer: Offer, new_files: Mapping[Stamp, Sequence[int]], before: "Holdings | None"
+        self,
+        listing: Listing,
+        new_files: Mapping[Stamp, Sequence[int]],
+        before: "OpenIndexes | None",
     ) -> None:
-        self._offer = offer
+        self._listing = listing
         self._named: dict[str, list[Version]] = {}
-        for version in offer.versions:
+        for version in listing.versions:
             self._named.setdefault(version.name, []).append(version)
-        self._held: dict[Stamp, HeldIndex] = {}
-        for stamp, (folder, manifest, preload) in offer.files.items():
+        self._held: dict[Stamp, LazyIndex] = {}
+        for stamp, (folder, manifest, preload) in listing.files.items():
             if before and stamp not in new_files:
                 self._held[stamp] = before._held[stamp]
             else:
-                self._held[stamp] = HeldIndex(IndexFiles(folder, manifest, new_files[stamp]), stamp)
+                self._held[stamp] = LazyIndex(IndexFiles(folder, manifest, new_files[stamp]), stamp)
             if preload:
                 self._held[stamp].preload_in_background()
 
@@ -102,33 +105,33 @@ class Holdings:
 
     def current(self, person: Person) -> list[Version]:
         """By name."""
-        found = [v for v in self._offer.versions if v.current and person.may_use(v.name)]
+        found = [v for v in self._listing.versions if v.current and person.may_use(v.name)]
         return sorted(found, key=lambda v: v.name) or [self.choose(person, None, None)]
 
     def refused(self, person: Person) -> dict[str, str]:
         """The names that have no current version, each with the cause."""
         return {
             name: cause
-            for name, cause in self._offer.refused.items()
+            for name, cause in self._listing.refused.items()
             if person.may_use(name) and not any(v.current for v in self._named.get(name, []))
         }
 
     def choose(self, person: Person, name: str | None, fingerprint: str | None) -> Version:
         found = [
             version
-            for version in (self._offer.versions if name is None else self._named.get(name, []))
+            for version in (self._listing.versions if name is None else self._named.get(name, []))
             if person.may_use(version.name)
             and (version.current if fingerprint is None else version.fingerprint == fingerprint)
         ]
         if len(found) == 1 or (found and fingerprint):
             return found[0]
-        allowed = [version for version in self._offer.versions if person.may_use(version.name)]
+        allowed = [version for version in self._listing.versions if person.may_use(version.name)]
         if found:
             cause = (
                 f'several indexes are served, so name an "index": {_listed(v.name for v in found)}'
             )
             raise Problem("index_needed", cause)
-        for refused, cause in self._offer.refused.items():
+        for refused, cause in self._listing.refused.items():
             if person.may_use(refused) and (name == refused or not (name or allowed)):
                 raise self._damage(refused, cause)
         served = _listed(f"{v.name} ({v.fingerprint})" for v in allowed if v.current) or "none"
@@ -137,7 +140,7 @@ class Holdings:
         raise Problem("unknown_index", f"found no index{named}{marked}; served: {served}")
 
     def _damage(self, name: str, cause: str) -> Problem:
-        if name in self._offer.unsettled:
+        if name in self._listing.unsettled:
             return being_replaced(name)
         return Problem("damaged_index", cause)
 

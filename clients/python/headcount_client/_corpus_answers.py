@@ -5,8 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client._results import AT_LEAST, READING, WORD_TOTAL, Flags, Integers, Marked
-from headcount_client.answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
+from headcount_client._count_answers import AT_LEAST, READING, WORD_TOTAL, Flags, Integers, Marked
+from headcount_client.answer import (
+    PATTERN,
+    ROWS,
+    Answer,
+    Array,
+    Column,
+    Records,
+    about_view,
+    column_view,
+    objects,
+)
 
 
 class _Collocate(NamedTuple):
@@ -140,9 +150,6 @@ class Overlaps(Records[Overlap]):
         Column("match", list[str], "results.match", "Its longest run that the index has."),
     )
 
-    def _asked(self) -> dict[str, Array]:
-        return {}
-
     def _record(self, position: int) -> Overlap:
         return Overlap(*self._fields(position, *Overlap._fields))
 
@@ -177,31 +184,17 @@ class Comparison(Answer):
         ),
     )
 
+    counts: Integers = column_view("count")
+    per_million: NDArray[np.float64] = column_view("per_million")
+    at_least: Flags = column_view("at_least")
+    notes: NDArray[np.object_] = column_view("note")
+    """Why a count is zero, and how its index was asked otherwise than as given. Else None."""
+    left_out: dict[str, str] = about_view("refused")
+    """If no indexes were named: those that can't be served, each with the cause."""
+
     @property
     def indexes(self) -> list[Corpus]:
         return list(map(_corpus, self.about["indexes"]))
-
-    @property
-    def counts(self) -> Integers:
-        return self.array("count")
-
-    @property
-    def per_million(self) -> NDArray[np.float64]:
-        return self.array("per_million")
-
-    @property
-    def at_least(self) -> Flags:
-        return self.array("at_least")
-
-    @property
-    def notes(self) -> NDArray[np.object_]:
-        """Why a count is zero, and how its index was asked otherwise than as given. Else None."""
-        return self.array("note")
-
-    @property
-    def left_out(self) -> dict[str, str]:
-        """If no indexes were named: those that can't be served, each with the cause."""
-        return dict(self.about["refused"])
 
     def _sizes(self) -> Array:
         return np.where(self._failed(), 0, len(self.indexes))
@@ -247,6 +240,9 @@ class Keywords(Records[Keyword]):
         _of_keyword("log_ratio", float, "Log2 of the ratio of the rates; a count of 0 is 0.5."),
     )
 
+    note: str | None = about_view("note")
+    """How the two differ in the way that they spell words, if they do."""
+
     @property
     def corpus(self) -> Corpus:
         return _corpus(self.about["index"])
@@ -254,15 +250,6 @@ class Keywords(Records[Keyword]):
     @property
     def reference(self) -> Corpus:
         return _corpus(self.about["reference"])
-
-    @property
-    def note(self) -> str | None:
-        """How the two differ in the way that they spell words, if they do."""
-        note: str | None = self.about["note"]
-        return note
-
-    def _asked(self) -> dict[str, Array]:
-        return {}
 
     def _record(self, position: int) -> Keyword:
         return Keyword(*self._fields(position, *Keyword._fields))
@@ -272,9 +259,6 @@ class Tokenized(Records[list[str]]):
     """Each text's tokens."""
 
     DECLARED = (Column("text", str), Column("tokens", list[str], "results.tokens"))
-
-    def _asked(self) -> dict[str, Array]:
-        return {"text": super()._asked()["pattern"]}
 
     def _record(self, position: int) -> list[str]:
         tokens: list[str] = self._listed["tokens"][position]

@@ -7,7 +7,17 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_client.answer import PATTERN, ROWS, Answer, Array, Column, Records, objects
+from headcount_client.answer import (
+    PATTERN,
+    ROWS,
+    Answer,
+    Array,
+    Column,
+    Records,
+    about_view,
+    column_view,
+    objects,
+)
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -57,23 +67,12 @@ class Marked:
 
 
 class _Rated(Answer):
-    @property
-    def at_least(self) -> Flags:
-        """For each query, whether its count is only a lower bound."""
-        return self.array("at_least")
-
-    @property
-    def per_million(self) -> NDArray[np.float64]:
-        return self.array("per_million")
-
-    @property
-    def word_total(self) -> int:
-        """The rates' denominator: the tokens that are no punctuation or sentence mark."""
-        return int(self.about["word_total"])
-
-    @property
-    def word_total_at_least(self) -> bool:
-        return bool(self.about["word_total_at_least"])
+    at_least: Flags = column_view("at_least")
+    """For each query, whether its count is only a lower bound."""
+    per_million: NDArray[np.float64] = column_view("per_million")
+    word_total: int = about_view("word_total")
+    """The rates' denominator: the tokens that are no punctuation or sentence mark."""
+    word_total_at_least: bool = about_view("word_total_at_least")
 
     def _derived(self) -> dict[str, Array]:
         names = (column.name for column in WORD_TOTAL if column.name in self.about)
@@ -90,9 +89,7 @@ class Rates(_Rated):
         *READING,
     )
 
-    @property
-    def counts(self) -> Integers:
-        return self.array("count")
+    counts: Integers = column_view("count")
 
 
 class Counts(Rates):
@@ -175,13 +172,8 @@ class Tops(Records[Top], _Rated):
     LISTED: ClassVar[str] = "filler"
     DECLARED = _listing(LISTED)
 
-    @property
-    def total(self) -> Integers:
-        return self.array("count")
-
-    @property
-    def distinct(self) -> Integers:
-        return self.array("distinct")
+    total: Integers = column_view("count")
+    distinct: Integers = column_view("distinct")
 
     @property
     def offsets(self) -> Integers:
@@ -246,6 +238,10 @@ def _context_columns(place: str) -> tuple[Column, Column]:
     )
 
 
+def _contexts_view(place: str) -> Any:
+    return property(lambda pairs: pairs._contexts(place))
+
+
 class Pairs(Answer):
     """`words` are the context words."""
 
@@ -265,30 +261,13 @@ class Pairs(Answer):
     asked: tuple[list[str], Array, Array]
     """Some words, and each pair's first and second as numbers into them."""
 
-    @property
-    def gaps(self) -> Integers:
-        """`gaps[i, g]` counts pair i with exactly g words between."""
-        return self.array("gaps")
-
-    @property
-    def first_count(self) -> Integers:
-        return self.array("first_count")
-
-    @property
-    def second_count(self) -> Integers:
-        return self.array("second_count")
-
-    @property
-    def before(self) -> Contexts:
-        return self._contexts("before")
-
-    @property
-    def between(self) -> Contexts:
-        return self._contexts("between")
-
-    @property
-    def after(self) -> Contexts:
-        return self._contexts("after")
+    before: Contexts = _contexts_view("before")
+    between: Contexts = _contexts_view("between")
+    after: Contexts = _contexts_view("after")
+    gaps: Integers = column_view("gaps")
+    """`gaps[i, g]` counts pair i with exactly g words between."""
+    first_count: Integers = column_view("first_count")
+    second_count: Integers = column_view("second_count")
 
     @property
     def exact(self) -> dict[int, str]:
