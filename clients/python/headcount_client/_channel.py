@@ -117,7 +117,7 @@ class Channel:
         """The items go as `field`, without their repeats, and `most` at a time."""
         sent, distinct = _batches.distinct_queries(items)
 
-        def ask(chunk: slice | None) -> Steps[Reply]:
+        def ask(chunk: slice | None) -> "Steps[Reply]":
             if chunk is None:
                 part: list[Query] = [_inputs.BLANK]
             else:

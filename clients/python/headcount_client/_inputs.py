@@ -49,6 +49,8 @@ def labels(given: Any) -> Any:
 
 
 def _column(given: Any, items: str, refused: Refused) -> list[Any]:
+    if isinstance(given, list):
+        return given.copy()
     if isinstance(given, str):
         raise QueryError(None, f"expected a list of {items}, such as [{given[:80]!r}]")
     if not isinstance(given, Sequence) and _is_table(given):

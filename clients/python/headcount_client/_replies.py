@@ -9,24 +9,20 @@ from headcount_client._batches import Distinct, Integers, Reply, number_words
 from headcount_client.answer import FAILED, Answer, Array, Column, Failure, objects
 
 Kind = TypeVar("Kind", bound=Answer)
-_BY_CHUNK = {"words", "unknown", "errors"}
 
 
 def answer_of(kind: type[Kind], replies: list[Reply], distinct: Distinct) -> Kind:
     """The replies' errors have their positions among all that was sent."""
     words, renumberings = _joined_words(replies)
     values: dict[str, Array] = {}
-    spreads = {"": distinct}
+    spreads, taken = {"": distinct}, {"words", "unknown", "errors", "word_count"}
+    about = dict(chain.from_iterable(map(dict.items, replies)))
     for column in kind.DECLARED:
-        parts = [_read(column, reply) for reply in replies] if column.json else []
-        found = [part for part in parts if part is not None]
-        if not found:
+        field = column.binary or column.json.partition(".")[0]
+        if field not in about:
             continue
-        if len(found) < len(parts):  # A reply leaves out `tokens` if it split nothing.
-            found = [
-                np.full(len(reply["at_least"]), None) if part is None else part
-                for part, reply in zip(parts, replies, strict=True)
-            ]
+        taken.add(field)
+        found = [_read(column, reply) for reply in replies]
         if column.rows not in spreads:
             sizes = np.concatenate([_sizes(column, reply) for reply in replies], dtype=np.int64)
             values[column.rows], spreads[column.rows] = _spread_rows(sizes, distinct)
@@ -36,33 +32,26 @@ def answer_of(kind: type[Kind], replies: list[Reply], distinct: Distinct) -> Kin
         # A column that came alone is a view of its reply, which can't be written to.
         dtype = column.type if column.is_figure else joined.dtype
         values[column.name] = joined.astype(dtype, copy=not joined.flags.writeable)
-    taken = {column.json.partition(".")[0] for column in kind.DECLARED} | _BY_CHUNK
-    about = {
-        name: value
-        for name, value in replies[0].items()
-        if name not in taken and not isinstance(value, np.ndarray)
-    }
+    for field in taken.union(spreads):
+        about.pop(field, None)
     answer = kind(values, words=words, about=about)
     answer.errors = _spread_errors(replies, distinct)
     return answer
 
 
-def _read(column: Column, reply: Reply) -> Array | None:
+def _read(column: Column, reply: Reply) -> Array:
     """A column of one reply, which is in binary columns or in JSON."""
-    found = reply.get(column.binary or column.json)
-    if isinstance(found, np.ndarray):
+    outer, *inner = (column.binary or column.json).split(".")
+    if outer not in reply:  # A reply leaves out `tokens` if it split nothing.
+        return np.full(len(reply["at_least"]), None)
+    if isinstance(found := reply[outer], np.ndarray):
         return found
-    if found is None:
-        outer, *inner = column.json.split(".")
-        if not inner or outer not in reply:
-            return None
-        records = reply[outer]
-        if column.rows:
-            records = chain.from_iterable(result[inner[0]] for result in records)
-        if column.only_if_true:
-            found = [inner[-1] in record for record in records]
-        else:
-            found = [record[inner[-1]] for record in records]
+    if inner and column.rows:
+        found = chain.from_iterable(result[inner[0]] for result in found)
+    if column.only_if_true:
+        found = [inner[-1] in record for record in found]
+    elif inner:
+        found = [record[inner[-1]] for record in found]
     values = np.array(found, object) if column.wide else objects(found)
     if column.is_figure:
         values[np.equal(values, None)] = FAILED  # type: ignore[call-overload]

@@ -35,7 +35,8 @@ def encode(document: Mapping[str, Any], dumps: Callable[[Any], bytes] = dump_jso
         if not isinstance(value, np.ndarray):
             fields[name] = value
             continue
-        kind = "int32" if value.dtype == np.int32 or value.max(initial=0) < 2**31 else "int64"
+        fits = value.dtype in (np.int32, np.bool_) or value.max(initial=0) < 2**31
+        kind = "int32" if fits else "int64"
         column = np.ascontiguousarray(value, _TYPES[kind])
         columns.append({"name": name, "type": kind, "shape": column.shape})
         parts += [column.ravel().data, memoryview(bytes(-column.nbytes % _ALIGNMENT))]

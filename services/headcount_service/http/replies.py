@@ -38,8 +38,10 @@ def _as_columns(answer: Answer, about: Document) -> bytes:
         values = answer.values[column.name]
         if values.dtype.kind in "fO":
             found: Any = answer.spelled(column)
+        elif column.rows or not answer.errors:
+            found = values
         else:
-            found = values if column.rows else np.asarray(answer.array(column.name))
+            found = np.asarray(answer.array(column.name))
         document[column.binary or column.json] = found
     return columns.encode(document | about, orjson.dumps)
 

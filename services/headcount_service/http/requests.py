@@ -78,7 +78,7 @@ def _load(
 
 
 def _check_length(batch: object, most: int, items: str) -> None:
-    if isinstance(batch, list | Queries | np.ndarray):
+    if isinstance(batch, Queries | list | np.ndarray):
         size = batch.size if isinstance(batch, np.ndarray) else len(batch)
         if size > most:
             cause = f"{size:,} {items} came, and a request may have {most:,} (max_{items})"

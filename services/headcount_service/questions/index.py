@@ -39,6 +39,11 @@ class Index:
         self.exact = {length: order.exact for length, order in self.orders.items()}
         if self.manifest.text:
             self.exact |= dict.fromkeys(range(1, GAP_ORDER + 1), Exact.ALL)
+        self.cut_offs: dict[str, object] = {
+            "min_count": {str(length): order.min_count for length, order in self.orders.items()},
+            "exact": {str(length): level.value for length, level in self.exact.items()},
+        }
+        """What it dropped, as replies give it."""
 
     def preload(self) -> None:
         """Bring the whole index into memory. Queries may run meanwhile."""
@@ -50,13 +55,6 @@ class Index:
         """The denominator of its rates, as replies give it."""
         words = self.frequencies.get(work).words
         return {"word_total": words, "word_total_at_least": self.exact[1] is not Exact.ALL}
-
-    def cut_offs(self) -> dict[str, object]:
-        """What it dropped, as replies give it."""
-        return {
-            "min_count": {str(length): order.min_count for length, order in self.orders.items()},
-            "exact": {str(length): level.value for length, level in self.exact.items()},
-        }
 
     def count(
         self, queries: Sequence[Query], tokenize: bool | None, any_case: bool, work: Work

@@ -82,7 +82,7 @@ class PairsQuestion(IndexQuestion):
         for place, found in zip(Pairs.PLACES, contexts, strict=True) if self.k else ():
             parts = found.offsets, found.word, found.count
             values |= zip(Pairs.context_names(place), parts, strict=True)
-        answer = Pairs(values, words=listed, about=about | index.cut_offs())
+        answer = Pairs(values, words=listed, about=about | index.cut_offs)
         answer.asked, answer.errors = (words, first, second), listed_failures(failures)
         return answer
 

@@ -55,7 +55,7 @@ class PatternQuestion(IndexQuestion, Reading):
         )
         answer = self.find(index, asked, work)
         answer.queries, answer.errors = self.queries, listed_failures(asked.failures)
-        answer.about |= index.cut_offs() | {"unknown": asked.unknown}
+        answer.about |= index.cut_offs | {"unknown": asked.unknown}
         if asked.tokens is not None:
             answer.values["tokens"] = objects(asked.tokens)
         if self.explain:
