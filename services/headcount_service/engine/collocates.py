@@ -18,7 +18,7 @@ from headcount_service.engine.plans import PLAN, is_in_rotations
 from headcount_service.native.letters import is_sentence_mark, is_word
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.rows import get_count, offsets_of, ranges_of
-from headcount_service.patterns.failures import Failures, fail_each
+from headcount_service.patterns.failures import UNREPORTED, Failures
 from headcount_service.store.cursor import (
     END,
     advance,
@@ -89,10 +89,10 @@ def find_collocates(
     k: int,
     alphanumerics: Array,
     work: Work,
-    failures: Failures | None = None,
+    failures: Failures = UNREPORTED,
 ) -> Found:
     is_too_large = totals >= (1 << 63) // (2 * MAX_WINDOW)
-    if failed := fail_each(is_too_large, "the sums over its window may not fit 64 bits", failures):
+    if failed := failures.add_each(is_too_large, "the sums over its window may not fit 64 bits"):
         batch = batch.without(failed)
     around, shown = _windows(batch, ranking, work)
     listed = np.zeros(len(totals), np.int64)

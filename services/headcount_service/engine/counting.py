@@ -13,7 +13,7 @@ from headcount_service.engine.plans import PLAN, can_match, is_in_rotations, mak
 from headcount_service.engine.walking import count_matches
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.memory import Array
-from headcount_service.patterns.failures import Failures, fail_each
+from headcount_service.patterns.failures import UNREPORTED, Failures
 from headcount_service.store.cursor import advance, compare
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
@@ -121,8 +121,7 @@ def count_gaps(
     return -1
 
 
-def count_all(store: Store, batch: Batch, work: Work, failures: Failures | None = None) -> Array:
-    """A sum that does not fit 64 bits is added to `failures`, or else raised."""
+def count_all(store: Store, batch: Batch, work: Work, failures: Failures = UNREPORTED) -> Array:
     counts = np.empty(len(batch.shapes) - 1, np.int64)
     with naming_queries(batch.queries):
         run_in_parts(
@@ -146,11 +145,11 @@ def naming_queries(starts: Array) -> Iterator[None]:
         raise type(error)(int(position), error.cause) from None
 
 
-def summed_by_query(by_shape: Array, queries: Array, failures: Failures | None = None) -> Array:
+def summed_by_query(by_shape: Array, queries: Array, failures: Failures = UNREPORTED) -> Array:
     if len(by_shape) + 1 == len(queries):
         return by_shape
     is_too_large = np.add.reduceat(by_shape, queries[:-1], dtype=float) >= 2.0**63
-    fail_each(is_too_large, TOO_LARGE, failures)
+    failures.add_each(is_too_large, TOO_LARGE)
     return np.where(is_too_large, 0, np.add.reduceat(by_shape, queries[:-1]))
 
 

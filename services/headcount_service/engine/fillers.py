@@ -17,7 +17,7 @@ from headcount_service.native.letters import is_word
 from headcount_service.native.memory import Array, load64, signed
 from headcount_service.native.rows import get_count, offsets_of
 from headcount_service.native.words import decode_lines
-from headcount_service.patterns.failures import Failures, fail_each
+from headcount_service.patterns.failures import UNREPORTED, Failures
 from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import WORD_SPARE, Reader
@@ -62,7 +62,7 @@ def find_fillers(
     allowed: Allowed,
     work: Work,
     room: int,
-    failures: Failures | None = None,
+    failures: Failures = UNREPORTED,
 ) -> Found:
     """`shown` has the slots that make a filler. `room` is the most that the batch may have."""
     size, widths = len(batch.queries) - 1, np.diff(offsets_of(shown)[batch.shapes])
@@ -86,7 +86,7 @@ def find_fillers(
     if offsets[-1] > room:
         raise work.refusal(int(np.argmax(offsets[1:] > room)))
     fillers = np.concatenate([pieces[first] for first in sorted(pieces)])
-    if failed := fail_each(sums[_TOTAL] < 0, TOO_LARGE, failures):
+    if failed := failures.add_each(sums[_TOTAL] < 0, TOO_LARGE):
         fillers = fillers[np.repeat(sums[_TOTAL] >= 0, sums[_LISTED])]
         sums[:, failed] = 0
         offsets = offsets_of(sums[_LISTED])

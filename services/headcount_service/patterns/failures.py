@@ -24,12 +24,13 @@ class Failures(dict[int, QueryError]):
         if position not in self:
             self[position] = QueryError(position, cause)
 
+    def add_each(self, is_failing: Array, cause: str) -> list[int]:
+        """Returns their positions."""
+        positions: list[int] = np.flatnonzero(is_failing).tolist()
+        for position in positions:
+            self.add(position, cause)
+        return positions
 
-def fail_each(is_failing: Array, cause: str, failures: Failures | None) -> list[int]:
-    """Returns their positions. Without `failures` to add them to, the first is raised."""
-    positions: list[int] = np.flatnonzero(is_failing).tolist()
-    for position in positions:
-        if failures is None:
-            raise QueryError(position, cause)
-        failures.add(position, cause)
-    return positions
+
+UNREPORTED = Failures()
+"""It stays empty."""

@@ -10,12 +10,13 @@ import orjson
 
 from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
-from headcount_service.native.words import Words
+from headcount_service.native.words import Words, byte_set
 from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Query, slots_of
 from headcount_service.patterns.patterns import Patterns
 from headcount_service.patterns.scanning import PADDING, scan_queries
 
+_HIGH_BYTES = byte_set(range(0x80, 0x100))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -34,8 +35,8 @@ class Queries(Sequence[Query]):
         self._json, self._places, self._shapes = source, places[: size + 1], shapes[: size + 1]
         self._slots, self._kinds = slots[: shapes[size] + 1], kinds[: shapes[size]]
         self._words, self.numbers = intern(Words(text, spans[: self._slots[-1]]))
-        if not source.isascii():
-            self._words.lines().tobytes().decode()  # The scanner takes any bytes for letters.
+        if not source.isascii():  # The scanner takes any bytes for letters, so check those.
+            self._words.take(np.flatnonzero(self._words.having(_HIGH_BYTES))).strings()
         self._faults: dict[int, str] = {}
 
     @classmethod

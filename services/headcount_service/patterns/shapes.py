@@ -44,9 +44,9 @@ def expand(patterns: Patterns, spell: Spelling, work: Work, split: Splitting | N
     slots = run_of(patterns.slots, entries)
     in_string = patterns.kinds[slots] == TOKEN
     slots, numbers = slots[in_string], patterns.numbers[entries[in_string]]
-    distinct = np.flatnonzero(np.bincount(numbers))
 
-    # Each distinct token is read once.
+    # Each distinct token is read once. Most stand for one slot, whatever their pattern.
+    distinct = np.flatnonzero(np.bincount(numbers))
     notation = _Notation(len(patterns.kinds), spell, split)
     stand_ins = np.full(len(is_special), -1)
     for number, token in zip(distinct, patterns.words.take(distinct).strings(), strict=True):
@@ -54,18 +54,18 @@ def expand(patterns: Patterns, spell: Spelling, work: Work, split: Splitting | N
         stand_ins[number] = notation.read(int(number), token)
     varying = slots[stand_ins[numbers] < 0]
     if not len(varying) and in_string.all() and all(map(is_literal, notation.slots[1:])):
-        unescaped = Words.of(map(str, notation.slots[1:]))
+        unescaped = Words.of(map(str, notation.slots[1:]))  # That is all there is to do.
         return patterns._replace(words=patterns.words.replaced(distinct, unescaped))
-
     pool = patterns.joined(Patterns.of([[notation.slots]]))
     chosen = np.arange(len(patterns.kinds))
     chosen[slots] = stand_ins[numbers]
     if not len(varying):
         return pool.rearranged(patterns.queries, patterns.shapes, chosen)
-    tokens = dict(zip(slots.tolist(), numbers.tolist(), strict=True))
+
+    # A shape with one of the others becomes several, which are numbered after all the old ones.
     shapes = np.unique(run_of(patterns.shapes, varying))
+    tokens = dict(zip(slots.tolist(), numbers.tolist(), strict=True))
     sizes, runs = _multiplied(patterns, shapes, tokens, notation, work)
-    # The new shapes are numbered after the old, whose places they take.
     firsts = np.arange(len(sizes))
     firsts[shapes] = len(sizes) + offsets_of(sizes[shapes])[:-1]
     ends = len(chosen) + np.fromiter(map(len, runs), np.int64).cumsum()
@@ -95,10 +95,8 @@ class _Notation:
             self.faults[number] = error.cause
             return -1
         self.parts[number], self.bars[number] = parts, token.count("|")
-        match parts:
-            case [list([(slot,)])]:
-                return slot
-        return -1
+        newest = self.wildcard + len(self.slots) - 1
+        return newest if parts == [[(newest,)]] else -1
 
     def _part_of(self, token: str) -> _Part:
         if gap := gap_of(token):
@@ -108,8 +106,8 @@ class _Notation:
         choices = choices_of(token)
         runs = self._split(choices) if self._split and choices[1:] else [[c] for c in choices]
         single = [form for run in runs if len(run) == 1 for form in self._sigma_forms(run[0])]
-        longer = [tuple(self._added((word,)) for word in run) for run in runs if len(run) > 1]
-        return [(self._added(tuple(single)),), *longer] if single else longer
+        ways: list[_Run] = [(self._added(tuple(single)),)] if single else []
+        return ways + [tuple(self._added((w,)) for w in run) for run in runs if len(run) > 1]
 
     def _added(self, slot: Slot) -> int:
         self.slots.append(slot)

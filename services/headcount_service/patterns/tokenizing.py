@@ -69,21 +69,21 @@ class QueryTokenizer:
         return slots[:-1]
 
     def split_globs(self, slots: Slots, position: int, work: Work) -> Slots:
-        """As `split`, but `door-han*` gives `door - han*`. Slots that are tokens come back."""
-        words = [_glob_of(slot) or slot for slot in slots]
-        text = "".join(str(word) for word in words if is_literal(word))
+        """As `split`, but `door-han*` gives `door - han*`. Tokens cost next to nothing."""
+        if self.changing(map(str, filter(is_literal, slots)), work):
+            slots = self.split(slots, position, work)
+        return [part for slot in slots for part in self._split_glob(slot, position, work)]
+
+    def _split_glob(self, slot: str | list[str] | None, position: int, work: Work) -> Slots:
+        if not isinstance(slot, Term) or gap_of(slot) or len(choices := choices_of(slot)) > 1:
+            return [slot]
         # A star is split as a letter is, and then found again by counting those letters.
-        meant = iter(re.findall(f"[{ANY}{_STABLE_LETTER}]", text))
-        if has_globs := words != slots:
-            words = [str(w).replace(ANY, _STABLE_LETTER) if is_literal(w) else w for w in words]
-        if not self.changing((str(word) for word in words if is_literal(word)), work):
-            return slots
-        split = self.split(words, position, work)
-        for place, word in enumerate(split):
-            if has_globs and is_literal(word):
-                glob = re.sub(_STABLE_LETTER, lambda _: next(meant), str(word))
-                split[place] = slot_of(written_choice(glob))
-        return split
+        if not self.changing([word := choices[0].replace(ANY, _STABLE_LETTER)], work):
+            return [slot]
+        meant = iter(re.findall(f"[{ANY}{_STABLE_LETTER}]", choices[0]))
+        parts = map(str, self.split([word], position, work))
+        globs = [re.sub(_STABLE_LETTER, lambda _: next(meant), part) for part in parts]
+        return [slot_of(written_choice(glob)) for glob in globs]
 
     def changing(self, words: Iterable[str], work: Work) -> list[int]:
         """The places of the words that, each by itself, are not tokenized as they stand."""
@@ -132,13 +132,6 @@ class QueryTokenizer:
                 first = words.pop() + first
             words += [first, *rest]
         return words
-
-
-def _glob_of(slot: object) -> str | None:
-    """Unless the slot is a gap or has alternatives."""
-    if isinstance(slot, Term) and not gap_of(slot) and len(choices := choices_of(slot)) == 1:
-        return choices[0]
-    return None
 
 
 def _spelled(token: Token, conventions: Conventions) -> list[str]:

@@ -32,7 +32,7 @@ from headcount_service.store.exactness import Exact
 from headcount_service.store.tables import MAX_ORDER
 from headcount_service.sweep.fillers import Fillers
 from headcount_service.sweep.matching import match_rows
-from headcount_service.sweep.trie import make_trie, path_faults
+from headcount_service.sweep.trie import make_trie, within_reach
 from headcount_service.work import Work
 
 _BYTES_AT_A_TIME = 32 << 20
@@ -78,8 +78,8 @@ def sweep(
 
     inputs = find_inputs(files, settings.format)
     patterns = parse_patterns(queries, spell, Work(rows=1 << 62), report=report)
-    patterns = patterns.failing(length_faults(patterns, range(1, MAX_ORDER + 1)))
-    patterns, failures = patterns.failing(path_faults(patterns)), patterns.failures
+    patterns = within_reach(patterns.failing(length_faults(patterns, range(1, MAX_ORDER + 1))))
+    failures = patterns.failures
     trie, by_shape = make_trie(patterns), np.zeros(len(patterns.shapes) - 1, np.int64)
     starts = np.arange(len(by_shape) + 1) if variants else patterns.queries
     owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))

@@ -3,7 +3,6 @@
 A word that a term stands for has an edge of its own, since it belongs to the filler.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +31,11 @@ class Trie(NamedTuple):
     """Their numbers in `words`."""
 
 
-def path_faults(patterns: Patterns) -> Iterator[tuple[int, str]]:
-    """The position and cause of each query that is too large for the trie."""
+def within_reach(patterns: Patterns) -> Patterns:
+    """The queries that are too large for the trie fail."""
     is_too_large = patterns.any_by_query(_paths(patterns) > _MAX_PATHS_A_QUERY)
-    for position in np.flatnonzero(is_too_large).tolist():
-        yield position, f"its alternatives combine in over {_MAX_PATHS_A_QUERY:,} ways"
+    cause = f"its alternatives combine in over {_MAX_PATHS_A_QUERY:,} ways"
+    return patterns.failing((at, cause) for at in np.flatnonzero(is_too_large).tolist())
 
 
 def _paths(patterns: Patterns) -> Array:
