@@ -14,7 +14,7 @@ from headcount_service.native.rows import offsets_of, ranges_of
 from headcount_service.native.words import Words, byte_set, concatenate_words
 from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Term
-from headcount_service.patterns.scanning import LITERAL, TERM, TOKEN, WILDCARD
+from headcount_service.patterns.scanner import LITERAL, TERM, TOKEN, WILDCARD
 
 Slot = str | list[str] | tuple[str, ...] | None
 """As in `Slots`. A tuple has the words and globs that a term stands for."""

@@ -14,7 +14,7 @@ from headcount_service.native.words import Words, byte_set
 from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Query, slots_of
 from headcount_service.patterns.patterns import Patterns
-from headcount_service.patterns.scanning import PADDING, scan_queries
+from headcount_service.patterns.scanner import PADDING, scan_queries
 
 _HIGH_BYTES = byte_set(range(0x80, 0x100))
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -20,7 +20,7 @@ from headcount_service.patterns.notation import (
     slot_of,
 )
 from headcount_service.patterns.patterns import Patterns, Slot, run_of, take_runs
-from headcount_service.patterns.scanning import TOKEN, WILDCARD
+from headcount_service.patterns.scanner import TOKEN, WILDCARD
 from headcount_service.store.text import MAX_LENGTH
 from headcount_service.work import Work
 
