@@ -54,10 +54,10 @@ def test_the_command_prints_what_query_prints(files, tmp_path):
     assert len(swept.splitlines()) == 17
 
 
-def test_a_length_that_the_files_lack_is_an_error(files, tmp_path):
+def test_a_length_that_the_files_lack_fails_its_row(files, tmp_path):
     (tmp_path / "queries.txt").write_text("a\n\na b c d e f\n")
     failed = run("sweep", tmp_path / "queries.txt", *files[0])
-    assert (failed.returncode, failed.stdout) == (1, "")
+    assert (failed.returncode, failed.stdout) == (1, "a\t0\na b c d e f\t\n")
     assert "queries.txt, line 3: the pattern has length 6, but the orders held" in failed.stderr
 
 
