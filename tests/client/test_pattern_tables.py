@@ -197,8 +197,8 @@ def test_the_columns_are_listed_where_none_or_another_is_named(headcount, index,
 
 def test_a_table_without_a_header_or_without_rows(headcount, index, tmp_path):
     command = "query", "--counts", index, "--file", tmp_path / "in.csv", "--field"
-    save(tmp_path / "in.csv", [["1", "the old"]])
-    assert headcount(*command, 2).out == "1\tthe old\tthe old\t2\n"
+    save(tmp_path / "in.csv", [["1", "the old"], ["2"]])
+    assert headcount(*command, 2).out == "1\tthe old\tthe old\t2\n2\t\t\t\n"
     save(tmp_path / "in.csv", [["pattern", "a", "a"]])
     assert not headcount(*command, "pattern", "--out", tmp_path / "out.csv").error
     assert load(tmp_path / "out.csv") == [["pattern", "a", "input_a", "count", "at_least", "error"]]

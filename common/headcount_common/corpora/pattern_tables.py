@@ -40,7 +40,9 @@ def _of_text(file: OpenFile, field: str, encoding: str) -> PatternList:
         rows = [tables.first_row(opening._replace(lines=[line])).names for line in lines]
         raise _no_such_column(file.source, field, rows)
     table, header = found
-    cells = tables.table_rows(chain([first], passages), file.source, table, header)
+    # A row that ends before its pattern is one failed row, so only the first cell is required.
+    required = table._replace(columns={field: 0})
+    cells = tables.table_rows(chain([first], passages), file.source, required, header)
     return _of_rows(file.source, table.names, table.columns[field], cells)
 
 
