@@ -50,9 +50,8 @@ def _queries(client: "Client") -> Iterator[str]:
 
 
 def _parses(parser: "Parser") -> Iterator[str]:
-    from headcount_parser.dependency.explanation import explain
-
     from headcount_parser.formats.raw_text import RawText
+    from headcount_parser.parsing.explanation import explain
 
     yield "\nThe parser asks that service about every likely pair of a head and its argument."
     contested = []
