@@ -78,13 +78,12 @@ def _write_delimited(path: Path, columns: Columns, batches: Iterable[Batch], bet
             cells = []
             for values, kind in zip(batch, columns.values(), strict=True):
                 texts = as_arrow_text(values, kind)
-                if arrow_type(kind) == pa.bool_():
-                    texts = compute.ascii_upper(texts)  # R takes no other spelling.
-                elif kind is str:
+                if arrow_type(kind) in (pa.string(), pa.large_string()):
                     example = example or _first_retyped(texts)
-                if kind is str and between == ",":
-                    texts = _quoted(texts)
-                elif kind not in (bool, int, float):
+                    texts = _quoted(texts) if between == "," else _quoted_if_needed(texts, between)
+                elif arrow_type(kind) == pa.bool_():
+                    texts = compute.ascii_upper(texts)  # R takes no other spelling.
+                elif kind not in (int, float):
                     texts = _quoted_if_needed(texts, between)
                 cells.append(texts)
             file.write(lines := _lines(cells, between))
