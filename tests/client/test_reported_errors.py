@@ -5,8 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import headcount
 from headcount_client import Client, LimitError, QueryError, columns
-from headcount_service.indexing import BuildSettings, make_indexes
+from headcount_service.indexing import BuildSettings, Format, import_counts, make_indexes
 from tests.http.corpus import count, plain_http, served
 
 TEXT = ["They raised money from debt.", "We raised funds from banks, and it wasn't enough."]
@@ -102,6 +103,18 @@ def test_a_window_that_is_too_wide_fails_only_its_pattern(service):
     with Client(service[0], token=service[1]) as client:
         answer = client.collocates(["w1 w2", "w1", "w1 * * * *"], errors="report")
         check_only_these_failed(answer, client.collocates(["w1"]), [0, 2])
+
+
+@pytest.mark.parametrize("call", ["rates", "top", "variants", "collocates"])
+def test_a_sum_that_passes_64_bits(tmp_path, call):
+    (tmp_path / "in.tsv").write_text(f"b\t5\nb a\t{2**62}\nb a a\t{2**62}\nb b b b\t1\n")
+    import_counts([tmp_path / "in.tsv"], tmp_path / "index", BuildSettings(), format=Format.TSV)
+    options = {"top": {"k": 2}, "collocates": {"left": 1, "right": 0}}.get(call, {})
+    with headcount.connect(tmp_path / "index") as client:
+        ask = getattr(client, call)
+        answer = ask(["b *{1,2}", "b"], errors="report", **options)
+        check_only_these_failed(answer, ask(["b"], **options), [0])
+    assert "64 bits" in answer.errors[0].message
 
 
 @pytest.mark.parametrize(

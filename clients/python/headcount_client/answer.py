@@ -253,9 +253,12 @@ class Answer:
         return [words[:width] for words, width in zip(spelled, widths, strict=True)]
 
     def __repr__(self) -> str:
-        shown = (f"{column.name}={self.values[column.name]!r}" for column in self.held())
+        shown = {
+            column.name: self.values[column.name] if column.rows else self.array(column.name)
+            for column in self.held()
+        }
         errors = f", errors={self.errors!r}" if self.errors else ""
-        return f"{type(self).__name__}({', '.join(shown)}{errors})"
+        return f"{type(self).__name__}({shown!r}{errors})"
 
 
 class Records(Answer, Sequence[Record]):

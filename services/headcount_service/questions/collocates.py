@@ -69,7 +69,7 @@ class CollocatesQuestion(PatternQuestion):
         totals = count_all(index.store, asked.batch, work, asked.failures)
         letters = index.allowed(work, words_only=self.words_only).alphanumerics
         offsets, rows, scores = find_collocates(
-            index.store, asked.batch, totals, ranking, self.k, letters, work
+            index.store, asked.batch, totals, ranking, self.k, letters, work, asked.failures
         )
         ids, counts, word_counts = rows.T.copy()
         words, numbers = spelled(index.store, ids)

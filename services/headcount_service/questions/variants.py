@@ -34,10 +34,13 @@ class VariantsQuestion(RatedQuestion):
         fills = [[words[word] for word in row if word >= 0] for row in fill.tolist()]
         fillers = list(zip(fills, found.fillers[:, 0].tolist(), strict=True))
         by_shape = [fillers[start:end] for start, end in pairwise(found.offsets.tolist())]
-        offsets, counts, variants, tokens = as_columns(best_variants(patterns, by_shape, self.k))
         totals, distinct = (
             summed_by_query(figures, patterns.queries, asked.failures) for figures in found[:2]
         )
+        best = best_variants(patterns, by_shape, self.k)
+        for position in asked.failures:
+            best[position] = []
+        offsets, counts, variants, tokens = as_columns(best)
         bounds = index.bounds(asked, totals, self.ignore_case, variants=True)
         values = {
             "count": totals,
