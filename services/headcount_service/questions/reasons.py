@@ -33,7 +33,6 @@ from headcount_service.work import Work
 
 Remedy = dict[str, object]
 """The fields of a request that finds something."""
-_FOR_A_STAR = "qxzq"
 _ROWS_A_REASON = 500
 _RESPELLED_ZEROS = 100
 _SHORTEST_DOUBTED_WORD = 5
@@ -130,27 +129,12 @@ def _hints(
         split: dict[int, Query] = {
             position: written(again)
             for position, slots in zeros.items()
-            if (again := _tokenized(index, slots, position, trying.work)) != slots
+            if (again := index.asking.tokenizer.split_globs(slots, position, trying.work)) != slots
             and index.asking.holds(again)
         }
         for position, count in trying.counts(split).items():
             hint = f"tokenized as “{split[position]}”, it counts {count}"
             yield position, hint, trying.remedy(split[position])
-
-
-def _tokenized(index: Index, slots: Slots, position: int, work: Work) -> Slots:
-    """Globs too, such as `door-*`, which match nothing where the text was split."""
-    tokenizer = index.asking.tokenizer
-    words = [
-        choices[0].replace(ANY, _FOR_A_STAR)
-        if isinstance(slot, Term) and not gap_of(slot) and len(choices := choices_of(slot)) == 1
-        else slot
-        for slot in slots
-    ]
-    if not tokenizer.changing((str(word) for word in words if is_literal(word)), work):
-        return slots
-    split = tokenizer.split(words, position, work)
-    return split if words == slots else slots_of(written(split).replace(_FOR_A_STAR, "*"))
 
 
 def _respellings(
