@@ -332,7 +332,7 @@ REMEDIES = [
     ),
     (
         "build nov.txt --out a; export a --out a.txt",
-        ".csv, .parquet or .xlsx",
+        ".csv, .tsv, .parquet or .xlsx",
         "export a --out a.csv",
     ),
 ]
