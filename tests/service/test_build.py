@@ -13,6 +13,7 @@ from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing import BuildSettings, build_index, parse_size
 from tests.service.asking import Index
 from tests.service.brute_force import count_ngrams, stored, zipfian_sentences
+from tests.support.servers import TALKATIVE_HEADCOUNT
 
 HEADCOUNT = [sys.executable, "-c", "from headcount.cli.main import main; main()"]
 TEXT = "I don't know. “Café,” she said.\nIt isn’t Dr. Smith's door-handle!\n"
@@ -140,7 +141,7 @@ def test_bad_input_leaves_the_old_index(build, tmp_path, content, name, message)
 def test_a_full_disk_leaves_the_old_index_and_resumes(build, tmp_path, file_bytes):
     folder = build("a b\n")
     (tmp_path / "text.txt").write_text(TEXT)
-    command = [*HEADCOUNT, "build", tmp_path / "text.txt", "--out", folder, "--overwrite"]
+    command = [*TALKATIVE_HEADCOUNT, "build", tmp_path / "text.txt", "--out", folder, "--overwrite"]
     failed = subprocess.run(
         command,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes)),
