@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -114,7 +115,7 @@ def test_counts_as_data_frames(index):
         table = counts.top(queries, 2).to_pandas()
         assert table[["count", "filler", "filler_count"]].to_numpy().tolist() == [
             *[[4, "b", 2], [4, "c", 1], [1, "x", 1]],
-            *[[0, "", 0], [4, "b", 2], [4, "c", 1]],
+            *[[0, None, pd.NA], [4, "b", 2], [4, "c", 1]],
         ]
         assert rows(counts.pairs(["a"], ["b"], max_gap=1)) == [["a", "b", 4, 3, 2, 1, *[False] * 3]]
         for empty in (counts.top([], 1), counts.explain([]), counts.pairs([], [])):
