@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_service.engine.asking import Asking
 from headcount_service.engine.collocates import Ranking, find_collocates
 from headcount_service.engine.counting import count_all
 from headcount_service.engine.fillers import Allowed, find_fillers
+from headcount_service.engine.resolver import Resolver
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.patterns.notation import slots_of, written
@@ -50,7 +50,7 @@ def store(make_index):
 
 
 def look_up(store, queries, *, tokenize=None, report=True, work=None):
-    return Asking(store).look_up(queries, tokenize, False, work or Work(), report=report)
+    return Resolver(store).look_up(queries, tokenize, False, work or Work(), report=report)
 
 
 @given(st.lists(st.sampled_from([*COUNTS, *CAUSES])), st.sampled_from([None, True]))
@@ -147,4 +147,4 @@ def test_a_sweep_reports_too(tmp_path):
     ],
 )
 def test_a_glob_is_split_as_a_word_is(store, query, split):
-    assert written(Asking(store).tokenizer.split_globs(slots_of(query), 0, Work())) == split
+    assert written(Resolver(store).tokenizer.split_globs(slots_of(query), 0, Work())) == split

@@ -12,7 +12,7 @@ from headcount_common.serving.bodies import load_json, validate
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
 from headcount_service.http.replies import JSON
-from headcount_service.patterns.scanned import Queries
+from headcount_service.patterns.queries import Queries
 from headcount_service.questions import QUESTIONS
 from headcount_service.questions.question import Question
 

@@ -8,7 +8,7 @@ import numpy as np
 from headcount_service.native.words import Words, byte_set
 from headcount_service.patterns.notation import Query, Spelling
 from headcount_service.patterns.patterns import Patterns, run_of
-from headcount_service.patterns.scanned import Queries
+from headcount_service.patterns.queries import Queries
 from headcount_service.patterns.shapes import Splitting, expand
 from headcount_service.store.text import MAX_LENGTH
 from headcount_service.work import Work

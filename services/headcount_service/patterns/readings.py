@@ -24,7 +24,7 @@ from headcount_service.patterns.notation import (
     slots_of,
 )
 from headcount_service.patterns.patterns import Patterns
-from headcount_service.patterns.scanned import Queries
+from headcount_service.patterns.queries import Queries
 from headcount_service.patterns.tokenizing import QueryTokenizer
 from headcount_service.work import Work
 

@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from headcount_client import Collocations
-from headcount_service.engine.asking import Asked
 from headcount_service.engine.collocates import (
     MAX_WINDOW,
     Ranking,
@@ -18,6 +17,7 @@ from headcount_service.engine.collocates import (
 from headcount_service.engine.counting import count_all
 from headcount_service.engine.fillers import spelled
 from headcount_service.engine.measures import MEASURES
+from headcount_service.engine.resolver import Resolved
 from headcount_service.engine.variants import written_slots
 from headcount_service.errors import QueryError
 from headcount_service.native.memory import Array
@@ -56,7 +56,7 @@ class CollocatesQuestion(PatternQuestion):
     k: Most = 20
     words_only: WordsOnly = False
 
-    def find(self, index: Index, asked: Asked, work: Work) -> Collocations:
+    def find(self, index: Index, asked: Resolved, work: Work) -> Collocations:
         if not (places := self.left + self.right):
             raise QueryError(None, "the window is empty; left or right must be 1 or more")
         tokens, measure = index.frequencies.get(work).tokens, MEASURES.index(self.measure)
@@ -108,9 +108,9 @@ class CollocatesQuestion(PatternQuestion):
         scores_of(rows, row, ranking)
 
 
-def _failing_wide_windows(index: Index, asked: Asked, lengths: Array) -> Asked:
+def _failing_wide_windows(index: Index, asked: Resolved, lengths: Array) -> Resolved:
     """`lengths` has the order that each shape needs for each distance."""
-    orders, causes = index.asking.lengths, {}
+    orders, causes = index.resolver.lengths, {}
     is_held = np.isin(lengths, list(orders))
     for position in np.flatnonzero(asked.patterns.any_by_query((~is_held).sum(axis=1))).tolist():
         shapes = slice(*asked.patterns.queries[position : position + 2])
@@ -123,7 +123,7 @@ def _failing_wide_windows(index: Index, asked: Asked, lengths: Array) -> Asked:
     return asked.failing(causes)
 
 
-def _failing_all_but_half_arcs(index: Index, asked: Asked, places: int, work: Work) -> Asked:
+def _failing_all_but_half_arcs(index: Index, asked: Resolved, places: int, work: Work) -> Resolved:
     """Arcs are `head relation dependent`. Beside other patterns stand relations, not collocates."""
     patterns, causes = asked.patterns, dict[int, str]()
     unfit = np.flatnonzero((np.diff(patterns.shapes) != 2) | (places > 1)).tolist()
@@ -141,7 +141,7 @@ def _advice_on_arcs(index: Index, tokens: list[str], work: Work) -> str:
     is_half = len(tokens) == 2
     given = " ".join(tokens) if is_half else tokens[0]
     question = TopQuestion.model_construct(queries=[f"{given} *", f"* {given}"], k=1)
-    asked = index.asking.look_up(question.queries, None, False, work)
+    asked = index.resolver.look_up(question.queries, None, False, work)
     after, before = (found.top for found in question.find(index, asked, work))
     forms = []
     if after:

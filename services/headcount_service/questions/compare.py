@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from headcount_client import Comparison
-from headcount_service.engine.asking import Asked
 from headcount_service.engine.counting import count_all
+from headcount_service.engine.resolver import Resolved
 from headcount_service.errors import QueryError
 from headcount_service.native.memory import Array
 from headcount_service.patterns.notation import written
@@ -70,7 +70,9 @@ class CompareQuestion(Reading):
         answer.errors = listed_failures(failures)
         return answer
 
-    def _ask(self, index: Index, folded: str | None, work: Work) -> tuple[dict[str, Array], Asked]:
+    def _ask(
+        self, index: Index, folded: str | None, work: Work
+    ) -> tuple[dict[str, Array], Resolved]:
         any_case = self.ignore_case
         remarks = ["this index counts arcs"] if index.manifest.arcs else []
         if folded and not any_case and not index.manifest.lowercase:
@@ -78,7 +80,7 @@ class CompareQuestion(Reading):
             if not is_folded(index.manifest):
                 remarks.append(f"in any letter case, as {folded} is lower-cased")
         reports = self.errors == "report"
-        asked = index.asking.look_up(
+        asked = index.resolver.look_up(
             self.queries, self.tokenize, any_case, work, as_typed=True, report=reports
         )
         work.charge(_ROWS_A_WORD * len(asked.patterns.numbers), 0)
@@ -94,7 +96,9 @@ class CompareQuestion(Reading):
         }
         return figures, asked
 
-    def _notes(self, index: Index, asked: Asked, counts: Array, work: Work) -> dict[int, list[str]]:
+    def _notes(
+        self, index: Index, asked: Resolved, counts: Array, work: Work
+    ) -> dict[int, list[str]]:
         """What there is to say of single queries, by position."""
         notes = defaultdict(list)
         if asked.tokens and not index.manifest.tokenizer and self.tokenize is None:

@@ -1,8 +1,8 @@
 """How often patterns occur."""
 
 from headcount_client import Counts
-from headcount_service.engine.asking import Asked
 from headcount_service.engine.counting import count_all, count_batch
+from headcount_service.engine.resolver import Resolved
 from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import RatedQuestion
 from headcount_service.questions.warming import Blanks
@@ -14,7 +14,7 @@ class CountsQuestion(RatedQuestion):
 
     ANSWER = Counts
 
-    def find(self, index: Index, asked: Asked, work: Work) -> Counts:
+    def find(self, index: Index, asked: Resolved, work: Work) -> Counts:
         counts = count_all(index.store, asked.batch, work, asked.failures)
         at_least = index.bounds(asked, counts, self.ignore_case).total
         return Counts({"count": counts, "at_least": at_least})

@@ -6,11 +6,11 @@ from pydantic import Field
 from headcount_client import Answer, Concordance
 from headcount_client.answer import objects
 from headcount_common.serving.problems import Problem
-from headcount_service.engine.asking import Asked
 from headcount_service.engine.counting import count_all
 from headcount_service.engine.examples import find_examples, find_sentences, read_sentences
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.plans import PLAN
+from headcount_service.engine.resolver import Resolved
 from headcount_service.engine.sampling import Page, sample
 from headcount_service.native.rows import offsets_of
 from headcount_service.questions.index import Index
@@ -40,7 +40,7 @@ class ExamplesQuestion(PatternQuestion):
         index.check_text("examples")
         return super().ask(index, work)
 
-    def find(self, index: Index, asked: Asked, work: Work) -> Concordance:
+    def find(self, index: Index, asked: Resolved, work: Work) -> Concordance:
         totals = count_all(index.store, asked.batch, work, asked.failures)
         page = Page(self.seed, self.cursor, self.offset)
         pages, cursors = find_examples(index.store, asked.batch, totals, self.k, page, work)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from headcount_service.engine.asking import Asked, Asking
 from headcount_service.engine.bounds import Bounds, lower_bounds
 from headcount_service.engine.counting import count_all
 from headcount_service.engine.fillers import Allowed
 from headcount_service.engine.frequencies import FrequencyReader
 from headcount_service.engine.lookup import Batch, find_ids
+from headcount_service.engine.resolver import Resolved, Resolver
 from headcount_service.errors import QueryError
 from headcount_service.native.letters import alphanumerics
 from headcount_service.native.memory import Array
@@ -33,7 +33,7 @@ class Index:
         self.store = Store(source)
         self.folder = self.store.folder
         self.manifest = self.store.manifest
-        self.asking = Asking(self.store)
+        self.resolver = Resolver(self.store)
         self.frequencies = FrequencyReader(self.store)
         self.orders = self.manifest.answered_orders
         self.exact = {length: order.exact for length, order in self.orders.items()}
@@ -60,12 +60,12 @@ class Index:
         self, queries: Sequence[Query], tokenize: bool | None, any_case: bool, work: Work
     ) -> tuple[Array, Array]:
         """The counts, and which are only lower bounds, for a question's own further queries."""
-        asked = self.asking.look_up(queries, tokenize, any_case, work)
+        asked = self.resolver.look_up(queries, tokenize, any_case, work)
         counts = count_all(self.store, asked.batch, work)
         return counts, self.bounds(asked, counts, any_case).total
 
     def bounds(
-        self, asked: Asked, totals: Array, any_case: bool, *, variants: bool = False
+        self, asked: Resolved, totals: Array, any_case: bool, *, variants: bool = False
     ) -> Bounds:
         bounds = lower_bounds(
             asked.patterns, totals, self.exact, ignore_case=any_case, variants=variants
@@ -76,7 +76,7 @@ class Index:
 
     def find_words(self, words: Sequence[str], any_case: bool, work: Work) -> tuple[Words, Array]:
         """Literal words as the index spells them, and their ids."""
-        spelled = parse_words(words, self.asking.normalised)
+        spelled = parse_words(words, self.resolver.normalised)
         with self.store.reader() as reader:
             return spelled, find_ids(reader, spelled, any_case, work)[1]
 

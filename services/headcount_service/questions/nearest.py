@@ -27,9 +27,11 @@ def rejoined(index: Index, query: str, unknown: set[str], any_case: bool, work: 
     """The commonest other way to join its words: `don't` for `dont`, `website` for `web-site`."""
     if len(tokens := query.split()) > _MOST_TOKENS_REJOINED:
         return None
-    lacking = [index.asking.normalised(token) in unknown for token in tokens]
-    split = {way: index.asking.tokenizer.split(way, 0, work) for way in _joinings(tokens, lacking)}
-    if not (ways := [way for way, slots in split.items() if index.asking.holds(slots)]):
+    lacking = [index.resolver.normalised(token) in unknown for token in tokens]
+    split = {
+        way: index.resolver.tokenizer.split(way, 0, work) for way in _joinings(tokens, lacking)
+    }
+    if not (ways := [way for way, slots in split.items() if index.resolver.holds(slots)]):
         return None
     queries = [as_query(split[way]) for way in ways]
     counts, _ = index.count(queries, False, any_case, work)

@@ -69,7 +69,7 @@ class PairsQuestion(IndexQuestion):
         first, second = (_within(side, size, failures) for side in (first, second))
         if failures:
             words = [*words, ""]  # No index has it, so its pairs match nothing.
-        check_pairs(index.asking.lengths, len(words), first, second, self.max_gap, self.k)
+        check_pairs(index.resolver.lengths, len(words), first, second, self.max_gap, self.k)
         spelled, ids = index.find_words(words, False, work)
         about = {
             "word_count": index.word_counts(ids, work),

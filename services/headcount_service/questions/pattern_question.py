@@ -7,7 +7,7 @@ from pydantic import Field
 
 from headcount_client import Answer
 from headcount_client.answer import FAILED, objects
-from headcount_service.engine.asking import Asked
+from headcount_service.engine.resolver import Resolved
 from headcount_service.native.memory import Array
 from headcount_service.questions.index import Index
 from headcount_service.questions.question import (
@@ -50,7 +50,7 @@ class PatternQuestion(IndexQuestion, Reading):
     explain: bool = Field(False, description="Give the reason for each zero.")
 
     def ask(self, index: Index, work: Work) -> Answer:
-        asked = index.asking.look_up(
+        asked = index.resolver.look_up(
             self.queries, self.tokenize, self.ignore_case, work, report=self.errors == "report"
         )
         answer = self.find(index, asked, work)
@@ -66,7 +66,7 @@ class PatternQuestion(IndexQuestion, Reading):
         return answer
 
     @abstractmethod
-    def find(self, index: Index, asked: Asked, work: Work) -> Answer: ...
+    def find(self, index: Index, asked: Resolved, work: Work) -> Answer: ...
 
 
 class AboutRates(AboutCounts):
@@ -91,7 +91,7 @@ class RatedQuestion(PatternQuestion):
         return answer
 
 
-def without_failures(totals: Array, asked: Asked) -> Array:
+def without_failures(totals: Array, asked: Resolved) -> Array:
     """A failed query matches nothing, but is no zero to be explained."""
     totals = totals.copy()
     totals[list(asked.failures)] = FAILED

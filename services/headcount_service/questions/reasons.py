@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from headcount_service.engine.asking import Asked
+from headcount_service.engine.resolver import Resolved
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
@@ -39,7 +39,7 @@ _SHORTEST_DOUBTED_WORD = 5
 
 
 def reasons_for_zeros(
-    trying: "Trying", queries: Sequence[Query], totals: Array, asked: Asked
+    trying: "Trying", queries: Sequence[Query], totals: Array, asked: Resolved
 ) -> tuple[list[str | None], list[Remedy | None]]:
     """For each query, the reason and a remedy."""
     index, work = trying.index, trying.work
@@ -51,7 +51,7 @@ def reasons_for_zeros(
         for position in list(zeros):
             work.charge(_ROWS_A_REASON, position)
             query = queries[position]
-            if advice := syntax_advice(query, max(index.asking.lengths), trying.finds):
+            if advice := syntax_advice(query, max(index.resolver.lengths), trying.finds):
                 del zeros[position]
                 reasons[position] = advice.text
                 if found := trying.count(advice.query):
@@ -129,8 +129,9 @@ def _hints(
         split: dict[int, Query] = {
             position: written(again)
             for position, slots in zeros.items()
-            if (again := index.asking.tokenizer.split_globs(slots, position, trying.work)) != slots
-            and index.asking.holds(again)
+            if (again := index.resolver.tokenizer.split_globs(slots, position, trying.work))
+            != slots
+            and index.resolver.holds(again)
         }
         for position, count in trying.counts(split).items():
             hint = f"tokenized as “{split[position]}”, it counts {count}"
@@ -144,12 +145,12 @@ def _respellings(
     index, any_case, work = trying.index, trying.any_case, trying.work
     if isinstance(query, str) and (way := rejoined(index, query, unknown, any_case, work)):
         if trying.tokenize is False:
-            way = written(index.asking.tokenizer.split(way, 0, work))
+            way = written(index.resolver.tokenizer.split(way, 0, work))
         if found := trying.count(way):
             yield f"“{way}” counts {found}", way
     # The nearest to unknown words, or to rare ones if that counts.
     words = {at: str(slot) for at, slot in enumerate(slots) if is_literal(slot)}
-    spelled = {at: index.asking.normalised(word) for at, word in words.items()}
+    spelled = {at: index.resolver.normalised(word) for at, word in words.items()}
     lacking = [at for at in words if spelled[at] in unknown]
     doubted = lacking or [at for at in words if len(words[at]) >= _SHORTEST_DOUBTED_WORD]
     nearest = {at: near for at in doubted if (near := nearest_word(index, spelled[at], work))}
@@ -169,7 +170,7 @@ def cause_of_zero(index: Index, slots: Slots, unknown: set[str]) -> str:
     missing = [
         f"“{shown(word)}”"
         for words in map(_words_of, slots)
-        if words and all(shown(index.asking.normalised(word)) in unknown for word in words)
+        if words and all(shown(index.resolver.normalised(word)) in unknown for word in words)
         for word in words
     ]
     orders, length = index.orders, lengths_of(slots)[-1]

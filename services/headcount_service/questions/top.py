@@ -1,8 +1,8 @@
 """What fills patterns' wildcards."""
 
 from headcount_client import Tops
-from headcount_service.engine.asking import Asked
 from headcount_service.engine.fillers import find_fillers, spelled, top_batch
+from headcount_service.engine.resolver import Resolved
 from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import RatedQuestion
 from headcount_service.questions.question import Among, Most, WordsOnly
@@ -19,7 +19,7 @@ class TopQuestion(RatedQuestion):
     among: Among = None
     words_only: WordsOnly = False
 
-    def find(self, index: Index, asked: Asked, work: Work) -> Tops:
+    def find(self, index: Index, asked: Resolved, work: Work) -> Tops:
         shown = asked.patterns.wildcards | asked.patterns.terms
         allowed = index.allowed(
             work, among=self.among, words_only=self.words_only, any_case=self.ignore_case

@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 from headcount_client import Variants
-from headcount_service.engine.asking import Asked
 from headcount_service.engine.counting import naming_queries, summed_by_query
 from headcount_service.engine.fillers import Allowed, find_fillers, spelled
 from headcount_service.engine.lookup import Batch
+from headcount_service.engine.resolver import Resolved
 from headcount_service.engine.variants import as_columns, best_variants
 from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import RatedQuestion
@@ -23,7 +23,7 @@ class VariantsQuestion(RatedQuestion):
 
     k: Most = 20
 
-    def find(self, index: Index, asked: Asked, work: Work) -> Variants:
+    def find(self, index: Index, asked: Resolved, work: Work) -> Variants:
         patterns, shapes = asked.patterns, Batch.of_shapes(*asked.batch[1:])
         with naming_queries(asked.batch.queries):
             found = find_fillers(

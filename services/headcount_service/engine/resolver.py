@@ -19,8 +19,8 @@ from headcount_service.patterns.notation import (
 )
 from headcount_service.patterns.parsing import length_faults, parse_tokens, parse_words
 from headcount_service.patterns.patterns import NO_WORD, Patterns
+from headcount_service.patterns.queries import Queries
 from headcount_service.patterns.readings import Readings, Splitter, has_lengths
-from headcount_service.patterns.scanned import Queries
 from headcount_service.patterns.tokenizing import QueryTokenizer
 from headcount_service.spelling import MARKS, normalise, with_capital_marks
 from headcount_service.store.opening import Store
@@ -31,7 +31,7 @@ from headcount_service.work import Work
 _ROWS_AN_ADVICE = 500
 
 
-class Asked(NamedTuple):
+class Resolved(NamedTuple):
     patterns: Patterns
     batch: Batch
     is_unknown: Array
@@ -50,7 +50,7 @@ class Asked(NamedTuple):
         """The queries that can't be answered. Each matches nothing."""
         return self.patterns.failures
 
-    def failing(self, causes: Mapping[int, str]) -> "Asked":
+    def failing(self, causes: Mapping[int, str]) -> "Resolved":
         """These queries fail too, and match nothing. Unless reported, the first is raised."""
         if not causes:
             return self
@@ -59,7 +59,7 @@ class Asked(NamedTuple):
         return self._replace(batch=self.batch.without(list(causes)))
 
 
-class Asking:
+class Resolver:
     def __init__(self, store: Store) -> None:
         self._store, self._manifest = store, store.manifest
         self.tokenizer = QueryTokenizer(store.manifest.tokenizer, store.manifest.conventions)
@@ -89,7 +89,7 @@ class Asking:
         *,
         as_typed: bool = False,
         report: bool = False,
-    ) -> Asked:
+    ) -> Resolved:
         """If `tokenize` is None, the strings that need it are, against an index of raw text.
 
         With `as_typed`, they are against any index. With `report`, a query that can't be answered
@@ -101,12 +101,12 @@ class Asking:
         is_text = (self.tokenizer.is_raw or as_typed) if tokenize is None else tokenize
         split = splitter.of_alternatives if is_text else None
 
-        def resolved(readings: Readings) -> Asked:
+        def resolved(readings: Readings) -> Resolved:
             patterns = parse_tokens(tokens.replaced(readings.changes), self.normalised, work, split)
             patterns = patterns.failing(self._length_faults(patterns, scanned, readings, work))
             with self._store.reader() as reader:
                 batch, is_unknown = look_up(reader, patterns, any_case, work)
-            return Asked(patterns, batch, is_unknown, readings.tokens, readings.partial)
+            return Resolved(patterns, batch, is_unknown, readings.tokens, readings.partial)
 
         if tokenize:
             return resolved(splitter.of_all(scanned, tokens.failures))

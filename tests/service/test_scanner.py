@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from headcount_service.patterns.scanned import Queries
+from headcount_service.patterns.queries import Queries
 
 texts = st.text(st.sampled_from('ab *\\"/\t\n\r\x0b\0é\xa0中👍[],')) | st.text()
 slots = st.none() | texts | st.lists(texts, min_size=1, max_size=3)
