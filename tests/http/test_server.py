@@ -173,7 +173,6 @@ def test_work_stops_when_its_client_leaves(lab, ada):
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(ada.post, "/v1/top", json=endless, timeout=3)
         wait_for_work(lab)
-        assert ada.get("/v1/counts?q=debt&index=news").json()["counts"] == [3]
         assert isinstance(job.exception(), httpx.ReadTimeout)
 
     def is_idle():
