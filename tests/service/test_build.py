@@ -13,7 +13,6 @@ from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing import BuildSettings, build_index, parse_size
 from tests.service.asking import Index
 from tests.service.brute_force import count_ngrams, stored, zipfian_sentences
-from tests.support.servers import TALKATIVE_HEADCOUNT
 
 HEADCOUNT = [sys.executable, "-c", "from headcount.cli.main import main; main()"]
 TEXT = "I don't know. “Café,” she said.\nIt isn’t Dr. Smith's door-handle!\n"
@@ -141,7 +140,7 @@ def test_bad_input_leaves_the_old_index(build, tmp_path, content, name, message)
 def test_a_full_disk_leaves_the_old_index_and_resumes(build, tmp_path, file_bytes):
     folder = build("a b\n")
     (tmp_path / "text.txt").write_text(TEXT)
-    command = [*TALKATIVE_HEADCOUNT, "build", tmp_path / "text.txt", "--out", folder, "--overwrite"]
+    command = [*HEADCOUNT, "build", tmp_path / "text.txt", "--out", folder, "--overwrite"]
     failed = subprocess.run(
         command,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes)),
@@ -153,6 +152,15 @@ def test_a_full_disk_leaves_the_old_index_and_resumes(build, tmp_path, file_byte
     assert stored(folder) == count_ngrams(["a b"])
     assert "Resuming" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert stored(folder) == count_ngrams(SENTENCES)
+
+
+def test_only_a_large_build_tells_its_estimate(tmp_path, monkeypatch):
+    (text := tmp_path / "text.txt").write_text(TEXT)
+    of_small, of_large = [], []
+    build_index([text], tmp_path / "small", BuildSettings(), report=of_small.append)
+    monkeypatch.setattr("headcount_service.indexing.resuming._BYTES_WORTH_A_NOTE", len(TEXT))
+    build_index([text], tmp_path / "large", BuildSettings(), report=of_large.append)
+    assert of_large[0].startswith("Expecting up to") and of_large[1:] == of_small
 
 
 def test_too_little_disk_is_refused_at_once(tmp_path):

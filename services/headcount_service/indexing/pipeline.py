@@ -92,7 +92,7 @@ def _attempt(
         open_workspace(out, settings) as workspace,
         start_workers(settings, sum(file.bytes for file in origin.inputs)) as workers,
     ):
-        workers = begin_or_resume(workspace, origin, settings, workers, progress)
+        workers = begin_or_resume(workspace, origin, settings, workers, progress, report)
         stages = Stages(workspace.scratch, workers, progress)
         chunks = read_input(stages, origin.inputs, reading)
         report_tally(_remarks(chunks), report)

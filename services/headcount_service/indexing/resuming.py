@@ -17,10 +17,12 @@ from headcount_service.indexing.settings import BuildSettings, format_size
 from headcount_service.indexing.workers import Workers
 from headcount_service.indexing.workspace import Workspace
 from headcount_service.read.inputs import InputFile
+from headcount_service.read.remarks import Report
 
 # Scratch that other code wrote may mean something else, even at the same version number.
 _CODE = sources_digest(Path(__file__).with_name("pipeline.py"), "")
 _BLOCK_BYTES = 1 << 20
+_BYTES_WORTH_A_NOTE = 1 << 30
 
 
 def begin_or_resume(
@@ -29,6 +31,7 @@ def begin_or_resume(
     settings: BuildSettings,
     workers: Workers,
     progress: Progress,
+    report: Report,
 ) -> Workers:
     """A resumed build keeps its first division into tasks, whoever runs them now."""
     reading, noted = origin.reading(settings), workspace.scratch / "contents"
@@ -42,15 +45,14 @@ def begin_or_resume(
         and Bundle(noted).notes["digest"] == _contents_digest(origin.inputs, progress)
     ):
         _verify_scratch(workspace.scratch, progress)
-        progress("Resuming an earlier build", 0, 0)
+        report("Resuming an earlier build")
         return workers._replace(number=earlier["number"], task_bytes=earlier["task_bytes"])
     workspace.begin(name, {"number": workers.number, "task_bytes": workers.task_bytes})
     index, scratch = estimate_disk(origin.inputs, reading)
     if settings.check_disk:
         check_disk([(workspace.beside, index), (workspace.scratch, scratch)])
-    progress(
-        f"Expecting up to {format_size(index)} of index, {format_size(scratch)} of scratch", 0, 0
-    )
+    if index + scratch >= _BYTES_WORTH_A_NOTE:
+        report(f"Expecting up to {format_size(index)} of index, {format_size(scratch)} of scratch")
     if not piped:
         write_bundle(noted, {"digest": _contents_digest(origin.inputs, progress)})
     return workers
