@@ -25,6 +25,7 @@ SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 # within this folder, starts with one of these paths. Most of them start processes or train models.
 SLOW_FIXTURES = {"shared_data"}
 SLOW_TESTS = (
+    "client/test_every_interface.py",
     "client/test_examples.py",
     "client/test_other_languages.py",
     "client/test_overlap.py::test_a_long_file",
