@@ -21,7 +21,7 @@ ROWS = [
     ["007", "the old", "1", "=1+1"],
     ["010", "", "2", 'a, "b"\nc'],
     ["NA", TOO_LONG, "3", "café"],
-    ["007", "old  *", "4", ""],
+    ["007", " old  *", " 4 ", ""],
     ["1e5", "absent", "5", "#N/A"],
 ]
 COUNTS = [2, None, None, 3, 0]
@@ -136,7 +136,8 @@ def test_later_pages_of_examples_stay_with_their_row(headcount, index, tmp_path,
     monkeypatch.setattr("headcount.cli.examples._EXAMPLES_A_REQUEST", 1)
     table = save(tmp_path / "in.csv", [HEADER, *ROWS])
     piped = headcount("examples", "--all", "--file", table, "--field", "phrase", "--counts", index)
-    assert "".join(line.split("\t")[2] for line in piped.out.splitlines()) == "11234445"
+    numbers = [int(line.split("\t")[2]) for line in piped.out.splitlines()]
+    assert numbers == [1, 1, 2, 3, 4, 4, 4, 5]
 
 
 def test_parquets_types_are_kept(headcount, index, tmp_path):
@@ -193,6 +194,13 @@ def test_the_columns_are_listed_where_none_or_another_is_named(headcount, index,
         assert (
             "'id', 'Phrase', 'count', '=remark'. Name that of the patterns with --field" in refusal
         )
+
+
+def test_spaces_before_a_cells_quotes_are_no_part_of_it(headcount, index, tmp_path):
+    table, out = tmp_path / "in.csv", tmp_path / "out.csv"
+    table.write_text('left, phrase, right\n "a, ""b""", "the old", c, \n')
+    headcount("query", "--file", table, "--field", "phrase", "--counts", index, "--out", out)
+    assert load(out)[1][:5] == ['a, "b"', "the old", " c", "the old", "2"]
 
 
 def test_a_table_without_a_header_or_without_rows(headcount, index, tmp_path):

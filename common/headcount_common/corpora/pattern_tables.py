@@ -40,6 +40,7 @@ def _of_text(file: OpenFile, field: str, encoding: str) -> PatternList:
         rows = [tables.first_row(opening._replace(lines=[line])).names for line in lines]
         raise _no_such_column(file.source, field, rows)
     table, header = found
+    header = header._replace(keeps_spaces=header.delimiter != " ")
     # A row that ends before its pattern is one failed row, so only the first cell is required.
     required = table._replace(columns={field: 0})
     cells = tables.table_rows(chain([first], passages), file.source, required, header)

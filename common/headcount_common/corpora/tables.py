@@ -91,7 +91,7 @@ def table_rows(
     for line, row in read_rows(passages, header):
         if shift is None:
             shift = int(is_from_r and len(row) == width + 1 and row[0].isdecimal())
-        if len(row) <= last + shift or any(row[width + shift :]):
+        if len(row) <= last + shift or any(cell.strip(" ") for cell in row[width + shift :]):
             cause = (
                 f"the row has {len(row) - shift} cells, and the first has {width}; a text "
                 f"that holds {header.delimiter!r} or a line break must be in quotes"

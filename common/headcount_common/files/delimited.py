@@ -35,6 +35,8 @@ class Header(NamedTuple):
     delimiter: str
     names: list[str]
     is_quoted: bool = False
+    keeps_spaces: bool = False
+    """Whether those that start a cell are part of it."""
 
 
 class Block(NamedTuple):
@@ -45,12 +47,15 @@ class Block(NamedTuple):
     is_quoted: bool
     """If not, any quotes in it are ordinary characters."""
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, *, keep_spaces: bool = False) -> Iterator[Row]:
         """Those that are not empty."""
+        text = self.passage.text
+        if keep_spaces and self.is_quoted:  # Spaces before a cell's quotes are still no part of it.
+            text = re.sub(rf'(?<![^{self.delimiter}\n]) *("{_INSIDE_QUOTES}")', r"\1", text)
         reader = csv.reader(
-            io.StringIO(self.passage.text),
+            io.StringIO(text),
             delimiter=self.delimiter,
-            skipinitialspace=True,
+            skipinitialspace=not keep_spaces,
             quoting=csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE,
         )
         line = first = self.passage.first_line
@@ -93,7 +98,7 @@ def find_header(opening: Passage, is_header: Callable[[list[str]], bool]) -> Hea
 def read_rows(passages: Iterable[Passage], header: Header) -> Iterator[Row]:
     """Each row below the header that is not empty."""
     for block in read_blocks(passages, header):
-        yield from block.rows()
+        yield from block.rows(keep_spaces=header.keeps_spaces)
 
 
 def read_blocks(passages: Iterable[Passage], header: Header) -> Iterator[Block]:
