@@ -16,8 +16,6 @@ from headcount.cli.options.patterns import (
     Tokenize,
     WordsOnly,
 )
-from headcount.cli.output.reasons import explain_first
-from headcount.cli.output.streams import figure, note, printable
 from headcount.cli.output.table_files import check_output
 
 
@@ -57,27 +55,21 @@ def collocates(
     from headcount.cli.output.tables import Table
 
     check_output(out, as_json, [file])
-    given = GivenPatterns(patterns, file, field, encoding)
-    with (
-        headcount.connect(counts, index=index) as client,
-        given.asking(ignore_case, tokenize) as options,
-    ):
-        found = client.collocates(
-            given.queries,
+    given = GivenPatterns(
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize
+    )
+    with headcount.connect(counts, index=index) as client:
+        found = given.ask(
+            client.collocates,
             top,
             left=left,
             right=right,
             measure=measure.value,
             min_count=min_count,
             words_only=words_only,
-            **options,
         )
-        table = Table.of(given.checked(found), given.texts)
+        table = Table.of(found, given.texts)
+        show_table(table, as_json, out, given.user)
         empty = table.positions[table.is_bare].tolist()
-        explained = explain_first(client, given.queries, empty, options)
-    show_table(table, as_json, out, given.user)
-    for position, answer in explained.items():
-        count = figure(answer.count, answer.at_least)
-        rare = f"it counts {count}, and no word beside it reaches --min-count {min_count}"
-        note(printable(f"{given.texts[position]}: {answer.reason or rare}"))
+        given.note_reasons(client, empty, f"no word beside it reaches --min-count {min_count}")
     given.stop_if_any_failed()

@@ -50,7 +50,9 @@ def compare(
     from headcount_common.errors import HeadcountError
 
     check_output(out, as_json, [file])
-    given = GivenPatterns(patterns, file, field, encoding)
+    given = GivenPatterns(
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize
+    )
     names = [name.strip() for several in index or () for name in several.split(",")]
     if names and len(counts or ()) > 1:
         raise HeadcountError("--index chooses within one --counts")
@@ -60,10 +62,9 @@ def compare(
         chosen = [names or index_in(where) for where in places]
         if len(places) > 1 and not ignore_case and _mix_cases(clients, chosen):
             note("Ignoring letter case in all, since some of the indexes are lower-cased")
-            ignore_case = True
-        options = stack.enter_context(given.asking(ignore_case, tokenize))
+            given.reading["ignore_case"] = True
         found = [
-            given.checked(client.compare(given.queries, within, **options))
+            given.ask(client.compare, within)
             for client, within in zip(clients, chosen, strict=True)
         ]
     taken = Counter(corpus.name for comparison in found for corpus in comparison.indexes)

@@ -15,8 +15,6 @@ from headcount.cli.options.patterns import (
     Patterns,
     Tokenize,
 )
-from headcount.cli.output.reasons import explain_first
-from headcount.cli.output.streams import note, printable
 from headcount.cli.output.table_files import check_output
 
 if TYPE_CHECKING:
@@ -47,36 +45,37 @@ def examples(
     """
     from headcount.cli.options.given import GivenPatterns
     from headcount.cli.output.concordance import Pages
+    from headcount.cli.output.rows import show_table, write_pages
 
     check_output(out, as_json, [file])
-    given = GivenPatterns(patterns, file, field, encoding)
+    given = GivenPatterns(
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize
+    )
     offset = 0 if every else (page - 1) * top
     size = _EXAMPLES_A_REQUEST if every else min(top, _EXAMPLES_A_REQUEST)
-    with (
-        headcount.connect(counts, index=index) as client,
-        given.asking(ignore_case, tokenize) as options,
-    ):
-        first = client.examples(given.queries, size, offset=offset, seed=seed, **options)
-        totals = [found.total or 0 for found in given.checked(first)]
+    with headcount.connect(counts, index=index) as client:
+        first = given.ask(client.examples, size, offset=offset, seed=seed)
+        totals = [found.total or 0 for found in first]
         ends = totals if every else [min(total, offset + top) for total in totals]
 
         def later_pages(position: int) -> Iterator["Concordance"]:
-            cursor, asked = first.cursors[position], [given.queries[position]]
+            cursor, alone = first.cursors[position], range(position, position + 1)
             for start in range(offset + size, ends[position], size):
                 k = min(size, ends[position] - start)
-                later = client.examples(asked, k, cursor=cursor, seed=seed, **options)
-                yield given.checked(later, position)
+                later = given.ask_some(alone, client.examples, k, cursor=cursor, seed=seed)
+                yield later
                 if later.errors:
                     return
                 cursor = later.cursors[0]
 
         pages = Pages(given.texts, given.user, given.failures, first, later_pages)
         if out:
-            pages.write(out, sum(max(1, end - offset) for end in ends))
+            write_pages(out, pages.tables(), sum(max(1, end - offset) for end in ends), given.user)
         elif as_json:
             pages.print_objects()
         elif not sys.stdout.isatty():
-            pages.print_rows()
+            for table in pages.tables():
+                show_table(table, as_json, out, given.user)
         else:
             for position, (total, end) in enumerate(zip(totals, ends, strict=True)):
                 which = f"{offset + 1:,} to {end:,}" if end > offset else "none"
@@ -84,7 +83,5 @@ def examples(
                 title = given.failures.get(position, f"{which} of {total:,}{more}")
                 pages.print_aligned(position, title)
         zeros = [position for position, found in enumerate(first) if found.total == 0]
-        explained = explain_first(client, given.queries, zeros, options)
-    for position, answer in explained.items():
-        note(printable(f"{given.texts[position]}: {answer.reason}"))
+        given.note_reasons(client, zeros)
     given.stop_if_any_failed()

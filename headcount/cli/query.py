@@ -1,8 +1,7 @@
 """`headcount query`."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import headcount
 from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
@@ -18,12 +17,12 @@ from headcount.cli.options.patterns import (
     WordsOnly,
     check_words_only,
 )
-from headcount.cli.output.reasons import explain_first
-from headcount.cli.output.streams import note, printable
+from headcount.cli.output.streams import MOST_NOTES, note
 from headcount.cli.output.table_files import check_output
 
 if TYPE_CHECKING:
-    from headcount_client import Answer, Client, Query, Top, Tops
+    from headcount.cli.options.given import GivenPatterns
+    from headcount_client import Answer, Client, Top, Tops
 
 VARIANTS_ON_A_TERMINAL = 10
 _MAY_HAVE_VARIANTS = re.compile(r"[^\s\\][*|]|\*\S")
@@ -54,48 +53,46 @@ def query(
 
     check_output(out, as_json, [file])
     check_words_only(words_only, top)
-    given = GivenPatterns(patterns, file, field, encoding)
-    queries, in_rows = given.queries, gives_rows(as_json, out)
-    with (
-        headcount.connect(counts, index=index) as client,
-        given.asking(ignore_case, tokenize) as options,
-    ):
-        rated: dict[str, Any] = options | {"per_million": per_million}
+    given = GivenPatterns(
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize
+    )
+    in_rows = gives_rows(as_json, out)
+    with headcount.connect(counts, index=index) as client:
         lists: list[Tops] = []
         if top:
-            lists.append(given.checked(client.top(queries, top, words_only=words_only, **rated)))
+            lists.append(given.ask(client.top, top, words_only=words_only, per_million=per_million))
         if variants:
-            lists.append(given.checked(client.variants(queries, variants, **rated)))
+            lists.append(given.ask(client.variants, variants, per_million=per_million))
         if not in_rows:
-            found: Answer = given.checked(client.explain(queries, **rated))
+            found: Answer = given.ask(client.explain, per_million=per_million)
         elif lists:
             found = lists[0]
         else:
-            count = client.rates if per_million else client.counts_with_bounds
-            found = given.checked(count(queries, **options))
+            found = given.ask(client.rates if per_million else client.counts_with_bounds)
         counted = Counted(given.texts, given.user, given.failures, found, lists)
-        if not (in_rows or as_json or variants):
-            counted.offered = _variants_to_offer(client, queries, bool(top), options)
-        zeros = (found.values["count"] == 0).nonzero()[0].tolist() if in_rows else []
-        explained = explain_first(client, queries, zeros, options)
-    for position, answer in explained.items():
-        note(printable(f"{given.texts[position]}: {answer.reason}"))
-    if more := len(zeros) - len(explained):
-        note(f"{more:,} more counts are zero; --json gives every reason")
+        if in_rows:
+            zeros = (found.values["count"] == 0).nonzero()[0].tolist()
+            given.note_reasons(client, zeros)
+            if len(zeros) > MOST_NOTES:
+                note(f"{len(zeros) - MOST_NOTES:,} more counts are zero; --json gives every reason")
+        elif not (as_json or variants):
+            counted.offered = _variants_to_offer(client, given, has_fillers=bool(top))
     counted.show(as_json, out)
     given.stop_if_any_failed()
 
 
 def _variants_to_offer(
-    client: "Client", queries: Sequence["Query"], has_fillers: bool, options: dict[str, Any]
+    client: "Client", given: "GivenPatterns", has_fillers: bool
 ) -> dict[int, "Top"]:
     """Without a wildcard, a pattern's fillers say the same."""
     asked = {
         position: query
-        for position, query in enumerate(queries)
+        for position, query in enumerate(given.queries)
         if isinstance(query, str) and _MAY_HAVE_VARIANTS.search(query)
     }
-    found = client.variants(asked.values(), VARIANTS_ON_A_TERMINAL, **options)
+    found = client.variants(
+        asked.values(), VARIANTS_ON_A_TERMINAL, errors="report", **given.reading
+    )
     return {
         position: variants
         for position, variants in zip(asked, found, strict=True)

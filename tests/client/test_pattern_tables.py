@@ -237,3 +237,10 @@ def test_fillers_and_variants_together(headcount, index, counts_file, tmp_path, 
             shown = [" ".join(line.split()) for line in headcount(*command).out.splitlines()]
         assert shown[1:5] == ["3 75.0% old *", "1 25.0% older *", "filled by", "2 50.0% old mill"]
         assert shown[-1].startswith("the pattern has")
+
+
+def test_variants_that_nobody_asked_for_stop_no_count(headcount, index, monkeypatch):
+    monkeypatch.setenv("HEADCOUNT_MAX_FILLERS", "1")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    done = headcount("query", "the old", "old*", "--counts", index)
+    assert not done.error and done.out.split() == ["2", "the", "old", "4", "old*"]

@@ -2,16 +2,16 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from headcount.cli.output.progress import show_progress
-from headcount.cli.output.streams import stop_for_failures
+from headcount.cli.output.streams import MOST_NOTES, figure, note, printable, stop_for_failures
 from headcount.cli.output.tables import UserColumns
-from headcount_client import Answer, Query, QueryError
+from headcount_client import Answer, Client, Query, QueryError
 from headcount_common.errors import HeadcountError, InputError
 from headcount_common.files.passages import STANDARD_INPUT
 from headcount_common.files.pattern_lists import PatternList, read_patterns, single_spaced
@@ -26,8 +26,14 @@ class GivenPatterns:
     """First those of the command line, and then those of a file."""
 
     def __init__(
-        self, typed: list[str] | None, file: Path | None, field: str | None, encoding: str
+        self,
+        typed: list[str] | None,
+        file: Path | None,
+        field: str | None,
+        encoding: str,
+        **reading: bool | None,
     ) -> None:
+        """`reading` has the options by which a client reads them, such as `ignore_case`."""
         if typed == ["-"] or not (typed or file or sys.stdin.isatty()):
             typed, file = [], STANDARD_INPUT
         if field is not None and (typed or not file):
@@ -40,27 +46,41 @@ class GivenPatterns:
         self.queries = [
             _slots(text) if text.startswith(_JSON_LISTS) else text for text in self.texts
         ]
-        self.user = UserColumns(pattern_column=self._listed.pattern_column)
-        for name, values in self._listed.columns:
-            self.user.add(name, values)
-        self.reports_errors = file is not None
+        self.user = UserColumns(self._listed.columns, self._listed.pattern_column)
+        self.reading: dict[str, Any] = reading
+        self._errors = "report" if file else "raise"
         self.failures: dict[int, str] = {}
 
-    @contextmanager
-    def asking(self, ignore_case: bool, tokenize: bool | None) -> Iterator[dict[str, Any]]:
-        """The options for a client's calls. An error about one query names its pattern."""
-        options: dict[str, Any] = {"ignore_case": ignore_case, "tokenize": tokenize}
-        if self.reports_errors:
-            options["errors"] = "report"
+    def ask(self, call: Callable[..., Kind], *args: Any, **options: Any) -> Kind:
+        """Make one of a client's calls with all the patterns."""
         with ExitStack() as stack:
             if len(self.texts) > _PATTERNS_WORTH_PROGRESS:
                 options["progress"] = partial(stack.enter_context(show_progress()), "Counting")
-            try:
-                yield options
-            except QueryError as error:
-                if error.position is None:
-                    raise
-                raise HeadcountError(self._located(error.position, error.cause)) from None
+            return self.ask_some(range(len(self.texts)), call, *args, **options)
+
+    def ask_some(
+        self, positions: range, call: Callable[..., Kind], *args: Any, **options: Any
+    ) -> Kind:
+        """A pattern that fails stops the command, unless there is a file."""
+        queries = self.queries[positions.start : positions.stop]
+        try:
+            answer = call(queries, *args, errors=self._errors, **self.reading, **options)
+        except QueryError as error:
+            if error.position is None:
+                raise
+            raise HeadcountError(self._located(positions[error.position], error.cause)) from None
+        return self.checked(answer, positions.start)
+
+    def note_reasons(self, client: Client, empty: Sequence[int], otherwise: str = "") -> None:
+        """Say why the first few of these patterns gave nothing. `otherwise` is for a count."""
+        if not (first := empty[:MOST_NOTES]):
+            return
+        queries = [self.queries[position] for position in first]
+        explained = client.explain(queries, errors="report", **self.reading)
+        for position, answer in zip(first, explained, strict=True):
+            if answer.count is not None:
+                counts = f"it counts {figure(answer.count, answer.at_least)}, and {otherwise}"
+                note(printable(f"{self.texts[position]}: {answer.reason or counts}"))
 
     def checked(self, answer: Kind, start: int = 0) -> Kind:
         """Keep the failures of an answer to the patterns from `start` on."""

@@ -2,7 +2,6 @@
 
 import datetime
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 from types import NoneType
 from typing import Any
@@ -25,7 +24,10 @@ _ARROW_TYPES = {
 }
 
 
-def kind_of(cells: Sequence[object]) -> Kind:
+def kind_of(cells: Values) -> Kind:
+    """Of a list, or of Arrow's values."""
+    if not isinstance(cells, list):
+        return cells.type
     kinds = set(map(type, cells)) - {NoneType}
     # A float holds no more digits.
     if int in kinds and any(isinstance(cell, int) and abs(cell) > 2**53 for cell in cells):

@@ -3,12 +3,10 @@
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import typer
 from rich.cells import cell_len, set_cell_size
 
-from headcount.cli.output.rows import show_table, write_pages
 from headcount.cli.output.streams import as_line, emit, printable
 from headcount.cli.output.tables import Table, UserColumns
 from headcount_client import Concordance, Example
@@ -25,13 +23,6 @@ class Pages:
     """Of every pattern."""
     later: Callable[[int], Iterator[Concordance]]
     """Asks for the other pages of the pattern at a position."""
-
-    def write(self, out: Path, rows: int) -> None:
-        write_pages(out, self._tables(), rows, self.user)
-
-    def print_rows(self) -> None:
-        for table in self._tables():
-            show_table(table, False, None, self.user)
 
     def print_objects(self) -> None:
         records = self.user.records(["query", "error", *Example._fields])
@@ -57,7 +48,7 @@ class Pages:
         for page in self.later(position):
             yield page[0].examples
 
-    def _tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[Table]:
         first, done = Table.of(self.first, self.texts), 0
         for position, text in enumerate(self.texts):
             for page in self.later(position):

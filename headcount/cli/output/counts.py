@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from headcount.cli.output.cells import as_list
-from headcount.cli.output.rows import piped_lines, print_lines, write_pages
+from headcount.cli.output.rows import piped_lines, print_lines, show_table
 from headcount.cli.output.streams import as_line, emit, figure, note, printable, rate
 from headcount.cli.output.tables import Table, UserColumns
 from headcount_client import Answer, Top, Tops
@@ -41,8 +41,7 @@ class Counted:
 
     def show(self, as_json: bool, out: Path | None) -> None:
         if out:
-            table = self._file_table()
-            write_pages(out, [table], len(table), self.user)
+            show_table(self._file_table(), as_json, out, self.user)
         elif as_json:
             self._print_objects()
         elif sys.stdout.isatty():
@@ -83,7 +82,7 @@ class Counted:
             shown = table.rows(cells[name].astype(bool) | is_part)
             names = ["pattern", f"{name}_count", f"{name}_per_million", name]
             if len(parts) > 1:  # Variants stand one column to the right of fillers.
-                shown = Table.interleaved([shown, parts[1].rows(slice(0))])
+                shown = shown.with_empty("filler")
                 names.insert(-1, "filler")
             parts.append(shown.columns(names))
         lines = [line for part in parts for line in piped_lines(part, self.user)]

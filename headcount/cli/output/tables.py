@@ -1,7 +1,8 @@
 """An answer's flat table, and the user's own columns beside it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 from typing import Any, Self
 
@@ -9,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount.cli.output.cells import Kind, Values, as_list, kind_of
-from headcount.cli.output.streams import note, printable
+from headcount.cli.output.streams import note
 from headcount_client import Answer
+from headcount_client.answer import objects
 
 Array = NDArray[Any]
 _NAMES_OF_A_PATTERN = ("pattern", "query")
@@ -58,6 +60,10 @@ class Table:
         cells = {name: values[chosen] for name, values in self.cells.items()}
         return type(self)(self.kinds, cells, self.positions[chosen], self.is_bare[chosen])
 
+    def with_empty(self, name: str) -> Self:
+        cells = self.cells | {name: np.full(len(self), None)}
+        return replace(self, kinds=self.kinds | {name: str}, cells=cells)
+
     def renamed(self, names: dict[str, str]) -> Self:
         kinds = {names.get(name, name): kind for name, kind in self.kinds.items()}
         return replace(self, kinds=kinds, cells=dict(zip(kinds, self.cells.values(), strict=True)))
@@ -68,21 +74,17 @@ class Table:
         return replace(self, kinds=kinds, cells={name: self.cells[name] for name in kinds})
 
 
-@dataclass
 class UserColumns:
     """Those of the table that the patterns came from, if they did. Each has a value a query."""
 
-    names: list[str] = field(default_factory=list)
-    kinds: list[Kind] = field(default_factory=list)
-    values: list[Values] = field(default_factory=list)
-    pattern_column: str | None = None
-    _noted: set[str] = field(default_factory=set)
-
-    def add(self, name: str, values: Values) -> None:
-        is_list = isinstance(values, list)
-        self.names.append(name)
-        self.kinds.append(kind_of(values) if is_list else values.type)
-        self.values.append(np.fromiter(values, object, len(values)) if is_list else values)
+    def __init__(
+        self, columns: Sequence[tuple[str, Values]] = (), pattern_column: str | None = None
+    ) -> None:
+        self.names = [name for name, _ in columns]
+        self.kinds = [kind_of(values) for _, values in columns]
+        self.values = [objects(cells) if isinstance(cells, list) else cells for _, cells in columns]
+        self.pattern_column = pattern_column
+        self._note_once = cache(note)
 
     def __bool__(self) -> bool:
         return bool(self.names)
@@ -117,9 +119,8 @@ class UserColumns:
             free = name
             while free in taken or (free != name and free in given):
                 free = f"input_{free}"
-            if free != name and free not in self._noted:
-                self._noted.add(free)
-                note(printable(f"The name {name!r} is taken, so your column is called {free!r}"))
+            if free != name:
+                self._note_once(f"The name {name!r} is taken, so your column is called {free!r}")
             taken.add(free)
             names.append(free)
         return names, ours
