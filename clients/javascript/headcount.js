@@ -9,7 +9,7 @@ const RETRIES_BEFORE_FIRST_ANSWER = 3;
 const PAIRS_A_CHUNK = 100_000;
 const TEXTS_A_CHUNK = 10_000;
 const PAST_A_LIMIT = ["too_large", "work_limit"];
-const NO_WORD = "it holds something that is no word, such as NaN or undefined";
+const NO_WORD = "it holds something that is no word, such as NaN, undefined or half an emoji";
 
 /** `code` is the server's, or "unavailable". `position` counts from 0 in the caller's batch. */
 export class HeadcountError extends Error {
@@ -339,7 +339,8 @@ function withoutRepeats(items, isValid) {
   return { distinct, numbers };
 }
 
-const isWord = (item) => typeof item === "string";
+// The server can't read any of a body that has a lone surrogate.
+const isWord = (item) => typeof item === "string" && item.isWellFormed();
 const isPair = (item) => Array.isArray(item) && isWord(item[0]) && isWord(item[1]);
 
 /** JSON.stringify would turn a missing value into null, which is a wildcard. */

@@ -126,6 +126,8 @@ test("a report costs a bad item only itself, through repeats and chunks", async 
   await assert.rejects(client.counts(["a", large]), { code: "too_large", position: 1 });
   const pairs = await client.pairs(["ab", ["raising", "from"]], { errors: "report" });
   assert.deepEqual([pairs[0], pairs[1].gaps, pairs.errors.length], [null, [0, 8, 0, 0], 1]);
+  const cut = await client.counts(["😀".slice(0, 1), "debt"], { errors: "report" });
+  assert.deepEqual([...cut, cut.errors[0].code], [null, 3, "bad_field"]);
   assert.deepEqual((await client.counts([], { errors: "report" })).errors, []);
 });
 

@@ -77,6 +77,7 @@ def test_the_other_patterns_are_answered(client, call):
 def test_a_failed_count_is_masked(client):
     counts = client.counts(["raised", TOO_LONG], errors="report")
     assert (counts.tolist(), counts.data.tolist()) == ([2, None], [2, -1])
+    assert counts.filled().tolist() == [2, -1]
     assert client.top([None], 1, errors="report")[0] == (None, None, [])
     with pytest.raises(QueryError, match='must be "raise" or "report"'):
         client.counts(["raised"], errors="ignore")
@@ -162,6 +163,34 @@ def test_an_item_of_the_wrong_form_in_arrow(plain, route, asked, figure):
     assert good[figure] and not good["error"]
     assert bad[figure] is None and bad["error"]
     assert plain.post(f"/v1/{route}", json=asked).status_code == 422
+
+
+def test_a_number_outside_the_words_adds_no_word(plain):
+    sides = {"first": np.array([0, 1]), "second": np.array([0, 0])}
+    body = columns.encode(sides | {"words": ["raised"], "errors": "report"})
+    binary = dict.fromkeys(["accept", "content-type"], columns.MEDIA_TYPE)
+    reply = columns.decode(plain.post("/v1/pairs", content=body, headers=binary).content)
+    assert (reply["word_count"].tolist(), reply["gaps"][:, 0].tolist()) == ([2], [0, -1])
+
+
+def test_pairs_that_fail_or_repeat_a_long_word_meet_the_limits(kept):
+    with served(kept, max_rows=1_000_000) as service, plain_http(*service) as http:
+        outside = {"words": [], "first": [0] * 1000, "second": [0] * 1000, "errors": "report"}
+        assert http.post("/v1/pairs", json=outside).json()["error"]["code"] == "work_limit"
+    with served(kept, max_reply_bytes=1000) as service, plain_http(*service) as http:
+        before = pa.default_memory_pool().total_bytes_allocated()
+        repeating = {"words": ["a" * 1000], "first": [0] * 50_000, "second": [0] * 50_000}
+        reply = http.post("/v1/pairs", json=repeating, headers=ARROW)
+    assert reply.json()["error"]["code"] == "too_large"
+    assert pa.default_memory_pool().total_bytes_allocated() == before
+
+
+def test_an_answer_shows_its_table_and_has_only_what_was_asked_for(client):
+    assert f"index=['{client.info().name}'], count=[2]" in repr(client.compare(["raised"]))
+    counts = client.counts_with_bounds(GOOD)
+    assert len(counts) == len([*counts]) == 2
+    assert not hasattr(counts, "per_million") and not hasattr(counts, "word_total")
+    assert hasattr(client.top(GOOD, 1, per_million=True), "per_million")
 
 
 def test_a_series_keeps_its_index(client):

@@ -194,7 +194,7 @@ class Calls:
         `first` and `second` hold words or, with `words`, numbers into it.
         """
         batch = Batch(options, BatchOptions)
-        words, firsts, seconds = asked = _numbered(first, second, words, batch.refused)
+        words, firsts, seconds = numbered = _numbered(first, second, words, batch.refused)
         left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(words))
         word_counts = np.zeros(len(words), np.int64)
         fields = {"max_gap": int(max_gap), "k": int(k), "among": among}
@@ -216,7 +216,7 @@ class Calls:
         most = self._channel.chunk_size(self._channel.limits["max_pairs"], 3 * int(k))
         replies = yield from self._channel.in_chunks(ask, distinct, most, batch)
         pairs = answer_of(Pairs, replies, distinct)
-        pairs.asked = asked
+        pairs.numbered = numbered
         pairs.values["first_count"] = word_counts[firsts]
         pairs.values["second_count"] = word_counts[seconds]
         batch.finish(pairs, first)

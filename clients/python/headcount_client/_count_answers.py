@@ -101,6 +101,9 @@ class Counts(Rates):
     def __getitem__(self, place: int) -> Array:
         return tuple(self)[place]
 
+    def __len__(self) -> int:
+        return 2
+
 
 class _Explained(NamedTuple):
     count: int  # type: ignore[assignment]
@@ -230,11 +233,16 @@ class Contexts(NamedTuple):
 _MOST_GAPS = 4
 
 
+def _context_names(place: str) -> tuple[str, str, str]:
+    """Those in `values` of the parts of `Contexts`."""
+    return f"{place}_offsets", f"{place}_words", f"{place}_counts"
+
+
 def _context_columns(place: str) -> tuple[Column, Column]:
-    offsets = f"{place}_offsets"
+    offsets, words, counts = _context_names(place)
     return (
-        Column(f"{place}_words", str, f"{place}_word", "Numbers into `words`.", offsets),
-        Column(f"{place}_counts", int, f"{place}_count", rows=offsets),
+        Column(words, str, f"{place}_word", "Numbers into `words`.", offsets),
+        Column(counts, int, f"{place}_count", rows=offsets),
     )
 
 
@@ -258,7 +266,7 @@ class Pairs(Answer):
         Column("second_count_at_least", bool),
         *(column for place in PLACES for column in _context_columns(place)),
     )
-    asked: tuple[list[str], Array, Array]
+    numbered: tuple[list[str], Array, Array]
     """Some words, and each pair's first and second as numbers into them."""
 
     before: Contexts = _contexts_view("before")
@@ -285,24 +293,18 @@ class Pairs(Answer):
 
     def replaced(self, **parts: Array | Contexts) -> "Pairs":
         """A copy with other counts or contexts, which are named as the attributes are."""
-        values = dict(self.values)
+        pairs = Pairs(dict(self.values), words=self.words, about=self.about)
+        pairs.numbered, pairs.errors = self.numbered, self.errors
         for name, part in parts.items():
             if isinstance(part, Contexts):
-                values |= zip(self.context_names(name), part, strict=True)
+                pairs.values |= zip(_context_names(name), part, strict=True)
             else:
-                values[name] = part
-        copy = Pairs(values, words=self.words, about=self.about)
-        copy.asked = self.asked
-        return copy
-
-    @staticmethod
-    def context_names(place: str) -> tuple[str, str, str]:
-        """Those in `values` of the parts of `Contexts`."""
-        return f"{place}_offsets", f"{place}_words", f"{place}_counts"
+                pairs.values[name] = part
+        return pairs
 
     def _contexts(self, place: str) -> Contexts:
         if f"{place}_offsets" in self.values:
-            return Contexts(*(self.values[name] for name in self.context_names(place)))
+            return Contexts(*(self.values[name] for name in _context_names(place)))
         offsets = np.zeros(self.size + 1, np.int64)
         return Contexts(offsets, np.empty(0, np.int32), np.empty(0, np.int64))
 
@@ -312,8 +314,8 @@ class Pairs(Answer):
             return np.equal(counts, 0)
         return np.full(len(counts), self.exact[length] != "all")
 
-    def _asked(self) -> dict[str, Array]:
-        words, first, second = self.asked
+    def asked(self) -> dict[str, Array]:
+        words, first, second = self.numbered
         return {"first": objects(words)[first], "second": objects(words)[second]}
 
     def _derived(self) -> dict[str, Array]:

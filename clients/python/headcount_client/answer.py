@@ -166,14 +166,14 @@ class Answer:
                 )
         return pa.table(table)
 
-    def _asked(self) -> dict[str, Array]:
+    def asked(self) -> dict[str, Array]:
         """The table's columns that repeat the question. A failed query has them too.
 
         That is the first column, if no reply gives it.
         """
         if (first := self.DECLARED[0]).json:
             return {}
-        return {first.name: objects(list(map(written, self.queries)))}
+        return {first.name: objects(list(map(_written, self.queries)))}
 
     def _derived(self) -> dict[str, Array]:
         """The table's columns that follow from the others."""
@@ -191,7 +191,7 @@ class Answer:
     @cached_property
     def _cells(self) -> list[tuple[Column, Array]]:
         """The table's columns, still by query or by row."""
-        asked, found = self._asked(), self.values | self._derived()
+        asked, found = self.asked(), self.values | self._derived()
         failed, cells = self._failed(), []
         for column in self.DECLARED:
             if column.name in asked:
@@ -253,12 +253,8 @@ class Answer:
         return [words[:width] for words, width in zip(spelled, widths, strict=True)]
 
     def __repr__(self) -> str:
-        shown = {
-            column.name: self.values[column.name] if column.rows else self.array(column.name)
-            for column in self.held()
-        }
-        errors = f", errors={self.errors!r}" if self.errors else ""
-        return f"{type(self).__name__}({shown!r}{errors})"
+        shown = ", ".join(f"{name}={cells}" for name, cells in self.table().items())
+        return f"{type(self).__name__}({shown})"
 
 
 class Records(Answer, Sequence[Record]):
@@ -305,12 +301,18 @@ class Records(Answer, Sequence[Record]):
 
 def column_view(name: str) -> Any:
     """An attribute that gives `Answer.array(name)`."""
-    return property(lambda answer: answer.array(name))
+    return property(lambda answer: answer.array(_among(answer.values, name)))
 
 
 def about_view(name: str) -> Any:
     """An attribute that gives `Answer.about[name]`."""
-    return property(lambda answer: answer.about[name])
+    return property(lambda answer: answer.about[_among(answer.about, name)])
+
+
+def _among(held: Mapping[str, object], name: str) -> str:
+    if name not in held:
+        raise AttributeError(f"this answer has no {name}, since the call did not ask for it")
+    return name
 
 
 def objects(items: Sequence[Any]) -> Array:
@@ -318,20 +320,18 @@ def objects(items: Sequence[Any]) -> Array:
     return np.fromiter(items, object, len(items))
 
 
-def written(query: object) -> str | None:
+def _written(query: object) -> str:
     """A list of slots is shown as the JSON that `headcount query` takes."""
-    if isinstance(query, str):
-        return query
-    return dump_json(query).decode() if isinstance(query, list | tuple) else None
+    return query if isinstance(query, str) else dump_json(query).decode()
 
 
 def _with_nulls(values: Array, is_null: NDArray[np.bool_]) -> Array:
-    """What lies under the mask does not look like a count either."""
+    """Neither what lies under the mask nor what `filled()` gives looks like a count."""
     values = np.array(values)
     if values.dtype == object:
         values[is_null] = None
         return values
-    values[is_null] = {"i": FAILED, "f": np.nan, "b": False}[values.dtype.kind]
+    values[is_null] = null = {"i": FAILED, "f": np.nan, "b": False}[values.dtype.kind]
     mask = np.zeros(values.shape, np.bool_)
     mask[is_null] = True
-    return np.ma.MaskedArray(values, mask)  # type: ignore[no-untyped-call]
+    return np.ma.MaskedArray(values, mask, fill_value=null)  # type: ignore[no-untyped-call]

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from headcount_client.answer import objects
 from headcount_common.kernels import kernel
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.plans import PLAN
-from headcount_service.engine.results import Example
 from headcount_service.engine.sampling import Page, sample
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of, ranges_of
@@ -26,8 +26,8 @@ _ROWS_A_TOKEN, _TOKENS_A_FILLER = 40, 2
 
 def find_examples(
     store: Store, batch: Batch, totals: Array, k: int, page: Page, work: Work
-) -> tuple[list[list[Example]], Array]:
-    """Each query's page, and the turn of its next."""
+) -> dict[str, Array]:
+    """Each query's page and the turn of its next, as columns of a `Concordance`."""
     room = offsets_of((totals - page.skip).clip(0, k))
     if room[-1] > work.fillers:
         raise work.refusal(int(np.argmax(room[1:] > work.fillers)))
@@ -49,12 +49,15 @@ def find_examples(
         tokens, shards, positions = read_sentences(reader, found, spans, int(sizes[-1]))
         words = original_words(reader, tokens, shards, positions)
         sources = sources_at(reader, found[:, 0].copy(), found[:, 1].copy())
-    examples = []
-    rows = zip(found.tolist(), spans.tolist(), sizes.tolist(), sources, strict=False)
-    for (_, position, length), (first, end), place, source in rows:
-        start, stop = (min(max(at, first), end) - first for at in (position, position + length))
-        examples.append(Example(words[place : place + end - first], start, stop, source))
-    return [examples[start:end] for start, end in pairwise(offsets.tolist())], turns
+    first, last = spans.T
+    return {
+        "cursor": turns,
+        "offsets": offsets,
+        "sentence": objects([words[start:end] for start, end in pairwise(sizes.tolist())]),
+        "start": found[:, 1].clip(first, last) - first,
+        "end": (found[:, 1] + found[:, 2]).clip(first, last) - first,
+        "source": objects(sources),
+    }
 
 
 @kernel

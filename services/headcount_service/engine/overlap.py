@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from headcount_client.answer import objects
 from headcount_common.kernels import kernel
 from headcount_service.engine.matching import longest_match
 from headcount_service.engine.parts import run_in_parts
-from headcount_service.engine.results import Overlaps
 from headcount_service.native.memory import Array
 from headcount_service.store.opening import Store
 from headcount_service.store.originals import sources_at
@@ -17,8 +17,8 @@ _SHORT_MATCH = 16
 """Within a match of up to this length, it is quicker to try every start than to search for one."""
 
 
-def find_overlaps(store: Store, offsets: Array, ids: Array, n: int, work: Work) -> Overlaps:
-    """Document d has the ids from offsets[d] to offsets[d + 1]."""
+def find_overlaps(store: Store, offsets: Array, ids: Array, n: int, work: Work) -> dict[str, Array]:
+    """Columns of `Overlaps`. Document d has the ids from offsets[d] to offsets[d + 1]."""
     figures = np.zeros((_POSITION + 1, len(offsets) - 1), np.int64)
 
     def run(reader: Reader, first: int, last: int, meter: Array) -> int:
@@ -27,8 +27,10 @@ def find_overlaps(store: Store, offsets: Array, ids: Array, n: int, work: Work) 
     run_in_parts(store, run, len(offsets) - 1, work, least=8)
     found, starts, lengths, shards, positions = figures
     with store.reader() as reader:
-        sources = sources_at(reader, shards, positions)
-    return Overlaps((np.diff(offsets) - n + 1).clip(0), found, starts, starts + lengths, sources)
+        sources = objects(sources_at(reader, shards, positions))
+    sources[lengths == 0] = None
+    sizes = (np.diff(offsets) - n + 1).clip(0)
+    return {"ngrams": sizes, "found": found, "longest": lengths, "start": starts, "source": sources}
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from headcount_client import Answer, Column, columns
-from headcount_client.answer import ROWS, written
+from headcount_client.answer import ROWS
 from headcount_common.serving.bodies import check_reply_size
 
 Document = dict[str, Any]
@@ -72,8 +72,9 @@ def _as_json(answer: Answer, about: Document, max_bytes: int) -> bytes:
 def _as_arrow(answer: Answer, about: Document, max_bytes: int) -> bytes:
     import pyarrow as pa  # It takes long to load.
 
-    lengths = np.array([len(written(query) or "") for query in answer.queries], np.int64)
-    repeated = int(lengths[answer.positions].sum()) if len(lengths) else 0
+    # A row repeats its pattern, or its pair's words.
+    lengths = (np.fromiter(map(len, cells), np.int64) for cells in answer.asked().values())
+    repeated = sum(int(by_query[answer.positions].sum()) for by_query in lengths)
     check_reply_size(_size_of_words(answer) + repeated, max_bytes)
     table = answer.to_arrow().replace_schema_metadata({"headcount": orjson.dumps(about)})
     sink = pa.BufferOutputStream()

@@ -4,7 +4,6 @@ import numpy as np
 from pydantic import Field
 
 from headcount_client import Answer, Concordance
-from headcount_client.answer import objects
 from headcount_common.serving.problems import Problem
 from headcount_service.engine.counting import count_all
 from headcount_service.engine.examples import find_examples, find_sentences, read_sentences
@@ -12,7 +11,6 @@ from headcount_service.engine.lookup import Batch
 from headcount_service.engine.plans import PLAN
 from headcount_service.engine.resolver import Resolved
 from headcount_service.engine.sampling import Page, sample
-from headcount_service.native.rows import offsets_of
 from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import PatternQuestion
 from headcount_service.questions.question import Most
@@ -43,19 +41,8 @@ class ExamplesQuestion(PatternQuestion):
     def find(self, index: Index, asked: Resolved, work: Work) -> Concordance:
         totals = count_all(index.store, asked.batch, work, asked.failures)
         page = Page(self.seed, self.cursor, self.offset)
-        pages, cursors = find_examples(index.store, asked.batch, totals, self.k, page, work)
-        examples = [example for listed in pages for example in listed]
-        values = {
-            "total": totals,
-            "at_least": np.zeros(len(totals), np.bool_),
-            "cursor": cursors,
-            "offsets": offsets_of(np.array([*map(len, pages)], np.int64)),
-            "sentence": objects([example.tokens for example in examples]),
-            "start": np.array([example.start for example in examples], np.int64),
-            "end": np.array([example.end for example in examples], np.int64),
-            "source": objects([example.source for example in examples]),
-        }
-        return Concordance(values)
+        found = find_examples(index.store, asked.batch, totals, self.k, page, work)
+        return Concordance(found | {"total": totals, "at_least": np.zeros(len(totals), np.bool_)})
 
     @staticmethod
     def warm(blanks: Blanks) -> None:

@@ -41,18 +41,9 @@ class OverlapQuestion(IndexQuestion):
             offsets = offsets_of(np.array([*map(len, documents)], np.int64))
             _, ids = index.find_words(list(chain.from_iterable(documents)), False, work)
             found = find_overlaps(index.store, offsets, ids, self.n, work)
-        spans = zip(documents, found.start.tolist(), found.end.tolist(), strict=True)
-        sources = objects(found.sources)
-        sources[found.end == found.start] = None
-        values = {
-            "ngrams": found.ngrams,
-            "found": found.found,
-            "longest": found.end - found.start,
-            "start": found.start,
-            "source": sources,
-            "match": objects([tokens[start:end] for tokens, start, end in spans]),
-        }
-        return Overlaps(values)
+        spans = zip(documents, found["start"].tolist(), found["longest"].tolist(), strict=True)
+        matches = [tokens[start : start + length] for tokens, start, length in spans]
+        return Overlaps(found | {"match": objects(matches)})
 
     @staticmethod
     def warm(blanks: Blanks) -> None:

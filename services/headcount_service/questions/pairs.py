@@ -1,6 +1,6 @@
 """The parser's question: pairs of words, at each distance and with the words around them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import count
 from typing import Annotated, Any
 
@@ -11,9 +11,11 @@ from headcount_client import Answer, Pairs
 from headcount_common.serving.problems import Problem
 from headcount_service.engine.counting import count_all_gaps, count_gaps
 from headcount_service.engine.lookup import unknown_words
-from headcount_service.engine.pairs import check_pairs, find_contexts
+from headcount_service.engine.pairs import find_contexts
+from headcount_service.errors import QueryError
 from headcount_service.native.memory import Array
 from headcount_service.patterns.failures import Failures
+from headcount_service.patterns.parsing import describe_orders
 from headcount_service.questions.index import Index
 from headcount_service.questions.question import (
     AboutCounts,
@@ -28,6 +30,7 @@ from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.work import Work
 
 _MOST_WORDS = 2**31
+_ROWS_A_FAILURE = 2000
 Numbers = Annotated[list[Annotated[int, Field(ge=0, lt=_MOST_WORDS)]], Field(fail_fast=True)]
 Side = Annotated[
     Words | Numbers,
@@ -57,8 +60,10 @@ class PairsQuestion(IndexQuestion):
     def answer(self, context: Context) -> Answer:
         answer = super().answer(context)
         assert isinstance(answer, Pairs)
-        if not context.is_binary:
-            counts, (_, first, second) = answer.about.pop("word_count"), answer.asked
+        counts, (_, first, second) = answer.about.pop("word_count"), answer.numbered
+        if context.is_binary:
+            answer.about["word_count"] = counts[: None if self.words is None else len(self.words)]
+        else:
             answer.values |= {"first_count": counts[first], "second_count": counts[second]}
         return answer
 
@@ -66,25 +71,30 @@ class PairsQuestion(IndexQuestion):
         """Each word's own count is in `about`, once."""
         words, first, second = self._numbered()
         size, failures = len(words), Failures(report=self.errors == "report")
-        first, second = (_within(side, size, failures) for side in (first, second))
+        first, second = (_within(side, size, failures, work) for side in (first, second))
         if failures:
             words = [*words, ""]  # No index has it, so its pairs match nothing.
-        check_pairs(index.resolver.lengths, len(words), first, second, self.max_gap, self.k)
+        self._check_orders(index.resolver.lengths)
         spelled, ids = index.find_words(words, False, work)
         about = {
             "word_count": index.word_counts(ids, work),
             "unknown": unknown_words(spelled, (ids == UNKNOWN) & (np.arange(len(ids)) < size)),
         }
         pairs = np.stack([ids[first], ids[second]])
-        values = {"gaps": count_all_gaps(index.store, pairs, self.max_gap, work)}
+        gaps = count_all_gaps(index.store, pairs, self.max_gap, work)
+        answer = Pairs({"gaps": gaps}, about=about | index.cut_offs)
+        answer.numbered, answer.errors = (words, first, second), listed_failures(failures)
+        if not self.k:
+            return answer
         allowed = index.allowed(work, among=self.among)
-        listed, contexts = find_contexts(index.store, pairs, self.k, allowed, work)
-        for place, found in zip(Pairs.PLACES, contexts, strict=True) if self.k else ():
-            parts = found.offsets, found.word, found.count
-            values |= zip(Pairs.context_names(place), parts, strict=True)
-        answer = Pairs(values, words=listed, about=about | index.cut_offs)
-        answer.asked, answer.errors = (words, first, second), listed_failures(failures)
-        return answer
+        answer.words, contexts = find_contexts(index.store, pairs, self.k, allowed, work)
+        return answer.replaced(**dict(zip(Pairs.PLACES, contexts, strict=True)))
+
+    def _check_orders(self, orders: Collection[int]) -> None:
+        for order in range(1, max(self.max_gap + 2, 3 if self.k else 0) + 1):
+            if order not in orders:
+                need = f"pairs with max_gap {self.max_gap} and k {self.k} need order {order}"
+                raise QueryError(None, f"{need}, but {describe_orders(orders)}")
 
     def _numbered(self) -> tuple[list[str], Array, Array]:
         """The sides come as lists, or as arrays in a binary request."""
@@ -110,11 +120,12 @@ class PairsQuestion(IndexQuestion):
         count_gaps(blanks.reader, blanks.rows, blanks.row, blanks.rows, *blanks.part)
 
 
-def _within(side: Array, words: int, failures: Failures) -> Array:
+def _within(side: Array, words: int, failures: Failures, work: Work) -> Array:
     """A number that is outside the words fails, and stands for one more word."""
     if not len(side) or 0 <= side.min() <= side.max() < words:
         return side
     is_outside = (side < 0) | (side >= words)
     for position in np.flatnonzero(is_outside).tolist():
         failures.add(position, f"{side[position]} is outside the {words:,} words")
+        work.charge(_ROWS_A_FAILURE, position)
     return np.where(is_outside, words, side)
