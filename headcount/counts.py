@@ -157,7 +157,7 @@ class _FolderClient(Client):
             self._use(service)
 
     def _use(self, service: _Service) -> None:
-        self._calls.server.point_at(service.url, service.token, name=str(self._folder))
+        self._channel.server.point_at(service.url, service.token, name=str(self._folder))
         self._service = service
 
 

@@ -39,7 +39,7 @@ def test_a_server_that_is_exempt_needs_no_usable_proxy(monkeypatch, url, exempt)
     monkeypatch.setenv("ALL_PROXY", "socks4://127.0.0.1")
     monkeypatch.setenv("NO_PROXY", exempt)
     with Client(url) as client:
-        assert client._calls.server.proxy is None
+        assert client._channel.server.proxy is None
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_what_no_proxy_covers(monkeypatch, exempt, direct, proxied):
     """No request is sent."""
     monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:9")
     monkeypatch.setenv("NO_PROXY", exempt)
-    chosen = [Client(f"http://{host}")._calls.server.proxy for host in (direct, proxied)]
+    chosen = [Client(f"http://{host}")._channel.server.proxy for host in (direct, proxied)]
     assert chosen == [None, "http://127.0.0.1:9"]
 
 
@@ -91,7 +91,7 @@ def test_the_proxy_for_the_servers_scheme_gets_the_request(monkeypatch):
     assert asked == [f"{URL}/v1/indexes"]
     monkeypatch.setenv("no_proxy", "other.invalid")
     monkeypatch.setenv(*str(error.value).split()[-1].split("="))
-    assert Client(URL)._calls.server.proxy is None
+    assert Client(URL)._channel.server.proxy is None
 
 
 @pytest.mark.parametrize("status", [301, 302, 307, 308])

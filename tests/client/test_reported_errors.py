@@ -181,7 +181,7 @@ def test_pairs_that_fail_or_repeat_a_long_word_meet_the_limits(kept):
         before = pa.default_memory_pool().total_bytes_allocated()
         repeating = {"words": ["a" * 1000], "first": [0] * 50_000, "second": [0] * 50_000}
         reply = http.post("/v1/pairs", json=repeating, headers=ARROW)
-    assert reply.json()["error"]["code"] == "too_large"
+    assert "max_reply_bytes" in reply.json()["error"]["message"]
     assert pa.default_memory_pool().total_bytes_allocated() == before
 
 

@@ -19,8 +19,9 @@ from headcount_client._corpus_answers import (
 )
 from headcount_client._count_answers import Counts, Explanations, Pairs, Rates, Tops, Variants
 from headcount_client._errors import QueryError
-from headcount_client._exchange import Server, Steps
+from headcount_client._exchange import Steps
 from headcount_client._info import IndexInfo
+from headcount_client._methods import call
 from headcount_client._replies import Kind, answer_of
 from headcount_client.answer import Query
 
@@ -34,34 +35,41 @@ _DOCUMENTS_A_CHUNK = 10_000
 
 
 class Calls:
-    def __init__(self, server: Server, index: str | None, fingerprint: str | None) -> None:
-        self.server, self._channel = server, Channel(server, index, fingerprint)
+    """What both clients can be asked."""
 
+    _channel: Channel
+
+    @call
     def indexes(self) -> Steps[list[IndexInfo]]:
         """The current version of every index that the token may use."""
         served = yield from self._channel.served()
         return [IndexInfo.from_reply(entry) for entry in served if entry["current"]]
 
+    @call
     def info(self) -> Steps[IndexInfo]:
         """The index that this client keeps to."""
         return self._channel.info()
 
+    @call
     def counts(
         self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[NDArray[np.int64]]:
         """Each query's count. Where errors are reported, a failed query's is masked."""
-        return (yield from self.counts_with_bounds(queries, **options)).counts
+        return (yield from self._ask(Counts, "counts", queries, options)).counts
 
+    @call
     def counts_with_bounds(
         self, queries: Iterable[Query], **options: Unpack[Options]
     ) -> Steps[Counts]:
         """Each query's count, and whether it is only a lower bound."""
         return self._ask(Counts, "counts", queries, options)
 
+    @call
     def rates(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Rates]:
         """Each query's count, and its rate per million words."""
         return self._ask(Rates, "counts", queries, options, per_million=True)
 
+    @call
     def explain(
         self, queries: Iterable[Query], *, per_million: bool = False, **options: Unpack[Options]
     ) -> Steps[Explanations]:
@@ -69,6 +77,7 @@ class Calls:
         fields: Reply = {"explain": True, "per_million": per_million}
         return self._ask(Explanations, "counts", queries, options, **fields)
 
+    @call
     def top(
         self,
         queries: Iterable[Query],
@@ -83,6 +92,7 @@ class Calls:
         fields: Reply = {"among": among, "words_only": words_only, "per_million": per_million}
         return self._ask(Tops, "top", queries, options, k=int(k), **fields)
 
+    @call
     def variants(
         self,
         queries: Iterable[Query],
@@ -94,6 +104,7 @@ class Calls:
         """Each query's count by word form, alternative and length of gap: the k commonest."""
         return self._ask(Variants, "variants", queries, options, k=int(k), per_million=per_million)
 
+    @call
     def collocates(
         self,
         queries: Iterable[Query],
@@ -111,6 +122,7 @@ class Calls:
         fields |= {"k": int(k), "measure": measure, "words_only": words_only}
         return self._ask(Collocations, "collocates", queries, options, **fields)
 
+    @call
     def examples(
         self,
         queries: Iterable[Query],
@@ -128,16 +140,19 @@ class Calls:
         page: Reply = {"k": int(k), "offset": int(offset), "seed": int(seed), "cursor": int(cursor)}
         return self._ask(Concordance, "examples", queries, options, **page)
 
+    @call
     def overlap(
         self, sentences: Iterable[str | Sequence[str]], n: int = 13, **options: Unpack[BatchOptions]
     ) -> Steps[Overlaps]:
         """How much of each document, a text or a list of tokens, the index's text has."""
         return self._ask(Overlaps, "overlap", sentences, options, "sentences", n=int(n))
 
+    @call
     def tokenize(self, texts: Iterable[str], **options: Unpack[BatchOptions]) -> Steps[Tokenized]:
         """Each text's tokens, split as the index's text was."""
         return self._ask(Tokenized, "tokenize", texts, options, "texts")
 
+    @call
     def compare(
         self,
         queries: Iterable[Query],
@@ -155,6 +170,7 @@ class Calls:
             found.about["refused"] = {}
         return found
 
+    @call
     def keywords(
         self,
         reference: str,
@@ -170,14 +186,16 @@ class Calls:
         Both are on this server. `index` is by default the client's own.
         """
         version, reference = yield from self._channel.versions(
-            [index or (yield from self.info()).name, reference]
+            [index or (yield from self._channel.info()).name, reference]
         )
         name, _, fingerprint = version.partition("@")
         fields = {"index": name, "fingerprint": fingerprint, "reference": reference, "k": int(k)}
         ranking = {"order": int(order), "min_count": int(min_count), "words_only": words_only}
-        reply = yield from self.server.ask("/v1/keywords", columns.dump_json(fields | ranking))
+        body = columns.dump_json(fields | ranking)
+        reply = yield from self._channel.server.ask("/v1/keywords", body)
         return answer_of(Keywords, [reply], Distinct(len(reply["keywords"])))
 
+    @call
     def pairs(
         self,
         first: Words,
@@ -211,7 +229,7 @@ class Calls:
 
         def send(request: Reply) -> Steps[Reply]:
             body = columns.encode(request | settings)
-            return self.server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
+            return self._channel.server.ask("/v1/pairs", body, columns.MEDIA_TYPE)
 
         most = self._channel.chunk_size(self._channel.limits["max_pairs"], 3 * int(k))
         replies = yield from self._channel.in_chunks(ask, distinct, most, batch)
@@ -232,7 +250,7 @@ class Calls:
         /,
         **fields: Any,
     ) -> Steps[Kind]:
-        """`given` is sent as `field`, in chunks, and `fields` with each."""
+        """`given` is sent as `field`, in chunks and without its repeats, and `fields` with each."""
         channel, are_queries = self._channel, field == "queries"
         batch = Batch(options, Options if are_queries else BatchOptions)
         items = _CHECKS[field](given, batch.refused)
@@ -243,8 +261,17 @@ class Calls:
         most = channel.chunk_size(channel.limits["max_queries"], rows_each)
         if not are_queries:
             most = min(most, _DOCUMENTS_A_CHUNK)
-        sent = yield from channel.send(f"/v1/{route}", field, items, settings, most, batch)
-        answer = answer_of(kind, *sent)
+        sent, distinct = _batches.distinct_queries(items)
+
+        def ask(chunk: slice | None) -> "Steps[Reply]":
+            if chunk is None:
+                part: list[Query] = [_inputs.BLANK]
+            else:
+                part = sent if chunk == slice(0, len(sent)) else sent[chunk]
+            return channel.server.ask(f"/v1/{route}", columns.dump_json({field: part} | settings))
+
+        replies = yield from channel.in_chunks(ask, distinct, most, batch)
+        answer = answer_of(kind, replies, distinct)
         answer.queries = items
         batch.finish(answer, given)
         return answer

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Literal, TypedDict
 
-from headcount_client import _batches, _inputs, columns
+from headcount_client import _inputs
 from headcount_client._batches import Distinct, Reply
 from headcount_client._errors import ClientError, IndexNotServedError, LimitError, QueryError
 from headcount_client._exchange import Server, Steps
 from headcount_client._info import IndexInfo
-from headcount_client.answer import Answer, Query
+from headcount_client.answer import Answer
 
 Progress = Callable[[int, int], object]
 """Called after each chunk with the distinct queries answered, and their number in all."""
@@ -49,7 +49,7 @@ class Batch:
 
 class Channel:
     def __init__(self, server: Server, index: str | None, fingerprint: str | None) -> None:
-        self._server = server
+        self.server = server
         self._name = index or server.url.params.get("index")
         self._fingerprint = fingerprint or server.url.params.get("fingerprint")
         if not self._name and not self._fingerprint:
@@ -66,7 +66,7 @@ class Channel:
                 info = IndexInfo.from_reply(self._choose(served))
             except KeyError as missing:
                 raise ClientError(
-                    f"{self._server.url} describes its index without {missing}; "
+                    f"{self.server.url} describes its index without {missing}; "
                     "upgrade the server to this client's release"
                 ) from None
             # Of threads that race to be first, the first to append decides for all.
@@ -74,9 +74,9 @@ class Channel:
         return self._pinned[0]
 
     def served(self) -> Steps[list[Reply]]:
-        reply = yield from self._server.ask("/v1/indexes")
+        reply = yield from self.server.ask("/v1/indexes")
         if not {"indexes", "limits"} <= reply.keys():
-            raise ClientError(f"{self._server.url} does not answer like a count service")
+            raise ClientError(f"{self.server.url} does not answer like a count service")
         self.limits, self._refused = reply["limits"], reply.get("refused", {})
         return list(reply["indexes"])
 
@@ -110,21 +110,6 @@ class Channel:
         named = f" named {self._name}" if self._name else ""
         marked = f" with the fingerprint {self._fingerprint}" if self._fingerprint else ""
         raise IndexNotServedError(f"found no index{named}{marked}; served: {listed}")
-
-    def send(
-        self, path: str, field: str, items: list[Query], settings: Reply, most: int, batch: Batch
-    ) -> Steps[tuple[list[Reply], Distinct]]:
-        """The items go as `field`, without their repeats, and `most` at a time."""
-        sent, distinct = _batches.distinct_queries(items)
-
-        def ask(chunk: slice | None) -> "Steps[Reply]":
-            if chunk is None:
-                part: list[Query] = [_inputs.BLANK]
-            else:
-                part = sent if chunk == slice(0, len(sent)) else sent[chunk]
-            return self._server.ask(path, columns.dump_json({field: part} | settings))
-
-        return (yield from self.in_chunks(ask, distinct, most, batch)), distinct
 
     def versions(self, names: Iterable[str] | None) -> Steps[list[str]]:
         """NAME@FINGERPRINT for each. A name keeps the fingerprint that it first had."""

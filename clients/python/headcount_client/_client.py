@@ -4,22 +4,21 @@ import asyncio
 import os
 import ssl
 import time
-from collections.abc import AsyncGenerator, Callable, Coroutine
-from functools import update_wrapper
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from collections.abc import AsyncGenerator
+from typing import Generic, Self, TypeVar
 
 import httpx
 
 from headcount_client._calls import Calls
+from headcount_client._channel import Channel
 from headcount_client._errors import ClientError
 from headcount_client._exchange import Outcome, Result, Server, Steps
 
 # httpx's clients add cookies, redirects and hooks, which double the time of a small call.
 Http = TypeVar("Http", httpx.HTTPTransport, httpx.AsyncHTTPTransport)
-Given = ParamSpec("Given")
 
 
-class _Connection(Generic[Http]):
+class _Connection(Calls, Generic[Http]):
     """Each process, and each event loop, has connections of its own.
 
     A fork leaves alone those that it inherits: the parent is using them, and may hold their lock.
@@ -41,19 +40,19 @@ class _Connection(Generic[Http]):
 
         `timeout` bounds, in seconds, both the wait for one reply and the pauses between its tries.
         """
-        self.__setstate__(Calls(Server(url, token, timeout, retries), index, fingerprint))
+        self.__setstate__(Channel(Server(url, token, timeout, retries), index, fingerprint))
 
-    def __getstate__(self) -> Calls:
+    def __getstate__(self) -> Channel:
         """A client sent to another process keeps its fingerprint, and opens its own connections."""
-        return self._calls
+        return self._channel
 
-    def __setstate__(self, calls: Calls) -> None:
-        self._calls = calls
+    def __setstate__(self, channel: Channel) -> None:
+        self._channel = channel
         self._transports: dict[object, Http] = {}
         self._new_transport()  # A proxy that can't be used is an error at once.
 
     def _new_transport(self) -> Http:
-        server = self._calls.server
+        server = self._channel.server
         # Loading certificates is slow, and plain HTTP needs none.
         secure = server.url.scheme == "https"
         verify = httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -71,46 +70,10 @@ class _Connection(Generic[Http]):
             ) from None
 
 
-def _waiting(
-    call: Callable[Concatenate[Calls, Given], Steps[Result]],
-) -> Callable[Concatenate["Client", Given], Result]:
-    def method(self: "Client", /, *given: Given.args, **named: Given.kwargs) -> Result:
-        return self._run(call(self._calls, *given, **named))
-
-    update_wrapper(method, call)
-    return method
-
-
-def _awaiting(
-    call: Callable[Concatenate[Calls, Given], Steps[Result]],
-) -> Callable[Concatenate["AsyncClient", Given], Coroutine[Any, Any, Result]]:
-    async def method(self: "AsyncClient", /, *given: Given.args, **named: Given.kwargs) -> Result:
-        return await self._run(call(self._calls, *given, **named))
-
-    update_wrapper(method, call)
-    return method
-
-
 class Client(_Connection[httpx.HTTPTransport]):
     """Keeps to the fingerprint that it first meets. Threads and forks may share one."""
 
     _http_type = httpx.HTTPTransport
-
-    info = _waiting(Calls.info)
-    indexes = _waiting(Calls.indexes)
-    counts = _waiting(Calls.counts)
-    counts_with_bounds = _waiting(Calls.counts_with_bounds)
-    rates = _waiting(Calls.rates)
-    explain = _waiting(Calls.explain)
-    top = _waiting(Calls.top)
-    variants = _waiting(Calls.variants)
-    collocates = _waiting(Calls.collocates)
-    examples = _waiting(Calls.examples)
-    overlap = _waiting(Calls.overlap)
-    compare = _waiting(Calls.compare)
-    keywords = _waiting(Calls.keywords)
-    pairs = _waiting(Calls.pairs)
-    tokenize = _waiting(Calls.tokenize)
 
     def close(self) -> None:
         if transport := self._transports.get(os.getpid()):
@@ -151,24 +114,8 @@ class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
 
     _http_type = httpx.AsyncHTTPTransport
 
-    info = _awaiting(Calls.info)
-    indexes = _awaiting(Calls.indexes)
-    counts = _awaiting(Calls.counts)
-    counts_with_bounds = _awaiting(Calls.counts_with_bounds)
-    rates = _awaiting(Calls.rates)
-    explain = _awaiting(Calls.explain)
-    top = _awaiting(Calls.top)
-    variants = _awaiting(Calls.variants)
-    collocates = _awaiting(Calls.collocates)
-    examples = _awaiting(Calls.examples)
-    overlap = _awaiting(Calls.overlap)
-    compare = _awaiting(Calls.compare)
-    keywords = _awaiting(Calls.keywords)
-    pairs = _awaiting(Calls.pairs)
-    tokenize = _awaiting(Calls.tokenize)
-
-    def __setstate__(self, calls: Calls) -> None:
-        super().__setstate__(calls)
+    def __setstate__(self, channel: Channel) -> None:
+        super().__setstate__(channel)
         self._lifetimes: dict[object, AsyncGenerator[None, None]] = {}
 
     async def aclose(self) -> None:

@@ -314,7 +314,7 @@ class Pairs(Answer):
             return np.equal(counts, 0)
         return np.full(len(counts), self.exact[length] != "all")
 
-    def asked(self) -> dict[str, Array]:
+    def _asked(self) -> dict[str, Array]:
         words, first, second = self.numbered
         return {"first": objects(words)[first], "second": objects(words)[second]}
 

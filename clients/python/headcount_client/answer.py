@@ -166,7 +166,12 @@ class Answer:
                 )
         return pa.table(table)
 
-    def asked(self) -> dict[str, Array]:
+    def size_of_asked(self) -> int:
+        """The characters that the table spends on repeating the question."""
+        lengths = (np.fromiter(map(len, cells), np.int64) for cells in self._asked().values())
+        return sum(int(by_query[self.positions].sum()) for by_query in lengths)
+
+    def _asked(self) -> dict[str, Array]:
         """The table's columns that repeat the question. A failed query has them too.
 
         That is the first column, if no reply gives it.
@@ -191,7 +196,7 @@ class Answer:
     @cached_property
     def _cells(self) -> list[tuple[Column, Array]]:
         """The table's columns, still by query or by row."""
-        asked, found = self.asked(), self.values | self._derived()
+        asked, found = self._asked(), self.values | self._derived()
         failed, cells = self._failed(), []
         for column in self.DECLARED:
             if column.name in asked:

@@ -72,10 +72,7 @@ def _as_json(answer: Answer, about: Document, max_bytes: int) -> bytes:
 def _as_arrow(answer: Answer, about: Document, max_bytes: int) -> bytes:
     import pyarrow as pa  # It takes long to load.
 
-    # A row repeats its pattern, or its pair's words.
-    lengths = (np.fromiter(map(len, cells), np.int64) for cells in answer.asked().values())
-    repeated = sum(int(by_query[answer.positions].sum()) for by_query in lengths)
-    check_reply_size(_size_of_words(answer) + repeated, max_bytes)
+    check_reply_size(_size_of_words(answer) + answer.size_of_asked(), max_bytes)
     table = answer.to_arrow().replace_schema_metadata({"headcount": orjson.dumps(about)})
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
