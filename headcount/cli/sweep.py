@@ -1,5 +1,6 @@
 """`headcount sweep`."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -88,7 +89,7 @@ def sweep(
     given = GivenPatterns([], queries, field, encoding)
     sizes: dict[type[Rates] | type[Tops], int] = {Tops: top, Variants: variants}
     passes = {kind: k for kind, k in sizes.items() if k} or {Rates: 0}
-    answers = []
+    answers, note_once = [], cache(note)  # Both passes make the same remarks.
     with show_progress() as progress:
         for kind, k in passes.items():
             swept = sweeping.sweep(
@@ -100,8 +101,7 @@ def sweep(
                 words_only=words_only and kind is Tops,
                 allow_repeats=allow_repeats,
                 progress=progress,
-                note=note,
-                report=True,
+                note=note_once,
             )
             answers.append(given.checked(swept_answer(swept, kind, given.queries, per_million)))
     lists = [answer for answer in answers if isinstance(answer, Tops)]

@@ -126,13 +126,11 @@ def test_a_sweep_reports_too(tmp_path):
     wide = " ".join(["|".join(map(str, range(1001)))] * 2)
     queries = ["b", "", "a *{1,}", "a b c", wide, "a *{0,1}", "\ud800", "b|c"]
     reading = BuildSettings().reading(Format.TSV)
-    swept = sweep(queries, [rows], reading, k=2, report=True)
+    swept = sweep(queries, [rows], reading, k=2)
     causes = ["empty", "greatest length", "length 3", "1,000,000 ways", "64 bits", "surrogate"]
     assert sorted(swept.failures) == [1, 2, 3, 4, 5, 6]
     assert all(cause in swept.failures[at].cause for at, cause in enumerate(causes, 1))
     assert (swept.counts[[0, 7]].tolist(), swept.top[7]) == ([7, 7], [(("b",), 7)])
-    with pytest.raises(QueryError, match=r"query 1: .*length 3"):
-        sweep(["b", "a b c"], [rows], reading)
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,7 @@ def test_a_sweep_answers_the_same(corpus, batch, k, listed):
     files, reading = [index.folder.with_name("rows")], BuildSettings().reading(Format.TSV)
     swept = sweep(strings, files, reading, k=k, variants=variants, words_only=words_only)
     tops = index.variants(strings, k) if variants else index.top(strings, k, words_only=words_only)
+    assert not swept.failures
     assert (swept.counts.tolist(), swept.distinct) == (tops.total.tolist(), tops.distinct.tolist())
     for query, best in enumerate(swept.top):
         assert [(tuple(fill), n) for fill, n in best] == brute_force.listed(tops, query)

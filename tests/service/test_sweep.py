@@ -71,6 +71,8 @@ def test_a_sweep_reads_tables_as_import_does(tmp_path):
     swept = run("sweep", *files, "--words", "first,second", "--count", "n")
     assert swept.stdout == "old *\t1000\n"
     assert "words from columns 'first', 'second', counts from column 'n'" in swept.stderr
+    twice = run("sweep", *files, "--words", "1,2", "--count", "n", "--top", "1", "--variants", "1")
+    assert twice.stderr.count("counts from column 'n'") == 1
 
 
 def test_a_sweep_of_a_pruned_table_gives_lower_bounds(tmp_path):

@@ -21,7 +21,7 @@ def swept_answer(
         Failure(position, "bad_query", error.cause)
         for position, error in sorted(swept.failures.items())
     ]
-    answer.reports_errors = swept.failures.report
+    answer.reports_errors = True
     prefixes = [""]
     if issubclass(kind, Tops):
         best = [[] if position in swept.failures else top for position, top in enumerate(swept.top)]

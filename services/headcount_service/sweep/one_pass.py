@@ -63,12 +63,11 @@ def sweep(
     allow_repeats: bool = False,
     progress: Progress = silent,
     note: Report = unreported,
-    report: bool = False,
 ) -> Swept:
     """What the service would answer from an import of the files.
 
-    With `k`, that has the top fillers too, or else the `variants`. With `report`, a query that
-    can't be answered is listed in `failures`. Remarks on the files go to `note`.
+    With `k`, that has the top fillers too, or else the `variants`. Remarks on the files go to
+    `note`.
     """
 
     def spell(text: str) -> str:
@@ -77,7 +76,7 @@ def sweep(
         )
 
     inputs = find_inputs(files, settings.format)
-    patterns = parse_patterns(queries, spell, Work(rows=1 << 62), report=report)
+    patterns = parse_patterns(queries, spell, Work(rows=1 << 62), report=True)
     patterns = within_reach(patterns.failing(length_faults(patterns, range(1, MAX_ORDER + 1))))
     failures = patterns.failures
     trie, by_shape = make_trie(patterns), np.zeros(len(patterns.shapes) - 1, np.int64)
