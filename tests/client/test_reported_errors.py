@@ -187,6 +187,7 @@ def test_pairs_that_fail_or_repeat_a_long_word_meet_the_limits(kept):
 
 def test_an_answer_shows_its_table_and_has_only_what_was_asked_for(client):
     assert f"index=['{client.info().name}'], count=[2]" in repr(client.compare(["raised"]))
+    assert len(repr(client.top(GOOD * 1000, 2))) < 1000
     counts = client.counts_with_bounds(GOOD)
     assert len(counts) == len([*counts]) == 2
     assert not hasattr(counts, "per_million") and not hasattr(counts, "word_total")

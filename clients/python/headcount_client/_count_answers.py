@@ -177,6 +177,7 @@ class Tops(Records[Top], _Rated):
 
     total: Integers = column_view("count")
     distinct: Integers = column_view("distinct")
+    __repr__ = Answer.__repr__  # It abridges, and fillers may be millions.
 
     @property
     def offsets(self) -> Integers:

@@ -168,8 +168,12 @@ class Answer:
 
     def size_of_asked(self) -> int:
         """The characters that the table spends on repeating the question."""
-        lengths = (np.fromiter(map(len, cells), np.int64) for cells in self._asked().values())
-        return sum(int(by_query[self.positions].sum()) for by_query in lengths)
+        by_row = (cells[self.positions].tolist() for cells in self._asked_cells.values())
+        return sum(sum(map(len, cells)) for cells in by_row)
+
+    @cached_property
+    def _asked_cells(self) -> dict[str, Array]:
+        return self._asked()
 
     def _asked(self) -> dict[str, Array]:
         """The table's columns that repeat the question. A failed query has them too.
@@ -178,7 +182,9 @@ class Answer:
         """
         if (first := self.DECLARED[0]).json:
             return {}
-        return {first.name: objects(list(map(_written, self.queries)))}
+        # A list of slots is shown as the JSON that `headcount query` takes.
+        written = [one if isinstance(one, str) else dump_json(one).decode() for one in self.queries]
+        return {first.name: objects(written)}
 
     def _derived(self) -> dict[str, Array]:
         """The table's columns that follow from the others."""
@@ -196,7 +202,7 @@ class Answer:
     @cached_property
     def _cells(self) -> list[tuple[Column, Array]]:
         """The table's columns, still by query or by row."""
-        asked, found = self._asked(), self.values | self._derived()
+        asked, found = self._asked_cells, self.values | self._derived()
         failed, cells = self._failed(), []
         for column in self.DECLARED:
             if column.name in asked:
@@ -323,11 +329,6 @@ def _among(held: Mapping[str, object], name: str) -> str:
 def objects(items: Sequence[Any]) -> Array:
     """An array of the items as they are, though they be lists."""
     return np.fromiter(items, object, len(items))
-
-
-def _written(query: object) -> str:
-    """A list of slots is shown as the JSON that `headcount query` takes."""
-    return query if isinstance(query, str) else dump_json(query).decode()
 
 
 def _with_nulls(values: Array, is_null: NDArray[np.bool_]) -> Array:
