@@ -51,9 +51,9 @@ def reply_model(question: type[Question]) -> type[BaseModel]:
                 meaning = "Query i has the rows from offsets[i] up to offsets[i + 1]."
                 reply[column.rows] = list[int], Field([], description=meaning)
     if row:
-        result[rows] = _list_of(create_model(f"{name}Row", **row))
+        result[rows] = _list_of(create_model(f"{name}Row", **row)), ...
     if result:
-        reply[results] = _list_of(create_model(f"{name}Result", **result))
+        reply[results] = _list_of(create_model(f"{name}Result", **result)), ...
     if question.BATCH:
         reply["errors"] = list[Fault], Field([], description="Where errors are reported.")
     return create_model(f"{name}Reply", __base__=question.ABOUT, **reply)
