@@ -59,7 +59,8 @@ class Dialect(NamedTuple):
         first = (f"(?P<c{n}>{self.cell})" if n in columns else self.cell for n in places)
         later = (f"(?P=c{n})" if n in columns else self.cell for n in places)
         rest = f"(?:{self.gap}.*)?"
-        lines = f"(?P<first>{self.gap.join(first)}{rest})\n(?:{self.gap.join(later)}{rest}\n)*+"
+        # In Python 3.11.2, `(?:...)*+` keeps a part of the line that fails to match.
+        lines = f"(?P<first>{self.gap.join(first)}{rest})\n(?>(?:{self.gap.join(later)}{rest}\n)*)"
         return re.compile(f"^{lines}", re.MULTILINE)
 
 
