@@ -25,7 +25,7 @@ _FIRST_ROW = re.compile(r"1(?:-\d+)? *(?:\t[^\t]*){9}\s*")
 _SECOND_ROW = re.compile(r"2(?:\t[^\t]*){5}\t[\d_]+(?:\t[^\t]*){3}|1(?:\t[^\t]*){5}\t[0_]\t.*")
 _FORM, _HEAD = COLUMNS.index("form"), COLUMNS.index("head")
 
-_COMMENTS = re.compile(r"^(?:#.*\n)++", re.MULTILINE)
+_COMMENTS = re.compile(r"^(?>(?:#.*\n)+)", re.MULTILINE)
 _NEW_DOCUMENT = re.compile(r"^# *newdoc\b(?: id *=(.*))?", re.MULTILINE | re.IGNORECASE)
 # GUM's have `meta::` before their names.
 _FIELD = re.compile(r"# *+(?!newdoc\b|sent_id\b|global\.)(?:meta::)?+([^=]+)=(.*)")

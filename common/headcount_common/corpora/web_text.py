@@ -19,7 +19,7 @@ _MAY_STAY_OPEN = "br|dd|dt|hr|img|li|p|td|th|tr|wbr"
 _BARE_TAG = re.compile(rf"<(?!(?:{_MAY_STAY_OPEN})>)(\w+)>", re.IGNORECASE)
 _END_TAG = re.compile(r"</(\w+)")
 _IN_PLACE_OF_TAG = {"inline": "", "block": "\n\n", "line": "\n", "gap": " "}
-_ATTRIBUTES = r"""(?: +[\w:-]+=(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s"'<>]++))*+"""
+_ATTRIBUTES = r"""(?>(?: +[\w:-]+=(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s"'<>]++))*)"""
 _ENTITY_OR_TAG = re.compile(
     rf"{_ENTITY.pattern}|(?i:</?(?:(?P<inline>{_INLINE})|(?P<block>{_BLOCK})|(?P<line>br)"
     rf"|(?P<gap>img|td|th)){_ATTRIBUTES} *+/?>)"

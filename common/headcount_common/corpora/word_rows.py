@@ -42,7 +42,7 @@ class Dialect(NamedTuple):
     def cell(self) -> str:
         """A regular expression for one."""
         plain = rf"[^{self.delimiter}\n]*+"
-        return rf'(?>(?:"[^"\n]*+")++|{plain})' if self.is_quoted else plain
+        return rf'(?>(?:"[^"\n]*+")+|{plain})' if self.is_quoted else plain
 
     @property
     def gap(self) -> str:
