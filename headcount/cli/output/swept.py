@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from headcount_client import Answer, Failure, Query, Rates, Tops, Variants
+from headcount_client import Answer, Query, Rates, Tops, Variants
 from headcount_common.errors import HeadcountError
+from headcount_service.engine.answers import add_rates, listed_failures
 from headcount_service.engine.bounds import lower_bounds
 from headcount_service.engine.variants import as_columns
 from headcount_service.store.exactness import Exact
@@ -17,12 +18,8 @@ def swept_answer(
 ) -> Answer:
     bounds = lower_bounds(swept.patterns, swept.counts, swept.exact, variants=kind is Variants)
     answer = kind({"count": swept.counts, "at_least": bounds.total}, queries=queries)
-    answer.errors = [
-        Failure(position, "bad_query", error.cause)
-        for position, error in sorted(swept.failures.items())
-    ]
+    answer.errors = listed_failures(swept.failures)
     answer.reports_errors = True
-    prefixes = [""]
     if issubclass(kind, Tops):
         best = [[] if position in swept.failures else top for position, top in enumerate(swept.top)]
         offsets, counts, fill, answer.words = as_columns(best)
@@ -33,13 +30,10 @@ def swept_answer(
             f"{kind.LISTED}_count": counts,
             f"{kind.LISTED}_at_least": bounds.fillers,
         }
-        prefixes.append(f"{kind.LISTED}_")
     if per_million:
         if 1 not in swept.exact:
             raise HeadcountError("rates need the counts of single words, which the files lack")
         answer.about["word_total"] = swept.word_total
         answer.about["word_total_at_least"] = swept.exact[1] is not Exact.ALL
-        for prefix in prefixes:
-            counts = answer.values[f"{prefix}count"]
-            answer.values[f"{prefix}per_million"] = 1e6 * counts / (swept.word_total or 1)
+        add_rates(answer, swept.word_total or 1)
     return answer

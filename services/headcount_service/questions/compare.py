@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from headcount_client import Comparison
+from headcount_service.engine.answers import listed_failures, per_million
 from headcount_service.engine.counting import count_all
 from headcount_service.engine.resolver import Resolved
 from headcount_service.errors import QueryError
@@ -20,8 +21,6 @@ from headcount_service.questions.question import (
     Corpus,
     NamedIndex,
     choice_of,
-    listed_failures,
-    per_million,
 )
 from headcount_service.questions.reasons import cause_of_zero, zero_patterns
 from headcount_service.work import Work

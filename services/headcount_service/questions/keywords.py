@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from headcount_client import Keywords
+from headcount_service.engine.answers import per_million
 from headcount_service.engine.fillers import spelled
 from headcount_service.engine.keywords import Contrast, find_keywords
 from headcount_service.errors import QueryError, WorkLimitError
@@ -18,7 +19,6 @@ from headcount_service.questions.question import (
     Most,
     WordsOnly,
     choice_of,
-    per_million,
 )
 from headcount_service.questions.warming import Blanks
 from headcount_service.store.exactness import Exact

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from headcount_client import Answer, Pairs
 from headcount_common.serving.problems import Problem
+from headcount_service.engine.answers import listed_failures
 from headcount_service.engine.counting import count_all_gaps, count_gaps
 from headcount_service.engine.lookup import unknown_words
 from headcount_service.engine.pairs import find_contexts
@@ -23,7 +24,6 @@ from headcount_service.questions.question import (
     Context,
     IndexQuestion,
     Words,
-    listed_failures,
 )
 from headcount_service.questions.warming import Blanks
 from headcount_service.store.vocabulary import UNKNOWN

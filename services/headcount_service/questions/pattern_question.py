@@ -7,6 +7,7 @@ from pydantic import Field
 
 from headcount_client import Answer
 from headcount_client.answer import FAILED, objects
+from headcount_service.engine.answers import add_rates, listed_failures
 from headcount_service.engine.resolver import Resolved
 from headcount_service.native.memory import Array
 from headcount_service.questions.index import Index
@@ -16,8 +17,6 @@ from headcount_service.questions.question import (
     Count,
     IndexQuestion,
     Words,
-    listed_failures,
-    per_million,
 )
 from headcount_service.questions.reasons import Trying, reasons_for_zeros
 from headcount_service.work import Work
@@ -83,11 +82,9 @@ class RatedQuestion(PatternQuestion):
     def ask(self, index: Index, work: Work) -> Answer:
         size = index.size(work) if self.per_million else {}
         answer = super().ask(index, work)
-        answer.about |= size
-        for column in answer.DECLARED if size else ():
-            if column.name.endswith("per_million"):
-                counts = answer.values[column.name.replace("per_million", "count")]
-                answer.values[column.name] = per_million(counts, size["word_total"])
+        if size:
+            answer.about |= size
+            add_rates(answer, size["word_total"])
         return answer
 
 

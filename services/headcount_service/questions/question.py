@@ -5,12 +5,9 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from headcount_client import Answer, Failure
-from headcount_service.errors import QueryError
-from headcount_service.native.memory import Array
+from headcount_client import Answer
 from headcount_service.questions.index import Index
 from headcount_service.questions.warming import Blanks
 from headcount_service.store.exactness import Exact
@@ -132,11 +129,3 @@ def choice_of(version: str) -> Choice:
     """From NAME or NAME@FINGERPRINT."""
     name, _, fingerprint = version.partition("@")
     return name, fingerprint or None
-
-
-def listed_failures(failures: Mapping[int, QueryError]) -> list[Failure]:
-    return [Failure(at, "bad_query", failures[at].cause) for at in sorted(failures)]
-
-
-def per_million(counts: Array, word_total: int) -> Array:
-    return 1e6 * counts / word_total if word_total else np.zeros(counts.shape)
