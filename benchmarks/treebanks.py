@@ -14,10 +14,14 @@ HEADCOUNT = [Path(sys.executable).with_name("headcount")]
 
 
 def treebank(data: Path, name: str, suffix: str = "conllu") -> Path:
-    """The file `treebanks/NAME.SUFFIX`, compressed or not."""
-    found = sorted((data / "treebanks").glob(f"{name}.{suffix}*"))
+    return data_file(data, f"treebanks/{name}.{suffix}")
+
+
+def data_file(data: Path, name: str) -> Path:
+    """Compressed or not."""
+    found = sorted(data.glob(f"{name}*"))
     if not found:
-        sys.exit(f"{data / 'treebanks'} has no {name}.{suffix}")
+        sys.exit(f"{data} has no {name}")
     return found[0]
 
 

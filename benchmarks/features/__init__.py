@@ -1,0 +1,1 @@
+"""Every feature through every interface, alone or beside another version."""
