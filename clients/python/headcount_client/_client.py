@@ -4,7 +4,7 @@ import asyncio
 import os
 import ssl
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from typing import Generic, Self, TypeVar
 
 import httpx
@@ -13,9 +13,10 @@ from headcount_client._calls import Calls
 from headcount_client._channel import Channel
 from headcount_client._errors import ClientError
 from headcount_client._exchange import Outcome, Result, Server, Steps
+from headcount_client._transports import AsyncTransport, Transport
 
 # httpx's clients add cookies, redirects and hooks, which double the time of a small call.
-Http = TypeVar("Http", httpx.HTTPTransport, httpx.AsyncHTTPTransport)
+Http = TypeVar("Http", httpx.BaseTransport, httpx.AsyncBaseTransport)
 
 
 class _Connection(Calls, Generic[Http]):
@@ -24,7 +25,8 @@ class _Connection(Calls, Generic[Http]):
     A fork leaves alone those that it inherits: the parent is using them, and may hold their lock.
     """
 
-    _http_type: type[Http]
+    _plain_type: type[Http]
+    _http_type: Callable[..., Http]
 
     def __init__(
         self,
@@ -53,11 +55,13 @@ class _Connection(Calls, Generic[Http]):
 
     def _new_transport(self) -> Http:
         server = self._channel.server
+        secure, proxy = server.url.scheme == "https", server.proxy
+        if not secure and not proxy:
+            return self._plain_type()
         # Loading certificates is slow, and plain HTTP needs none.
-        secure = server.url.scheme == "https"
         verify = httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         try:
-            return self._http_type(proxy=server.proxy, trust_env=False, verify=verify)
+            return self._http_type(proxy=proxy, trust_env=False, verify=verify)
         except (ImportError, ValueError, httpx.InvalidURL) as error:
             remedy = (
                 "it needs `pip install 'httpx[socks]'`"
@@ -70,10 +74,11 @@ class _Connection(Calls, Generic[Http]):
             ) from None
 
 
-class Client(_Connection[httpx.HTTPTransport]):
+class Client(_Connection[httpx.BaseTransport]):
     """Keeps to the fingerprint that it first meets. Threads and forks may share one."""
 
-    _http_type = httpx.HTTPTransport
+    _IS_ASYNC = False
+    _plain_type, _http_type = Transport, httpx.HTTPTransport
 
     def close(self) -> None:
         if transport := self._transports.get(os.getpid()):
@@ -109,10 +114,11 @@ class Client(_Connection[httpx.HTTPTransport]):
         return response
 
 
-class AsyncClient(_Connection[httpx.AsyncHTTPTransport]):
+class AsyncClient(_Connection[httpx.AsyncBaseTransport]):
     """`Client` for asyncio, with the same calls."""
 
-    _http_type = httpx.AsyncHTTPTransport
+    _IS_ASYNC = True
+    _plain_type, _http_type = AsyncTransport, httpx.AsyncHTTPTransport
 
     def __setstate__(self, channel: Channel) -> None:
         super().__setstate__(channel)

@@ -34,6 +34,7 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.1, 8.0
 # A server that never answered is more likely a mistyped address than one that is restarting.
 RETRIES_BEFORE_FIRST_ANSWER = 3
 _PASSING = {429, 502, 503, 504}
+_ACCEPTED = f"{columns.MEDIA_TYPE}, application/json".encode()
 
 
 class Server:
@@ -57,11 +58,11 @@ class Server:
         self._base = str(self.url.copy_with(query=None, fragment=None)).rstrip("/")
         self._name = name or self._base
         self._urls: dict[str, httpx.URL] = {}
-        self._headers = {"accept": f"{columns.MEDIA_TYPE}, application/json"}
+        self._headers = [(b"host", self.url.netloc), (b"accept", _ACCEPTED)]
         if token := token.strip():
             if not (token.isascii() and token.isprintable()):
                 raise AccessError("the token holds characters that no token has; copy it again")
-            self._headers["authorization"] = f"Bearer {token}"
+            self._headers.append((b"authorization", f"Bearer {token}".encode()))
         self._answered = False
 
     @property
@@ -74,11 +75,14 @@ class Server:
         """GET, or POST a body. Every request only reads, so sending it again is safe."""
         if path not in self._urls:
             self._urls[path] = httpx.URL(self._base + path)
+        headers = [*self._headers, (b"content-type", media_type.encode())]
+        if body is not None:
+            headers.append((b"content-length", b"%d" % len(body)))
         request = httpx.Request(
             "GET" if body is None else "POST",
             self._urls[path],
-            headers=self._headers | {"content-type": media_type},
-            content=body,
+            headers=headers,
+            stream=httpx.ByteStream(body or b""),
             extensions=self._extensions,
         )
         failures, waited = 0, 0.0

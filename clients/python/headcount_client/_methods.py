@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, overload
 
 from headcount_client._exchange import Result, Steps
@@ -32,5 +31,5 @@ class call(Generic[Given, Result]):
         self, client: "AsyncClient", kind: Any
     ) -> Callable[Given, Coroutine[Any, Any, Result]]: ...
     def __get__(self, client: object, kind: Any) -> Any:
-        method: Any = self._awaiting if iscoroutinefunction(kind._run) else self._waiting
+        method: Any = self._awaiting if kind._IS_ASYNC else self._waiting
         return method.__get__(client, kind)
