@@ -8,7 +8,7 @@ import numba
 from numba.core import event
 
 from headcount_common.errors import HeadcountError
-from headcount_common.kernels.cache import KernelCache
+from headcount_common.kernels.dispatch import Kernel
 
 if numba.config.DISABLE_JIT:
     raise HeadcountError(
@@ -40,15 +40,7 @@ def fast_math_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    dispatcher = jit(function)
-    dispatcher._cache = KernelCache(function)
-    # Left alone, numba compiles a kernel again for each constant that another kernel passes to it.
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda arguments, keywords: template(
-        tuple(map(numba.types.unliteral, arguments)), keywords
-    )
-    return cast(Function, dispatcher)
+    return cast(Function, Kernel(function, options))
 
 
 class _CompilingNotice(event.Listener):  # type: ignore[misc]

@@ -1,0 +1,46 @@
+"""A kernel as Python calls it, and as other kernels do."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+
+from headcount_common.kernels.cache import KernelCache
+from headcount_common.kernels.linking import linking_late
+
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A call from Python gets machine code, which holds all the kernels below it."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | options)
+        self._cache = KernelCache(function)
+
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock:
+            self.targetctx.refresh()
+            with linking_late(self.targetctx.codegen()):
+                return super().compile(signature)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What a kernel that names this one sees."""
+        return types.Dispatcher(self._inner)
+
+    @cached_property
+    def _inner(self) -> "_InnerKernel":
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        return _InnerKernel(self.py_func, targetoptions=options)
+
+
+class _InnerKernel(CPUDispatcher):  # type: ignore[misc]
+    """It has no Python wrapper, and so gets no machine code of its own."""
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # Left alone, numba compiles a kernel again for each constant that is passed to it.
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)

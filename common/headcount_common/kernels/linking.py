@@ -1,0 +1,105 @@
+"""Has numba optimise a kernel and make its machine code once, together with all that it calls.
+
+Left alone, numba does both for each function, its own `np.zeros` or `min` too, and then again in
+each caller.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numba.core import codegen
+
+
+@contextmanager
+def linking_late(generator: Any) -> Iterator[None]:
+    """Hold numba's compiler lock meanwhile, so that nobody else's code is compiled this way."""
+    usual, generator._library_class = generator._library_class, _Library
+    try:
+        yield
+    finally:
+        generator._library_class = usual
+
+
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """One function's code. It stays in LLVM's own language until someone needs its address."""
+
+    _is_emitted = False
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        """numba asks for the address of each function's Python wrapper, which few have."""
+        self._ensure_finalized()
+        if not self._is_emitted and (name in _defined(self._final_module) or self._uses_python()):
+            self._emit()
+        return int(super().get_pointer_to_function(name))
+
+    @property
+    def codegen(self) -> Any:
+        return self._codegen if self._is_emitted or not self._finalized else _NoMachineCode
+
+    def _uses_python(self) -> bool:
+        """Such code finds its objects through a variable, which numba is about to set."""
+        return any("missing Environment" in v.name for v in self._final_module.global_variables)
+
+    def _emit(self) -> None:
+        self._codegen._check_llvm_bugs()
+        self._link_into(self._final_module)
+        self._optimize_final_module()
+        self._final_module.verify()
+        self._finalize_final_module()
+
+    def _finalize_final_module(self) -> None:
+        self._is_emitted = True
+        super()._finalize_final_module()
+
+    def _get_module_for_linking(self) -> Any:
+        if not self._is_emitted and self._shared_module is None:
+            self._shared_module = module = self._final_module.clone()
+            self._link_into(module)
+            for name in _defined(module):
+                module.get_function(name).linkage = "linkonce_odr"
+        return super()._get_module_for_linking()
+
+    def _link_into(self, module: Any) -> None:
+        exported = _defined(module)
+        parts, whole = self._callees()
+        for library in parts:
+            module.link_in(library._final_module, preserve=True)
+        # Functions that call each other do so by address.
+        prefix = codegen.RuntimeLinker.PREFIX
+        exported |= {variable.name.removeprefix(prefix) for variable in module.global_variables}
+        inner = _defined(module) - exported
+        for library in whole:
+            module.link_in(library._get_module_for_linking(), preserve=True)
+        for name in inner:
+            module.get_function(name).linkage = "internal"
+
+    def _callees(self) -> tuple[list[Any], list[Any]]:
+        """All that it reaches: those that lack their callees, and those that hold them."""
+        parts, whole = [], []
+        found = [self]
+        for library in found:
+            if library is self or (isinstance(library, _Library) and not library._is_emitted):
+                parts.append(library)
+                callees = dict.fromkeys(library._linking_libraries)
+                found += [callee for callee in callees if callee not in found]
+            else:
+                whole.append(library)
+        return parts[1:], whole
+
+
+class _NoMachineCode:
+    @staticmethod
+    def set_env(name: str, environment: Any) -> None:
+        pass
+
+
+def _defined(module: Any) -> set[str]:
+    return {
+        function.name
+        for function in module.functions
+        if not function.is_declaration and function.linkage.name == "external"
+    }
