@@ -12,6 +12,8 @@ from headcount_common.kernels.cache import KernelCache
 from headcount_common.kernels.linking import linking_late
 
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Unless these are set, numba takes them from whichever kernel calls this one first.
+_OPTIONS |= {"forceinline": False, "_nrt": True}
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
