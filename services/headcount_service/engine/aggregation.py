@@ -108,7 +108,7 @@ def _summed(rows: Array, meter: Array) -> Array:
     width = rows.shape[1] - COUNT_COLUMNS
     if not spend(meter, _SORTING_COST * width * len(rows)):
         return rows
-    summed = sum_repeats(sort_rows(rows, np.empty_like(rows), width), 1)
+    summed = sum_repeats(sort_rows(rows, np.empty_like(rows), 0, width), 1)
     for row in range(len(summed)):
         for column in range(rows.shape[1]):
             rows[row, column] = summed[row, column]

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,9 @@ from headcount_service.indexing.stages import Done, Stages, discard, outputs
 from headcount_service.indexing.suffixes import shard_arrays, sort_suffixes
 from headcount_service.indexing.vocabulary import Vocabulary, number_words
 from headcount_service.native.memory import Array
+from headcount_service.native.rows import offsets_of
 from headcount_service.read.survey import Rows
+from headcount_service.store import segment
 from headcount_service.store.manifest import (
     Contents,
     KeptText,
@@ -132,7 +135,8 @@ def _write(
     def segments() -> Iterator[Array]:
         for done, part in enumerate(map(Bundle, parts)):
             progress("Writing the index", done, len(parts))
-            yield from (part.read(f"segment {number}") for number in range(part.size("entries")))
+            offsets = offsets_of(part.read("entries")[:, segment.BYTES])
+            yield from (part.read("packed", start, end) for start, end in pairwise(offsets))
 
     return write_index(
         folder,

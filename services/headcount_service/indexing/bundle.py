@@ -44,14 +44,20 @@ def _footer_checksum(path: Path, footer: bytes) -> int:
     return xxhash.xxh3_64_intdigest(os.fsencode(f"{path.parent.name}/{path.name}") + footer)
 
 
-def write_bundle(path: Path, notes: Notes | None = None, **arrays: Array) -> None:
+def write_bundle(path: Path, notes: Notes | None = None, **arrays: Array | Iterator[Array]) -> None:
+    """An array of bytes may come in pieces. The arrays after it are read once those have come."""
     with _appearing_whole(path) as file:
-        places, checksum = {}, xxhash.xxh3_64()
+        places, checksum = dict[str, tuple[int, str, tuple[int, ...]]](), xxhash.xxh3_64()
         for name, array in arrays.items():
-            places[name] = file.tell(), array.dtype.str, array.shape
-            data = np.ascontiguousarray(array).data
-            file.write(data)
-            checksum.update(data)
+            start = file.tell()
+            for piece in array if isinstance(array, Iterator) else [array]:
+                data = np.ascontiguousarray(piece).data
+                file.write(data)
+                checksum.update(data)
+            if isinstance(array, Iterator):
+                places[name] = start, "u1", (file.tell() - start,)
+            else:
+                places[name] = start, array.dtype.str, array.shape
         footer = orjson.dumps([notes or {}, places, checksum.hexdigest()])
         file.write(footer + _END.pack(len(footer), _footer_checksum(path, footer)))
 

@@ -7,18 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
+from headcount_service.indexing.bundle import Bundle, Notes
 from headcount_service.indexing.partitions import task_rows
+from headcount_service.indexing.row_memory import kept_rows, sorted_by
+from headcount_service.indexing.runs import write_run
 from headcount_service.indexing.stages import Done, Stages, outputs
 from headcount_service.indexing.vocabulary import Vocabulary, chunk_ids
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import (
-    COUNT_COLUMNS,
-    empty_rows,
-    set_count,
-    sort_rows,
-    sum_repeats,
-)
+from headcount_service.native.rows import COUNT_COLUMNS, set_count, sum_repeats
 from headcount_service.store.tables import GAP_WIDTH
 
 
@@ -52,13 +48,13 @@ def count_order(
             tasks[-1].rows += sizes[number]
         return tasks
 
-    title = f"Counting {'the ends of ' * only_ends}{order}-grams"
-    return outputs(stages.run(title, _count, plan), ".run")
+    title = f"Counting the ends of {order}-grams" if only_ends else f"Counting {order}-grams"
+    return outputs(stages.run(title, _count, plan, sorts_rows=True), ".run")
 
 
 def _count(task: _Counting, stem: Path) -> Notes:
     width = GAP_WIDTH if task.only_ends else task.order
-    rows, used = empty_rows(task.rows, width), 0
+    rows, used = kept_rows(task.rows, width), 0
     for number, path in task.chunks.items():
         chunk = Bundle(path)
         ids = chunk_ids(task.shards, number)[chunk.read("numbers")]
@@ -66,8 +62,7 @@ def _count(task: _Counting, stem: Path) -> Notes:
             used += _add_ends(ids, chunk.read("lengths"), task.order, rows[used:])
         else:
             used += _add_ngrams(ids, chunk.read("lengths"), chunk.read("counts"), rows[used:])
-    rows = sort_rows(rows[:used], empty_rows(used, width), width)
-    write_bundle(stem.with_suffix(".run"), rows=sum_repeats(rows, 1))
+    write_run(stem.with_suffix(".run"), sum_repeats(sorted_by(rows[:used], 0, width), 1))
     return {}
 
 

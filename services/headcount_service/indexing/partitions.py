@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from headcount_service.indexing.bundle import Bundle
+from headcount_service.indexing.row_memory import kept_rows
+from headcount_service.indexing.runs import Run, sampling_step
 from headcount_service.indexing.workers import Workers
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import COUNT_COLUMNS, empty_rows
+from headcount_service.native.rows import COUNT_COLUMNS
 
 _MIN_SHARED_ROWS = 1 << 19
 _TASKS_PER_WORKER = 2
@@ -27,11 +28,11 @@ class Partition:
 
     def read(self) -> Array:
         """The range's rows from each run in turn."""
-        runs = [Bundle(path) for path in self.runs]
-        cuts = [(run.search("rows", self.low), run.search("rows", self.high)) for run in runs]
-        rows, used = empty_rows(sum(end - start for start, end in cuts), self.width), 0
+        runs = [Run(path) for path in self.runs]
+        cuts = [(run.search(self.low), run.search(self.high)) for run in runs]
+        rows, used = kept_rows(sum(end - start for start, end in cuts), self.width), 0
         for run, (start, end) in zip(runs, cuts, strict=True):
-            run.read_into(rows[used : used + end - start], "rows", start)
+            run.read_into(rows[used : used + end - start], start)
             used += end - start
         return rows
 
@@ -45,15 +46,11 @@ def task_rows(workers: Workers, width: int, rows: int) -> int:
 
 
 def partition_runs(runs: Sequence[Path], width: int, workers: Workers) -> list[Partition]:
-    sizes = [Bundle(path).size("rows") for path in runs]
+    sizes = [Run(path).size for path in runs]
     capacity = task_rows(workers, width, sum(sizes))
     # Each run may put one step more into a range than its samples show: a quarter of a task in all.
-    step = max(1, capacity // (4 * max(len(runs), 8)))
-    samples: list[list[int]] = []
-    for path, size in zip(runs, sizes, strict=True):
-        with Bundle(path).items("rows") as row:
-            samples += (row(position)[:width] for position in range(step // 2, size, step))
-    samples.sort()
+    step = sampling_step(capacity // (4 * max(len(runs), 8)))
+    samples = sorted(key for path in runs for key in Run(path).samples(step))
     ranges = -(-4 * sum(sizes) // (3 * capacity + 4))
     inner = [samples[len(samples) * number // ranges] for number in range(1, ranges)]
     bounds = itertools.pairwise([[], *inner, [1 << 32]])

@@ -14,16 +14,13 @@ from headcount_common.kernels import kernel
 from headcount_service.indexing.bundle import Notes, write_bundle
 from headcount_service.indexing.fingerprint import digest_rows
 from headcount_service.indexing.partitions import Partition, partition_runs
+from headcount_service.indexing.row_memory import sorted_by, spare_rows
+from headcount_service.indexing.runs import write_run
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import (
-    COUNT_COLUMNS,
-    get_count,
-    set_count,
-    sort_rows,
-    sum_repeats,
-)
+from headcount_service.native.rows import COUNT_COLUMNS, get_count, set_count, sum_repeats
 from headcount_service.store import segment
+from headcount_service.store.packing import pack_segments
 from headcount_service.store.tables import FORWARD_GAP_TABLE, GAP_TABLE, GAP_WIDTH, rotation_table
 
 
@@ -48,6 +45,7 @@ def sort_rotations(
                 _Sorting(partition, rotation, min_count, word_hashes)
                 for partition in partition_runs(runs, order, stages.workers)
             ],
+            sorts_rows=True,
         )
         discard(runs)
         return done
@@ -68,6 +66,7 @@ def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
             f"Packing gap totals, ordering {table + 1}",
             _sort_gaps,
             lambda: [(part, table) for part in partition_runs(runs, GAP_WIDTH, stages.workers)],
+            sorts_rows=True,
         )
         discard(runs)
         return done
@@ -78,36 +77,38 @@ def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
 
 def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
     order, notes = task.partition.width, Notes()
-    rows = task.partition.read()
-    rows = sort_rows(rows, np.empty_like(rows), order if task.rotation == 0 else 1)
+    rows = sorted_by(task.partition.read(), 0, order if task.rotation == 0 else 1)
     if task.rotation == 0:
         rows = sum_repeats(rows, task.min_count)
         notes["digest"] = digest_rows(rows, task.word_hashes)
         notes["least"] = _least_count(rows)
     elif task.rotation == order - 1:
-        write_bundle(stem.with_suffix(".gaps"), rows=_gap_rows(rows))
+        gaps = spare_rows(rows, GAP_WIDTH)
+        write_run(stem.with_suffix(".gaps"), gaps[: _add_gaps(rows, gaps)])
     summary = _write_segments(stem, rotation_table(order, task.rotation), rows)
     if (task.rotation - 1) % order:
-        _rotate(rows)
-        write_bundle(stem.with_suffix(".run"), rows=sort_rows(rows, np.empty_like(rows), 1))
+        _write_next_run(stem, rows, [order - 1, *range(order - 1)])
     return notes | summary
 
 
 def _sort_gaps(task: tuple[Partition, int], stem: Path) -> Notes:
-    rows, table = task[0].read(), task[1]
-    rows = sort_rows(rows, np.empty_like(rows), GAP_WIDTH if table == GAP_TABLE else 1)
-    notes = _write_segments(stem, table, rows := sum_repeats(rows, 1))
+    partition, table = task
+    rows = sum_repeats(sorted_by(partition.read(), 0, GAP_WIDTH if table == GAP_TABLE else 1), 1)
+    notes = _write_segments(stem, table, rows)
     if table == GAP_TABLE:
-        rows[:, :2] = rows[:, 1::-1].copy()
-        write_bundle(stem.with_suffix(".run"), rows=sort_rows(rows, np.empty_like(rows), 1))
+        _write_next_run(stem, rows, [1, 0, 2])
     return notes
 
 
+def _write_next_run(stem: Path, rows: Array, ids: list[int]) -> None:
+    """Only the first of the columns `ids` has moved, so it alone needs sorting."""
+    write_run(stem.with_suffix(".run"), sorted_by(rows, ids[0], ids[0] + 1), ids)
+
+
 def _write_segments(stem: Path, table: int, rows: Array) -> Notes:
-    packed = list(segment.pack_segments(table, rows))
-    entries = np.array([entry for entry, _ in packed], np.int64).reshape(-1, segment.ENTRY_FIELDS)
-    values = {f"segment {number}": value for number, (_, value) in enumerate(packed)}
-    write_bundle(stem.with_suffix(".segments"), None, entries=entries, **values)
+    entries = np.zeros((-(-len(rows) // segment.SEGMENT_ROWS), segment.ENTRY_FIELDS), np.int64)
+    packed = pack_segments(table, rows, entries)
+    write_bundle(stem.with_suffix(".segments"), None, packed=packed, entries=entries)
     return {"rows": len(rows), "total": sum(entries[:, segment.TOTAL].tolist())}
 
 
@@ -122,19 +123,9 @@ def _least_count(rows: Array) -> int:
 
 
 @kernel
-def _rotate(rows: Array) -> None:
-    last = rows.shape[1] - COUNT_COLUMNS - 1
-    for row in range(len(rows)):
-        carried = rows[row, last]
-        for column in range(last + 1):
-            rows[row, column], carried = carried, rows[row, column]
-
-
-@kernel
-def _gap_rows(rows: Array) -> Array:
+def _add_gaps(rows: Array, gaps: Array) -> int:
     """Totals by (last word, first word, length), from rows that start with those two words."""
-    gaps, used = np.empty((len(rows), GAP_WIDTH + COUNT_COLUMNS), np.uint32), 0
-    total = 0
+    used = total = 0
     for row in range(len(rows)):
         if row == 0 or rows[row, 0] != rows[row - 1, 0] or rows[row, 1] != rows[row - 1, 1]:
             gaps[used, 0], gaps[used, 1] = rows[row, 0], rows[row, 1]
@@ -142,4 +133,4 @@ def _gap_rows(rows: Array) -> Array:
             used, total = used + 1, 0
         total += get_count(rows, row)
         set_count(gaps, used - 1, total)
-    return gaps[:used]
+    return used

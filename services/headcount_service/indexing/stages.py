@@ -6,7 +6,9 @@ A task is a pure function of files that earlier stages wrote. It writes files th
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +16,7 @@ from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress
 from headcount_service.errors import DamagedScratchError
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
+from headcount_service.indexing.row_memory import no_rows_kept
 from headcount_service.indexing.workers import Workers
 
 Task = TypeVar("Task")
@@ -33,15 +36,24 @@ class Stages:
     """Keeps the stages of a library's indexes apart."""
 
     def run(
-        self, title: str, work: Callable[[Task, Path], Notes], plan: Callable[[], Sequence[Task]]
+        self,
+        title: str,
+        work: Callable[[Task, Path], Notes],
+        plan: Callable[[], Sequence[Task]],
+        *,
+        sorts_rows: bool = False,
     ) -> list[Done]:
-        """`plan` is not called for a finished stage, whose inputs may be gone."""
+        """`plan` is not called for a finished stage, whose inputs may be gone.
+
+        A task that `sorts_rows` takes over the `row_memory` of the last. Others need its room.
+        """
         folder = self.stage_folder(title)
         summary = folder / "stage.done"
         if not summary.exists():
             folder.mkdir(exist_ok=True)
             tasks = {folder / str(number): task for number, task in enumerate(plan())}
-            self._finish(title, work, tasks)
+            keeps_rows = sorts_rows and not self.workers.are_shared
+            self._finish(title, partial(_run_task, work, keeps_rows), tasks)
             write_bundle(summary, {"tasks": [Bundle(_mark(stem)).notes for stem in tasks]})
         notes = Bundle(summary).notes["tasks"]
         return [Done(folder / str(number), task) for number, task in enumerate(notes)]
@@ -50,17 +62,17 @@ class Stages:
         return self.folder / (self.prefix + "-".join(title.lower().replace(",", "").split()))
 
     def _finish(
-        self, title: str, work: Callable[[Task, Path], Notes], tasks: dict[Path, Task]
+        self, title: str, run: Callable[[Task, Path], None], tasks: dict[Path, Task]
     ) -> None:
         waiting = [stem for stem in tasks if not _mark(stem).exists()]
         self.progress(title, len(tasks) - len(waiting), len(tasks))
         if (executor := self.workers.executor) is None:
             for done, stem in enumerate(waiting, len(tasks) - len(waiting) + 1):
-                _run_task(work, tasks[stem], stem)
+                run(tasks[stem], stem)
                 self.progress(title, done, len(tasks))
             return
         try:
-            running = {executor.submit(_run_task, work, tasks[stem], stem) for stem in waiting}
+            running = {executor.submit(run, tasks[stem], stem) for stem in waiting}
             while running:
                 finished, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
                 for future in finished:
@@ -89,9 +101,12 @@ def _mark(stem: Path) -> Path:
     return stem.with_suffix(".done")
 
 
-def _run_task(work: Callable[[Task, Path], Notes], task: Task, stem: Path) -> None:
+def _run_task(
+    work: Callable[[Task, Path], Notes], keeps_rows: bool, task: Task, stem: Path
+) -> None:
     if not stem.parent.is_dir():
         raise HeadcountError(
             f"a worker can't see {stem.parent}; name a shared folder with --scratch"
         )
-    write_bundle(_mark(stem), work(task, stem))
+    with nullcontext() if keeps_rows else no_rows_kept():
+        write_bundle(_mark(stem), work(task, stem))

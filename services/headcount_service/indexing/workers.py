@@ -25,6 +25,8 @@ class Workers(NamedTuple):
     """None to run tasks in this process."""
     number: int
     task_bytes: int
+    are_shared: bool = False
+    """Whether they have other work too, and so must be left with nothing of the build's."""
 
 
 @contextmanager
@@ -37,7 +39,7 @@ def start_workers(settings: BuildSettings, input_bytes: int) -> Iterator[Workers
     alone = min(settings.memory - _PROCESS_BYTES, _MAX_TASK_BYTES)
     if settings.scheduler:
         with _cluster(settings.scheduler) as (executor, threads):
-            yield Workers(executor, threads, alone)
+            yield Workers(executor, threads, alone, are_shared=True)
         return
     wanted = settings.workers or (core_count() if input_bytes >= _POOL_FROM_BYTES else 1)
     number = min(wanted, (settings.memory - _PROCESS_BYTES) // least)

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.native.memory import Array, leading_zeros, load64, signed, store64
+from headcount_service.native.memory import Array, leading_zeros, load64, prefetch, signed, store64
 
 COUNT_COLUMNS = 2
-_DIGIT_BITS = 12
+_FEWEST_DIGIT_BITS, _MOST_DIGIT_BITS = 8, 21
+_LOOK_AHEAD = 24
 
 
 def empty_rows(size: int, width: int) -> Array:
@@ -41,14 +42,16 @@ def set_count(rows: Array, row: int, count: int) -> None:
 
 
 @kernel
-def sort_rows(rows: Array, spare: Array, columns: int) -> Array:
-    """Stable radix sort by the first `columns` ids. Overwrites both C arrays, and returns one."""
-    for column in range(columns - 1, -1, -1):
+def sort_rows(rows: Array, spare: Array, first: int, end: int) -> Array:
+    """Stable radix sort by the columns first:end. Overwrites both C arrays, and returns one."""
+    # A whole id can be one digit: most rows have a frequent word, whose place is in the cache.
+    widest = min(max(62 - leading_zeros(len(rows)), _FEWEST_DIGIT_BITS), _MOST_DIGIT_BITS)
+    for column in range(end - 1, first - 1, -1):
         low, high = 1 << 32, 0
         for row in range(len(rows)):
             low, high = min(low, rows[row, column]), max(high, rows[row, column])
         bits = 64 - leading_zeros(high - low) if high > low else 0
-        passes = -(-bits // _DIGIT_BITS)
+        passes = -(-bits // widest)
         for done in range(passes):
             digit_bits = -(-bits // passes)
             _sort_by_digit(rows, spare, column, low, done * digit_bits, (1 << digit_bits) - 1)
@@ -60,21 +63,20 @@ def sort_rows(rows: Array, spare: Array, columns: int) -> Array:
 def _sort_by_digit(
     rows: Array, target: Array, column: int, low: int, shift: int, mask: int
 ) -> None:
-    source, destination, size = (
-        signed(rows.ctypes.data),
-        signed(target.ctypes.data),
-        4 * rows.shape[1],
-    )
-    starts = np.zeros(mask + 2, np.int64)
+    source, destination = signed(rows.ctypes.data), signed(target.ctypes.data)
+    starts, size = np.zeros(mask + 2, np.uint32), 4 * rows.shape[1]
+    # Unsigned places spare numba its check for negative ones.
+    ids = rows[:, np.uint8(column)]
     for row in range(len(rows)):
-        starts[((rows[row, column] - low) >> shift & mask) + 1] += 1
+        starts[np.uint32((ids[row] - low >> shift & mask) + 1)] += 1
     for digit in range(mask):
         starts[digit + 1] += starts[digit]
     for row in range(len(rows)):
-        digit = (rows[row, column] - low) >> shift & mask
-        place = starts[digit]
-        starts[digit] = place + 1
-        _copy_row(source + row * size, destination + place * size, size)
+        ahead = ids[np.uint64(min(row + _LOOK_AHEAD, len(rows) - 1))]
+        prefetch(destination + size * starts[np.uint32(ahead - low >> shift & mask)] + size - 1)
+        digit = np.uint32(ids[row] - low >> shift & mask)
+        _copy_row(source + row * size, destination + size * starts[digit], size)
+        starts[digit] += 1
 
 
 @kernel

@@ -72,5 +72,5 @@ class Fillers:
 
 def _summed(rows: Array) -> Array:
     return sum_repeats(
-        sort_rows(rows, np.empty_like(rows), rows.shape[1] - COUNT_COLUMNS), 1
+        sort_rows(rows, np.empty_like(rows), 0, rows.shape[1] - COUNT_COLUMNS), 1
     ).copy()
