@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import orjson
 from pydantic import BaseModel, ValidationError
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -26,23 +26,29 @@ class Answer(NamedTuple):
 
 
 async def read_body(request: Request, settings: Settings) -> list[bytes]:
-    limit = settings.max_body_bytes
-    if (declared := int(request.headers.get("content-length", limit))) > limit:
+    scope, limit = request.scope, settings.max_body_bytes
+    if (declared := int(scope["header"].get(b"content-length", limit))) > limit:
         raise _too_large(limit)
-    turn = request.scope["upload_turn"] if declared > _LARGE_BODY_BYTES else nullcontext()
-    pieces, size = [], 0
+    if scope.get("has_come"):
+        return await _pieces(request.receive, limit)
+    turn = scope["turns"].of("uploads", 1) if declared > _LARGE_BODY_BYTES else nullcontext()
     try:
         async with turn, asyncio.timeout(settings.stall_seconds):
-            async for piece in request.stream():
-                if (size := size + len(piece)) > limit:
-                    raise _too_large(limit)
-                pieces.append(piece)
+            return await _pieces(request.receive, limit)
     except TimeoutError:
         cause = f"the body took over {settings.stall_seconds:g} seconds to come (stall_seconds)"
         raise Problem("stalled", cause) from None
-    except ClientDisconnect:
-        raise Problem("gone", "the client left") from None
-    return pieces
+
+
+async def _pieces(receive: Receive, limit: int) -> list[bytes]:
+    pieces, size = [], 0
+    while (message := await receive())["type"] == "http.request":
+        if (size := size + len(message["body"])) > limit:
+            raise _too_large(limit)
+        pieces.append(message["body"])
+        if not message["more_body"]:
+            return pieces
+    raise Problem("gone", "the client left")
 
 
 def _too_large(limit: int) -> Problem:
@@ -97,21 +103,24 @@ class AnswerResponse(Response):
     """Hangs up on a client that stops reading, which would otherwise hold the reply for ever."""
 
     def __init__(self, answer: Answer, settings: Settings) -> None:
-        length = {"content-length": str(sum(map(len, answer.body)))}
-        super().__init__(None, 200, length, answer.media_type)
-        self._answer = answer
-        self._stall_seconds = settings.stall_seconds
+        self.status_code, self.background = 200, None
+        self.raw_headers = [
+            (b"content-length", b"%d" % sum(map(len, answer.body))),
+            (b"content-type", answer.media_type.encode()),
+        ]
+        self._answer, self._settings = answer, settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope["logged"].update(self._answer.logged)
+        first, *rest = self._answer.body or [b""]
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        *pieces, last = self._answer.body or [b""]
+        await send({"type": "http.response.body", "body": first, "more_body": bool(rest)})
         try:
-            for piece in pieces:
-                async with asyncio.timeout(self._stall_seconds):
-                    await send({"type": "http.response.body", "body": piece, "more_body": True})
+            for number, piece in enumerate(rest, 1):
                 await asyncio.sleep(0)
-            async with asyncio.timeout(self._stall_seconds):
-                await send({"type": "http.response.body", "body": last})
+                # `send` waits for the client to take what was sent before.
+                async with asyncio.timeout(self._settings.stall_seconds):
+                    is_more = number < len(rest)
+                    await send({"type": "http.response.body", "body": piece, "more_body": is_more})
         except TimeoutError:
             scope["logged"]["error"] = "stalled"

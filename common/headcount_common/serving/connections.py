@@ -51,6 +51,7 @@ class Connection(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         self._is_in_body, self._room = False, self._settings.max_header_bytes
+        self.scope["has_come"] = True  # type: ignore[typeddict-unknown-key]
         super().on_message_complete()
 
     def _start_deadline(self) -> None:

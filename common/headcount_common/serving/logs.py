@@ -24,6 +24,10 @@ class JsonLines(logging.Formatter):
 
 
 def log_as_json() -> None:
+    # A line has no caller, thread or process, which take as long to find as the rest to write.
+    # The logging HOWTO lists these four under "Optimization".
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

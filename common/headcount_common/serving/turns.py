@@ -1,15 +1,16 @@
 """One person's requests queue behind each other, and never in front of anyone else's."""
 
 import asyncio
-from weakref import WeakValueDictionary
-
-from headcount_common.serving.bearer_tokens import Person
 
 
 class Turns:
-    def __init__(self, at_once: int) -> None:
-        self._at_once = at_once
-        self._of_person: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+    """Of one person, for as long as they have requests in flight."""
 
-    def of(self, person: Person) -> asyncio.Semaphore:
-        return self._of_person.setdefault(person.name, asyncio.Semaphore(self._at_once))
+    def __init__(self) -> None:
+        self.in_flight = 0
+        self._queues: dict[str, asyncio.Semaphore] = {}
+
+    def of(self, work: str, at_once: int) -> asyncio.Semaphore:
+        if work not in self._queues:
+            self._queues[work] = asyncio.Semaphore(at_once)
+        return self._queues[work]

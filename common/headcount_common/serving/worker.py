@@ -8,7 +8,8 @@ import sys
 import threading
 from contextlib import suppress
 from itertools import islice
-from typing import Any, BinaryIO, NoReturn, cast
+from queue import SimpleQueue
+from typing import Any, BinaryIO, NoReturn
 
 from headcount_common.errors import HeadcountError
 from headcount_common.serving.jobs import (
@@ -37,8 +38,7 @@ class Attendant:
     def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
         self._cancellations: dict[int, Cancellation] = {}
-        self._room = threading.Semaphore(JOBS_AT_ONCE)
-        self._room_for_small = threading.Semaphore(SMALL_JOBS_AT_ONCE)
+        self._room, self._room_for_small = _places(JOBS_AT_ONCE), _places(SMALL_JOBS_AT_ONCE)
 
     def obey(self, control: socket.socket) -> NoReturn:
         while True:
@@ -59,22 +59,26 @@ class Attendant:
     def _attend(self, number: int, descriptor: int) -> None:
         with (
             suppress(ConnectionError, EOFError),
-            socket.socket(fileno=descriptor) as channel,
-            cast(BinaryIO, channel.makefile("rwb", _BUFFER_BYTES)) as stream,
+            open(descriptor, "rb", _BUFFER_BYTES) as jobs,
+            open(descriptor, "wb", _BUFFER_BYTES, closefd=False) as replies,
         ):
             while True:
-                self._answer_one(stream, self._cancellations[number])
+                self._answer_one(jobs, replies, self._cancellations[number])
         del self._cancellations[number]
 
-    def _answer_one(self, stream: BinaryIO, cancellation: Cancellation) -> None:
-        head_size, body_size = SIZES.unpack(_read(stream, SIZES.size))
-        job, is_small = pickle.loads(_read(stream, head_size))
-        with self._room_for_small if is_small else self._room:
+    def _answer_one(self, jobs: BinaryIO, replies: BinaryIO, cancellation: Cancellation) -> None:
+        head_size, body_size = SIZES.unpack(_read(jobs, SIZES.size))
+        job, is_small = pickle.loads(_read(jobs, head_size))
+        room = self._room_for_small if is_small else self._room
+        place = room.get()
+        try:
             if cancellation.cancelled:
                 raise EOFError
-            head, pieces = self._outcome(job, _read(stream, body_size), cancellation)
-        stream.writelines([frame(head, sum(map(len, pieces))), *pieces])
-        stream.flush()
+            head, pieces = self._outcome(job, _read(jobs, body_size), cancellation)
+        finally:
+            room.put(place)
+        replies.writelines([frame(head, sum(map(len, pieces))), *pieces])
+        replies.flush()
 
     def _outcome(
         self, job: Any, body: bytes, cancellation: Cancellation
@@ -106,6 +110,14 @@ def main() -> None:
     except Exception:
         log.exception("a worker failed")
     os._exit(1)
+
+
+def _places(number: int) -> SimpleQueue[int]:
+    """A semaphore, at a tenth of the cost of `threading`'s."""
+    free = SimpleQueue[int]()
+    for place in range(number):
+        free.put(place)
+    return free
 
 
 def _read(stream: BinaryIO, size: int) -> bytes:

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from prometheus_client import Counter
@@ -22,7 +23,6 @@ from headcount_common.serving.channels import Worker
 from headcount_common.serving.forks import holding_off_forks
 from headcount_common.serving.jobs import Answerer, Cancellation, OpenFiles, frame
 from headcount_common.serving.problems import Problem
-from headcount_common.serving.turns import Turns
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Workers:
         self._alive: list[Worker] = []
         self._shared: tuple[object, Mapping[Any, OpenFiles]] | None = None
         self._started = asyncio.Event()
-        self._turns, self._small_turns = Turns(processes or 1), Turns(SMALL_JOBS_EACH)
+        self._batches_each = processes or 1
         self.lost = 0
         self.restarts = Counter("headcount_worker_restarts", "Workers lost", registry=None)
 
@@ -63,7 +63,7 @@ class Workers:
 
     @property
     def jobs(self) -> int:
-        return sum(worker.jobs for worker in self._alive)
+        return sum(map(attrgetter("jobs"), self._alive))
 
     def running(self) -> AbstractAsyncContextManager[None]:
         return in_background(self._keep_all())
@@ -81,14 +81,14 @@ class Workers:
 
     async def answer(self, request: Request, job: object, body: list[bytes]) -> Answer:
         async def in_turn() -> Answer:
-            async with self._turns.of(request.scope["person"]):
+            async with request.scope["turns"].of("batches", self._batches_each):
                 return await self.run(job, body, is_small=False)
 
         return await _unless_gone(request, in_turn())
 
     async def answer_small(self, request: Request, job: object, body: list[bytes]) -> Answer:
         """For a job whose limits end it within milliseconds, too soon to be worth stopping."""
-        async with self._small_turns.of(request.scope["person"]):
+        async with request.scope["turns"].of("small jobs", SMALL_JOBS_EACH):
             return await self.run(job, body, is_small=True)
 
     async def run(self, job: object, body: list[bytes], *, is_small: bool) -> Answer:
@@ -96,8 +96,9 @@ class Workers:
             return await self._in_thread(job, body)
         if not self.ready:
             await self.await_a_worker()
-        others = self._alive[self._reserved :]
-        worker = self._alive[0] if is_small or not others else min(others, key=lambda w: w.jobs)
+        worker = self._alive[0]
+        if not is_small:
+            worker = min(self._alive[self._reserved :], key=attrgetter("jobs"), default=worker)
         return await worker.run(job, body, is_small)
 
     async def _in_thread(self, job: object, body: list[bytes]) -> Answer:

@@ -26,9 +26,9 @@ class Job(NamedTuple):
     body_type: str
     reply_type: str
     person: Person
+    threads: int
     rows: int
     fillers: int
-    threads: int
 
 
 class CountAnswerer:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 
 from starlette.requests import Request
 
@@ -26,39 +27,32 @@ _GLOB = re.compile(rb'\*(?:[^ "]|(?<=[^ "]\*))')
 class Dispatcher:
     def __init__(self, settings: Settings, processes: int, *, express: bool) -> None:
         self._settings, self._express = settings, express
+        self._most_threads = settings.threads or os.cpu_count() or 1
         self.workers = Workers(CountAnswerer(settings.limits), processes, express=express)
 
     async def answer(self, request: Request, route: str, body: list[bytes]) -> Answer:
-        settings, headers = self._settings, request.headers
-        # Any other body is taken for JSON, since curl and others call it a form unless told.
-        is_binary = request.method == "POST" and columns.MEDIA_TYPE in headers.get(
-            "content-type", ""
+        scope, settings = request.scope, self._settings
+        content_type = (
+            scope["header"].get(b"content-type", b"") if scope["method"] == "POST" else b""
         )
-        job = Job(
-            route,
-            body_type=columns.MEDIA_TYPE if is_binary else JSON,
-            reply_type=_reply_type(headers.get("accept", "")),
-            person=request.scope["person"],
-            rows=settings.max_rows,
-            fillers=settings.max_fillers,
-            threads=self._threads(),
-        )
+        body_type, reply_type = _media_types(content_type, scope["header"].get(b"accept", b""))
+        asked = route, body_type, reply_type, scope["person"], self._threads()
         if self._express and _may_be_small(route, body):
-            rows, fillers = SMALL_ROWS, SMALL_FILLERS[job.reply_type]
-            small = job._replace(rows=min(rows, job.rows), fillers=min(fillers, job.fillers))
+            rows = min(SMALL_ROWS, settings.max_rows)
+            fillers = min(SMALL_FILLERS[reply_type], settings.max_fillers)
             try:
-                return await self.workers.answer_small(request, small, body)
+                return await self.workers.answer_small(request, Job(*asked, rows, fillers), body)
             except Problem as problem:
                 if problem.code != "work_limit":
                     raise
+        job = Job(*asked, settings.max_rows, settings.max_fillers)
         return await self.workers.answer(request, job, body)
 
     def _threads(self) -> int:
         """At most; a batch never takes more than the cores."""
-        most = self._settings.threads or os.cpu_count() or 1
-        if self.workers.jobs:
-            return max(1, min(most, core_count() - self.workers.jobs))
-        return most
+        if jobs := self.workers.jobs:
+            return max(1, min(self._most_threads, core_count() - jobs))
+        return self._most_threads
 
 
 def _may_be_small(route: str, body: list[bytes]) -> bool:
@@ -69,5 +63,8 @@ def _may_be_small(route: str, body: list[bytes]) -> bool:
     return dear <= _FEW_DEAR_QUERIES
 
 
-def _reply_type(accept: str) -> str:
-    return next((media_type for media_type in MEDIA_TYPES if media_type in accept), JSON)
+@lru_cache(16)
+def _media_types(content_type: bytes, accept: bytes) -> tuple[str, str]:
+    """Of the body and the reply. curl and others call JSON a form unless they are told."""
+    body_type = columns.MEDIA_TYPE if columns.MEDIA_TYPE.encode() in content_type else JSON
+    return body_type, next((one for one in MEDIA_TYPES if one.encode() in accept), JSON)
