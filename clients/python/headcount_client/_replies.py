@@ -1,6 +1,8 @@
 """From the replies to a batch's chunks to one `Answer`, in the caller's order."""
 
+from functools import cache, reduce
 from itertools import chain
+from operator import or_
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,9 +18,8 @@ def answer_of(kind: type[Kind], replies: list[Reply], distinct: Distinct) -> Kin
     words, renumberings = _joined_words(replies)
     values: dict[str, Array] = {}
     spreads, taken = {"": distinct}, {"words", "unknown", "errors", "word_count"}
-    about = dict(chain.from_iterable(map(dict.items, replies)))
-    for column in kind.DECLARED:
-        field = column.binary or column.json.partition(".")[0]
+    about: Reply = reduce(or_, replies, {})
+    for field, column in _fields(kind):  # type: ignore[arg-type]
         if field not in about:
             continue
         taken.add(field)
@@ -37,6 +38,12 @@ def answer_of(kind: type[Kind], replies: list[Reply], distinct: Distinct) -> Kin
     answer = kind(values, words=words, about=about)
     answer.errors = _spread_errors(replies, distinct)
     return answer
+
+
+@cache
+def _fields(kind: type[Answer]) -> list[tuple[str, Column]]:
+    """Each column, after the field of a reply that holds it."""
+    return [(column.binary or column.json.partition(".")[0], column) for column in kind.DECLARED]
 
 
 def _read(column: Column, reply: Reply) -> Array:

@@ -15,20 +15,22 @@ import httpx
 # As in httpx's own. A firewall may forget a connection that is idle for long.
 SECONDS_IDLE, MOST_IDLE, MOST_AT_ONCE = 5, 20, 100
 _READ_BYTES = 1 << 18
+_HEEDED = b"content-type", b"location", b"retry-after"
 
 
 class _Reply:
     """A response as it comes. The parser calls the `on_` methods."""
 
     def __init__(self) -> None:
-        self._status, self._headers = 0, list[tuple[bytes, bytes]]()
+        self._status = 0
+        self._headers: dict[bytes, bytes] = {}
         self._pieces: list[bytes] = []
         self.on_body = self._pieces.append
         self.is_whole = self.keeps_alive = False
         self._parser = httptools.HttpResponseParser(self)
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        self._headers.append((name, value))
+        self._headers[name.lower()] = value
 
     def on_headers_complete(self) -> None:
         if (status := self._parser.get_status_code()) < 200:
@@ -42,8 +44,7 @@ class _Reply:
     def feed(self, data: bytes | memoryview) -> None:
         """No data means that the server has hung up, which ends a reply that gave no length."""
         if not data:
-            names = {name.lower() for name, _ in self._headers}
-            if not self._status or names & {b"content-length", b"transfer-encoding"}:
+            if not self._status or self._headers.keys() & {b"content-length", b"transfer-encoding"}:
                 raise ConnectionResetError("it hung up before its reply was whole")
             self.is_whole = True
         try:
@@ -55,8 +56,11 @@ class _Reply:
 
     def response(self) -> httpx.Response:
         del self._parser  # The two are a cycle, which would keep the pieces in memory.
-        stream = httpx.ByteStream(b"".join(self._pieces))
-        return httpx.Response(self._status, headers=self._headers, stream=stream)
+        content = b"".join(self._pieces)
+        headers = [(name, self._headers[name]) for name in _HEEDED if name in self._headers]
+        response = httpx.Response(self._status, headers=headers, stream=httpx.ByteStream(content))
+        response._content = content  # What `read` would find, through three generators.
+        return response
 
 
 class _Socket:

@@ -17,6 +17,7 @@ import orjson
 
 MEDIA_TYPE = "application/vnd.headcount.columns"
 _TYPES: dict[str, np.dtype[Any]] = {"int32": np.dtype("<i4"), "int64": np.dtype("<i8")}
+_NARROW = {np.dtype(np.int32), np.dtype(np.bool_)}
 _ALIGNMENT = 8
 
 
@@ -30,16 +31,17 @@ def dump_json(document: object) -> bytes:
 
 def encode(document: Mapping[str, Any], dumps: Callable[[Any], bytes] = dump_json) -> bytes:
     """Arrays become columns, 32 bits wide where they fit. Other values stay in the header."""
-    fields, columns, parts = {}, [], []
+    fields, columns = {}, []
+    parts: list[Any] = []
     for name, value in document.items():
         if not isinstance(value, np.ndarray):
             fields[name] = value
             continue
-        fits = value.dtype in (np.int32, np.bool_) or value.max(initial=0) < 2**31
+        fits = value.dtype in _NARROW or np.maximum.reduce(value, None, initial=0) < 2**31
         kind = "int32" if fits else "int64"
         column = np.ascontiguousarray(value, _TYPES[kind])
         columns.append({"name": name, "type": kind, "shape": column.shape})
-        parts += [column.ravel().data, memoryview(bytes(-column.nbytes % _ALIGNMENT))]
+        parts += [column, bytes(-column.nbytes % _ALIGNMENT)]
     header = dumps({"fields": fields, "columns": columns})
     header += b" " * (-(4 + len(header)) % _ALIGNMENT)
     return b"".join([len(header).to_bytes(4, "little"), header, *parts])
@@ -53,7 +55,7 @@ def decode(data: bytes, loads: Callable[[bytes], Any] = orjson.loads) -> dict[st
         document = {**header["fields"]}
         for column in header["columns"]:
             kind, shape = _TYPES[column["type"]], column["shape"]
-            if len(shape) > 2 or not all(type(side) is int and side >= 0 for side in shape):
+            if len(shape) > 2 or {*map(type, shape)} - {int} or min(shape, default=0) < 0:
                 raise ValueError("a shape is one or two whole numbers")
             values = np.frombuffer(data, kind, math.prod(shape), offset)
             document[str(column["name"])] = values.reshape(shape)

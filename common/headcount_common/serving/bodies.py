@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -69,13 +70,18 @@ def load_json(text: bytes, limits: Limits) -> Any:
 def validate(model: type[Model], document: object) -> Model:
     if not isinstance(document, dict):
         raise Problem("bad_field", "the body must be a JSON object")
-    if unknown := document.keys() - model.model_fields.keys():
+    if unknown := document.keys() - _field_names(model):
         known = ", ".join(model.model_fields)
         raise Problem("bad_field", f"{min(unknown)[:80]!r} is no field; the fields are {known}")
     try:
         return model.model_validate(document, strict=True)
     except ValidationError as error:
         raise field_problem(error.errors(include_input=False), model) from None
+
+
+@cache
+def _field_names(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(model.model_fields)
 
 
 def field_problem(faults: Sequence[Mapping[str, Any]], model: type[BaseModel]) -> Problem:

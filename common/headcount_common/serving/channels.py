@@ -7,14 +7,23 @@ import socket
 import weakref
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 from typing import Any, cast
 
 from headcount_common.serving.bodies import Answer
-from headcount_common.serving.jobs import DESCRIPTORS_A_MESSAGE, SIZES, OpenFiles, Order, frame
+from headcount_common.serving.jobs import (
+    DESCRIPTORS_A_MESSAGE,
+    JOBS_REMEMBERED,
+    SIZES,
+    OpenFiles,
+    Order,
+    frame,
+)
 from headcount_common.serving.problems import Problem
 
 _BUFFER_BYTES = 1 << 22
+_pickled = lru_cache(JOBS_REMEMBERED)(pickle.dumps)
 
 
 class WorkerLost(Problem):
@@ -32,11 +41,11 @@ class Channel(asyncio.Protocol):
         self._pieces: list[bytes] = []
         self._missing = 0
 
-    async def exchange(self, head: object, body: list[bytes]) -> Answer | Problem:
+    async def exchange(self, head: Hashable, body: list[bytes]) -> Answer | Problem:
         if self.transport.is_closing():
             raise WorkerLost
-        self._reply = asyncio.get_running_loop().create_future()
-        self.transport.writelines([frame(head, sum(map(len, body))), *body])
+        self._reply, pickled = asyncio.get_running_loop().create_future(), _pickled(head)
+        self.transport.writelines([SIZES.pack(len(pickled), sum(map(len, body))), pickled, *body])
         try:
             if (reply := await self._reply) is None:
                 raise WorkerLost
@@ -99,7 +108,7 @@ class Worker:
         self._order("take", (shared, sizes), list(new.values()))
         self._close_channels()
 
-    async def run(self, job: object, body: list[bytes], is_small: bool) -> Answer:
+    async def run(self, job: Hashable, body: list[bytes], is_small: bool) -> Answer:
         self.jobs += 1
         home, channel = self._idle, None
         try:

@@ -2,12 +2,31 @@
 
 import asyncio
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Settings
+
+
+class _HeadWithBody:
+    """The transport of one answer. uvicorn writes its head apart, which wakes the client twice."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._held: list[bytes] | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._held is None and data.startswith(b"HTTP/1.1 200"):
+            self._held = [data]
+        elif self._held:
+            self._transport.writelines([self._held.pop(), data])
+        else:
+            self._transport.write(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
 
 class Connection(HttpToolsProtocol):
@@ -44,6 +63,8 @@ class Connection(HttpToolsProtocol):
         self._is_in_body, self._room = True, self._settings.max_header_bytes
         self._end_deadline()
         super().on_headers_complete()
+        if self.scope["method"] == "POST":
+            self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
 
     def on_body(self, body: bytes) -> None:
         self._room = self._settings.max_header_bytes

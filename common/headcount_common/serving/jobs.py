@@ -14,6 +14,9 @@ from headcount_common.serving.bodies import Answer
 SIZES = struct.Struct("QQ")
 """A message opens with the sizes of its pickled head and of what follows that."""
 
+JOBS_REMEMBERED = 256
+"""A job is a few settings, which can't change and mostly recur, so both ends keep its pickle."""
+
 Order = Literal["take", "attend", "cancel"]
 """What the front says on a worker's control socket."""
 

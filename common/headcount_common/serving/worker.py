@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO, NoReturn
 from headcount_common.errors import HeadcountError
 from headcount_common.serving.jobs import (
     DESCRIPTORS_A_MESSAGE,
+    JOBS_REMEMBERED,
     READY,
     SIZES,
     Answerer,
@@ -30,6 +32,7 @@ JOBS_AT_ONCE, SMALL_JOBS_AT_ONCE = 4, 32
 # A thread waits this long for the GIL while another runs Python. The default is 5 ms.
 SWITCH_SECONDS = 0.001
 _BUFFER_BYTES = 1 << 16
+_unpickled = lru_cache(JOBS_REMEMBERED)(pickle.loads)
 
 log = logging.getLogger("headcount_common.serving.worker")
 
@@ -68,7 +71,7 @@ class Attendant:
 
     def _answer_one(self, jobs: BinaryIO, replies: BinaryIO, cancellation: Cancellation) -> None:
         head_size, body_size = SIZES.unpack(_read(jobs, SIZES.size))
-        job, is_small = pickle.loads(_read(jobs, head_size))
+        job, is_small = _unpickled(_read(jobs, head_size))
         room = self._room_for_small if is_small else self._room
         place = room.get()
         try:

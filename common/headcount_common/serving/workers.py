@@ -10,7 +10,7 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Coroutine, Mapping
+from collections.abc import AsyncIterator, Coroutine, Hashable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -79,19 +79,19 @@ class Workers:
         for worker in self._alive:
             worker.share(shared, files)
 
-    async def answer(self, request: Request, job: object, body: list[bytes]) -> Answer:
+    async def answer(self, request: Request, job: Hashable, body: list[bytes]) -> Answer:
         async def in_turn() -> Answer:
             async with request.scope["turns"].of("batches", self._batches_each):
                 return await self.run(job, body, is_small=False)
 
         return await _unless_gone(request, in_turn())
 
-    async def answer_small(self, request: Request, job: object, body: list[bytes]) -> Answer:
+    async def answer_small(self, request: Request, job: Hashable, body: list[bytes]) -> Answer:
         """For a job whose limits end it within milliseconds, too soon to be worth stopping."""
         async with request.scope["turns"].of("small jobs", SMALL_JOBS_EACH):
             return await self.run(job, body, is_small=True)
 
-    async def run(self, job: object, body: list[bytes], *, is_small: bool) -> Answer:
+    async def run(self, job: Hashable, body: list[bytes], *, is_small: bool) -> Answer:
         if not self._processes:
             return await self._in_thread(job, body)
         if not self.ready:
@@ -101,7 +101,7 @@ class Workers:
             worker = min(self._alive[self._reserved :], key=attrgetter("jobs"), default=worker)
         return await worker.run(job, body, is_small)
 
-    async def _in_thread(self, job: object, body: list[bytes]) -> Answer:
+    async def _in_thread(self, job: Hashable, body: list[bytes]) -> Answer:
         cancellation = Cancellation()
 
         def answer() -> Answer:

@@ -26,16 +26,21 @@ class LazyIndex:
         self._opening = threading.Lock()
         self._is_preloaded = False
 
-    @contextmanager
-    def reading(self) -> Iterator[Index]:
-        """Whatever was read or raised in the block is void if the files were written to."""
+    def __enter__(self) -> Index:
+        """Whatever is read or raised in the block is void if the files were written to."""
         self._check()
-        try:
-            with self._opening:
-                index = self._index = self._index or Index(self._files)
-            yield index
-        finally:
-            self._check()
+        return self._index or self._open()
+
+    def __exit__(self, *exception: object) -> None:
+        self._check()
+
+    def _open(self) -> Index:
+        with self._opening:
+            try:
+                self._index = self._index or Index(self._files)
+            finally:
+                self._check()
+            return self._index
 
     def try_out(self) -> None:
         """It is not kept open, since most of a large library may never be asked."""
@@ -51,7 +56,7 @@ class LazyIndex:
     def _preload(self) -> None:
         fields = {"fingerprint": self._files.manifest.fingerprint}
         try:
-            with self.reading() as index:
+            with self as index:
                 index.preload()
         except (UnusableIndexError, OSError) as error:
             log.error("%s", str(error), extra={"fields": fields})
@@ -96,7 +101,7 @@ class OpenIndexes:
     @contextmanager
     def reading(self, version: Version) -> Iterator[Index]:
         try:
-            with self._held[version.stamp].reading() as index:
+            with self._held[version.stamp] as index:
                 yield index
         except ChangedIndexError:
             raise being_replaced(version.name) from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from headcount_client import columns
@@ -64,10 +65,10 @@ class CountAnswerer:
         except QueryError as error:
             code: Code = "work_limit" if isinstance(error, WorkLimitError) else "bad_query"
             raise Problem(code, error.cause, error.position) from None
-        if getattr(question, "errors", None) == "report":
+        if vars(question).get("errors") == "report":
             answer.report(request.malformed)
         reply = encode(answer, reply_type, self._limits.max_reply_bytes)
-        names = ",".join(version.name for version in versions)
-        fingerprints = ",".join(version.fingerprint for version in versions)
+        names = ",".join(map(attrgetter("name"), versions))
+        fingerprints = ",".join(map(attrgetter("fingerprint"), versions))
         logged = {"index": names, "fingerprint": fingerprints, "items": request.items}
         return Answer(reply_type, [reply], logged)

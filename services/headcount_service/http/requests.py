@@ -53,9 +53,9 @@ def read_request(route: str, body: bytes, body_type: str, limits: Limits) -> Req
             raise
         malformed = _replace_malformed(kind, document)
         question = validate(kind, document)
-    for name, batch in unparsed.items():
-        setattr(question, name, batch)
-    if getattr(question, "k", 0) > limits.max_k:
+    fields = vars(question)  # pydantic is slow to set an attribute, or to find one missing.
+    fields.update(unparsed)
+    if fields.get("k", 0) > limits.max_k:
         raise Problem("bad_field", f"k may be {limits.max_k:,} at most (max_k)")
     return Request(question, malformed)
 
@@ -78,7 +78,7 @@ def _load(
 
 
 def _check_length(batch: object, most: int, items: str) -> None:
-    if isinstance(batch, Queries | list | np.ndarray):
+    if isinstance(batch, (Queries, list, np.ndarray)):
         size = batch.size if isinstance(batch, np.ndarray) else len(batch)
         if size > most:
             cause = f"{size:,} {items} came, and a request may have {most:,} (max_{items})"
