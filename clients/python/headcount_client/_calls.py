@@ -235,8 +235,8 @@ class Calls:
         replies = yield from self._channel.in_chunks(ask, distinct, most, batch)
         pairs = answer_of(Pairs, replies, distinct)
         pairs.numbered = numbered
-        pairs.values["first_count"] = word_counts[firsts]
-        pairs.values["second_count"] = word_counts[seconds]
+        pairs.values["first_count"] = word_counts.take(firsts)
+        pairs.values["second_count"] = word_counts.take(seconds)
         batch.finish(pairs, first)
         return pairs
 

@@ -4,6 +4,7 @@ httpx's own, which serve for TLS and proxies, take longer than the server takes 
 """
 
 import asyncio
+import io
 import socket
 import time
 from contextlib import suppress
@@ -24,8 +25,8 @@ class _Reply:
     def __init__(self) -> None:
         self._status = 0
         self._headers: dict[bytes, bytes] = {}
-        self._pieces: list[bytes] = []
-        self.on_body = self._pieces.append
+        self._body = io.BytesIO()
+        self.on_body = self._body.write
         self.is_whole = self.keeps_alive = False
         self._parser = httptools.HttpResponseParser(self)
 
@@ -55,8 +56,8 @@ class _Reply:
             raise httpx.RemoteProtocolError(f"its reply is not HTTP: {error}") from None
 
     def response(self) -> httpx.Response:
-        del self._parser  # The two are a cycle, which would keep the pieces in memory.
-        content = b"".join(self._pieces)
+        del self._parser  # The two are a cycle, which would keep the body in memory.
+        content = self._body.getvalue()
         headers = [(name, self._headers[name]) for name in _HEEDED if name in self._headers]
         response = httpx.Response(self._status, headers=headers, stream=httpx.ByteStream(content))
         response._content = content  # What `read` would find, through three generators.

@@ -1,4 +1,4 @@
-"""Bodies in and out. They stay in pieces, because one large copy would stall the event loop."""
+"""Bodies in and out. They go in pieces, because one large copy would stall the event loop."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ import orjson
 from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits, Settings
@@ -18,11 +18,12 @@ from headcount_common.serving.settings import Limits, Settings
 Model = TypeVar("Model", bound=BaseModel)
 # Many of these at once would fill the event loop, so one person's are read one at a time.
 _LARGE_BODY_BYTES = 1 << 20
+_PIECE_BYTES = 1 << 18
 
 
 class Answer(NamedTuple):
     media_type: str
-    body: list[bytes]
+    body: bytes | memoryview
     logged: dict[str, Any]
 
 
@@ -111,22 +112,26 @@ class AnswerResponse(Response):
     def __init__(self, answer: Answer, settings: Settings) -> None:
         self.status_code, self.background = 200, None
         self.raw_headers = [
-            (b"content-length", b"%d" % sum(map(len, answer.body))),
+            (b"content-length", b"%d" % len(answer.body)),
             (b"content-type", answer.media_type.encode()),
         ]
         self._answer, self._settings = answer, settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope["logged"].update(self._answer.logged)
-        first, *rest = self._answer.body or [b""]
+        body = self._answer.body
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        await send({"type": "http.response.body", "body": first, "more_body": bool(rest)})
+        await send(_piece(body, 0))
         try:
-            for number, piece in enumerate(rest, 1):
+            for start in range(_PIECE_BYTES, len(body), _PIECE_BYTES):
                 await asyncio.sleep(0)
                 # `send` waits for the client to take what was sent before.
                 async with asyncio.timeout(self._settings.stall_seconds):
-                    is_more = number < len(rest)
-                    await send({"type": "http.response.body", "body": piece, "more_body": is_more})
+                    await send(_piece(body, start))
         except TimeoutError:
             scope["logged"]["error"] = "stalled"
+
+
+def _piece(body: bytes | memoryview, start: int) -> Message:
+    end = start + _PIECE_BYTES
+    return {"type": "http.response.body", "body": body[start:end], "more_body": end < len(body)}

@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, cast
 
+import numpy as np
+
 from headcount_common.serving.bodies import Answer
 from headcount_common.serving.jobs import (
     DESCRIPTORS_A_MESSAGE,
@@ -22,7 +24,7 @@ from headcount_common.serving.jobs import (
 )
 from headcount_common.serving.problems import Problem
 
-_BUFFER_BYTES = 1 << 22
+_BUFFER_BYTES, _FIRST_READ_BYTES = 1 << 22, 1 << 16
 _pickled = lru_cache(JOBS_REMEMBERED)(pickle.dumps)
 
 
@@ -31,15 +33,13 @@ class WorkerLost(Problem):
         super().__init__("unavailable", "a worker stopped; send the request again")
 
 
-class Channel(asyncio.Protocol):
+class Channel(asyncio.BufferedProtocol):
     """A lasting connection to one thread of a worker, for one job at a time."""
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self._reply: asyncio.Future[tuple[Any, list[bytes]] | None] | None = None
-        self._start, self._head = b"", None
-        self._pieces: list[bytes] = []
-        self._missing = 0
+        self._reply: asyncio.Future[memoryview | None] | None = None
+        self._buffer, self._filled = _new_buffer(_FIRST_READ_BYTES), 0
 
     async def exchange(self, head: Hashable, body: list[bytes]) -> Answer | Problem:
         if self.transport.is_closing():
@@ -51,34 +51,44 @@ class Channel(asyncio.Protocol):
                 raise WorkerLost
         finally:
             self._reply = None
-        outcome, pieces = reply
-        return outcome if isinstance(outcome, Problem) else Answer(outcome[0], pieces, outcome[1])
+        end = SIZES.size + SIZES.unpack_from(reply)[0]
+        outcome = pickle.loads(reply[SIZES.size : end])
+        return (
+            outcome if isinstance(outcome, Problem) else Answer(outcome[0], reply[end:], outcome[1])
+        )
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
 
-    def data_received(self, data: bytes) -> None:
-        if self._head is None:
-            self._start += data
-            if len(self._start) < SIZES.size:
-                return
-            head_size, self._missing = SIZES.unpack_from(self._start)
-            if len(self._start) < (end := SIZES.size + head_size):
-                return
-            self._head = pickle.loads(self._start[SIZES.size : end])
-            data, self._start = self._start[end:], b""
-        self._pieces.append(data)
-        self._missing -= len(data)
-        if not self._missing:
-            self._finish((self._head, self._pieces))
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self._buffer[self._filled :]
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._filled += nbytes
+        if self._filled < SIZES.size:
+            return
+        size, filled = (
+            SIZES.size + sum(SIZES.unpack_from(self._buffer)),
+            self._buffer[: self._filled],
+        )
+        if size == self._filled:
+            self._buffer, self._filled = _new_buffer(_FIRST_READ_BYTES), 0
+            self._finish(filled)
+        elif size > len(self._buffer):
+            self._buffer = _new_buffer(size)
+            self._buffer[: self._filled] = filled
 
     def connection_lost(self, error: Exception | None) -> None:
         self._finish(None)
 
-    def _finish(self, reply: tuple[Any, list[bytes]] | None) -> None:
-        self._head, self._pieces = None, []
+    def _finish(self, reply: memoryview | None) -> None:
         if self._reply and not self._reply.done():
             self._reply.set_result(reply)
+
+
+def _new_buffer(size: int) -> memoryview:
+    """NumPy does not fill it, and asks for huge pages if it is large, which saves most faults."""
+    return np.empty(size, np.uint8).data
 
 
 class _End:

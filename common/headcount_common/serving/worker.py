@@ -77,22 +77,22 @@ class Attendant:
         try:
             if cancellation.cancelled:
                 raise EOFError
-            head, pieces = self._outcome(job, _read(jobs, body_size), cancellation)
+            head, reply = self._outcome(job, _read(jobs, body_size), cancellation)
         finally:
             room.put(place)
-        replies.writelines([frame(head, sum(map(len, pieces))), *pieces])
+        replies.writelines([frame(head, len(reply)), reply])
         replies.flush()
 
     def _outcome(
         self, job: Any, body: bytes, cancellation: Cancellation
-    ) -> tuple[Any, list[bytes]]:
+    ) -> tuple[Any, bytes | memoryview]:
         try:
             answer = self._answerer.answer(job, body, cancellation)
         except Problem as problem:
-            return Problem(*problem.args), []
+            return Problem(*problem.args), b""
         except Exception:
             log.exception("a job failed")
-            return Problem("internal", "the server failed; its log says where"), []
+            return Problem("internal", "the server failed; its log says where"), b""
         return (answer.media_type, answer.logged), answer.body
 
 

@@ -81,7 +81,7 @@ class ParseAnswerer(Answerer):
             media_type = "application/json"
             reply = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
         check_reply_size(len(reply), self.limits.max_reply_bytes)
-        return Answer(media_type, [reply], {"items": sum(len(s.words) for s in sentences)})
+        return Answer(media_type, reply, {"items": sum(len(s.words) for s in sentences)})
 
     def _sentences(self, request: ParseRequest) -> Iterable[Sentence]:
         settings = CorpusSettings.checked(lines=request.lines, language=request.language)

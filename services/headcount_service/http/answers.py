@@ -48,7 +48,7 @@ class CountAnswerer:
         indexes = self._indexes
         if isinstance(job, Trial):
             indexes.try_out(job.stamp)
-            return Answer("", [], {})
+            return Answer("", b"", {})
         request = read_request(job.route, body, job.body_type, self._limits)
         question, reply_type = request.question, job.reply_type
         if reply_type == columns.MEDIA_TYPE and not question.IN_COLUMNS:
@@ -71,4 +71,4 @@ class CountAnswerer:
         names = ",".join(map(attrgetter("name"), versions))
         fingerprints = ",".join(map(attrgetter("fingerprint"), versions))
         logged = {"index": names, "fingerprint": fingerprints, "items": request.items}
-        return Answer(reply_type, [reply], logged)
+        return Answer(reply_type, reply, logged)
