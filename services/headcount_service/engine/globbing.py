@@ -3,14 +3,15 @@
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.native.globs import fixed_ends, matches_glob
-from headcount_service.native.memory import Array, load32, load64, prefetch, signed
+from headcount_service.native.globs import fixed_ends, matches_glob, may_occur, piece_length
+from headcount_service.native.memory import Array, load16, load32, load64, prefetch, signed
 from headcount_service.native.rows import doubled
 from headcount_service.native.words import MAX_WORD_BYTES
 from headcount_service.store.affixes import BEGINNINGS, ENDINGS, affix_range
 from headcount_service.store.folding import write_folded
 from headcount_service.store.reader import WORD_SPARE, Reader, at
-from headcount_service.store.vocabulary import entry_id, entry_of, entry_text
+from headcount_service.store.values import VALUE_BYTES
+from headcount_service.store.vocabulary import ENTRY_HEADER, entry_id, entry_of, entry_text
 from headcount_service.work import SEEK_COST, spend
 
 # A match is held in memory, which its price also bounds.
@@ -34,25 +35,31 @@ def _find_matches(reader: Reader, text: Array, folded: Array, meter: Array) -> A
         glob = signed(folded.ctypes.data)
     spare = glob + size
     head, tail = fixed_ends(glob, size)
+    piece = 0 if any_case else piece_length(glob + 1, glob + size)
     ids, used = np.empty(256, np.int32), 0
-    # Without an affix or its orders, all the words are one run, by id.
-    has_orders = reader.affixes and head + tail
-    for shard in range(reader.shard_count if has_orders else 1):
-        first, end, entries = 0, 4 * reader.words, load64(reader.shards + 8 * shard)
-        if has_orders:
-            first, end = _shorter_range(reader, shard, glob, size, head, tail)
-        if not spend(meter, 4 * SEEK_COST + _CANDIDATE_COST * (end - first >> 2)):
+    # Without orders, all the words are one run, by id. Without an affix, they are read as they lie.
+    for shard in range(reader.shard_count if reader.affixes else 1):
+        entries, place, end = load64(reader.shards + 8 * shard), 0, 4 * reader.words
+        following = entries + 8 + 4 * load64(at(reader, entries))  # Past the slots.
+        if reader.affixes:
+            place, end = _shorter_range(reader, shard, glob, size, head, tail)
+        if not spend(meter, 4 * SEEK_COST + _CANDIDATE_COST * (end - place >> 2)):
             break
-        for place in range(first, end, 4):
-            if has_orders and place + _LOOK_AHEAD < end:
-                prefetch(at(reader, entries + load32(at(reader, place + _LOOK_AHEAD))))
-            entry = (
-                entries + load32(at(reader, place)) if has_orders else entry_of(reader, place >> 2)
-            )
+        while place < end:
+            if not reader.affixes:
+                entry = entry_of(reader, place >> 2)
+            elif head + tail:
+                if place + _LOOK_AHEAD < end:
+                    prefetch(at(reader, entries + load32(at(reader, place + _LOOK_AHEAD))))
+                entry = entries + load32(at(reader, place))
+            else:
+                others = (end - place >> 2) - 1
+                entry, passed = _pass_entries_without(reader, following, others, glob + 1, piece)
+                place += 4 * passed
             stored, length = entry_text(reader, entry, WORD_SPARE)
-            word = spare if any_case else stored
+            word, place, following = stored, place + 4, entry + ENTRY_HEADER + length
             if any_case:
-                length = write_folded(reader.folding, stored, length, spare)
+                word, length = spare, write_folded(reader.folding, stored, length, spare)
             if not spend(meter, length * min(length, size - head - tail - 1) >> 6):
                 break
             if matches_glob(glob, size, head, tail, word, length):
@@ -62,6 +69,23 @@ def _find_matches(reader: Reader, text: Array, folded: Array, meter: Array) -> A
                 used += 1
                 spend(meter, _MATCH_COST)
     return ids[:used]
+
+
+@kernel
+def _pass_entries_without(
+    reader: Reader, entry: int, most: int, piece: int, size: int
+) -> tuple[int, int]:
+    """Passes entries of one value that surely lack these bytes. Returns where, and how many."""
+    if not size:
+        return entry, 0
+    start = address = at(reader, entry)
+    reach, passed = may_occur(piece, size, start, start + VALUE_BYTES - entry % VALUE_BYTES), 0
+    while passed < most and address + ENTRY_HEADER <= reach:
+        following = address + ENTRY_HEADER + load16(address + 4)
+        if following > reach:
+            break
+        address, passed = following, passed + 1
+    return entry + address - start, passed
 
 
 @kernel

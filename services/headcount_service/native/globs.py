@@ -1,12 +1,20 @@
 """Words with wildcards inside them, such as `un*able`."""
 
 from headcount_common.kernels import kernel
-from headcount_service.native.memory import load8
+from headcount_service.native.memory import (
+    load8,
+    load64,
+    trailing_zeros,
+    wrapping_add,
+    wrapping_multiply,
+)
 from headcount_service.native.words import compare_bytes
 
 ANY = "\t"
 """Stands for the star in a glob, since no word holds white space."""
 _ANY = ord(ANY)
+_EACH_BYTE = 0x0101010101010101
+_HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
 
 
 @kernel
@@ -21,6 +29,36 @@ def fixed_ends(glob: int, size: int) -> tuple[int, int]:
 
 
 @kernel
+def piece_length(piece: int, end: int) -> int:
+    """The number of bytes before the next star, or the end."""
+    length = 0
+    while piece + length < end and load8(piece + length) != _ANY:
+        length += 1
+    return length
+
+
+@kernel
+def may_occur(piece: int, size: int, start: int, end: int) -> int:
+    """An address before which the piece starts nowhere from `start` on. Nothing past `end` is read.
+
+    Three of its bytes are tried at eight places at once.
+    """
+    middle, last = size >> 1, size - 1
+    firsts = wrapping_multiply(load8(piece), _EACH_BYTE)
+    middles = wrapping_multiply(load8(piece + middle), _EACH_BYTE)
+    lasts = wrapping_multiply(load8(piece + last), _EACH_BYTE)
+    while start + last + 8 <= end:
+        unlike = load64(start) ^ firsts | load64(start + middle) ^ middles
+        unlike |= load64(start + last) ^ lasts
+        zero_bytes = wrapping_add(unlike, -_EACH_BYTE) & ~unlike & _HIGH_BITS
+        if zero_bytes:
+            found: int = start + (trailing_zeros(zero_bytes) >> 3)
+            return found
+        start += 8
+    return start
+
+
+@kernel
 def matches_glob(glob: int, glob_size: int, head: int, tail: int, word: int, size: int) -> bool:
     """`head` and `tail` are its `fixed_ends`."""
     end, last_star = word + size - tail, glob + glob_size - tail - 1
@@ -31,9 +69,7 @@ def matches_glob(glob: int, glob_size: int, head: int, tail: int, word: int, siz
     # The first place where a middle piece fits leaves the most room for the others.
     piece, word = glob + head + 1, word + head
     while piece < last_star:
-        length = 0
-        while load8(piece + length) != _ANY:
-            length += 1
+        length = piece_length(piece, last_star)
         while word + length <= end and compare_bytes(piece, length, word, length):
             word += 1
         if word + length > end:

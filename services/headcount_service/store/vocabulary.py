@@ -26,7 +26,7 @@ from headcount_service.store.reader import WORD_SPARE, Reader, at, whole
 
 LOCATIONS_PER_VALUE = 1 << 20
 UNKNOWN = -1
-_ENTRY_HEADER = 6
+ENTRY_HEADER = 6
 
 
 @kernel
@@ -38,7 +38,7 @@ def shard_of(word_hash: int, shards: int) -> int:
 def pack_shard(words: Words, ids: Array, folding: Array) -> tuple[Array, Array]:
     """A shard's bytes, and the offset of each word's entry."""
     slots = 1 << (2 * len(ids)).bit_length()
-    sizes = words.spans[:, 1] - words.spans[:, 0] + _ENTRY_HEADER
+    sizes = words.spans[:, 1] - words.spans[:, 0] + ENTRY_HEADER
     offsets = 8 + 4 * slots + np.cumsum(sizes) - sizes
     shard = np.zeros(8 + 4 * slots + sizes.sum(), np.uint8)
     _fill_shard(shard.ctypes.data, slots, words, ids, offsets, folding.ctypes.data)
@@ -56,8 +56,8 @@ def _fill_shard(
         store32(entry, ids[word])
         store16(entry + 4, size)
         for position in range(size):
-            store8(entry + _ENTRY_HEADER + position, words.text[start + position])
-        slot = folded_hash(folding, entry + _ENTRY_HEADER, size) & (slots - 1)
+            store8(entry + ENTRY_HEADER + position, words.text[start + position])
+        slot = folded_hash(folding, entry + ENTRY_HEADER, size) & (slots - 1)
         while load32(shard + 8 + 4 * slot):
             slot = (slot + 1) & (slots - 1)
         store32(shard + 8 + 4 * slot, offsets[word])
@@ -117,7 +117,7 @@ def entry_of(reader: Reader, word: int) -> int:
 @inline_kernel
 def entry_id(text: int) -> int:
     """The id of the word whose text `entry_text` found at this address."""
-    word: int = load32(text - _ENTRY_HEADER)
+    word: int = load32(text - ENTRY_HEADER)
     return word
 
 
@@ -139,5 +139,5 @@ def spell(reader: Reader, ids: Array) -> Array:
 
 @kernel
 def entry_text(reader: Reader, entry: int, spare: int) -> tuple[int, int]:
-    size = load16(whole(reader, entry, _ENTRY_HEADER, spare) + 4)
-    return whole(reader, entry, _ENTRY_HEADER + size, spare) + _ENTRY_HEADER, size
+    size = load16(whole(reader, entry, ENTRY_HEADER, spare) + 4)
+    return whole(reader, entry, ENTRY_HEADER + size, spare) + ENTRY_HEADER, size
