@@ -41,7 +41,7 @@ def aggregate(
             rows, used = _from_table(reader, plan, rows, used, meter)
         else:
             rows, used = _from_text(reader, batch, shown, shape, rows, used, meter)
-    return _summed(rows[:used], meter)
+    return summed_rows(rows[:used], meter)
 
 
 @kernel
@@ -51,7 +51,7 @@ def _from_table(
     start_walk(reader, plan, meter)
     while next_match(reader, plan, meter):
         if used == len(rows):
-            rows, used = _with_room(rows, meter)
+            rows, used = with_room(rows, meter)
             if used == len(rows):
                 break
         set_count(rows, used, take_group(reader, plan, meter))
@@ -79,7 +79,7 @@ def _from_text(
             if position < 0:
                 continue
             if used == len(rows):
-                rows, used = _with_room(rows, meter)
+                rows, used = with_room(rows, meter)
                 if used == len(rows):
                     return rows, used
             width = 0
@@ -95,15 +95,15 @@ def _from_text(
 
 
 @kernel
-def _with_room(rows: Array, meter: Array) -> tuple[Array, int]:
+def with_room(rows: Array, meter: Array) -> tuple[Array, int]:
     """Full rows, summed, and how many that leaves."""
-    used = len(_summed(rows, meter))
+    used = len(summed_rows(rows, meter))
     grows = 2 * used > len(rows) and spend(meter, _BYTE_COST * rows.nbytes)
     return doubled(rows) if grows else rows, used
 
 
 @kernel
-def _summed(rows: Array, meter: Array) -> Array:
+def summed_rows(rows: Array, meter: Array) -> Array:
     """In place."""
     width = rows.shape[1] - COUNT_COLUMNS
     if not spend(meter, _SORTING_COST * width * len(rows)):

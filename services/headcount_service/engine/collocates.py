@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.engine.aggregation import aggregate
+from headcount_service.engine.aggregation import aggregate, summed_rows, with_room
 from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer
 from headcount_service.engine.frequencies import word_count
 from headcount_service.engine.lookup import ID_COST, Batch
@@ -17,7 +17,7 @@ from headcount_service.engine.parts import run_in_parts
 from headcount_service.engine.plans import PLAN, is_in_rotations
 from headcount_service.native.letters import is_sentence_mark, is_word
 from headcount_service.native.memory import Array, signed
-from headcount_service.native.rows import get_count, offsets_of, ranges_of
+from headcount_service.native.rows import COUNT_COLUMNS, get_count, offsets_of, ranges_of, set_count
 from headcount_service.patterns.failures import UNREPORTED, Failures
 from headcount_service.store.cursor import (
     END,
@@ -36,6 +36,8 @@ from headcount_service.work import SEEK_COST, Work, spend
 
 MAX_WINDOW = 4
 _SCORING_COST = 8
+# Most rows have one of so many frequent words, whose sums need no sorting.
+_COMMON_WORDS = 1 << 16
 _COLUMNS = 3
 """What the heap keeps of a collocate: its id, its count, and its own count."""
 
@@ -165,11 +167,15 @@ def collocates_batch(
     after = _Side(readers[2], readers[3], FORWARD_GAP_TABLE, ranking.right)
     for query in range(first, last):
         scoring, size = _Scoring(ranking, totals[query], heap, alphanumerics, meter), 0
-        node = _only_word(around, query, ranking.left + ranking.right)
-        if node >= 0 and table_rows(reader, FORWARD_GAP_TABLE):
-            size = _rank_around_word(reader, before, after, node, scoring)
+        nodes = _only_slot(around, query, ranking.left + ranking.right)
+        has_gaps = len(nodes) > 0 and nodes[-1] >= 0 and table_rows(reader, FORWARD_GAP_TABLE) > 0
+        if has_gaps and len(nodes) == 1:
+            size = _rank_around_word(reader, before, after, nodes[0], scoring)
         else:
-            rows = aggregate(reader, plans[0], around, shown, query, 1, meter)
+            if has_gaps and max(ranking.left, ranking.right) > 1:
+                rows = _sum_around_words(before, after, nodes, meter)
+            else:
+                rows = aggregate(reader, plans[0], around, shown, query, 1, meter)
             for row in range(len(rows)):
                 if get_count(rows, row) >= ranking.min_count and spend(meter, 0):
                     word = signed(rows[row, 0]) - 1
@@ -182,15 +188,53 @@ def collocates_batch(
 
 
 @kernel
-def _only_word(around: Batch, query: int, span: int) -> int:
-    """The id of a pattern that is one known word, or -1."""
+def _only_slot(around: Batch, query: int, span: int) -> Array:
+    """The ids of a pattern that has one slot. None for any other."""
     first, end = around.queries[query], around.queries[query + 1]
-    start = around.slots[around.shapes[first]]
-    has_one_id = around.slots[around.shapes[first + 1]] == start + 1
     shortest = around.shapes[first + 1] - around.shapes[first]
     for shape in range(first, end):
         shortest = min(shortest, around.shapes[shape + 1] - around.shapes[shape])
-    return around.ids[start] if end - first == span and has_one_id and shortest == 2 else -1
+    if end - first != span or shortest != 2:
+        return around.ids[:0]
+    return around.ids[around.slots[around.shapes[first]] : around.slots[around.shapes[first + 1]]]
+
+
+@kernel
+def _sum_around_words(before: _Side, after: _Side, nodes: Array, meter: Array) -> Array:
+    """As `aggregate`, but a node's rows are read once for all distances."""
+    common = np.zeros(min(before.summer.words, _COMMON_WORDS), np.int64)
+    rows, used = np.empty((64, 1 + COUNT_COLUMNS), np.uint32), 0
+    spend(meter, len(common) >> 4)
+    for side in before, after:
+        summer = side.summer
+        seek(summer, side.table, 0, 0)
+        for node in nodes[: len(nodes) if side.window else 0]:
+            if summer.key[0] < node:
+                summer.target[0] = node
+                spend(meter, skip_to(summer, side.table, 1, 0))
+            while summer.key[0] == node and spend(meter, 1):
+                word, count = summer.key[1], summer.count
+                if summer.key[2] <= side.window + 1:
+                    if word < len(common):
+                        common[word] += count
+                    else:
+                        rows, used = _with_row(rows, used, word, count, meter)
+                advance(summer)
+    for word in range(len(common)):
+        if common[word]:
+            rows, used = _with_row(rows, used, word, common[word], meter)
+    return summed_rows(rows[:used], meter)
+
+
+@kernel
+def _with_row(rows: Array, used: int, word: int, count: int, meter: Array) -> tuple[Array, int]:
+    if used == len(rows):
+        rows, used = with_room(rows, meter)
+    if used == len(rows):  # The work has run out.
+        return rows, used
+    rows[used, 0] = word + 1
+    set_count(rows, used, count)
+    return rows, used + 1
 
 
 @kernel
