@@ -86,8 +86,7 @@ def mark_chunk(chunk: str) -> str:
 
 def resolve_marks(text: str, between_sentences: str = "\n") -> str:
     """Turn lines of marked chunks into one sentence a line. Word joints stay."""
-    if PERIOD_UNLESS_NUMBER in text:
-        text = _DOUBTFUL_PERIOD.sub(_resolved_period, text)
+    text = resolve_periods(text)
     if AFTER_NOTES in text:
         text = re.sub(f"{AFTER_NOTES}.", "", _NOTES.sub(r"\2\1", text))
     if MAY_BE_LABEL in text:
@@ -99,6 +98,11 @@ def resolve_marks(text: str, between_sentences: str = "\n") -> str:
     for mark in ALL_ENDS:
         text = text.replace(mark, "")
     return text
+
+
+def resolve_periods(text: str) -> str:
+    """Settle the one mark that has a say in the words. The others are white space between them."""
+    return _DOUBTFUL_PERIOD.sub(_resolved_period, text) if PERIOD_UNLESS_NUMBER in text else text
 
 
 def _resolved_period(found: re.Match[str]) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from headcount_common.text.characters import as_seen, index_spelling, seen_places
 from headcount_common.text.languages import ENGLISH, spacy_tokenizer
 from headcount_common.text.marks import WORD_JOINT
-from headcount_common.text.sentences import mark_chunk, resolve_marks
+from headcount_common.text.sentences import mark_chunk, resolve_marks, resolve_periods
 
 TOKENIZER = "headcount-english-1"
 _SPACY = "spacy-"
@@ -43,7 +43,9 @@ def language_of(tokenizer: str | None) -> str:
 
 def tokenize(text: str, language: str = ENGLISH) -> list[str]:
     """The words of the text, spelled as an index spells them."""
-    return _split(as_seen(text), language).split()
+    if language != ENGLISH:
+        return _split(as_seen(text), language).split()
+    return resolve_periods(" ".join(map(_marked_chunk, as_seen(text).split()))).split()
 
 
 def tokenize_passage(text: str, language: str = ENGLISH, *, split_lines: bool = True) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,13 +48,19 @@ class Patterns(NamedTuple):
         queries = list(queries)
         shapes = list(chain.from_iterable(queries))
         slots = list(chain.from_iterable(shapes))
-        entries = list(map(_words_of, slots))
-        words, numbers = intern(Words.of(chain.from_iterable(entries)))
+        if {*map(type, slots)} == {str}:  # As nearly all that tokenizing gives are.
+            spelled: Iterable[Any] = slots
+            offsets, kinds = np.arange(len(slots) + 1), np.full(len(slots), LITERAL, np.uint8)
+        else:
+            entries = list(map(_words_of, slots))
+            spelled, offsets = chain.from_iterable(entries), _offsets(entries)
+            kinds = np.array([_KINDS[type(slot)] for slot in slots], np.uint8)
+        words, numbers = intern(Words.of(spelled))
         return cls(
             queries=_offsets(queries),
             shapes=_offsets(shapes),
-            slots=_offsets(entries),
-            kinds=np.array([_KINDS[type(slot)] for slot in slots], np.uint8),
+            slots=offsets,
+            kinds=kinds,
             numbers=numbers,
             words=words,
             failures=Failures(),

@@ -4,16 +4,16 @@
 sentence's end, so `said No.` has two readings, and counts their sum.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
-from typing import NamedTuple
+from itertools import combinations, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
-from headcount_service.native.words import byte_set
+from headcount_service.native.words import MAX_WORD_BYTES, byte_set
 from headcount_service.patterns.failures import Failures, PatternError
 from headcount_service.patterns.notation import (
     Slots,
@@ -65,16 +65,28 @@ class Splitter:
         self, queries: Queries, patterns: Patterns, is_unknown: Array, lengths: Collection[int]
     ) -> Readings:
         """The batch was looked up as it stands, so that one of tokens alone costs no more."""
-        positions, held = self._untokenized(queries, patterns, is_unknown)
-        if not positions:
+        positions, held, is_ambiguous = self._untokenized(queries, patterns, is_unknown)
+        if not len(positions):
             return Readings()
         tokens: list[Slots | None] = [None] * len(queries)
         changes: dict[int, list[Slots]] = {}
         partial = []
-        for position in positions:
-            query = queries[position]
+        # Decoding all at once takes a tenth of the time for each.
+        decoded = list(queries) if 10 * len(positions) > len(queries) else queries
+        texts: list[Any] = [decoded[position] for position in positions.tolist()]
+        is_plain = np.fromiter(map(_is_plain, texts), np.bool_) & ~is_ambiguous[positions]
+        split = self.tokenizer.split_plain(
+            [*compress(texts, is_plain)], positions[is_plain], self.work
+        )
+        for position, text, plain in zip(positions.tolist(), texts, is_plain.tolist(), strict=True):
+            if plain and len(words := next(split)) in lengths:
+                if words != text.split():
+                    changes[position], tokens[position] = [words], words
+                continue
+            # A word with an unusual space in it was looked up whole, and so may hide a held one.
+            may_have_held = is_ambiguous[position] or not text.isprintable()
             try:
-                readings = self._of_string(query, position, held)
+                readings = self._of_string(text, position, held if may_have_held else set())
             except PatternError as error:
                 patterns.failures.add(position, error.cause)
                 changes[position] = [[]]  # It is no longer to be looked up as it stands.
@@ -82,7 +94,7 @@ class Splitter:
             answerable = [slots for slots in readings if has_lengths(slots, lengths)]
             if 0 < len(answerable) < len(readings):
                 partial.append(position)
-            chosen, given = answerable or readings[-1:], slots_of(query)
+            chosen, given = answerable or readings[-1:], slots_of(text)
             if chosen != [given]:
                 changes[position] = chosen
             if chosen[0] != given:
@@ -102,32 +114,41 @@ class Splitter:
 
     def _untokenized(
         self, queries: Queries, patterns: Patterns, is_unknown: Array
-    ) -> tuple[list[int], set[str]]:
-        """The strings with a word that tokenizing would change; those that the index has too."""
+    ) -> tuple[Array, set[str], Array]:
+        """The strings with a word that tokenizing would change, and such words as the index holds.
+
+        The last tells of each query whether it has one of those.
+        """
 
         def changing_among(chosen: Array) -> dict[int, str]:
             numbers = np.flatnonzero(chosen)
             words = patterns.words.take(numbers).strings()
-            return {numbers[at]: words[at] for at in self.tokenizer.changing(words, self.work)}
+            places = self.tokenizer.changing(words, self.work)
+            return dict(zip(numbers[places].tolist(), map(words.__getitem__, places), strict=True))
 
+        nothing = np.zeros(0, np.int64), set[str](), np.zeros(0, np.bool_)
         if not (is_string := queries.are_strings).any():
-            return [], set()
+            return nothing
         is_doubtful = is_unknown | patterns.words.having(_INNER_MARKS, skip=1)
         is_doubtful[patterns.globs] = False
         if not (changing := changing_among(is_doubtful)):
-            return [], set()
+            return nothing
         sizes = np.diff(patterns.slots[patterns.shapes[patterns.queries]])
         owners = np.repeat(np.arange(len(queries)), sizes)
-        is_changing, is_in_text = np.zeros((2, len(is_unknown)), np.bool_)
-        is_changing[list(changing)] = True
-        is_text = np.zeros(len(queries), np.bool_)
-        is_text[owners[is_changing.take(patterns.numbers)]] = True
-        is_text &= is_string
+
+        def having(numbers: Iterable[int]) -> Array:
+            is_sought, found = np.zeros(len(is_unknown), np.bool_), np.zeros(len(queries), np.bool_)
+            is_sought[list(numbers)] = True
+            found[owners[is_sought.take(patterns.numbers)]] = True
+            return found
+
+        is_text = having(changing) & is_string
         is_text[list(patterns.failures)] = False
+        is_in_text = np.zeros(len(is_unknown), np.bool_)
         is_in_text[patterns.numbers[is_text.take(owners)]] = True
-        known = changing_among(is_in_text & ~is_unknown).values()
-        held = {word for word in known if not self.tokenizer.is_stray(word)}
-        return np.flatnonzero(is_text).tolist(), held
+        known = changing_among(is_in_text & ~is_unknown)
+        held = {at: word for at, word in known.items() if not self.tokenizer.is_stray(word)}
+        return np.flatnonzero(is_text), set(held.values()), having(held)
 
     def _of_string(self, query: str, position: int, held: set[str]) -> list[Slots]:
         """The first keeps all the words whole that the index holds so, and the last none."""
@@ -156,6 +177,12 @@ class Splitter:
         if tokenizer.is_stray(word) or not self.is_known(word, self.work):
             return [split]
         return [[word], split]
+
+
+def _is_plain(text: str) -> bool:
+    """Whether it has only words, and spaces of the usual kind."""
+    has_notation = "*" in text or "|" in text or "\\" in text
+    return not has_notation and text.isprintable() and len(text) <= MAX_WORD_BYTES
 
 
 def has_lengths(slots: Slots, lengths: Collection[int]) -> bool:

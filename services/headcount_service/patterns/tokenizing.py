@@ -1,8 +1,10 @@
 """Splitting a query's words as the index's text was split."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+
+import numpy as np
 
 from headcount_common.errors import HeadcountError
 from headcount_common.text.characters import index_spelling
@@ -12,6 +14,7 @@ from headcount_common.text.tokenizer import Token, language_of, split_sentences,
 from headcount_common.text.treebank_words import BRACKET_NAMES, NEGATION_IN_FULL
 from headcount_service.errors import QueryError
 from headcount_service.native.globs import ANY
+from headcount_service.native.memory import Array
 from headcount_service.native.words import MAX_WORD_BYTES
 from headcount_service.patterns.failures import PatternError
 from headcount_service.patterns.notation import (
@@ -68,6 +71,13 @@ class QueryTokenizer:
             slots.append(slot)
         return slots[:-1]
 
+    def split_plain(self, texts: list[str], positions: Array, work: Work) -> Iterator[list[str]]:
+        """`split` of strings that have only words and spaces, and are not too long."""
+        needs = np.zeros(positions.max(initial=0) + 1, np.int64)
+        needs[positions] = _ROWS_A_CHARACTER * np.fromiter(map(len, texts), np.int64)
+        work.charge_each(needs.cumsum())
+        return map(self.words, texts)
+
     def split_globs(self, slots: Slots, position: int, work: Work) -> Slots:
         """As `split`, but `door-han*` gives `door - han*`. Tokens cost next to nothing."""
         if self.changing(map(str, filter(is_literal, slots)), work):
@@ -87,21 +97,18 @@ class QueryTokenizer:
 
     def changing(self, words: Iterable[str], work: Work) -> list[int]:
         """The places of the words that, each by itself, are not tokenized as they stand."""
-        is_english = self._language == ENGLISH
-        return [
-            place
-            for place, word in enumerate(words)
-            if (
-                word.lower() in FUSED_SPELLINGS
-                if is_english and word.isascii() and word.isalpha()
-                else not self._is_token(word, work)
-            )
-        ]
+        is_english, changing, doubtful = self._language == ENGLISH, [], {}
+        for place, word in enumerate(words):
+            if is_english and word.isascii() and word.isalpha():
+                if word.lower() in FUSED_SPELLINGS:
+                    changing.append(place)
+            elif len(word) <= MAX_WORD_BYTES:  # No phrase is longer, and the index lacks it.
+                doubtful[place] = word
+        work.charge(_ROWS_A_CHARACTER * sum(map(len, doubtful.values())), 0)
+        changing += [place for place, word in doubtful.items() if not self._is_token(word)]
+        return sorted(changing)
 
-    def _is_token(self, word: str, work: Work) -> bool:
-        if len(word) > MAX_WORD_BYTES:
-            return True  # No phrase is so long, and the index lacks it.
-        work.charge(_ROWS_A_CHARACTER * len(word), 0)
+    def _is_token(self, word: str) -> bool:
         is_short = len(word) <= _LONGEST_REMEMBERED_WORD
         return self._remembered(word) if is_short else self._stays_whole(word)
 
