@@ -2,93 +2,103 @@
 
 import numpy as np
 
-from headcount_common.kernels import inline_kernel, kernel
+from headcount_common.kernels import borrowing_kernel, inline_kernel, kernel
 from headcount_service.native.hashing import hash_bytes, mix
 from headcount_service.native.memory import Array, load8, load64, prefetch, signed
 from headcount_service.native.words import Words, compare_bytes
 
-# A slot is a key and its word's number plus 1. The key of a short word is the word itself, so
-# most look-ups never touch the text. That of a long word is a negative hash.
-_SHORT_BYTES = 7
-_LOOK_AHEAD = 12
-_WORDS_A_STEP = 1 << 15
+# A slot has a key of two numbers, and its word's number plus 1. The key of a short word is its
+# bytes and its size, so most look-ups never touch the text. That of a long one ends in a hash.
+_HEAD, _TAIL, _NUMBER = range(3)
+_SHORT_BYTES = 15
+_BYTE_MASKS = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], np.int64)
+_WORDS_A_STEP = 64
+_FIRST_SLOTS = 1 << 15
 
 
 def intern(words: Words) -> tuple[Words, Array]:
     """The distinct words in order of first appearance, and each word's number among them."""
     size = len(words.spans)
     numbers, firsts = np.empty(size, np.int32), np.empty(size, np.int32)
-    slots: Array = np.zeros((0, 2), np.int64)
-    distinct = 0
-    for start in range(0, size, _WORDS_A_STEP):
-        end = min(start + _WORDS_A_STEP, size)
-        if (needed := 3 * (distinct + end - start) // 2) >= len(slots):
-            slots = _moved(slots, np.zeros((1 << needed.bit_length(), 2), np.int64))
-        distinct = _number(words, start, end, slots, distinct, numbers, firsts)
+    slots = np.zeros((min(_FIRST_SLOTS, 2 << size.bit_length()), 3), np.int64)
+    done, distinct = _number(*words, 0, slots, 0, numbers, firsts)
+    while done < size:
+        _move(slots, slots := np.zeros((4 * len(slots), 3), np.int64))
+        done, distinct = _number(*words, done, slots, distinct, numbers, firsts)
     return words.take(firsts[:distinct]), numbers
 
 
 @kernel
 def _number(
-    words: Words, start: int, end: int, slots: Array, distinct: int, numbers: Array, firsts: Array
-) -> int:
-    base, spans, mask = signed(words.text.ctypes.data), words.spans, len(slots) - 1
-    keys, limit = np.zeros(end - start + _LOOK_AHEAD, np.int64), base + len(words.text)
-    for word in range(start, end):
-        keys[word - start] = _key(base + spans[word, 0], spans[word, 1] - spans[word, 0], limit)
-    for word in range(start, end):
-        prefetch(signed(slots.ctypes.data) + 16 * _home(keys[word - start + _LOOK_AHEAD], mask))
-        key = keys[word - start]
-        slot = _home(key, mask)
-        while slots[slot, 1]:
-            if slots[slot, 0] == key:
-                if key >= 0:
+    text: Array, spans: Array, done: int, slots: Array, distinct: int, numbers: Array, firsts: Array
+) -> tuple[int, int]:
+    """Goes on until the slots are half full. Returns `done` and `distinct`."""
+    base, mask = signed(text.ctypes.data), len(slots) - 1
+    keys = np.empty((_WORDS_A_STEP, 3), np.int64)
+    while done < len(spans) and 2 * distinct < len(slots):
+        step = min(_WORDS_A_STEP, len(spans) - done)
+        for place in range(step):
+            start, end = spans[done + place, 0], spans[done + place, 1]
+            head, tail = _key(base + start, end - start, base + len(text))
+            keys[place, 0], keys[place, 1], keys[place, 2] = head, tail, _home(head, tail, mask)
+            prefetch(signed(slots.ctypes.data) + 24 * keys[place, 2])
+        for place in range(step):
+            head, tail, slot = keys[place, 0], keys[place, 1], keys[place, 2]
+            while True:
+                number = slots[slot, _NUMBER] - 1
+                if not (slots[slot, _HEAD] ^ head) | (slots[slot, _TAIL] ^ tail):
+                    if tail > 0 or _are_equal(base, spans, done, firsts[number]):
+                        break
+                elif number < 0:
+                    number, firsts[distinct], distinct = distinct, done, distinct + 1
+                    slots[slot, _HEAD], slots[slot, _TAIL] = head, tail
+                    slots[slot, _NUMBER] = distinct
                     break
-                first = firsts[slots[slot, 1] - 1]
-                one, other = spans[word, 0], spans[first, 0]
-                if not compare_bytes(
-                    base + one, spans[word, 1] - one, base + other, spans[first, 1] - other
-                ):
-                    break
-            slot = (slot + 1) & mask
-        if not slots[slot, 1]:
-            firsts[distinct] = word
-            distinct += 1
-            slots[slot, 0], slots[slot, 1] = key, distinct
-        numbers[word] = slots[slot, 1] - 1
-    return distinct
+                slot = (slot + 1) & mask
+            numbers[done] = number
+            done += 1
+    return done, distinct
 
 
 @inline_kernel
-def _key(address: int, size: int, limit: int) -> int:
+def _key(address: int, size: int, limit: int) -> tuple[int, int]:
+    """The tail is positive for a short word, and negative for a long one."""
     if size > _SHORT_BYTES:
-        key = size
-        for position in range(address, address + size - 8, 8):
-            key = mix(key, load64(position))
-        return mix(key, load64(address + size - 8)) | -1 << 63
-    if address + 8 <= limit:
-        key = load64(address) & (1 << 8 * size) - 1
+        return load64(address), hash_bytes(address, size) | -1 << 63
+    if address + 16 <= limit:
+        head = load64(address) & _BYTE_MASKS[min(size, 8)]
+        tail = load64(address + 8) & _BYTE_MASKS[max(size - 8, 0)]
     else:
-        key = 0
+        head = tail = 0
         for position in range(size):
-            key |= load8(address + position) << 8 * position
-    return key | size << 56
+            if position < 8:
+                head |= load8(address + position) << 8 * position
+            else:
+                tail |= load8(address + position) << 8 * (position - 8)
+    return head, tail | size + 1 << 56
+
+
+@borrowing_kernel
+def _are_equal(base: int, spans: Array, one: int, other: int) -> bool:
+    start, other_start = spans[one, 0], spans[other, 0]
+    size, other_size = spans[one, 1] - start, spans[other, 1] - other_start
+    return not compare_bytes(base + start, size, base + other_start, other_size)
 
 
 @inline_kernel
-def _home(key: int, mask: int) -> int:
-    return mix(mix(1, key), 1) & mask
+def _home(head: int, tail: int, mask: int) -> int:
+    return mix(mix(mix(1, head), tail), 1) & mask
 
 
 @kernel
-def _moved(slots: Array, larger: Array) -> Array:
+def _move(slots: Array, larger: Array) -> None:
     for old in range(len(slots)):
-        if slots[old, 1]:
-            slot = _home(slots[old, 0], len(larger) - 1)
-            while larger[slot, 1]:
+        if slots[old, _NUMBER]:
+            slot = _home(slots[old, _HEAD], slots[old, _TAIL], len(larger) - 1)
+            while larger[slot, _NUMBER]:
                 slot = (slot + 1) & (len(larger) - 1)
-            larger[slot, 0], larger[slot, 1] = slots[old, 0], slots[old, 1]
-    return larger
+            for field in range(3):
+                larger[slot, field] = slots[old, field]
 
 
 @kernel

@@ -74,6 +74,23 @@ def prefetch(typing_context: Any, address: Any) -> Any:
     return types.void(types.int64), generate
 
 
+def _byte_finder(relation: str) -> Any:
+    def find(typing_context: Any, address: Any, byte: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector, zero = ir.VectorType(ir.IntType(8), 64), ir.IntType(32)(0)
+            text = builder.load(builder.inttoptr(arguments[0], vector.as_pointer()), align=1)
+            byte = builder.trunc(arguments[1], vector.element)
+            first = builder.insert_element(vector(None), byte, zero)
+            copies = builder.shuffle_vector(first, first, ir.VectorType(zero.type, 64)(None))
+            return builder.bitcast(builder.icmp_unsigned(relation, text, copies), _INT64)
+
+        return types.int64(types.int64, types.int64), generate
+
+    return intrinsic(find)
+
+
+# A bit for each of the 64 bytes at an address, set if it is, or is at most, the given byte.
+bytes_equal, bytes_up_to = map(_byte_finder, ("==", "<="))
 # numba compiles + and * on the promise that they never overflow, which a hash breaks.
 wrapping_add, wrapping_multiply = map(_wrapping, ("add", "mul"))
 load8, load16, load32, load64 = map(_loader, (8, 16, 32, 64))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.native.memory import Array, load8
+from headcount_service.native.memory import Array, load8, signed
 
 MAX_WORD_BYTES = 4096
 LINE_FEED = 10
@@ -38,11 +38,13 @@ class Words(NamedTuple):
         return _join(self.text, self.spans)
 
     def strings(self) -> list[str]:
-        return decode_lines(self.lines())
+        return decode_lines(self.lines()) if len(self.spans) else []
 
     def having(self, is_sought: Array, skip: int = 0) -> Array:
         """Whether each word has one of the bytes of a `byte_set`, after its first `skip`."""
-        return _having(self.text, self.spans, is_sought, skip)
+        found = np.empty(len(self.spans), np.bool_)
+        _having(self.text, self.spans, is_sought, skip, found)
+        return found
 
     def replaced(self, chosen: Array, others: "Words") -> "Words":
         text, spans = concatenate_words([self, others])
@@ -111,12 +113,16 @@ def compare_bytes(one: int, one_size: int, other: int, other_size: int) -> int:
 
 
 @kernel
-def _having(text: Array, spans: Array, is_sought: Array, skip: int) -> Array:
-    found = np.zeros(len(spans), np.bool_)
+def _having(text: Array, spans: Array, is_sought: Array, skip: int, found: Array) -> None:
+    base = signed(text.ctypes.data)
     for word in range(len(spans)):
-        for position in range(spans[word, 0] + skip, spans[word, 1]):
-            found[word] |= is_sought[text[position]]
-    return found
+        position, last, has = base + spans[word, 0] + skip, base + spans[word, 1] - 1, 0
+        while position <= last:
+            # Twelve at a time: the end of a loop over each word's own bytes is hard to predict.
+            for step in range(12):
+                has |= is_sought[load8(min(position + step, last))]
+            position += 12
+        found[word] = has
 
 
 @kernel

@@ -27,10 +27,11 @@ def parse_tokens(
     tokens: Patterns, spell: Spelling, work: Work, split: Splitting | None = None
 ) -> Patterns:
     patterns = expand(tokens, spell, work, split)
-    unusual = np.flatnonzero(patterns.words.having(_RESPELLED_BYTES))
-    if not (lines := patterns.words.take(unusual).lines().tobytes().decode()):
+    if not len(unusual := patterns.words.having(_RESPELLED_BYTES).nonzero()[0]):
         return patterns
-    spelled = Words.from_lines(spell(lines).encode())
+    spelled = Words.from_lines(
+        spell(patterns.words.take(unusual).lines().tobytes().decode()).encode()
+    )
     return patterns._replace(words=patterns.words.replaced(unusual, spelled))
 
 

@@ -26,7 +26,7 @@ class Queries(Sequence[Query]):
     def __init__(self, source: bytes, start: int = 0) -> None:
         """The list opens at `start`. Raises ValueError unless it is a list of queries."""
         text = np.concatenate([np.frombuffer(source, np.uint8), PADDING])
-        most = len(source) // 2 + 2
+        most = len(source) // 2 + 3
         places, shapes, slots = np.empty((3, most), np.int64)
         kinds, spans = np.empty(most, np.uint8), np.empty((most, 2), np.int64)
         size, self.end = scan_queries(text, start, places, shapes, slots, kinds, spans)

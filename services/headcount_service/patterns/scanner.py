@@ -5,27 +5,28 @@ It takes only what is right. Whatever it turns down is left to a JSON parser, to
 
 import numpy as np
 
-from headcount_common.kernels import kernel
+from headcount_common.kernels import borrowing_kernel, inline_kernel, kernel
 from headcount_service.native.letters import write_letter
 from headcount_service.native.memory import (
     Array,
+    bytes_equal,
+    bytes_up_to,
     load8,
     load64,
     signed,
     store8,
     trailing_zeros,
-    wrapping_add,
 )
 from headcount_service.native.words import is_blank
 
-PADDING = np.zeros(16, np.uint8)
+PADDING = np.zeros(80, np.uint8)
 """This must follow the text."""
 WILDCARD, LITERAL, TOKEN, TERM = range(4)
 """The kinds of slot. A string's TOKEN may be notation, which once read is LITERAL words or a TERM:
 globs or alternatives, whose match is shown among the fillers."""
 _QUOTE, _BACKSLASH, _STAR, _COMMA, _OPEN, _CLOSE, _SPACE, _U = b'"\\*,[] u'
 _NULL = int.from_bytes(b"null", "little")
-_ONES, _HIGH_BITS = 0x0101010101010101, -0x7F7F7F7F7F7F7F80
+_NEXT_STRING = int.from_bytes(b'","', "little")
 _ESCAPED = np.zeros(256, np.int64)
 _ESCAPED[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
 _DIGITS = np.full(256, -1 << 20, np.int64)
@@ -52,25 +53,30 @@ def scan_queries(
             at = _after_space(at + 1)
         places[size] = at - base
         if load8(at) == _QUOTE:
-            at, end, is_plain = at + 1, 0, True
-            while not end or at < end:
-                stop = _next_special(at) if is_plain else _next_blank(at, end)
-                if is_plain and load8(stop) == _QUOTE:
-                    end = after = stop
-                elif is_plain and load8(stop) != _SPACE:
-                    end, after = _unescape(stop)
-                    if end < 0:
-                        return _FAULT, _FAULT
-                    is_plain = False
-                    continue
-                if stop > at:
-                    # With no branch, since wildcards come at random.
-                    is_word = stop - at > 1 or load8(at) != _STAR
-                    spans[word, 0], spans[word, 1] = at - base, stop - base
-                    kinds[slot] = TOKEN if is_word else WILDCARD
-                    word += 1 if is_word else 0
-                    slot += 1
-                    slots[slot] = word
+            # While strings follow without escapes, their spaces and quotes are taken alike, with no
+            # branch, since those come at random.
+            at = window = at + 1
+            specials = _specials(window)
+            while True:
+                while not specials:
+                    window += 64
+                    specials = _specials(window)
+                stop = window + trailing_zeros(specials)
+                specials &= specials - 1
+                is_opening = stop < at
+                ends = (load64(stop) & 0xFFFFFF == _NEXT_STRING) & (stop >= at)
+                if signed(is_opening) + signed(ends) + signed(load8(stop) == _SPACE) == 0:
+                    break
+                slot, word = _add_token(base, at, stop, slots, kinds, spans, slot, word)
+                places[size + 1], queries[size + 1] = stop + 2 - base, slot
+                size += ends
+                at = stop + 1 + 2 * ends
+            end, after = _unescape(stop)
+            if end < 0:
+                return _FAULT, _FAULT
+            while at < end:
+                stop = _next_blank(at, end)
+                slot, word = _add_token(base, at, stop, slots, kinds, spans, slot, word)
                 at = stop + 1
             at = after + 1
         elif load8(at) == _OPEN:
@@ -111,6 +117,19 @@ def scan_queries(
     return size, at + 1 - base
 
 
+@borrowing_kernel
+def _add_token(
+    base: int, at: int, stop: int, slots: Array, kinds: Array, spans: Array, slot: int, word: int
+) -> tuple[int, int]:
+    """Returns the numbers of slots and of words. An empty token is written, but not counted."""
+    is_token = stop > at
+    is_word = is_token & ((stop - at > 1) | (load8(at) != _STAR))
+    spans[word, 0], spans[word, 1] = at - base, stop - base
+    kinds[slot] = TOKEN if is_word else WILDCARD
+    slots[slot + 1] = word + is_word
+    return slot + is_token, word + is_word
+
+
 @kernel
 def _after_space(at: int) -> int:
     while load8(at) <= _SPACE and load8(at) in (_SPACE, 9, 10, 13):
@@ -118,21 +137,19 @@ def _after_space(at: int) -> int:
     return at
 
 
+@inline_kernel
+def _specials(at: int) -> int:
+    """A bit for each quote, backslash, space or control byte among the next 64."""
+    found: int = bytes_up_to(at, _SPACE) | bytes_equal(at, _QUOTE) | bytes_equal(at, _BACKSLASH)
+    return found
+
+
 @kernel
 def _next_special(at: int) -> int:
-    """The next quote, backslash, space or control byte, looking at eight bytes at a time."""
-    while True:
-        eight = load64(at)
-        quotes, backslashes = eight ^ _QUOTE * _ONES, eight ^ _BACKSLASH * _ONES
-        found = _HIGH_BITS & (
-            wrapping_add(eight, -(_SPACE + 1) * _ONES) & ~eight
-            | wrapping_add(quotes, -_ONES) & ~quotes
-            | wrapping_add(backslashes, -_ONES) & ~backslashes
-        )
-        if found:
-            place: int = at + (trailing_zeros(found) >> 3)
-            return place
-        at += 8
+    while not _specials(at):
+        at += 64
+    place: int = at + trailing_zeros(_specials(at))
+    return place
 
 
 @kernel
