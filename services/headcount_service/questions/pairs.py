@@ -117,7 +117,7 @@ class PairsQuestion(IndexQuestion):
 
     @staticmethod
     def warm(blanks: Blanks) -> None:
-        count_gaps(blanks.reader, blanks.rows, blanks.row, blanks.rows, *blanks.part)
+        count_gaps(blanks.reader, blanks.rows, blanks.rows, *blanks.part)
 
 
 def _within(side: Array, words: int, failures: Failures, work: Work) -> Array:

@@ -5,15 +5,17 @@
 
 import numpy as np
 
-from headcount_common.kernels import kernel
+from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.native.memory import load64
 
 # A number is a 4-bit class and an offset within it. Ids and their differences are roughly
 # log-uniform, since frequent words have small ids.
 WIDTHS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, 18, 22, 31], np.int64)
 BASES = np.cumsum(1 << WIDTHS) - (1 << WIDTHS)
-_COUNT_BITS = np.array([1 if b & 1 else 6 + WIDTHS[b >> 2] if b & 2 else 65 for b in range(64)])
-"""A count's length, by its first six bits."""
+# Vector instructions can't look those up, so they are worked out. A base has a bit for each
+# narrower width, and from class 9 on a byte says by how much the width exceeds the class.
+_BASE_BITS = int((1 << WIDTHS).sum())
+_EXCESSES = int.from_bytes(bytes((WIDTHS - np.arange(16))[9:].tolist()), "little")
 
 
 @kernel
@@ -23,11 +25,23 @@ def peek(position: int) -> int:
     return bits
 
 
+@inline_kernel
+def decode_number(bits: int) -> tuple[int, int]:
+    """The number that starts with these bits, and its length."""
+    width = _width(bits & 15)
+    mask = (1 << width) - 1
+    return (_BASE_BITS & mask) + (bits >> 4 & mask), 4 + width
+
+
+@inline_kernel
+def _width(size: int) -> int:
+    return size + (_EXCESSES >> 8 * max(size - 9, 0) & 0xFF)
+
+
 @kernel
 def read_number(position: int) -> tuple[int, int]:
-    bits = peek(position)
-    width = WIDTHS[bits & 15]
-    return BASES[bits & 15] + (bits >> 4 & (1 << width) - 1), position + 4 + width
+    number, length = decode_number(peek(position))
+    return number, position + length
 
 
 @kernel
@@ -41,7 +55,7 @@ def read_count(position: int) -> tuple[int, int]:
     return bits >> 2 & 0xFFFFFFFF | (peek(position + 34) & 0x7FFFFFFF) << 32, position + 65
 
 
-@kernel
-def skip_count(position: int) -> int:
-    after: int = position + _COUNT_BITS[peek(position) & 63]
-    return after
+@inline_kernel
+def count_length(bits: int) -> int:
+    """That of the count that starts with these bits."""
+    return 1 if bits & 1 else 6 + _width(bits >> 2 & 15) if bits & 2 else 65

@@ -46,7 +46,8 @@ class Environment:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = os.dup(descriptor)
         self._holders = self._users = 0
-        self._idle = threading.Condition(threading.Lock())
+        self._lock = threading.Lock()
+        self._idle, self._waiting = threading.Condition(self._lock), 0
         self._lmdb: Any = None
         self._transactions: list[Any] = []
         self._tree: Tree | None = None
@@ -67,26 +68,30 @@ class Environment:
         weakref.finalize(holder, _release, file).atexit = False
         return environment
 
-    def enter(self, stamp: FileStamp) -> None:
-        """A file that was written to is opened anew, once nobody is reading it."""
-        with self._idle:
+    def enter(self, stamp: FileStamp) -> int:
+        """Returns `opening`. A file that was written to is opened anew, once nobody reads it."""
+        with self._lock:
             if stamp != self._stamp:
+                self._waiting += 1
                 self._idle.wait_for(lambda: not self._users or stamp == self._stamp)
+                self._waiting -= 1
             if stamp != self._stamp:
                 self._close()
                 self._lmdb = open_lmdb(self._descriptor, stamp.size)
                 self._stamp, self.opening = stamp, self.opening + 1
             self._users += 1
             self._tree = None  # A page that left the cache may come back changed.
+            return self.opening
 
     def leave(self) -> None:
-        with self._idle:
+        with self._lock:
             self._users -= 1
-            self._idle.notify_all()
+            if self._waiting:
+                self._idle.notify_all()
 
     def close_if_idle(self) -> None:
         """The next `enter` opens it again."""
-        with self._idle:
+        with self._lock:
             if not self._users:
                 self._close()
 

@@ -1,11 +1,13 @@
 """An index, opened for reading."""
 
 import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from headcount_service.store import segment
 from headcount_service.store.exactness import Exact
 from headcount_service.store.files import IndexFiles, file_stamp
 from headcount_service.store.folding import folding_table
+from headcount_service.store.frequent_pairs import fill_cells, new_cells, span_for
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.reader import READER, SPARE_BYTES, SPARES, Reader, trust
 from headcount_service.store.sources import (
@@ -27,13 +30,23 @@ from headcount_service.store.sources import (
     check_pages,
     read_numbers,
 )
-from headcount_service.store.tables import TABLES
+from headcount_service.store.tables import GAP_TABLE, TABLES
 from headcount_service.store.text import ARRAYS, GAP_ORDER, TOKENS
 
 # A page that left the cache may come back changed, so no check is trusted for long.
 _TRUST_SECONDS = 60
+_FEWEST_SEARCHES = 10_000
 _VALUES_A_STEP = 512
 _VALUES_BETWEEN_RELEASES = 64 * _VALUES_A_STEP
+
+
+class _Epoch(NamedTuple):
+    """A time during which the file lies still, and a value that has been checked is trusted."""
+
+    key: object
+    trusted: Array
+    idle: list[tuple[Reader, Array]]
+    """Readers for its further uses, each with its spare buffers."""
 
 
 class Store:
@@ -42,7 +55,7 @@ class Store:
     def __init__(self, source: Path | IndexFiles) -> None:
         self._files = files = IndexFiles.open(source) if isinstance(source, Path) else source
         self.folder, self.manifest = files.folder, files.manifest
-        self._trust: tuple[object, Array] = (None, np.zeros(0, np.int64))
+        self._epoch = _Epoch(None, np.zeros(0, np.int64), [])
         self._template = np.zeros(1, READER)
         try:
             opening = MappedFile if self.manifest.format_version == 1 else Values
@@ -55,20 +68,26 @@ class Store:
                 "Restore or rebuild the index"
             )
         self._read_directory()
+        gap_rows = self.segments[self.segments[:, segment.TABLE] == GAP_TABLE, segment.ROWS].sum()
+        self._span, self._pairs_lock = span_for(int(gap_rows)), threading.Lock()
+        self._searches_left = max(_FEWEST_SEARCHES, self._span)
 
     @contextmanager
     def reader(self) -> Iterator[Reader]:
         """A reader for one thread. Nothing read with it is sure until the block has ended."""
-        descriptor, record = self._files.descriptors[0], self._template.copy()
-        stamp, spare = file_stamp(descriptor), np.empty(len(SPARES) * SPARE_BYTES, np.uint8)
+        stamp = file_stamp(descriptor := self._files.descriptors[0])
         try:
-            opening = self._source.enter(stamp, record)
+            now = stamp, self._source.enter(stamp), time.monotonic() // _TRUST_SECONDS
             try:
-                epoch, trusted = self._trust
-                if epoch != (now := (stamp, opening, time.monotonic() // _TRUST_SECONDS)):
-                    self._trust = now, (trusted := np.zeros(self._source.values, np.int64))
-                record["trusted"], record["spare"] = trusted.ctypes.data, spare.ctypes.data
-                yield record[0]
+                epoch = self._epoch
+                if epoch.key != now:
+                    self._epoch = epoch = _Epoch(now, np.zeros(self._source.values, np.int64), [])
+                try:
+                    held = epoch.idle.pop()
+                except IndexError:
+                    held = self._new_reader(epoch.trusted)
+                yield held[0]
+                epoch.idle.append(held)
             finally:
                 self._source.leave()
         except DamagedIndexError as error:
@@ -79,6 +98,18 @@ class Store:
             if file_stamp(descriptor) != stamp:
                 raise ChangedIndexError(f"the index {self.folder.name} is being overwritten")
 
+    def _new_reader(self, trusted: Array) -> tuple[Reader, Array]:
+        record, spare = self._template.copy(), np.empty(len(SPARES) * SPARE_BYTES, np.uint8)
+        record["trusted"], record["spare"] = trusted.ctypes.data, spare.ctypes.data
+        self._source.point(record)
+        return record[0], spare
+
+    def _tell_readers(self, **fields: int) -> None:
+        """Those that are handed out from now on."""
+        for name, value in fields.items():
+            self._template[name] = value
+        self._epoch = self._epoch._replace(idle=[])
+
     @staticmethod
     def more_readers(reader: Reader, number: int) -> tuple[Array, Array]:
         """Copies that move by themselves, and their spare buffers, which must outlive them."""
@@ -88,15 +119,29 @@ class Store:
         return readers, spares
 
     def keep_word_counts(self, counts: Array) -> None:
-        """For the readers from now on."""
         self._arrays["word_counts"] = counts
-        self._template["word_counts"] = counts.ctypes.data
-        self._template["counted_words"] = len(counts)
+        self._tell_readers(word_counts=counts.ctypes.data, counted_words=len(counts))
+
+    def expect_searches(self, number: int) -> None:
+        """The frequent pairs are read once searches have cost about as much as that does."""
+        self._searches_left -= number
+        if self._searches_left <= 0:
+            self._read_frequent_pairs()
+
+    def _read_frequent_pairs(self) -> None:
+        # It is never released: one thread reads them, once, and the others go on without.
+        if self._pairs_lock.acquire(blocking=False):
+            self._arrays["frequent_pairs"] = cells = new_cells(self._span)
+            self._tell_readers(frequent_pairs=cells.ctypes.data)
+            with self.reader() as reader:
+                fill_cells(reader, self._span)
+            self._tell_readers(pair_span=self._span)
 
     def preload(self) -> None:
         """Read, find and check every value, so that first queries don't each wait for the disk."""
         for _ in self._checking():
             pass
+        self._read_frequent_pairs()
 
     def verify(self, progress: Progress = silent) -> None:
         """Check every stored byte."""
@@ -133,17 +178,18 @@ class Store:
         arrays["folding"] = _shared_folding_table(arrays["folding"].tobytes())
         arrays["tables"] = np.searchsorted(self.segments[:, segment.TABLE], np.arange(TABLES + 1))
         self._arrays = arrays
-        for name, array in arrays.items():
-            self._template[name] = array.ctypes.data if len(array) else 0
-        self._template["shard_count"] = len(arrays["shards"])
-        self._template["words"] = self.manifest.words
         self.text_sizes = arrays["text"].reshape(-1, len(ARRAYS), 2)[:, TOKENS, 1].tolist()
-        self._template["text_shards"] = len(self.text_sizes)
-        self._template["text_tokens"] = sum(self.text_sizes)
         orders, has_text = self.manifest.orders, bool(self.text_sizes)
         used = (n for n, order in orders.items() if not has_text or order.exact is Exact.ALL)
-        self._template["orders"] = sum(1 << n for n in used)
-        self._template["gap_order"] = max(*orders, GAP_ORDER * has_text)
+        self._tell_readers(
+            **{name: array.ctypes.data if len(array) else 0 for name, array in arrays.items()},
+            shard_count=len(arrays["shards"]),
+            words=self.manifest.words,
+            text_shards=len(self.text_sizes),
+            text_tokens=sum(self.text_sizes),
+            orders=sum(1 << n for n in used),
+            gap_order=max(*orders, GAP_ORDER * has_text),
+        )
 
 
 @cache
@@ -155,6 +201,7 @@ def _shared_folding_table(pairs: bytes) -> Array:
 def warm_up_opening(reader: Reader) -> None:
     """Compile or load the kernels that opening an index needs."""
     _check_values(reader, 0, 0)
+    fill_cells(reader, 0)
     check_pages(reader, read_numbers(reader, 0, 0))
 
 

@@ -60,6 +60,9 @@ class Reader(Protocol):
     # The counts of the first ids, once they have been read.
     word_counts: int
     counted_words: int
+    # The table of frequent pairs, once it has been read.
+    frequent_pairs: int
+    pair_span: int
     folding: int
     # The cursor
     width: int

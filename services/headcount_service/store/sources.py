@@ -33,11 +33,14 @@ class Source(Protocol):
     contents: Contents
     values: int
 
-    def enter(self, stamp: FileStamp, reader: Array) -> int:
-        """Make the bytes safe to read until `leave`, and tell the reader where they are.
+    def enter(self, stamp: FileStamp) -> int:
+        """Make the bytes safe to read until `leave`.
 
         Returns a number that changes whenever they have moved.
         """
+
+    def point(self, reader: Array) -> None:
+        """Tell a reader where they are now."""
 
     def leave(self) -> None: ...
 
@@ -60,15 +63,16 @@ class Values:
         self._addresses, self._opening = np.zeros(0, np.int64), 0
         self._lock = threading.Lock()
 
-    def enter(self, stamp: FileStamp, reader: Array) -> int:
-        self._environment.enter(stamp)
+    def enter(self, stamp: FileStamp) -> int:
+        return self._environment.enter(stamp)
+
+    def point(self, reader: Array) -> None:
         with self._lock:
             if self._opening != self._environment.opening:
                 self._addresses = np.zeros(self.values, np.int64)
                 self._opening = self._environment.opening
         reader["addresses"] = self._addresses.ctypes.data
         reader["finder"], reader["seed"] = self._environment.finder, self._header.seed
-        return self._opening
 
     def leave(self) -> None:
         self._environment.leave()
@@ -95,7 +99,8 @@ class MappedFile:
         # Look-ups are scattered: reading ahead would fetch dozens of pages for each one used.
         self._data.madvise(mmap.MADV_RANDOM)
         self.values = -(-files.manifest.data_bytes // VALUE_BYTES)
-        self.enter(stamp, reader := np.zeros(1, READER))
+        self._check_sizes(stamp)
+        self.point(reader := np.zeros(1, READER))
         # After the checksums come the numbers of the pages that LMDB itself reads.
         numbers = np.frombuffer(self._checksums, np.int64, len(self._checksums) // 8)
         check_pages(reader[0], numbers[self._pages :].clip(0, self._pages - 1))
@@ -103,11 +108,13 @@ class MappedFile:
             self.contents = Contents.model_validate_json(reading.get(b"contents", b"{}"))
             self._parts = {name: reading.get(name.encode(), b"") for name in DIRECTORY}
 
-    def enter(self, stamp: FileStamp, reader: Array) -> int:
+    def enter(self, stamp: FileStamp) -> int:
         self._check_sizes(stamp)
+        return 0
+
+    def point(self, reader: Array) -> None:
         reader["file"], reader["file_pages"] = _address(self._data), self._pages
         reader["page_checksums"] = _address(self._checksums)
-        return 0
 
     def leave(self) -> None:
         pass
