@@ -9,6 +9,7 @@ const RETRIES_BEFORE_FIRST_ANSWER = 3;
 const PAIRS_A_CHUNK = 100_000;
 const TEXTS_A_CHUNK = 10_000;
 const PAST_A_LIMIT = ["too_large", "work_limit"];
+const COLUMNS = "application/vnd.headcount.columns";
 const NO_WORD = "it holds something that is no word, such as NaN, undefined or half an emoji";
 
 /** `code` is the server's, or "unavailable". `position` counts from 0 in the caller's batch. */
@@ -95,12 +96,12 @@ export class Client {
 
   /** One {total, distinct, top: [{fill, count}]} a query. */
   top(queries, k, options) {
-    return this.#ask("top", queries, { ...options, k });
+    return this.#ask("top", queries, { ...options, k }, LISTING);
   }
 
   /** As `top`, but each `fill` is a whole variant: a word form, an alternative, a gap's length. */
   variants(queries, k = 20, options = {}) {
-    return this.#ask("variants", queries, { ...options, k });
+    return this.#ask("variants", queries, { ...options, k }, LISTING);
   }
 
   /** One {total, top: [{word, count, wordCount, score}]} a query. */
@@ -171,29 +172,35 @@ export class Client {
    * Any route's reply as it is: GET, or POST `fields`.
    * Every request only reads, so sending it again is safe.
    */
-  async request(path, fields, { signal } = {}) {
+  request(path, fields, { signal } = {}) {
+    return this.#request(path, fields, signal);
+  }
+
+  async #request(path, fields, signal, accept) {
     const headers = { "content-type": "application/json" };
+    if (accept) headers.accept = accept;
     if (this.#token) headers.authorization = `Bearer ${this.#token}`;
     const request = { method: fields ? "POST" : "GET", headers, body: JSON.stringify(fields) };
     const deadline = Date.now() + this.#timeout;
     for (let failures = 0; ; ) {
       let pause = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS);
-      let response, text, cause;
+      let response, type, body, cause;
       try {
         const timeout = AbortSignal.timeout(this.#timeout);
         request.signal = signal ? AbortSignal.any([signal, timeout]) : timeout;
         response = await this.#fetch(this.#base + path, request);
-        text = await response.text();
+        type = response.headers.get("content-type");
+        body = await (type === COLUMNS ? response.arrayBuffer() : response.text());
         this.#answered = true;
       } catch (error) {
         signal?.throwIfAborted();
         if (!["TypeError", "TimeoutError", "AbortError"].includes(error.name)) throw error;
         cause = error.cause?.message ?? error.message;
       }
-      if (text !== undefined) {
-        const isText = response.headers.get("content-type")?.startsWith("text/plain");
-        if (response.ok) return isText ? text : parseExactly(text);
-        const fault = faultOf(response, text);
+      if (body !== undefined) {
+        if (type === COLUMNS) return readColumns(body);
+        if (response.ok) return type?.startsWith("text/plain") ? body : parseExactly(body);
+        const fault = faultOf(response, body);
         if (!PASSING.has(response.status)) throw new HeadcountError(fault);
         cause = fault.message;
         pause = Math.max(pause, 1000 * response.headers.get("retry-after") || 0);
@@ -221,11 +228,13 @@ export class Client {
 
   /**
    * Send each distinct item once, halving a chunk that passes one of the server's limits.
-   * `most` gives a chunk's size, `send` its fields, and `finish` makes a result of a row.
+   * `most` gives a chunk's size, `send` its fields, `accept` the type of its reply, `read` that
+   * reply's rows, and `finish` makes a result of a row.
    * @returns {Promise<any>}
    */
   async #inChunks(route, items, { progress, signal, ...options }, batch) {
     const { send = (queries) => ({ queries }), finish = (row) => row, isValid = isQuery } = batch;
+    const { accept, read = rowsOf } = batch;
     const { distinct, numbers } = withoutRepeats(items, isValid);
     const answers = [];
     // By number among the distinct items.
@@ -241,10 +250,10 @@ export class Client {
       const chunk = distinct.slice(start, start + size);
       try {
         const fields = { ...send(chunk), ...snakeCased(options) };
-        const reply = await this.request(`/v1/${route}`, fields, { signal });
+        const reply = await this.#request(`/v1/${route}`, fields, signal, accept);
         checkVersion(reply, options.fingerprint);
         for (const fault of reply.errors ?? []) fail(start + fault.position, fault);
-        for (const row of rowsOf(reply, chunk.length)) {
+        for (const row of read(reply, chunk.length)) {
           answers.push(faults.has(answers.length) ? null : finish(row, reply));
         }
         size = Math.min(most, size + (size >> 2) + 1);
@@ -365,8 +374,8 @@ const MARKS_OF_TOP = ["fillers_at_least", "collocates_at_least"];
  * An object for each item: its entry in `results`, its value in each list, and the reply's single
  * figures. A value that is false or null is left out.
  */
-function rowsOf(reply, length) {
-  const rows = camelCased(reply.results) ?? Array.from({ length }, () => ({}));
+function rowsOf(reply, length, results = camelCased(reply.results)) {
+  const rows = results ?? Array.from({ length }, () => ({}));
   const nests = Object.keys(reply).flatMap((name) => name.match(/^(.+)_offsets$/)?.[1] ?? []);
   for (const [name, column] of Object.entries(reply)) {
     const isList = Array.isArray(column);
@@ -383,6 +392,28 @@ function rowsOf(reply, length) {
   }
   for (const nest of nests) addNested(rows, reply, nest);
   return rows;
+}
+
+/** Fillers may be millions, so they come as binary columns, which need no parsing. */
+const LISTING = { accept: COLUMNS, read: listingsOf };
+
+function listingsOf(reply, length) {
+  const { total, distinct, offsets, counts, fill, fillers_per_million: rates, ...rest } = reply;
+  const width = fill.length / counts.length;
+  const results = Array.from({ length }, (_, at) => {
+    const top = [];
+    for (let row = offsets[at]; row < offsets[at + 1]; row++) {
+      let size = width;
+      while (size && fill[row * width + size - 1] < 0) size--;
+      const words = new Array(size);
+      for (let slot = 0; slot < size; slot++) words[slot] = reply.words[fill[row * width + slot]];
+      const count = counts[row];
+      top.push(rates ? { fill: words, count, perMillion: rates[row] } : { fill: words, count });
+    }
+    return { total: total[at], distinct: distinct[at], top };
+  });
+  for (const name of ["at_least", "fillers_at_least"]) rest[name] = Array.from(rest[name], Boolean);
+  return rowsOf(rest, length, results);
 }
 
 /** `before_offsets`, `before_word` and `before_count` give each row `before: [{word, count}]`. */
@@ -444,6 +475,21 @@ function faultOf(response, text) {
     return status;
   }
 }
+
+/** The header's length, a JSON header, and arrays of integers, each from a multiple of 8 bytes. */
+function readColumns(buffer) {
+  let start = 4 + new DataView(buffer).getUint32(0, true);
+  const { fields, columns } = parseExactly(new TextDecoder().decode(buffer.slice(4, start)));
+  for (const { name, type, shape } of columns) {
+    const size = shape.reduce((product, side) => product * side);
+    const values = new (type === "int64" ? BigInt64Array : Int32Array)(buffer, start, size);
+    fields[name] = type === "int64" ? Array.from(values, asNumberIfExact) : values;
+    start += 8 * Math.ceil(values.byteLength / 8);
+  }
+  return fields;
+}
+
+const asNumberIfExact = (count) => (count <= Number.MAX_SAFE_INTEGER ? Number(count) : count);
 
 /** JSON.parse would round a count beyond 2^53. */
 function parseExactly(text) {

@@ -85,6 +85,12 @@ test("pairs", async () => {
 test("a count beyond 2^53 is exact", async () => {
   const huge = new Client(undefined, { index: "huge" });
   assert.deepEqual(await huge.counts(["x *", "x b"]), [9007199254740995n, 2]);
+  const top = [
+    { fill: ["a"], count: 9007199254740993n },
+    { fill: ["b"], count: 2 },
+  ];
+  const [found] = await huge.top(["x *"], 5);
+  assert.deepEqual(found, { total: 9007199254740995n, distinct: 2, top, atLeast: true });
   const [rate] = await client.rates(["raising"]);
   const beside = await new Client().compare(["x *", "raising"]);
   assert.deepEqual(
