@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise, repeat
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -22,6 +23,8 @@ from headcount_client.answer import (
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Slots = list[str | list[str] | None]
+
+_FILLERS_AT_A_TIME = 256
 
 AT_LEAST = Column("at_least", bool, "at_least", "Its count is only a lower bound.")
 READING = (
@@ -203,16 +206,29 @@ class Tops(Records[Top], _Rated):
         return {column.name: self.spelled(column) for column in self.held() if not column.rows}
 
     def _record(self, position: int) -> Top:
-        total, distinct, at_least, are_short = self._fields(
-            position, "count", "distinct", "at_least", f"{self.LISTED}_at_least"
-        )
-        rows, words = slice(*self.offsets[position : position + 2]), self.words
-        listed = zip(self.fill[rows].tolist(), self.counts[rows].tolist(), strict=True)
-        fillers = [
-            Filler([words[number] for number in fill if number >= 0], count).marked(are_short)
-            for fill, count in listed
-        ]
-        return Top(total, distinct, fillers).marked(at_least)
+        return next(self._records(position, position + 1))
+
+    def __iter__(self) -> Iterator[Top]:
+        ends = self.offsets.searchsorted(range(0, self.offsets[-1], _FILLERS_AT_A_TIME)).tolist()
+        for start, end in pairwise([0, *ends, len(self)]):
+            yield from self._records(start, end)
+
+    def _records(self, start: int, end: int) -> Iterator[Top]:
+        """A run of queries, whose fillers are made by columns, with no Python call for each."""
+        offsets = self.offsets[start : end + 1].tolist()
+        first, rows = offsets[0], slice(offsets[0], offsets[-1])
+        fields = zip(self._words_of(self.fill[rows]), self.counts[rows].tolist(), strict=True)
+        fillers = list(map(tuple.__new__, repeat(Filler), fields))
+        names = "count", "distinct", "at_least", f"{self.LISTED}_at_least"
+        columns = (self._listed[name][start:end] for name in names)
+        for (low, high), total, distinct, at_least, are_short in zip(
+            pairwise(offsets), *columns, strict=True
+        ):
+            top = fillers[low - first : high - first]
+            if are_short:
+                for filler in top:
+                    filler.at_least = True
+            yield Top(total, distinct, top).marked(at_least)
 
 
 class Variants(Tops):

@@ -182,8 +182,10 @@ class Answer:
         """
         if (first := self.DECLARED[0]).json:
             return {}
-        # A list of slots is shown as the JSON that `headcount query` takes.
-        written = [one if isinstance(one, str) else dump_json(one).decode() for one in self.queries]
+        written = self.queries
+        if set(map(type, written)) != {str}:
+            # A list of slots is shown as the JSON that `headcount query` takes.
+            written = [one if isinstance(one, str) else dump_json(one).decode() for one in written]
         return {first.name: objects(written)}
 
     def _derived(self) -> dict[str, Array]:
@@ -256,12 +258,16 @@ class Answer:
                 return cells
         return _with_nulls(cells, is_empty) if is_empty.any() else cells
 
+    @cached_property
+    def _words_or_none(self) -> Array:
+        return objects([*self.words, None])
+
     def _words_of(self, numbers: Array) -> list[Any]:
-        spelled: list[Any] = objects([*self.words, None])[numbers].tolist()
-        if numbers.ndim == 1 or numbers.min(initial=0) >= 0:
-            return spelled
-        widths = (numbers >= 0).sum(axis=1).tolist()
-        return [words[:width] for words, width in zip(spelled, widths, strict=True)]
+        spelled: list[Any] = self._words_or_none[numbers].tolist()
+        if numbers.ndim == 2:
+            for row in np.nonzero(numbers < 0)[0].tolist():
+                spelled[row].pop()  # The padding stands last.
+        return spelled
 
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={cells}" for name, cells in self.table().items())
