@@ -87,22 +87,27 @@ def _of_parquet(file: OpenFile, field: str) -> PatternList:
     table = pyarrow.Table.from_batches(batches, schemas[0])
     if (place := find_name(table.column_names, field)) is None:
         raise _no_such_column(file.source, field, [table.column_names])
-    columns = list(zip(table.column_names, table.columns, strict=True))
-    read = PatternList(file.source, columns=columns, pattern_column=table.column_names[place])
-    for row, cell in enumerate(table.column(place).to_pylist(), 1):
-        read.add(row, cell)
+    read = PatternList.of(file.source, range(1, len(table) + 1), table.column(place).to_pylist())
+    read.columns = list(zip(table.column_names, table.columns, strict=True))
+    read.pattern_column = table.column_names[place]
     return read
 
 
 def _of_rows(source: str, names: list[str], place: int, rows: Rows) -> PatternList:
     """Rows may be longer or shorter than the header."""
-    read, table = PatternList(source, pattern_column=names[place]), []
+    lines: list[int] = []
+    columns: list[list[object]] = [[] for _ in names]
     for line, cells in rows:
-        read.add(line, cells[place] if place < len(cells) else None)
-        table.append(cells)
-    for name, *cells in zip_longest(names, *table):
-        if name or not all(map(workbooks.is_blank, cells)):
-            read.columns.append((str(name or ""), cells))
+        while len(columns) < len(cells):
+            columns.append([None] * len(lines))
+        lines.append(line)
+        for column, cell in zip_longest(columns, cells):
+            column.append(cell)
+    read = PatternList.of(source, lines, columns[place])
+    read.pattern_column = names[place]
+    for name, column in zip_longest(names, columns):
+        if name or not all(map(workbooks.is_blank, column)):
+            read.columns.append((str(name or ""), column))
     return read
 
 

@@ -168,13 +168,23 @@ def _last_boundary(text: str, boundaries: Sequence[re.Pattern[str]]) -> int:
     return 0
 
 
+def _has_surrogates(text: str) -> bool:
+    """Encoding finds out several times as fast as a search."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
 def _cleaned(passage: Passage, encoding: str) -> Passage:
     text = passage.text
-    if ("\0" in text or not text.isascii()) and (found := _NOT_TEXT.search(text)):
+    if ("\0" in text or _has_surrogates(text)) and (found := _NOT_TEXT.search(text)):
         cause = f"this is not {encoding} text; name the file's encoding with --encoding"
         if text.startswith(_UTF_16):
             cause += " utf-16"
         raise passage.error(found.start(), cause)
     # Files joined by `cat` carry byte order marks at the start of later lines too.
-    text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    if "\ufeff" in text:
+        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
     return passage._replace(text=text if text.endswith("\n") else text + "\n")

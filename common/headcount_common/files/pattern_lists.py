@@ -4,8 +4,9 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from headcount_common.errors import InputError
 from headcount_common.files import parquet, workbooks
@@ -17,6 +18,7 @@ Rows = Iterable[tuple[int, Sequence[object]]]
 
 _CHARACTERS_AT_A_TIME = 1 << 20
 _LINES_TO_JUDGE = 100
+_MARKS_OF_CSV = '",;|\t'
 # A semicolon that is a word of the pattern has a space beside it.
 _BETWEEN_CELLS = {"\t": re.compile("\t"), ";": re.compile("(?<! );(?! )")}
 
@@ -25,28 +27,32 @@ _BETWEEN_CELLS = {"\t": re.compile("\t"), ";": re.compile("(?<! );(?! )")}
 class PatternList:
     source: str
     patterns: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
+    lines: Sequence[int] = ()
     faults: dict[int, str] = field(default_factory=dict)
     """By position, why a cell is no pattern. It stands in `patterns` as an empty one."""
     columns: list[tuple[str, Any]] = field(default_factory=list)
     """Those of a table, each with its name. The values are a list or, from Parquet, Arrow's."""
     pattern_column: str | None = None
 
-    def add(self, line: int, cell: object) -> None:
-        text = ""
-        if workbooks.is_blank(cell):
-            self.faults[len(self.patterns)] = "the row has no pattern"
-        elif isinstance(cell, str):
-            text = single_spaced(cell.replace("\r", " ").replace("\n", " "))
-        elif isinstance(cell, int | float) and not isinstance(cell, bool):
-            text = str(cell).removesuffix(".0")
-        else:
-            shown = cell.code if isinstance(cell, workbooks.CellError) else str(cell)[:80]
-            self.faults[len(self.patterns)] = (
-                f"the cell holds {shown}, not text; format the column as text, and type it again"
-            )
-        self.patterns.append(text)
-        self.lines.append(line)
+    @classmethod
+    def of(cls, source: str, lines: Sequence[int], cells: list[Any]) -> Self:
+        texts, faults = cells.copy(), {}
+        for position, cell in enumerate(cells):
+            if isinstance(cell, str) and cell.strip():
+                continue
+            if isinstance(cell, int | float) and not isinstance(cell, bool):
+                texts[position] = str(cell).removesuffix(".0")
+            else:
+                texts[position], faults[position] = "", _why_no_pattern(cell)
+        text = "\n".join([*(text.replace("\n", " ") for text in texts), ""])
+        return cls(source, _single_spaced_lines(text.replace("\r", " ")), lines, faults)
+
+
+def _why_no_pattern(cell: object) -> str:
+    if workbooks.is_blank(cell):
+        return "the row has no pattern"
+    shown = cell.code if isinstance(cell, workbooks.CellError) else str(cell)[:80]
+    return f"the cell holds {shown}, not text; format the column as text, and type it again"
 
 
 def read_patterns(path: Path, *, encoding: str = "utf-8") -> PatternList:
@@ -59,19 +65,29 @@ def read_patterns(path: Path, *, encoding: str = "utf-8") -> PatternList:
         refuse_binary(file)
         passages = file.passages(encoding=encoding, size=_CHARACTERS_AT_A_TIME)
         text = "".join(passage.text for passage in passages)
-    if file.suffix == ".csv":
+    if file.suffix == ".csv" and any(mark in text for mark in _MARKS_OF_CSV):
         return _of_rows(file.source, _csv_rows(file.source, text))
     if "\t" in text:
         return _of_rows(file.source, enumerate((row.split("\t") for row in text.split("\n")), 1))
-    # Long lists are mostly of this kind, so it makes no call for each line.
-    lines = single_spaced(text).replace(" \n", "\n").replace("\n ", "\n").split("\n")
-    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
-    return PatternList(file.source, [lines[number - 1] for number in numbers], numbers)
+    lines = _single_spaced_lines(text)
+    if all(map(str.strip, lines)):
+        return PatternList(file.source, lines, range(1, len(lines) + 1))
+    filled = list(map(str.strip, lines))
+    return PatternList(file.source, [*compress(lines, filled)], [*compress(count(1), filled)])
 
 
 def single_spaced(pattern: str) -> str:
-    # Not str.split(), which also splits at U+00A0; that may stand inside a token.
-    return " ".join(filter(None, pattern.replace("\t", " ").split(" ")))
+    return _single_spaced_lines(pattern.replace("\n", " ") + "\n")[0]
+
+
+def _single_spaced_lines(text: str) -> list[str]:
+    """Each line must have its end. Not str.split(): U+00A0 may stand inside a token."""
+    text = text.replace("\t", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    lines = text.split("\n")
+    lines.pop()
+    return list(map(str.strip, lines, repeat(" ")))
 
 
 def refuse_several_sheets(source: str, sheets: Sequence[workbooks.Sheet]) -> None:
@@ -82,14 +98,15 @@ def refuse_several_sheets(source: str, sheets: Sequence[workbooks.Sheet]) -> Non
 
 
 def _of_rows(source: str, rows: Rows) -> PatternList:
-    found = PatternList(source)
+    lines, found = [], []
     for line, cells in rows:
         filled = [cell for cell in cells if not workbooks.is_blank(cell)]
         if len(filled) > 1:
             raise _several_columns(source, line, filled)
         if filled:
-            found.add(line, filled[0])
-    return found
+            lines.append(line)
+            found.append(filled[0])
+    return PatternList.of(source, lines, found)
 
 
 def _several_columns(source: str, line: int | None, names: Sequence[object]) -> InputError:
@@ -124,6 +141,9 @@ def _csv_rows(source: str, text: str) -> Iterator[tuple[int, list[str]]]:
     delimiter = _delimiter(text)
     for number, line in enumerate(text.split("\n"), 1):
         if number == 1 and line == f"sep={delimiter}":  # Excel's hint.
+            continue
+        if '"' not in line:
+            yield number, line.strip(" ").split(delimiter)
             continue
         try:
             yield number, next(csv.reader([line.strip(" ")], delimiter=delimiter, strict=True))

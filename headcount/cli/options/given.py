@@ -40,12 +40,10 @@ class GivenPatterns:
             raise HeadcountError("--field names a column of --file; give that and no other pattern")
         if not typed and not file:
             raise HeadcountError("give a pattern, as in: headcount query 'protect * from'")
-        self._typed = [single_spaced(pattern.replace("\n", " ")) for pattern in typed or ()]
+        self._typed = list(map(single_spaced, typed or ()))
         self._listed = _read(file, field, encoding) if file else PatternList("")
         self.texts = self._typed + self._listed.patterns
-        self.queries = [
-            _slots(text) if text.startswith(_JSON_LISTS) else text for text in self.texts
-        ]
+        self.queries = _queries(self.texts)
         self.user = UserColumns(self._listed.columns, self._listed.pattern_column)
         self.reading: dict[str, Any] = reading
         self._errors = "report" if file else "raise"
@@ -110,6 +108,12 @@ def _read(file: Path, field: str | None, encoding: str) -> PatternList:
     from headcount_common.corpora.pattern_tables import read_pattern_table
 
     return read_pattern_table(file, field, encoding=encoding)
+
+
+def _queries(texts: list[str]) -> Sequence[Query]:
+    if "[" not in "".join(texts):
+        return texts
+    return [_slots(text) if text.startswith(_JSON_LISTS) else text for text in texts]
 
 
 def _slots(text: str) -> Query:
