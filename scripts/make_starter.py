@@ -31,7 +31,7 @@ from headcount_parser.network.model import Network
 from headcount_parser.network.settings import Settings as NetworkSettings
 from headcount_parser.network_training import train_on
 from headcount_service.indexing import BuildSettings, build_index, import_counts
-from headcount_service.read.tables.stored_rows import export_rows
+from headcount_service.read.tables.exporting import export_rows
 from headcount_service.starter import COUNTS_FILE, CUT_OFFS, starter_index
 
 # Fewer and coarser weights than by default, to fit the package.

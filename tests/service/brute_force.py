@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 
-from headcount_service.read.tables.stored_rows import export_rows
+from headcount_service.read.tables.exporting import export_rows
 
 WORDS = [
     "the",

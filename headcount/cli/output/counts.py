@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from headcount.cli.output.cells import as_list
+from headcount.cli.output.cells import are_true
 from headcount.cli.output.rows import piped_lines, print_lines, show_table
 from headcount.cli.output.streams import as_line, emit, figure, note, printable, rate
 from headcount.cli.output.tables import Table, UserColumns
 from headcount_client import Answer, Top, Tops
+from headcount_client.answer import objects
 
 Fields = dict[str, Any]
 _OF_A_COUNT = ("count", "reason", "tokens", "per_million", "at_least")
@@ -73,12 +74,15 @@ class Counted:
     def _print_rows(self) -> None:
         answers: Sequence[Answer] = self.lists or [self.counts]
         tables = [Table.of(answer, self.texts) for answer in answers]
-        is_first = np.diff(tables[0].positions, prepend=-1) > 0
-        parts = [tables[0].rows(is_first).columns(["pattern", "count", "per_million"])]
-        for listed, table in zip(self.lists, tables, strict=False):
+        totals = tables[0].columns(["pattern", "count", "per_million"])
+        if not self.lists:
+            print_lines(piped_lines(totals, self.user))
+            return
+        parts = [totals.rows(np.diff(totals.positions, prepend=-1) > 0)]
+        for listed, table in zip(self.lists, tables, strict=True):
             name, cells = listed.LISTED, table.cells
             # The one filler of a pattern without wildcards is empty, and says nothing.
-            is_part = np.array(as_list(cells[f"{name}_count"] < cells["count"]), bool)
+            is_part = are_true(cells[f"{name}_count"] < cells["count"])
             shown = table.rows(cells[name].astype(bool) | is_part)
             names = ["pattern", f"{name}_count", f"{name}_per_million", name]
             if len(parts) > 1:  # Variants stand one column to the right of fillers.
@@ -87,11 +91,11 @@ class Counted:
             parts.append(shown.columns(names))
         lines = [line for part in parts for line in piped_lines(part, self.user)]
         order = np.concatenate([part.positions for part in parts]).argsort(kind="stable")
-        print_lines([lines[row] for row in order.tolist()] if self.lists else lines)
+        print_lines(objects(lines)[order].tolist())
 
     def _note_lower_bounds(self, marks: str) -> None:
         counts = self.counts.values["count"]
-        short = np.flatnonzero(self.counts.array("at_least").tolist())
+        short = np.flatnonzero(are_true(self.counts.array("at_least")))
         if len(short):
             first = short[np.argmax(counts[short] > 0)]
             said = f"{self.texts[first]}: {figure(counts[first], at_least=True)}"

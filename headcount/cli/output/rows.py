@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from headcount.cli.output.cells import Kind, Values, as_list, as_text
+from headcount.cli.output.cells import Kind, Values, are_true, as_list, as_text, written
 from headcount.cli.output.streams import MOST_NOTES, as_line, emit, note, printable, rate
 from headcount.cli.output.table_files import write_table
 from headcount.cli.output.tables import Table, UserColumns
@@ -14,7 +14,8 @@ _MARKS = {"at_least": "at least ", "approximate": "about "}
 """A column whose name ends so says this of the figure before it."""
 _REMARKS = ("note", "error")
 _ROWS_A_BATCH = 1 << 16
-_AS_SPACES = str.maketrans("\t\r\n", "   ")
+_BREAKS = "\t\r\n"
+_AS_SPACES = str.maketrans(dict.fromkeys(_BREAKS, " "))
 
 
 def show_table(
@@ -52,10 +53,7 @@ def write_pages(out: Path, pages: Iterable[Table], rows: int, user: UserColumns)
 
 
 def piped_lines(table: Table, user: UserColumns) -> list[str]:
-    theirs = [
-        [as_text(cell).translate(_AS_SPACES) for cell in as_list(values)]
-        for values in user.at(table.positions)
-    ]
+    theirs = list(map(_in_one_line, user.at(table.positions)))
     shown = [name for name in user.kept(table.kinds) if not (_mark_of(name) or name in _REMARKS)]
     ours = [_plain(table.cells[name], table.kinds[name]) for name in shown]
     return list(map("\t".join, zip(*theirs, *ours, strict=True)))
@@ -63,12 +61,23 @@ def piped_lines(table: Table, user: UserColumns) -> list[str]:
 
 def print_lines(lines: Sequence[str]) -> None:
     if lines:
-        emit("\n".join(lines) + "\n")
+        emit("\n".join(lines))
+        emit("\n")
+
+
+def _in_one_line(values: Values) -> list[str]:
+    texts = written(values, as_text)
+    whole = "".join(texts)
+    if any(mark in whole for mark in _BREAKS):
+        return [text.translate(_AS_SPACES) for text in texts]
+    return texts
 
 
 def _plain(values: Values, kind: Kind) -> list[str]:
-    written = "{:.6g}".format if kind is float else str
-    return ["" if cell is None else written(cell) for cell in as_list(values)]
+    if kind is str and all(texts := as_list(values)):
+        return texts
+    write = "{:.6g}".format if kind is float else str
+    return written(values, lambda cell: "" if cell is None else write(cell))
 
 
 def _mark_of(name: str) -> str | None:
@@ -83,7 +92,7 @@ def _note_what_a_pipe_lacks(table: Table) -> None:
             note(printable(f"{pattern}, {index}: {text}"))
         if more := len(noted) - len(first):
             note(f"{more:,} more rows have notes; --out or --json gives them")
-    if any(any(as_list(values)) for name, values in table.cells.items() if _mark_of(name)):
+    if any(are_true(values).any() for name, values in table.cells.items() if _mark_of(name)):
         note("Some counts are lower bounds; --out or --json says which")
 
 
@@ -105,8 +114,8 @@ def _print_aligned(table: Table) -> None:
                 if is_marked:
                     figures[number] = mark + figures[number]
         elif kind is not str:
-            written = rate if kind is float else "{:,}".format
-            figures = ["" if cell is None else written(cell) for cell in cells]
+            write = rate if kind is float else "{:,}".format
+            figures = ["" if cell is None else write(cell) for cell in cells]
             columns.append((True, [name.replace("_", " "), *figures]))
         elif name not in _REMARKS or any(cells):
             columns.append((False, [name, *(printable(cell or "") for cell in cells)]))

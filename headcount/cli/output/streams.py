@@ -11,6 +11,7 @@ from headcount_common.errors import HeadcountError
 
 # More would bury the first.
 MOST_NOTES = 10
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
 def emit(text: str) -> None:
@@ -18,7 +19,12 @@ def emit(text: str) -> None:
 
 
 def as_line(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str) + "\n"
+    """JSON has no NaN or infinity, so null stands for them."""
+    try:
+        return _JSON.encode(value) + "\n"
+    except ValueError:
+        loose = json.dumps(value, default=str)
+        return _JSON.encode(json.loads(loose, parse_constant=lambda _: None)) + "\n"
 
 
 def note(message: str) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -29,14 +28,14 @@ class Table:
 
     @classmethod
     def of(cls, answer: Answer, patterns: Sequence[str] = ()) -> Self:
-        """`patterns` are its queries as they were typed."""
+        """`patterns` are its queries as they were typed, and take their place in the answer."""
         is_bare = np.zeros(answer.size, np.bool_)
         if "offsets" in answer.values:
             is_bare = np.diff(answer.values["offsets"]) == 0
             is_bare[[failure.position for failure in answer.errors]] = False
-        kinds, cells = {column.name: column.type for column in answer.columns}, answer.table()
         if patterns:
-            cells["pattern"] = np.array(patterns, object)[answer.positions]
+            answer.queries = patterns
+        kinds, cells = {column.name: column.type for column in answer.columns}, answer.table()
         return cls(kinds, cells, answer.positions, is_bare[answer.positions])
 
     @classmethod
@@ -46,9 +45,10 @@ class Table:
         if "error" in kinds:
             kinds["error"] = kinds.pop("error")  # It stays last.
         cells = {}
-        for name in kinds:
-            parts = (as_list(table.cells.get(name, [None] * len(table))) for table in tables)
-            cells[name] = np.fromiter(chain.from_iterable(parts), object)
+        for name, kind in kinds.items():
+            parts = [table.cells.get(name, _nulls(len(table), kind)) for table in tables]
+            join: Any = np.concatenate if kind is str else np.ma.concatenate
+            cells[name] = join(parts)
         positions = np.concatenate([table.positions for table in tables])
         joined = cls(kinds, cells, positions, np.concatenate([table.is_bare for table in tables]))
         return joined.rows(positions.argsort(kind="stable"))
@@ -61,7 +61,7 @@ class Table:
         return type(self)(self.kinds, cells, self.positions[chosen], self.is_bare[chosen])
 
     def with_empty(self, name: str) -> Self:
-        cells = self.cells | {name: np.full(len(self), None)}
+        cells = self.cells | {name: _nulls(len(self), str)}
         return replace(self, kinds=self.kinds | {name: str}, cells=cells)
 
     def renamed(self, names: dict[str, str]) -> Self:
@@ -72,6 +72,12 @@ class Table:
         """Those of them that it has, in their order."""
         kinds = {name: self.kinds[name] for name in names if name in self.kinds}
         return replace(self, kinds=kinds, cells={name: self.cells[name] for name in kinds})
+
+
+def _nulls(size: int, kind: Kind) -> Array:
+    if kind is str:
+        return np.full(size, None)
+    return np.ma.MaskedArray(np.zeros(size, kind), True)  # type: ignore[no-untyped-call]
 
 
 class UserColumns:

@@ -1,80 +1,112 @@
-"""Writing xlsx so that text stays text, and no number is rounded."""
+"""Writing xlsx so that text stays text, and no number is rounded.
+
+The sheet's XML is joined by columns, since a library's call for each cell takes ten times as long.
+"""
 
 import datetime
+import html
 import math
 import re
-import tempfile
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
-from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from headcount.cli.output.cells import as_text
-from headcount_common.errors import HeadcountError
+import numpy as np
+from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import to_excel
+from pyarrow import compute
 
-MAX_ROWS = 1_048_575
-"""Below the header."""
+from headcount.cli.output.cells import Kind, Values, as_arrow_text, as_text, is_text, written
+from headcount.cli.output.workbook_parts import PARTS, SHEET, SHEET_END, SHEET_START, TIME_FORMATS
+from headcount_common.errors import HeadcountError
+from headcount_common.files.arrow_arrays import (
+    TEXT,
+    Arrow,
+    concatenated,
+    from_figures,
+    from_texts,
+    joined,
+    scalar,
+)
+
 _MAX_CHARACTERS = 32_767
 # All that a spreadsheet keeps of a number, and the start of its calendar.
 _DIGITS = 15
 _FIRST_YEAR = 1900
-# No formula, error, escape or control character.
-_PLAIN_TEXT = re.compile("[^=#_\x00-\x1f\ufffe\uffff]{1,1000}")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _INSIDE_AN_ESCAPE = re.compile("(?<=_)(?=x[0-9A-Fa-f]{4}_)")
+_NOT_PLAIN = "[&<>\x00-\x1f\ufffe\uffff]|_x|^$"
+_TEXT_START, _TEXT_END = '<t xml:space="preserve">', "</t>"
+# An inline string is never taken for a formula, a number or an error.
+_STRING_START, _STRING_END = ' t="inlineStr"><is>', "</is>"
 
 
-def write_workbook(path: Path, header: list[str], rows: Iterable[Sequence[object]]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.rich_text import CellRichText
-    from openpyxl.writer.excel import ExcelWriter
-
-    def cell(value: object) -> Any:
-        if _is_held_as_it_is(value):
-            return value
-        runs = _runs(as_text(value))
-        made = WriteOnlyCell(sheet, CellRichText(runs) if len(runs) > 1 else runs[0])
-        # Left alone, openpyxl takes =1 for a formula, and #N/A for an error.
-        made.data_type = "s"
-        return made
-
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("counts")
-    sheet.freeze_panes = "A2"
-    sheet.column_dimensions["A"].width = 40
-    try:
-        sheet.append(list(map(cell, header)))
-        for row in rows:
-            sheet.append(list(map(cell, row)))
-        sheet.close()
-    except OSError as error:
-        cause = f"{error.strerror} in {tempfile.gettempdir()}, where its rows wait; set TMPDIR"
-        raise OSError(error.errno, f"{cause} to a folder with room") from None
-    finally:
-        # Left open after a failure, the sheet fails again when it is collected, with a traceback.
-        with suppress(Exception):
-            sheet.close()
-    with ZipFile(path, "w", ZIP_DEFLATED) as archive:  # `workbook.save` would leave it open too.
-        ExcelWriter(workbook, archive).save()
+def write_workbook(
+    path: Path, columns: Mapping[str, Kind], batches: Iterable[Sequence[Values]]
+) -> None:
+    """The sheet waits in a file beside `path`, since zip must know if it will pass 2 GB."""
+    with (sheet := path.with_name("sheet.xml")).open("wb") as file:
+        file.write(SHEET_START.encode())
+        header = [from_texts([_cell(name)]) for name in columns]
+        rows = (list(map(_cells, batch, columns.values())) for batch in batches)
+        file.writelines(_rows(chain([header], rows)))
+        file.write(SHEET_END.encode())
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, xml in PARTS.items():
+            archive.writestr(name, xml)
+        archive.write(sheet, SHEET)
 
 
-def _is_held_as_it_is(value: object) -> bool:
-    if isinstance(value, str):
-        return _PLAIN_TEXT.fullmatch(value) is not None
-    if isinstance(value, int):
-        return len(str(abs(value))) <= _DIGITS
+def _rows(batches: Iterable[list[Arrow]]) -> Iterator[bytes]:
+    first = 1
+    for columns in batches:
+        numbers = from_figures(np.arange(first, first := first + len(columns[0]))).cast(TEXT)
+        cells = (
+            joined(f'<c r="{get_column_letter(place)}', numbers, '"', contents, "</c>")
+            for place, contents in enumerate(columns, 1)
+        )
+        yield concatenated('<row r="', numbers, '">', *cells, "</row>")
+
+
+def _cells(values: Values, kind: Kind) -> Arrow:
+    """`_cell` of each value. Text that needs no escape is passed through whole."""
+    if not is_text(kind):
+        return from_texts(written(values, _cell))
+    texts = as_arrow_text(values, kind)
+    is_long = compute.greater(compute.binary_length(texts), scalar(_MAX_CHARACTERS))
+    is_odd = compute.or_(is_long, compute.match_substring_regex(texts, _NOT_PLAIN))
+    plain = joined(_STRING_START + _TEXT_START, texts, _TEXT_END + _STRING_END)
+    odd = from_texts(written(texts.filter(is_odd), _cell))
+    return compute.replace_with_mask(plain, is_odd, odd)
+
+
+def _cell(value: object) -> str | None:
+    """What follows the cell's address in its XML, or None for an empty cell."""
+    if value is None or value == "":
+        return None
+    if isinstance(value, bool):
+        return f' t="b"><v>{value:d}</v>'
+    if isinstance(value, int | float | Decimal) and _keeps_number(value):
+        return f"><v>{float(value):.16g}</v>"
+    for style, kind in enumerate(TIME_FORMATS, 1):
+        if isinstance(value, kind) and _keeps_time(value):
+            return f' s="{style}"><v>{to_excel(value):.16g}</v>'
+    runs = [_TEXT_START + html.escape(run, False) + _TEXT_END for run in _runs(as_text(value))]
+    inside = runs[0] if len(runs) == 1 else "".join(f"<r>{run}</r>" for run in runs)
+    return _STRING_START + inside + _STRING_END
+
+
+def _keeps_number(value: int | float | Decimal) -> bool:
     if isinstance(value, float):
         return math.isfinite(value)
-    if isinstance(value, Decimal):
-        return len(value.as_tuple().digits) <= _DIGITS
-    if isinstance(value, datetime.date) and value.year < _FIRST_YEAR:
-        return False
-    if isinstance(value, datetime.datetime):
-        return value.tzinfo is None
-    return isinstance(value, datetime.date | datetime.time | datetime.timedelta | None)
+    return len(Decimal(value).as_tuple().digits) <= _DIGITS
+
+
+def _keeps_time(value: object) -> bool:
+    is_early = isinstance(value, datetime.date) and value.year < _FIRST_YEAR
+    return not is_early and getattr(value, "tzinfo", None) is None
 
 
 def _runs(text: str) -> list[str]:

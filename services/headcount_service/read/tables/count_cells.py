@@ -1,24 +1,19 @@
-"""Counted rows from the cells of a table: CSV, a workbook or Parquet."""
+"""What the cells of a count table mean, be it CSV, a workbook or Parquet."""
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from headcount_common.errors import InputError
 from headcount_common.files.delimited import Row
-from headcount_common.files.passages import Passage
-from headcount_service.read.lines import Lines
 from headcount_service.read.tables.columns import Columns
-from headcount_service.read.tables.count_lines import read_count_lines
-from headcount_service.read.tables.count_rows import TAB_COUNT, Layout
-from headcount_service.read.tables.marks import AT_LEAST_COLUMN, as_bound
 from headcount_service.read.tables.numbers import whole_number
 
 # Text files can't hold a NUL, so it can mark a typed cell that is neither words nor a count.
 _UNUSABLE = "\0"
-_BLANKS = " \t\n\r\f\v"
-_NOT_WORDS = re.compile("[\0\t\n]")
+BLANKS = " \t\n\r\f\v"
+NOT_IN_WORDS = "\0\t\n"
+_NOT_WORDS = re.compile(f"[{NOT_IN_WORDS}]")
 _STRING = re.compile(r"""'(?>[^'\\]|\\.)+'|"(?>[^"\\]|\\.)+\"""")
 # A NumPy array has no commas between its items.
 _STRINGS = rf"(?:{_STRING.pattern})(?:(?:, ?|\s+)(?:{_STRING.pattern}))*"
@@ -52,45 +47,17 @@ def has_tuples(rows: Iterable[Row], columns: Columns) -> bool:
     return len(columns.words) == 1 and bool(cells) and all(map(_TUPLE.fullmatch, cells))
 
 
-def bound_columns(columns: Columns) -> list[int]:
-    """The column, if there is one, that says which counts are lower bounds."""
-    return [number for number, name in enumerate(columns.names) if name == AT_LEAST_COLUMN]
-
-
-def read_count_cells(
-    source: str,
-    rows: Iterable[Row],
-    columns: Columns,
-    order: int | None,
-    *,
-    delimiter: str = "",
-    tuples: bool = False,
-) -> Lines:
-    lines, numbers, width = list[str](), list[int](), len(columns.names)
-    marks, truths = bound_columns(columns), ("TRUE", "True", "true", "1", cell_text(True))
-    for number, cells in rows:
-        try:
-            if len(cells) < columns.least or (
-                len(cells) > width and "".join(cells[width:]).strip()
-            ):
-                raise ValueError(f"the row has {len(cells)} cells, and the table {width} columns")
-            words = [cells[column].strip(_BLANKS) for column in columns.words]
-            ngram, count = " ".join(words), cells[columns.counts].strip()
-            if tuples:
-                words = [ngram := _from_tuple(ngram)]
-            if not all(words) or _NOT_WORDS.search(ngram):
-                raise ValueError(_why_not_words(words, columns))
-            if not (count.isascii() and count.isdigit()):
-                count = _in_digits(count, delimiter)
-            if marks and marks[0] < len(cells) and cells[marks[0]].strip() in truths:
-                count = as_bound(int(count))
-        except ValueError as error:
-            raise InputError(source, number, str(error)) from None
-        lines.append(f"{ngram}\t{count}\n")
-        numbers.append(number)
-    return read_count_lines(
-        Passage(source, 1, "".join(lines)), Layout(TAB_COUNT, order or 0), numbers
-    )
+def ngram_and_count(
+    cells: Mapping[int, str], columns: Columns, delimiter: str, tuples: bool
+) -> tuple[str, str]:
+    """Those of a row, with the count in digits. Raises a ValueError that gives the cause."""
+    words = [cells[column].strip(BLANKS) for column in columns.words]
+    ngram, count = " ".join(words), cells[columns.counts].strip()
+    if tuples:
+        words = [ngram := _from_tuple(ngram)]
+    if not all(words) or _NOT_WORDS.search(ngram):
+        raise ValueError(_why_not_words(words, columns))
+    return ngram, count if count.isascii() and count.isdigit() else _in_digits(count, delimiter)
 
 
 def _from_tuple(cell: str) -> str:

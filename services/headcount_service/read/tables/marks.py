@@ -8,22 +8,20 @@ import re
 from collections.abc import Mapping
 
 AT_LEAST_COLUMN = "at_least"
+BOUND = "0"
+"""What stands before a count that is a lower bound."""
 ARCS = "<ARCS>"
 """The word of a row that counts 0, in a table of arcs whose totals do not show it."""
 
-_BOUND = re.compile(r"^([^\t\n]+)\t0\d", re.MULTILINE)
+_BOUNDED = re.compile(r"^([^\t\n]+)\t0\d", re.MULTILINE)
 _PADDED = re.compile(r"\t00\d")
-
-
-def as_bound(count: int | str) -> str:
-    return f"0{count}"
 
 
 def bounded_orders(rows: str) -> set[int]:
     """The orders of which some `ngram<TAB>count` is marked as a lower bound."""
     if "\t0" not in rows or _PADDED.search(rows):
         return set()
-    return {ngram.strip(" ").count(" ") + 1 for ngram in _BOUND.findall(rows)}
+    return {ngram.strip(" ").count(" ") + 1 for ngram in _BOUNDED.findall(rows)}
 
 
 def are_totals_of_arcs(totals: Mapping[int, int]) -> bool:

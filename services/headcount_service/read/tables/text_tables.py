@@ -20,7 +20,7 @@ from headcount_service.read.tables.columns import (
     is_data,
     names_a_count,
 )
-from headcount_service.read.tables.count_cells import has_tuples, read_count_cells
+from headcount_service.read.tables.count_cells import has_tuples
 from headcount_service.read.tables.count_lines import read_count_lines
 from headcount_service.read.tables.count_rows import Layout
 from headcount_service.read.tables.layouts import opening_lines, refuse_books, refuse_row_numbers
@@ -64,8 +64,9 @@ def text_table_pieces(
         if not is_said:
             is_said = True
             yield remark_piece(source, "took the quotes around cells for CSV's, not for words")
-        read = partial(read_count_cells, delimiter=delimiter, tuples=tuples)
-        yield partial(read, source, block.rows(), columns, order)
+        from headcount_service.read.tables.count_columns import CountTable  # It loads pyarrow.
+
+        yield partial(CountTable(source, columns, order, tuples, delimiter).read_rows, block.rows())
 
 
 def _is_plain(line: str) -> bool:
