@@ -4,17 +4,16 @@ Row 0 of `heap` is the candidate. Rows 1 to `size` are a binary heap with the wo
 A row is a count, the first bytes of the first word, and the words' ids, padded with -1.
 """
 
-from headcount_common.kernels import inline_kernel, kernel
-from headcount_service.native.memory import Array, load8
+from headcount_common.kernels import borrowing_kernel, kernel
+from headcount_service.native.memory import Array
 from headcount_service.native.words import compare_bytes
 from headcount_service.store.reader import OTHER_WORD_SPARE, WORD_SPARE, Reader
-from headcount_service.store.vocabulary import word_text
+from headcount_service.store.vocabulary import first_bytes, word_text
 
 COUNT, _OPENING, IDS = range(3)
-_OPENING_BYTES = 7
 
 
-@inline_kernel
+@borrowing_kernel
 def threshold(heap: Array, size: int) -> int:
     """The least count that a candidate needs."""
     return heap[1, COUNT] if size == len(heap) - 1 else 0
@@ -23,12 +22,7 @@ def threshold(heap: Array, size: int) -> int:
 @kernel
 def offer(reader: Reader, heap: Array, size: int, width: int) -> int:
     """Keep the candidate if it is among the best. Returns the heap's new size."""
-    opening = 0
-    if width and heap[0, IDS] >= 0:
-        address, length = word_text(reader, heap[0, IDS], WORD_SPARE)
-        for position in range(_OPENING_BYTES):
-            opening = opening << 8 | (load8(address + position) if position < length else 0)
-    heap[0, _OPENING] = opening
+    heap[0, _OPENING] = first_bytes(reader, heap[0, IDS]) if width and heap[0, IDS] >= 0 else 0
     if size == len(heap) - 1:
         if _better(reader, heap, 0, 1, width):
             _replace_worst(reader, heap, size, width)
@@ -52,13 +46,13 @@ def drain(reader: Reader, heap: Array, size: int, width: int, fillers: Array) ->
         _replace_worst(reader, heap, last - 1, width)
 
 
-@kernel
+@borrowing_kernel
 def _replace_worst(reader: Reader, heap: Array, size: int, width: int) -> None:
     hole = 1
     while 2 * hole <= size:
         child = 2 * hole
-        if child < size and _better(reader, heap, child, child + 1, width):
-            child += 1
+        if child < size:
+            child += _better(reader, heap, child, child + 1, width)
         if not _better(reader, heap, 0, child, width):
             break
         _copy(heap, child, hole, width)
@@ -66,11 +60,11 @@ def _replace_worst(reader: Reader, heap: Array, size: int, width: int) -> None:
     _copy(heap, 0, hole, width)
 
 
-@inline_kernel
+@borrowing_kernel
 def _better(reader: Reader, heap: Array, one: int, other: int, width: int) -> bool:
-    difference: int = heap[other, COUNT] - heap[one, COUNT]
-    if not difference:
-        difference = heap[one, _OPENING] - heap[other, _OPENING]
+    by_count = heap[other, COUNT] - heap[one, COUNT]
+    by_opening = heap[one, _OPENING] - heap[other, _OPENING]
+    difference: int = by_count if by_count else by_opening
     column = IDS
     while not difference and column < IDS + width:
         if heap[one, column] != heap[other, column]:
@@ -88,7 +82,7 @@ def _compare_words(reader: Reader, one: int, other: int) -> int:
     return compare_bytes(one_address, one_size, other_address, other_size)
 
 
-@inline_kernel
+@borrowing_kernel
 def _copy(heap: Array, source: int, target: int, width: int) -> None:
     for column in range(IDS + width):
         heap[target, column] = heap[source, column]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_common.kernels import inline_kernel, kernel
+from headcount_common.kernels import borrowing_kernel, kernel
 from headcount_service.engine.aggregation import aggregate
 from headcount_service.engine.counting import TOO_LARGE
 from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer, threshold
@@ -12,20 +12,23 @@ from headcount_service.engine.frequencies import word_count
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.parts import run_in_parts
 from headcount_service.engine.plans import PLAN, Plan, can_match, make_plan
-from headcount_service.engine.walking import aim, next_match, start_walk, take_group
+from headcount_service.engine.walking import next_match, start_walk, take_group
 from headcount_service.native.letters import is_word
 from headcount_service.native.memory import Array, load64, signed
 from headcount_service.native.rows import get_count, offsets_of
 from headcount_service.native.words import decode_lines
 from headcount_service.patterns.failures import UNREPORTED, Failures
-from headcount_service.store.cursor import advance, measure_range, seek, skip_blocks_below
+from headcount_service.store.cursor import advance, skip_blocks_below, skip_to, table_rows
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import WORD_SPARE, Reader
-from headcount_service.store.tables import rotation_table, table_width
+from headcount_service.store.searches import GROUP, SEARCH, Search, enter, locate
+from headcount_service.store.tables import GAP_TABLE, MAX_ORDER, rotation_table, table_width
 from headcount_service.store.vocabulary import spell, word_text
 from headcount_service.work import SEEK_COST, Work, spend
 
 _OFFER_COST = 8
+_SHAPES_TOGETHER = GROUP // 2
+_LAST_ID = (1 << 31) - 1
 _WORDS_A_FILLER = 10
 """A filler of more words counts as several."""
 _TOTAL, _DISTINCT, _LISTED = range(3)
@@ -40,7 +43,7 @@ class Allowed(NamedTuple):
     """By code point, to allow words alone."""
 
 
-class Search(NamedTuple):
+class _Tally(NamedTuple):
     heap: Array
     allowed: Allowed
     meter: Array
@@ -95,11 +98,16 @@ def find_fillers(
 
 def spelled(store: Store, ids: Array) -> tuple[list[str], Array]:
     """The distinct words among the ids, and each id's number in that list. -1 stays -1."""
-    distinct, numbers = np.unique(ids, return_inverse=True)
+    # As np.unique, whose argsort takes several times as long as a sort.
+    ordered = np.sort(ids.ravel().astype(np.int64) << 32 | np.arange(ids.size))
+    words, is_first = ordered >> 32, np.ones(ids.size, np.bool_)
+    is_first[1:] = words[1:] != words[:-1]
+    distinct, numbers = words[is_first], np.empty(ids.size, np.int32)
     padded = int(len(distinct) > 0 and distinct[0] < 0)
+    numbers[ordered & 0xFFFFFFFF] = is_first.cumsum() - (1 + padded)
     with store.reader() as reader:
         lines = spell(reader, distinct[padded:])
-    return decode_lines(lines), (numbers.reshape(ids.shape) - padded).astype(np.int32)
+    return decode_lines(lines), numbers.reshape(ids.shape)
 
 
 @kernel
@@ -122,23 +130,35 @@ def top_batch(
 ) -> tuple[int, int]:
     """Returns where the work or the room ran out, or -1; and the number of fillers written."""
     batch = Batch(queries, shapes, slots, ids)
-    search = Search(heap, Allowed(among, alphanumerics), meter)
-    plans, used = np.empty(1, PLAN), 0
+    tally = _Tally(heap, Allowed(among, alphanumerics), meter)
+    plans, ends = np.empty(_SHAPES_TOGETHER + 1, PLAN), np.zeros(GROUP, SEARCH)
+    used = planned_from = planned_to = 0
     for query in range(first, last):
-        plan = plans[0]
         width, repeats = widths[queries[query]], False
         for shape in range(queries[query] + 1, queries[query + 1]):
             width, repeats = max(width, widths[shape]), repeats or widths[shape] <= width
         size = total = distinct = 0
         for shape in range(queries[query], queries[query + 1]):
             if not repeats and can_match(batch, shape):
-                repeats = not make_plan(plan, reader, batch, shown, shape) or plan.repeats != 0
+                if shape >= planned_to:
+                    planned_from, planned_to = shape, min(shape + _SHAPES_TOGETHER, queries[last])
+                    _plan_shapes(reader, batch, shown, planned_from, planned_to, plans, ends)
+                place = shape - planned_from
+                repeats = plans[place].repeats != 0
                 if not repeats:
-                    size, count, rows = _top_of_shape(reader, plan, search, size, width)
+                    size, count, rows = _top_of_shape(
+                        reader,
+                        plans[place],
+                        ends[2 * place],
+                        ends[2 * place + 1],
+                        tally,
+                        size,
+                        width,
+                    )
                     total, distinct = total + count, distinct + rows
         if repeats:
-            matches = aggregate(reader, plan, batch, shown, query, width, meter)
-            size, total, distinct = _top_of_rows(reader, matches, search, width)
+            matches = aggregate(reader, plans[-1], batch, shown, query, width, meter)
+            size, total, distinct = _top_of_rows(reader, matches, tally, width)
         if not spend(meter, 0) or used + size > len(fillers):
             return query, used
         sums[_TOTAL, query], sums[_DISTINCT, query], sums[_LISTED, query] = total, distinct, size
@@ -148,13 +168,30 @@ def top_batch(
 
 
 @kernel
+def _plan_shapes(
+    reader: Reader, batch: Batch, shown: Array, first: int, last: int, plans: Array, ends: Array
+) -> None:
+    """Also locates both ends of the range that each plan's leading ids give, side by side."""
+    for place in range(last - first):
+        plan, shape = plans[place], first + place
+        if not (can_match(batch, shape) and make_plan(plan, reader, batch, shown, shape)):
+            plan.table, plan.prefix, plan.repeats = GAP_TABLE, 0, 1
+        start, end = ends[2 * place], ends[2 * place + 1]
+        start.table = end.table = plan.table
+        for column in range(MAX_ORDER):
+            start.key[column] = plan.least[column] if column < plan.prefix else 0
+            end.key[column] = plan.least[column] if column < plan.prefix else _LAST_ID
+    locate(reader, ends, 2 * (last - first))
+
+
+@kernel
 def _top_of_shape(
-    reader: Reader, plan: Plan, search: Search, size: int, width: int
+    reader: Reader, plan: Plan, start: Search, end: Search, tally: _Tally, size: int, width: int
 ) -> tuple[int, int, int]:
     """Adds to the heap. Returns its size, the shape's total, and its number of fillers."""
-    heap, _, meter = search
+    heap, _, meter = tally
     if plan.prefix == plan.limited and plan.group == table_width(plan.table):
-        return _top_of_range(reader, plan, search, size, width)
+        return _top_of_range(reader, plan, start, end, tally, size, width)
     total = distinct = 0
     if plan.shown and plan.table == rotation_table(1, 0) and reader.counted_words:
         # Ids that lie far apart are quicker to look up than to walk to.
@@ -167,68 +204,71 @@ def _top_of_shape(
                 continue
             total, distinct = total + count, distinct + 1
             if count >= threshold(heap, size):
-                size = _propose(reader, plan, reader.target, count, search, size, width)
+                size = _propose(reader, plan, reader.target, count, tally, size, width)
         return size, total, distinct
     start_walk(reader, plan, meter)
     while next_match(reader, plan, meter):
         count = take_group(reader, plan, meter)
         total, distinct = total + count, distinct + 1
         if count >= threshold(heap, size):
-            size = _propose(reader, plan, reader.target, count, search, size, width)
+            size = _propose(reader, plan, reader.target, count, tally, size, width)
     return size, total, distinct
 
 
 @kernel
 def _top_of_range(
-    reader: Reader, plan: Plan, search: Search, size: int, width: int
+    reader: Reader, plan: Plan, start: Search, end: Search, tally: _Tally, size: int, width: int
 ) -> tuple[int, int, int]:
     """Each row of the range is one filler, so blocks of small counts need not be read."""
-    heap, (among, _), meter = search
+    heap, (among, _), meter = tally
     spend(meter, 2 * SEEK_COST)
-    aim(reader, plan, 0)
-    rows, total = measure_range(reader, plan.table, plan.prefix)
-    end, least = reader.rank, threshold(heap, size)
-    if rows:
-        seek(reader, plan.table, plan.prefix, 0)
-    while reader.rank < end and spend(meter, 1):
+    if not table_rows(reader, plan.table):
+        return size, 0, 0
+    enter(reader, end)
+    skip_to(reader, plan.table, plan.prefix, 1)
+    end_rank, total_to_end, least = reader.rank, reader.total_before, threshold(heap, size)
+    enter(reader, start)
+    skip_to(reader, plan.table, plan.prefix, 0)
+    rows, total = end_rank - reader.rank, total_to_end - reader.total_before
+    while reader.rank < end_rank and spend(meter, 1):
         if len(among) and plan.group > plan.prefix and reader.key[plan.prefix] >= len(among):
             break
         if reader.count >= least:
-            size = _propose(reader, plan, reader.key, reader.count, search, size, width)
+            size = _propose(reader, plan, reader.key, reader.count, tally, size, width)
             least = threshold(heap, size)
         if reader.rank + 1 < reader.block_end:
             advance(reader)
-        elif not skip_blocks_below(reader, least, end):
+        elif not skip_blocks_below(reader, least, end_rank):
             break
     return size, total, rows
 
 
 @kernel
-def _top_of_rows(reader: Reader, rows: Array, search: Search, width: int) -> tuple[int, int, int]:
+def _top_of_rows(reader: Reader, rows: Array, tally: _Tally, width: int) -> tuple[int, int, int]:
     size = total = 0
     for row in range(len(rows)):
-        search.heap[0, COUNT] = count = get_count(rows, row)
+        tally.heap[0, COUNT] = count = get_count(rows, row)
         total += count
-        if count >= threshold(search.heap, size):
+        if count >= threshold(tally.heap, size):
             for place in range(width):
-                search.heap[0, IDS + place] = signed(rows[row, place]) - 1
-            size = _offer_if_allowed(reader, search, size, width)
+                tally.heap[0, IDS + place] = signed(rows[row, place]) - 1
+            size = _offer_if_allowed(reader, tally, size, width)
     return size, total, len(rows)
 
 
-@inline_kernel
+@borrowing_kernel
 def _propose(
-    reader: Reader, plan: Plan, key: Array, count: int, search: Search, size: int, width: int
+    reader: Reader, plan: Plan, key: Array, count: int, tally: _Tally, size: int, width: int
 ) -> int:
-    search.heap[0, COUNT] = count
+    tally.heap[0, COUNT] = count
     for place in range(width):
-        search.heap[0, IDS + place] = key[plan.shown_columns[place]] if place < plan.shown else -1
-    return _offer_if_allowed(reader, search, size, width)
+        tally.heap[0, IDS + place] = key[plan.shown_columns[place]] if place < plan.shown else -1
+    return _offer_if_allowed(reader, tally, size, width)
 
 
-@inline_kernel
-def _offer_if_allowed(reader: Reader, search: Search, size: int, width: int) -> int:
-    heap, (among, alphanumerics), meter = search
+@borrowing_kernel
+def _offer_if_allowed(reader: Reader, tally: _Tally, size: int, width: int) -> int:
+    heap, (among, alphanumerics), meter = tally
     for place in range(width if len(among) + len(alphanumerics) else 0):
         word = heap[0, IDS + place]
         if word < 0:

@@ -32,6 +32,7 @@ from headcount_service.store.sources import (
 )
 from headcount_service.store.tables import GAP_TABLE, TABLES
 from headcount_service.store.text import ARRAYS, GAP_ORDER, TOKENS
+from headcount_service.store.vocabulary import REMEMBERED_WORDS
 
 # A page that left the cache may come back changed, so no check is trusted for long.
 _TRUST_SECONDS = 60
@@ -45,8 +46,14 @@ class _Epoch(NamedTuple):
 
     key: object
     trusted: Array
+    first_bytes: Array
     idle: list[tuple[Reader, Array]]
     """Readers for its further uses, each with its spare buffers."""
+
+    @classmethod
+    def new(cls, key: object, values: int, words: int) -> "_Epoch":
+        remembered = min(words, REMEMBERED_WORDS)
+        return cls(key, np.zeros(values, np.int64), np.zeros(remembered, np.int64), [])
 
 
 class Store:
@@ -55,7 +62,7 @@ class Store:
     def __init__(self, source: Path | IndexFiles) -> None:
         self._files = files = IndexFiles.open(source) if isinstance(source, Path) else source
         self.folder, self.manifest = files.folder, files.manifest
-        self._epoch = _Epoch(None, np.zeros(0, np.int64), [])
+        self._epoch = _Epoch.new(None, 0, 0)
         self._template = np.zeros(1, READER)
         try:
             opening = MappedFile if self.manifest.format_version == 1 else Values
@@ -81,11 +88,11 @@ class Store:
             try:
                 epoch = self._epoch
                 if epoch.key != now:
-                    self._epoch = epoch = _Epoch(now, np.zeros(self._source.values, np.int64), [])
+                    self._epoch = epoch = _Epoch.new(now, self._source.values, self.manifest.words)
                 try:
                     held = epoch.idle.pop()
                 except IndexError:
-                    held = self._new_reader(epoch.trusted)
+                    held = self._new_reader(epoch)
                 yield held[0]
                 epoch.idle.append(held)
             finally:
@@ -98,9 +105,10 @@ class Store:
             if file_stamp(descriptor) != stamp:
                 raise ChangedIndexError(f"the index {self.folder.name} is being overwritten")
 
-    def _new_reader(self, trusted: Array) -> tuple[Reader, Array]:
+    def _new_reader(self, epoch: _Epoch) -> tuple[Reader, Array]:
         record, spare = self._template.copy(), np.empty(len(SPARES) * SPARE_BYTES, np.uint8)
-        record["trusted"], record["spare"] = trusted.ctypes.data, spare.ctypes.data
+        record["trusted"], record["spare"] = epoch.trusted.ctypes.data, spare.ctypes.data
+        record["first_bytes"] = epoch.first_bytes.ctypes.data
         self._source.point(record)
         return record[0], spare
 

@@ -60,6 +60,8 @@ class Reader(Protocol):
     # The counts of the first ids, once they have been read.
     word_counts: int
     counted_words: int
+    first_bytes: int
+    """Of the first ids' words, as they are met."""
     # The table of frequent pairs, once it has been read.
     frequent_pairs: int
     pair_span: int

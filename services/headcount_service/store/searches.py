@@ -57,7 +57,7 @@ _NO_SEGMENT = _NO_LANE = -1
 @kernel
 def find(reader: Reader, group: Array, size: int, lanes: Lanes) -> None:
     """Set `count` for the first `size` searches."""
-    _locate(reader, group, size)
+    locate(reader, group, size)
     used = 0
     for place in range(size):
         search = group[place]
@@ -82,6 +82,13 @@ def find(reader: Reader, group: Array, size: int, lanes: Lanes) -> None:
 
 
 @kernel
+def enter(reader: Reader, search: Search) -> None:
+    """Go to the start of the block that was located, in a table that has rows."""
+    _aim_reader(reader, search)
+    enter_block(reader, search.low)
+
+
+@kernel
 def go_to_pair(reader: Reader, search: Search, lanes: Lanes) -> bool:
     """After `find` in a table of three ids, go to the first row with the key's first two.
 
@@ -92,8 +99,7 @@ def go_to_pair(reader: Reader, search: Search, lanes: Lanes) -> bool:
         return False
     if lane != _NO_LANE and lanes.ending[lane] >> 32 > lanes.goal[lane] >> 32:
         return False
-    _aim_reader(reader, search)
-    enter_block(reader, search.low)
+    enter(reader, search)
     if lane != _NO_LANE and lanes.count_position[lane]:
         reader.key[0], ending = lanes.opening[lane], lanes.ending[lane]
         reader.key[1], reader.key[2] = ending >> 32, ending & 0xFFFFFFFF
@@ -104,8 +110,8 @@ def go_to_pair(reader: Reader, search: Search, lanes: Lanes) -> bool:
     return compare(reader, 2) == 0
 
 
-@inline_kernel
-def _locate(reader: Reader, group: Array, size: int) -> None:
+@kernel
+def locate(reader: Reader, group: Array, size: int) -> None:
     """Find and bring near the last block whose fence lies before the key."""
     most = 1
     for place in range(size):

@@ -26,6 +26,8 @@ from headcount_service.store.reader import WORD_SPARE, Reader, at, whole
 
 LOCATIONS_PER_VALUE = 1 << 20
 UNKNOWN = -1
+REMEMBERED_WORDS = 1 << 18
+_FIRST_BYTES = 7
 ENTRY_HEADER = 6
 
 
@@ -107,6 +109,21 @@ def word_text(reader: Reader, word: int, spare: int) -> tuple[int, int]:
 
 
 @inline_kernel
+def first_bytes(reader: Reader, word: int) -> int:
+    """As a positive number that sorts as they do. Those of frequent words are remembered."""
+    remembered = reader.first_bytes + 8 * word
+    number: int = load64(remembered) if word < REMEMBERED_WORDS else 0
+    if not number:
+        address, size = word_text(reader, word, WORD_SPARE)
+        number = 1
+        for position in range(_FIRST_BYTES):
+            number = number << 8 | (load8(address + position) if position < size else 0)
+        if word < REMEMBERED_WORDS:
+            store64(remembered, number)
+    return number
+
+
+@inline_kernel
 def entry_of(reader: Reader, word: int) -> int:
     value = load64(reader.locations + 8 * (word // LOCATIONS_PER_VALUE))
     location = load64(at(reader, value + 8 * (word % LOCATIONS_PER_VALUE)))
@@ -124,6 +141,8 @@ def entry_id(text: int) -> int:
 @kernel
 def spell(reader: Reader, ids: Array) -> Array:
     """The words with these ids, one a line."""
+    for word in ids:
+        prefetch(at(reader, entry_of(reader, word)))
     total = 0
     for word in ids:
         total += word_text(reader, word, WORD_SPARE)[1] + 1
