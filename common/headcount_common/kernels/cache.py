@@ -18,7 +18,9 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
+from llvmlite import binding as llvm
 from numba.core import caching, compiler, serialize, sigutils
+from numba.core.runtime import rtsys
 
 from headcount_common.cache_folders import cache_folders
 from headcount_common.kernels.sources import sources_digest
@@ -39,13 +41,13 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._sources = sources_digest(Path(function.__code__.co_filename), package.split(".")[0])
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         name = self._file_name(signature, context.codegen())
         for folder in FOLDERS:
             if stored := _load(folder / name):
-                arguments, compiled = pickle.loads(stored)
+                arguments, symbols, compiled = pickle.loads(stored)
                 # Two types can have one name.
                 if arguments == _arguments(signature):
+                    _provide(symbols, context)
                     return compiler.CompileResult._rebuild(context, *compiled)
         return None
 
@@ -53,7 +55,10 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         # Such code holds addresses in this process.
         if compiled.library.has_dynamic_globals:
             return
-        stored = serialize.dumps((_arguments(signature), compiled._reduce()))
+        symbols = compiled.library.outer_symbols()
+        # The annotation is a listing of the source with its types, which nobody reads.
+        reduced = compiled._replace(type_annotation=None)._reduce()
+        stored = serialize.dumps((_arguments(signature), symbols, reduced))
         with suppress(OSError):
             _make_room(FOLDERS[-1])
             _save(FOLDERS[-1] / self._file_name(signature, compiled.codegen), stored)
@@ -70,6 +75,13 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
 def _arguments(signature: Any) -> tuple[Any, ...]:
     return tuple(sigutils.normalize_signature(signature)[0])
+
+
+def _provide(symbols: list[str], context: Any) -> None:
+    """numba's own cache loads the whole compiler, and scipy with it. Few kernels need any of it."""
+    rtsys.initialize(context)
+    if not all(map(llvm.address_of_symbol, symbols)):
+        context.refresh()
 
 
 def _load(path: Path) -> bytes | None:

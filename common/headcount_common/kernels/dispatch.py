@@ -1,11 +1,10 @@
 """A kernel as Python calls it, and as other kernels do."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from numba import types
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from headcount_common.kernels.cache import KernelCache
@@ -22,12 +21,15 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions=_OPTIONS | options)
         self._cache = KernelCache(function)
+        self._compiler.compile = partial(self._compile_whole, self._compiler.compile)
 
-    def compile(self, signature: Any) -> Any:
-        with global_compiler_lock:
-            self.targetctx.refresh()
-            with linking_late(self.targetctx.codegen()):
-                return super().compile(signature)
+    def _compile_whole(self, compile_function: Callable[..., Any], *signature: Any) -> Any:
+        self.targetctx.refresh()
+        with linking_late(self.targetctx.codegen()):
+            return compile_function(*signature)
+
+    def _compilation_chain_init_hook(self) -> None:
+        """It would search all installed packages for extensions, even to load from the cache."""
 
     @property
     def _numba_type_(self) -> Any:

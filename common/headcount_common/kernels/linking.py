@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from llvmlite import binding as llvm
+from llvmlite import ir
 from numba.core import codegen
 
 
@@ -39,6 +41,20 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     @property
     def codegen(self) -> Any:
         return self._codegen if self._is_emitted or not self._finalized else _NoMachineCode
+
+    def outer_symbols(self) -> list[str]:
+        """The names that the machine code needs the process to have."""
+        module = self._final_module
+        named = [*module.functions, *module.global_variables]
+        return [v.name for v in named if v.is_declaration and not v.name.startswith("llvm.")]
+
+    def serialize_using_object_code(self) -> tuple[str, str, tuple[bytes, bytes]]:
+        """numba adds the whole module, for later callers. There are none, so its names will do."""
+        names = ir.Module()
+        for name in _defined(self._final_module):
+            ir.GlobalVariable(names, ir.IntType(8), name).initializer = ir.IntType(8)(0)
+        bitcode = llvm.parse_assembly(str(names)).as_bitcode()
+        return self.name, "object", (self._get_compiled_object(), bitcode)
 
     def _uses_python(self) -> bool:
         """Such code finds its objects through a variable, which numba is about to set."""
