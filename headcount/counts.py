@@ -13,6 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from headcount_client import Client, ClientError
 from headcount_common.errors import HeadcountError
+from headcount_common.garbage import making_lasting_objects
 
 Where = str | os.PathLike[str]
 
@@ -91,10 +92,11 @@ class _Service:
     """A folder's private service in one process. It ends with the last client that holds it."""
 
     def __init__(self, folder: Path, processes: int) -> None:
-        from headcount_service.http import private_service
-
         running = ExitStack()
-        self.url, self.token = running.enter_context(private_service(folder, processes))
+        with making_lasting_objects():
+            from headcount_service.http import private_service
+
+            self.url, self.token = running.enter_context(private_service(folder, processes))
         self.process = os.getpid()
         weakref.finalize(self, running.close)
         _services[self.process, folder] = self

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
 
+from headcount_common.garbage import making_lasting_objects
+
 
 def importer(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
     """A `__getattr__` for the package. `homes` has each name's module, which may be relative."""
@@ -11,6 +13,7 @@ def importer(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
     def find(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(import_module(homes[name], package), name)
+        with making_lasting_objects():
+            return getattr(import_module(homes[name], package), name)
 
     return find

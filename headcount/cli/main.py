@@ -1,43 +1,22 @@
 """The entry point: gathers the commands, and turns errors into messages.
 
-Command modules import their heavy dependencies inside each command, so `--help` answers at once.
+Only the module of the command that is run is imported. `--help` imports them all, so they import
+their heavy dependencies inside each command.
 """
 
+import atexit
+import gc
 import io
 import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from itertools import takewhile
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperGroup
+from typer.main import get_group
 
-from headcount.cli import (
-    attach,
-    build,
-    collocates,
-    compare,
-    demo,
-    eval,
-    examples,
-    explain,
-    export,
-    features,
-    grammar,
-    import_,
-    indexes,
-    keywords,
-    overlap,
-    parse,
-    query,
-    rerank,
-    serve,
-    serve_parser,
-    sweep,
-    tokens,
-    train,
-    trees,
-    verify,
-)
 from headcount_common.errors import HeadcountError
 
 _JOBS = {
@@ -47,13 +26,40 @@ _JOBS = {
     "Run a server": "serve serve-parser indexes tokens",
     "Research tools, after Bansal and Klein (2011)": "sweep features grammar rerank trees",
 }
+_MODULES = {name: name for names in _JOBS.values() for name in names.split()}
+_MODULES |= {"import": "import_", "serve-parser": "serve_parser"}
 _ONE_INPUT_EACH = {
     "--counts": "use `headcount compare`, or merge them with `headcount import A B --out BOTH`",
     "--file": "join the files first",
 }
 
 
+class _CommandsOnDemand(Mapping[str, Any]):
+    """A module has a function of its own name, or an `app` with one command or a group of them."""
+
+    def __getitem__(self, name: str) -> Any:
+        module = import_module(f"headcount.cli.{_MODULES[name]}")
+        parent = typer.Typer(rich_markup_mode=None)
+        if not hasattr(module, "app"):
+            parent.command()(getattr(module, _MODULES[name]))
+        elif len(module.app.registered_commands) == 1:
+            parent.add_typer(module.app)
+        else:
+            parent.add_typer(module.app, name=name)
+        return get_group(parent).commands[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULES)
+
+    def __len__(self) -> int:
+        return len(_MODULES)
+
+
 class _Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = cast(Any, _CommandsOnDemand())
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for job, names in _JOBS.items():
@@ -102,34 +108,14 @@ def _options(
     pass
 
 
-app.add_typer(demo.app)
-app.add_typer(build.app)
-app.add_typer(import_.app)
-app.add_typer(verify.app)
-app.add_typer(export.app)
-app.command()(query.query)
-app.command()(collocates.collocates)
-app.command()(examples.examples)
-app.command()(overlap.overlap)
-app.command()(compare.compare)
-app.command()(keywords.keywords)
-app.command()(sweep.sweep)
-app.command()(serve.serve)
-app.command()(serve_parser.serve_parser)
-app.add_typer(indexes.app, name="indexes")
-app.add_typer(tokens.app, name="tokens")
-app.add_typer(train.app)
-app.add_typer(parse.app)
-app.add_typer(eval.app)
-app.add_typer(explain.app)
-app.add_typer(features.app)
-app.add_typer(attach.app, name="attach")
-app.add_typer(grammar.app, name="grammar")
-app.add_typer(rerank.app, name="rerank")
-app.add_typer(trees.app, name="trees")
-
-
 def main() -> None:
+    """Run the command as the whole of this process."""
+    # On its way out, Python would search all of the libraries' objects for garbage, several times.
+    atexit.register(gc.freeze)
+    run()
+
+
+def run() -> None:
     # Results are data, in the encoding that every command reads, whatever the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -80,7 +80,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         return super()._get_module_for_linking()
 
     def _link_into(self, module: Any) -> None:
-        exported = _defined(module)
+        exported, environments = _defined(module), _environments(module)
         parts, whole = self._callees()
         for library in parts:
             module.link_in(library._final_module, preserve=True)
@@ -88,6 +88,9 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         prefix = codegen.RuntimeLinker.PREFIX
         exported |= {variable.name.removeprefix(prefix) for variable in module.global_variables}
         inner = _defined(module) - exported
+        # No part uses its own, and loading one imports its module.
+        for name in _environments(module) - environments:
+            module.get_global_variable(name).linkage = "internal"
         for library in whole:
             module.link_in(library._get_module_for_linking(), preserve=True)
         for name in inner:
@@ -111,6 +114,11 @@ class _NoMachineCode:
     @staticmethod
     def set_env(name: str, environment: Any) -> None:
         pass
+
+
+def _environments(module: Any) -> set[str]:
+    """The variables through which functions find their Python objects."""
+    return {variable.name for variable in module.global_variables if "NumbaEnv" in variable.name}
 
 
 def _defined(module: Any) -> set[str]:
