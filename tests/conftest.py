@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from headcount.cli.main import main
+from headcount.cli import main
 
 pytest_plugins = ["tests.support.toy"]
 
@@ -58,9 +58,11 @@ SLOW_TESTS = (
     "parser/test_valid_output.py",
     "project/test_command_line.py",
     "project/test_kernel_cache.py",
+    "project/test_kernel_linking.py",
     "project/test_manual.py::test_the_python_examples",
     "project/test_manual.py::test_the_readme_runs",
     "project/test_manual.py::test_the_tutorial",
+    "project/test_starting.py",
     "released/",
     "service/test_build.py::test_a_full_disk",
     "service/test_careless_commands.py",
@@ -112,7 +114,7 @@ def headcount(monkeypatch, capfd):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["headcount", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
-            main()
+            main.run()
         sys.stdout.flush()
         out, err = capfd.readouterr()
         return SimpleNamespace(out=out, err=err, error=stop.value.code or None)

@@ -145,4 +145,4 @@ def test_off_a_terminal_only_a_long_build_tells_its_stages(
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", seconds)
     (tmp_path / "text").write_text("a b\n")
     said = headcount("build", tmp_path / "text", "--out", tmp_path / "index").err
-    assert (len(said.splitlines()) > 3, "Counting 2-grams" in said) == (is_long, is_long)
+    assert (len(said.splitlines()) > 3, "Packing 2-grams" in said) == (is_long, is_long)

@@ -17,8 +17,8 @@ HEADCOUNT = str(Path(sys.executable).with_name("headcount"))
 TALKATIVE_HEADCOUNT = [
     sys.executable,
     "-c",
-    "from headcount.cli import main, output\n"
-    "output.progress.SECONDS_BETWEEN_LINES = 0; main.main()",
+    "from headcount.cli import main; from headcount.cli.output import progress\n"
+    "progress.SECONDS_BETWEEN_LINES = 0; main.main()",
 ]
 # Long enough for the first start, which compiles the kernels.
 SECONDS_TO_START = 300

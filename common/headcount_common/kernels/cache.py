@@ -20,7 +20,7 @@ import numba
 import numpy as np
 from llvmlite import binding as llvm
 from numba.core import caching, compiler, serialize, sigutils
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python
 
 from headcount_common.cache_folders import cache_folders
 from headcount_common.kernels.sources import sources_digest
@@ -79,9 +79,15 @@ def _arguments(signature: Any) -> tuple[Any, ...]:
 
 def _provide(symbols: list[str], context: Any) -> None:
     """numba's own cache loads the whole compiler, and scipy with it. Few kernels need any of it."""
-    rtsys.initialize(context)
+    _provide_allocation()
     if not all(map(llvm.address_of_symbol, symbols)):
         context.refresh()
+
+
+@cache
+def _provide_allocation() -> None:
+    for name, address in _nrt_python.c_helpers.items():
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 def _load(path: Path) -> bytes | None:

@@ -1,5 +1,6 @@
 """A kernel as Python calls it, and as other kernels do."""
 
+import gc
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from numba import types
 from numba.core.registry import CPUDispatcher
 
+from headcount_common.garbage import making_lasting_objects
 from headcount_common.kernels.cache import KernelCache
 from headcount_common.kernels.linking import linking_late
 
@@ -24,9 +26,12 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         self._compiler.compile = partial(self._compile_whole, self._compiler.compile)
 
     def _compile_whole(self, compile_function: Callable[..., Any], *signature: Any) -> Any:
-        self.targetctx.refresh()
-        with linking_late(self.targetctx.codegen()):
-            return compile_function(*signature)
+        with making_lasting_objects():
+            self.targetctx.refresh()
+            with linking_late(self.targetctx.codegen()):
+                compiled = compile_function(*signature)
+            gc.collect(0)  # One search of what is new, in place of many of everything.
+        return compiled
 
     def _compilation_chain_init_hook(self) -> None:
         """It would search all installed packages for extensions, even to load from the cache."""

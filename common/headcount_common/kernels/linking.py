@@ -27,6 +27,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """One function's code. It stays in LLVM's own language until someone needs its address."""
 
     _is_emitted = False
+    _shared_module: Any
 
     def finalize(self) -> None:
         self._finalized = True
@@ -84,9 +85,6 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         parts, whole = self._callees()
         for library in parts:
             module.link_in(library._final_module, preserve=True)
-        # Functions that call each other do so by address.
-        prefix = codegen.RuntimeLinker.PREFIX
-        exported |= {variable.name.removeprefix(prefix) for variable in module.global_variables}
         inner = _defined(module) - exported
         # No part uses its own, and loading one imports its module.
         for name in _environments(module) - environments:

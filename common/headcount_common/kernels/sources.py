@@ -30,19 +30,33 @@ def imported_files(file: Path, package: str) -> set[Path]:
 
 @cache
 def _direct_imports(file: Path, package: str) -> set[Path]:
-    files = set()
+    files: set[Path] = set()
     for module, names in _read(file)[1]:
-        top, *below = module.split(".")
-        if top != package and not top.startswith("headcount"):
-            continue
-        for root in _package_folders(top):
-            stem = root.joinpath(*below)
-            if stem.is_dir():
-                files |= {stem / f"{name}.py" for name in ("__init__", *_NAME.findall(names))}
-                files |= {stem / name / "__init__.py" for name in _NAME.findall(names)}
-            else:
-                files.add(stem.with_suffix(".py"))
+        top = module.partition(".")[0]
+        if top == package or top.startswith("headcount"):
+            files |= _module_file(module) or _package_files(module, names)
+    return files
+
+
+@cache
+def _module_file(module: str) -> set[Path]:
+    files = (stem.with_suffix(".py") for stem in _stems(module))
     return set(filter(Path.is_file, files))
+
+
+@cache
+def _package_files(package: str, names: str) -> set[Path]:
+    """Its own file, and those of the names that are modules."""
+    files = set()
+    for stem in _stems(package):
+        files |= {stem / f"{name}.py" for name in ("__init__", *_NAME.findall(names))}
+        files |= {stem / name / "__init__.py" for name in _NAME.findall(names)}
+    return set(filter(Path.is_file, files))
+
+
+def _stems(module: str) -> list[Path]:
+    top, *below = module.split(".")
+    return [root.joinpath(*below) for root in _package_folders(top)]
 
 
 @cache
