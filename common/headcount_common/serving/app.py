@@ -3,12 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, generate_latest
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -28,6 +30,9 @@ log = logging.getLogger(__name__)
 
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 _PAGE_HEADERS = {"content-security-policy": _PAGE_POLICY, "cache-control": "no-cache"}
+
+Descriptions = dict[str, dict[str, Any]]
+"""By a route's name, its options that only OpenAPI needs. Their models take long to make."""
 
 
 class Health(BaseModel):
@@ -89,6 +94,7 @@ def finish(
     check_ready: Callable[[], Awaitable[None]],
     access: Access,
     settings: Settings,
+    descriptions: Callable[[], Descriptions] = dict,
 ) -> ASGIApp:
     """Add the operators' routes, and put the gate and the watch in front."""
     registry = CollectorRegistry()
@@ -115,7 +121,7 @@ def finish(
         """Prometheus metrics."""
         return PlainTextResponse(generate_latest(registry))
 
-    _complete_schema(api, access)
+    _complete_schema(api, access, descriptions)
     app = _answering_errors(Gate(_posting_directly(api), access, settings))
     if settings.cors_origins:
         app = CORSMiddleware(
@@ -168,11 +174,14 @@ def _posting_directly(api: FastAPI) -> ASGIApp:
     return posting
 
 
-def _complete_schema(api: FastAPI, access: Access) -> None:
-    """Say what the gate does, when the document is first asked for."""
+def _complete_schema(
+    api: FastAPI, access: Access, descriptions: Callable[[], Descriptions]
+) -> None:
+    """Describe the routes and what the gate does, when the document is first asked for."""
 
+    @cache
     def openapi() -> dict[str, Any]:
-        schema = FastAPI.openapi(api)
+        schema = _described(api, descriptions()).openapi()
         text = {"text/plain": {"schema": {"type": "string"}}}
         schema["paths"]["/metrics"]["get"]["responses"]["200"]["content"] = text
         if access.identify:
@@ -184,6 +193,17 @@ def _complete_schema(api: FastAPI, access: Access) -> None:
         return schema
 
     api.openapi = openapi  # type: ignore[method-assign]
+
+
+def _described(api: FastAPI, descriptions: Descriptions) -> FastAPI:
+    copy = new_api(api.title, api.description, None)
+    for route in api.routes:
+        if isinstance(route, APIRoute) and route.name in descriptions:
+            basics: dict[str, Any] = {"name": route.name, "methods": route.methods}
+            copy.add_api_route(route.path, route.endpoint, **basics | descriptions[route.name])
+        else:
+            copy.routes.append(route)
+    return copy
 
 
 def _answering_errors(app: ASGIApp) -> ASGIApp:

@@ -1,10 +1,12 @@
 """Listening: in the foreground for `serve`, or in a thread for a private service."""
 
+import asyncio
 import logging
 import os
 import socket
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
@@ -50,8 +52,7 @@ def serve(make_app: Callable[[], ASGIApp], host: str, port: int, settings: Setti
     with _listen(host, port) as listener:
         url = _url(listener)
         log.info("listening at %s", url, extra={"fields": {"url": url}})
-        server = _server(app, settings, settings.shutdown_seconds)
-        server.run([listener])
+        uvicorn.Server(_config(app, settings, settings.shutdown_seconds)).run([listener])
 
 
 @contextmanager
@@ -63,7 +64,7 @@ def serve_privately(
     owner = {digest(token): Person("owner")}
     with holding_off_forks():
         app = make_app(Access(True, lambda offered: owner.get(digest(offered))))
-        server = _server(app, settings, shutdown_seconds=1)
+        server = _PrivateServer(_config(app, settings, shutdown_seconds=1))
         # The thread would import these, perhaps while its owner forks.
         server.config.load()
         import_module("uvicorn.loops.uvloop")
@@ -75,14 +76,40 @@ def serve_privately(
         try:
             yield url, token
         finally:
-            server.should_exit = True
             # Garbage collection may get here in a fork, or in a thread that the server waits for.
-            if os.getpid() == process and thread is not threading.current_thread():
-                thread.join(_SECONDS_TO_STOP)
+            if os.getpid() == process:
+                server.told_to_stop.set_result(None)
+                if thread is not threading.current_thread():
+                    thread.join(_SECONDS_TO_STOP)
 
 
-def _server(app: ASGIApp, settings: Settings, shutdown_seconds: int) -> uvicorn.Server:
-    config = uvicorn.Config(
+class _PrivateServer(uvicorn.Server):
+    """It stops at once. uvicorn's own takes up to 0.1 s to notice, and then sleeps as long."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.told_to_stop: Future[None] = Future()
+
+    async def main_loop(self) -> None:
+        ticking = asyncio.create_task(super().main_loop())
+        await asyncio.wrap_future(self.told_to_stop)
+        ticking.cancel()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if self.server_state.tasks:
+            await super().shutdown(sockets)
+            return
+        for server in self.servers:
+            server.close()
+        for listener in sockets or []:
+            listener.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        await self.lifespan.shutdown()
+
+
+def _config(app: ASGIApp, settings: Settings, shutdown_seconds: int) -> uvicorn.Config:
+    return uvicorn.Config(
         app,
         http=cast(Any, partial(Connection, settings)),
         lifespan="on",
@@ -94,7 +121,6 @@ def _server(app: ASGIApp, settings: Settings, shutdown_seconds: int) -> uvicorn.
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=shutdown_seconds,
     )
-    return uvicorn.Server(config)
 
 
 def _listen(host: str, port: int) -> socket.socket:

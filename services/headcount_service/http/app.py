@@ -120,7 +120,12 @@ def count_app(
 
     frame.add_page(api, Path(__file__).with_name("page"))
     return frame.finish(
-        api, workers=workers, check_ready=check_ready, access=access, settings=settings
+        api,
+        workers=workers,
+        check_ready=check_ready,
+        access=access,
+        settings=settings,
+        descriptions=_descriptions,
     )
 
 
@@ -132,28 +137,33 @@ def _described(version: Version, manifest: Manifest) -> models.IndexDescription:
 
 
 def _add_routes(api: FastAPI, route: str, answer: _Answering, settings: Settings) -> None:
-    question = QUESTIONS[route]
-    content = dict.fromkeys([columns.MEDIA_TYPE, ARROW] if question.IN_COLUMNS else [ARROW], _BYTES)
-    reply = {"model": models.reply_model(question), "content": content}
-    responses = documented(*_QUERY) | {200: reply}
-
-    @api.post(
-        f"/v1/{route}",
-        name=route,
-        description=question.__doc__,
-        responses=responses,
-        openapi_extra=frame.json_body(question),
-    )
+    @api.post(f"/v1/{route}", name=route)
     async def post(request: Request) -> Response:
         return await answer(request, route, await read_body(request, settings))
 
     if route not in _BY_URL:
         return
-    given = models.parameters_model(question)
+    given = models.parameters_model(QUESTIONS[route])
 
-    @api.get(f"/v1/{route}", name=f"{route}_by_url", responses=responses)
+    @api.get(f"/v1/{route}", name=f"{route}_by_url")
     async def get(request: Request, parameters: Annotated[given, Query()]) -> Response:  # type: ignore[valid-type]
         """The same as POST, for a few patterns."""
         fields: dict[str, Any] = dict(parameters)
         fields["queries"] = fields.pop("q")
         return await answer(request, route, [json.dumps(fields).encode()])
+
+
+def _descriptions() -> frame.Descriptions:
+    found: frame.Descriptions = {}
+    for route, question in QUESTIONS.items():
+        kinds = [columns.MEDIA_TYPE, ARROW] if question.IN_COLUMNS else [ARROW]
+        reply = {"model": models.reply_model(question), "content": dict.fromkeys(kinds, _BYTES)}
+        responses = documented(*_QUERY) | {200: reply}
+        found[route] = {
+            "description": question.__doc__,
+            "responses": responses,
+            "openapi_extra": frame.json_body(question),
+        }
+        if route in _BY_URL:
+            found[f"{route}_by_url"] = {"responses": responses}
+    return found
