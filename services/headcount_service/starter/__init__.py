@@ -10,6 +10,7 @@ from pathlib import Path
 from headcount_common.cache_folders import cache_folders
 from headcount_common.errors import HeadcountError
 from headcount_service.errors import UnusableIndexError
+from headcount_service.starter.compiling import compiling_meanwhile
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.manifest import FORMAT_VERSION, read_manifest
 
@@ -39,7 +40,8 @@ def starter_index() -> Path:
                 "Unpacking the starter's counts (first run only)"
             )
             shutil.rmtree(folder, ignore_errors=True)
-            _unpack(folder)
+            with compiling_meanwhile():
+                _unpack(folder)
     return folder
 
 
