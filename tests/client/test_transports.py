@@ -21,7 +21,7 @@ CHUNKS = OK + b"Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n%x\r\n%b\r\n" % (
 
 
 @contextmanager
-def server_saying(reply, *, hangs_up):
+def server_saying(reply, *, hangs_up, farewell=b""):
     """Yields its URL, and a list of its connections. The reply goes byte by byte."""
     connections = []
 
@@ -34,6 +34,8 @@ def server_saying(reply, *, hangs_up):
                 parse_headers(self.rfile)
                 self.wfile.writelines(bytes([byte]) for byte in reply)
                 if hangs_up:
+                    if farewell and self.rfile.readline():  # As if the two had crossed.
+                        self.wfile.write(farewell)
                     return
 
     class Server(socketserver.ThreadingTCPServer):
@@ -82,6 +84,12 @@ def test_a_connection_that_the_server_closed_costs_no_retry(ask, reply):
     with server_saying(reply, hangs_up=True) as (url, connections):
         assert ask(url, 3) == [[], [], []]
     assert len(connections) == 3
+
+
+def test_a_proxy_may_close_an_idle_connection_with_a_408(ask):
+    farewell = b"HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n\r\n"
+    with server_saying(WHOLE, hangs_up=True, farewell=farewell) as (url, _):
+        assert ask(url, 2) == [[], []]
 
 
 def test_a_connection_that_was_idle_for_long_is_not_used(ask, monkeypatch):

@@ -170,8 +170,10 @@ class Transport(httpx.BaseTransport):
         message, connection = _message(request), self._idle.take()
         try:
             if connection:
-                with suppress(ConnectionError):  # The server may have closed it meanwhile.
-                    return self._exchange(connection, message)
+                # The server may have closed it meanwhile, in silence or with a 408.
+                with suppress(ConnectionError):
+                    if (response := self._exchange(connection, message)).status_code != 408:
+                        return response
             return self._exchange(_Socket(request.url, request.extensions["timeout"]), message)
         except OSError as error:
             raise _failure(error) from error
@@ -199,7 +201,9 @@ class AsyncTransport(httpx.AsyncBaseTransport):
             try:
                 if connection:
                     with suppress(ConnectionError):
-                        return await self._exchange(connection, message)
+                        response = await self._exchange(connection, message)
+                        if response.status_code != 408:
+                            return response
                 connection = await _AsyncSocket.open(request.url, request.extensions["timeout"])
                 return await self._exchange(connection, message)
             except OSError as error:
