@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import count
@@ -65,10 +66,11 @@ def _first_occurrences(keys: Iterable[Hashable], size: int) -> tuple[Integers, I
     return is_first.nonzero()[0], (is_first.cumsum() - 1)[first]
 
 
-def number_words(words: Sequence[str]) -> tuple[list[str], Integers]:
-    """The distinct words, and each given word's number among them."""
-    kept, numbers = _first_occurrences(words, len(words))
-    return list(map(words.__getitem__, kept.tolist())), numbers
+def number_words(lists: Iterable[Sequence[str]]) -> tuple[list[str], list[Integers]]:
+    """The distinct words, and for each list its words' numbers among them."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    parts = [np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)) for words in lists]
+    return list(numbers), parts
 
 
 def distinct_pairs(
@@ -87,7 +89,9 @@ def pairs_request(
     """One chunk of pairs with only the words that it uses, and those words' numbers."""
     used = np.zeros(len(words), np.bool_)
     used[first] = used[second] = True
-    renumbered = used.cumsum(dtype=np.int32) - 1
     numbers = used.nonzero()[0]
+    if len(numbers) < len(words):
+        renumbered = used.cumsum(dtype=np.int32) - 1
+        first, second = renumbered.take(first), renumbered.take(second)
     sent = list(map(words.__getitem__, numbers.tolist()))
-    return {"words": sent, "first": renumbered[first], "second": renumbered[second]}, numbers
+    return {"words": sent, "first": first, "second": second}, numbers

@@ -213,7 +213,9 @@ class Calls:
         """
         batch = Batch(options, BatchOptions)
         words, firsts, seconds = numbered = _numbered(first, second, words, batch.refused)
-        left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(words))
+        left, right, distinct = firsts, seconds, Distinct(len(firsts))
+        if k:  # Gap counts alone take less time than finding the repeats does.
+            left, right, distinct = _batches.distinct_pairs(firsts, seconds, len(words))
         word_counts = np.zeros(len(words), np.int64)
         fields = {"max_gap": int(max_gap), "k": int(k), "among": among}
         settings = yield from self._channel.settings(fields | batch.fields)
@@ -283,9 +285,8 @@ def _numbered(
     if isinstance(first, str) or isinstance(second, str) or len(first) != len(second):
         raise QueryError(None, "first and second must be two lists of the same length")
     if words is None:
-        given = _inputs.words(first, "first", refused) + _inputs.words(second, "second", refused)
-        words, numbers = _batches.number_words(given)
-        return words, numbers[: len(first)], numbers[len(first) :]
+        words, numbers = _inputs.numbered_pairs(first, second, refused)
+        return words, numbers[0], numbers[1]
     words = _inputs.words(words, "words")
     sides = [np.array(side, None if len(side) else np.intp) for side in (first, second)]
     for place, side in enumerate(sides):

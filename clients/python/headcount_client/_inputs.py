@@ -12,6 +12,7 @@ from typing import Any
 
 import orjson
 
+from headcount_client._batches import Integers, number_words
 from headcount_client._errors import QueryError
 from headcount_client.answer import Query
 
@@ -43,6 +44,20 @@ def words(given: Iterable[object], name: str, refused: Refused = None) -> list[s
     return _checked(items, set(), _word, f"`{name}` holds words", refused)
 
 
+def numbered_pairs(
+    first: Iterable[Any], second: Iterable[Any], refused: Refused
+) -> tuple[list[str], list[Integers]]:
+    """The distinct words, and each side's numbers among them."""
+    given = {"first": first, "second": second}
+    sides = {name: _column(side, f"words as `{name}`", refused) for name, side in given.items()}
+    # To check the distinct words alone takes far less time. A fault is then looked for.
+    with suppress(TypeError):
+        distinct, numbers = number_words(sides.values())
+        if _are_plain(distinct, set()) and _is_text(distinct):
+            return distinct, numbers
+    return number_words([words(side, name, refused) for name, side in sides.items()])
+
+
 def labels(given: Any) -> Any:
     """The index of a Series, or None."""
     return given.index if hasattr(given, "iloc") else None
@@ -50,7 +65,7 @@ def labels(given: Any) -> Any:
 
 def _column(given: Any, items: str, refused: Refused) -> list[Any]:
     if isinstance(given, list):
-        return given.copy()
+        return given
     if isinstance(given, str):
         raise QueryError(None, f"expected a list of {items}, such as [{given[:80]!r}]")
     if not isinstance(given, Sequence) and _is_table(given):
@@ -87,6 +102,7 @@ def _checked(
     expected: str,
     refused: Refused,
 ) -> list[Any]:
+    items = items.copy()
     if not _are_plain(items, inner):
         for position, item in enumerate(items):
             try:

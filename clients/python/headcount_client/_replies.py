@@ -89,8 +89,7 @@ def _joined_words(replies: list[Reply]) -> tuple[list[str], list[Array]]:
     lists: list[Any] = [reply.get("words", []) for reply in replies]
     if len(lists) == 1:
         return lists[0], []
-    words, numbers = number_words(list(chain.from_iterable(lists)))
-    parts = np.split(numbers, np.cumsum([*map(len, lists)])[:-1])
+    words, parts = number_words(lists)
     return words, [np.append(part, -1).astype(np.int32) for part in parts]
 
 

@@ -80,7 +80,7 @@ class PairsQuestion(IndexQuestion):
             "word_count": index.word_counts(ids, work),
             "unknown": unknown_words(spelled, (ids == UNKNOWN) & (np.arange(len(ids)) < size)),
         }
-        pairs = np.stack([ids[first], ids[second]])
+        pairs = ids.take(np.stack([first, second]))
         gaps = count_all_gaps(index.store, pairs, self.max_gap, work)
         answer = Pairs({"gaps": gaps}, about=about | index.cut_offs)
         answer.numbered, answer.errors = (words, first, second), listed_failures(failures)
