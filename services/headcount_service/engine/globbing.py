@@ -40,8 +40,9 @@ def _find_matches(reader: Reader, text: Array, folded: Array, meter: Array) -> A
     # Without orders, all the words are one run, by id. Without an affix, they are read as they lie.
     for shard in range(reader.shard_count if reader.affixes else 1):
         entries, place, end = load64(reader.shards + 8 * shard), 0, 4 * reader.words
-        following = entries + 8 + 4 * load64(at(reader, entries))  # Past the slots.
+        following = 0
         if reader.affixes:
+            following = entries + 8 + 4 * load64(at(reader, entries))  # Past the slots.
             place, end = _shorter_range(reader, shard, glob, size, head, tail)
         if not spend(meter, 4 * SEEK_COST + _CANDIDATE_COST * (end - place >> 2)):
             break
