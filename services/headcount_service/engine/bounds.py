@@ -29,8 +29,8 @@ def lower_bounds(
     variants: bool = False,
 ) -> Bounds:
     """With `variants`, those stand for the fillers."""
-    if all(level is Exact.ALL for level in exact.values()):
-        return Bounds(*np.zeros((2, len(totals)), np.bool_))
+    if {*exact.values()} <= {Exact.ALL}:
+        return Bounds(np.zeros(len(totals), np.bool_), np.zeros(len(totals), np.bool_))
     lengths, shown = np.diff(patterns.shapes), patterns.shown
 
     def has_order(level: Exact) -> Array:

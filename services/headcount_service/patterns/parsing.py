@@ -2,9 +2,11 @@
 
 import string
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
+from headcount_service.native.memory import Array
 from headcount_service.native.words import Words, byte_set
 from headcount_service.patterns.notation import Query, Spelling
 from headcount_service.patterns.patterns import Patterns, run_of
@@ -47,18 +49,23 @@ def parse_words(words: Sequence[str], spell: Spelling) -> Words:
 def length_faults(patterns: Patterns, orders: Collection[int]) -> Iterator[tuple[int, str]]:
     """The position and cause of each further query that has a shape of some other length."""
     lengths = patterns.shapes[1:] - patterns.shapes[:-1]
-    is_order = np.zeros(max(orders, default=0) + 2, np.bool_)
-    is_order[list(orders)] = True
-    if (is_held := is_order.take(lengths, mode="clip")).all():
+    is_lacking = _lacking_lengths(*orders).take(lengths, mode="clip")
+    if not np.count_nonzero(is_lacking):
         return
     longest = np.full(len(patterns.queries) - 1, -1)
-    np.maximum.at(longest, run_of(patterns.queries, np.flatnonzero(~is_held)), lengths[~is_held])
+    np.maximum.at(longest, run_of(patterns.queries, is_lacking.nonzero()[0]), lengths[is_lacking])
     sizes, held = np.diff(patterns.queries), describe_orders(orders)
     for position in np.flatnonzero(longest >= 0).tolist():
         if position not in patterns.failures:
             has, is_ = ("can have", "can be") if sizes[position] > 1 else ("has", "is")
             found = f"{has} length {longest[position]}" if longest[position] else f"{is_} empty"
             yield position, f"the pattern {found}, but {held}"
+
+
+@cache
+def _lacking_lengths(*orders: int) -> Array:
+    """By length; the last stands for all that are longer."""
+    return np.isin(np.arange(max(orders, default=0) + 2), orders, invert=True)
 
 
 def describe_orders(orders: Collection[int]) -> str:

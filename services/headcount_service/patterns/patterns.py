@@ -83,7 +83,7 @@ class Patterns(NamedTuple):
     @property
     def globs(self) -> Array:
         """Their numbers."""
-        if not self.terms.any():
+        if not np.count_nonzero(self.terms):
             return np.zeros(0, np.int64)
         return np.flatnonzero(self.words.having(_GLOB_BYTES))
 

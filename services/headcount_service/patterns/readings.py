@@ -127,9 +127,9 @@ class Splitter:
             return dict(zip(numbers[places].tolist(), map(words.__getitem__, places), strict=True))
 
         nothing = np.zeros(0, np.int64), set[str](), np.zeros(0, np.bool_)
-        if not (is_string := queries.are_strings).any():
-            return nothing
         is_doubtful = is_unknown | patterns.words.having(_INNER_MARKS, skip=1)
+        if not np.count_nonzero(is_doubtful) or not (is_string := queries.are_strings).any():
+            return nothing
         is_doubtful[patterns.globs] = False
         if not (changing := changing_among(is_doubtful)):
             return nothing

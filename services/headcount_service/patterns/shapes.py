@@ -38,7 +38,7 @@ _SIGMA, _INNER_SIGMA, _FINAL_SIGMA = "Σσς"
 
 def expand(patterns: Patterns, spell: Spelling, work: Work, split: Splitting | None) -> Patterns:
     """With `split`, an alternative of several tokens, as in `can't|won't`, is a shape too."""
-    if not (is_special := patterns.words.having(_SPECIAL_BYTES)).any():
+    if not np.count_nonzero(is_special := patterns.words.having(_SPECIAL_BYTES)):
         return patterns
     entries = np.flatnonzero(is_special.take(patterns.numbers))
     slots = run_of(patterns.slots, entries)
