@@ -125,7 +125,7 @@ def overwrite_keeping_time(path, data):
 def test_changed_input_is_not_resumed_though_its_size_and_time_are_kept(tmp_path):
     text = tmp_path / "text"
     text.write_text("a b\n")
-    stop_early(text, tmp_path / "index", BuildSettings(), "Counting 3")
+    stop_early(text, tmp_path / "index", BuildSettings(), "Packing 3")
     overwrite_keeping_time(text, b"c d\n")
     build_index([text], tmp_path / "index", BuildSettings())
     assert brute_force.stored(tmp_path / "index") == brute_force.count_ngrams(["c d"])
@@ -176,7 +176,7 @@ def test_harm_to_any_scratch_file_still_gives_the_right_index(tmp_path, harm):
 
 def test_a_pool_that_finds_a_file_purged_starts_afresh_and_says_so(corpus, tmp_path):
     text, _, fingerprint = corpus
-    stop_early(text, tmp_path / "index", BuildSettings(workers=1, **OPTIONS), "Counting 2")
+    stop_early(text, tmp_path / "index", BuildSettings(workers=1, **OPTIONS), "Counting")
     next(tmp_path.glob(".*/scratch/numbering-words/0.shard")).unlink()
     settings, said = BuildSettings(workers=2, **OPTIONS), []
     manifest = build_index([text], tmp_path / "index", settings, report=said.append)
@@ -188,7 +188,7 @@ def test_a_killed_pool_leaves_no_worker_and_resumes(corpus, tmp_path):
     text, _, fingerprint = corpus
     arguments = command(text, tmp_path / "index", "--workers", "2", "--scratch", tmp_path / "work")
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as build:
-        assert any("Counting 2" in line for line in build.stderr)
+        assert any("Packing 2" in line for line in build.stderr)
         build.send_signal(signal.SIGSTOP)
         children = psutil.Process(build.pid).children()
         with pytest.raises(HeadcountError, match="another build"):
@@ -197,7 +197,7 @@ def test_a_killed_pool_leaves_no_worker_and_resumes(corpus, tmp_path):
     assert len(children) >= 2
     wait_until(lambda: all(not c.is_running() or c.status() == "zombie" for c in children))
     again = subprocess.run(arguments, capture_output=True, text=True, check=True)
-    assert "Resuming" in again.stderr and "Counting 1" not in again.stderr
+    assert "Resuming" in again.stderr and "Counting" not in again.stderr
     assert fingerprint in again.stdout
     assert not list((tmp_path / "work").iterdir())
 
@@ -230,7 +230,7 @@ def test_a_cluster_survives_a_killed_worker(corpus, tmp_path, cluster, tiny_task
     address, (_, worker, _) = cluster
 
     def kill_a_busy_worker(stage, done, total):
-        if stage == "Counting 2-grams" and done and worker.poll() is None:
+        if stage.startswith("Counting") and done and worker.poll() is None:
             worker.kill()
             time.sleep(0.1)
 
@@ -264,7 +264,7 @@ def test_a_killed_scheduler_gives_an_error_and_the_build_resumes(
     arguments = command(text, tmp_path / "index", "--scheduler", address)
     patience = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, env=patience) as build:
-        assert any("Counting 2" in line for line in build.stderr)
+        assert any("Packing 2" in line for line in build.stderr)
         if between_tasks:
             build.send_signal(signal.SIGSTOP)
         else:
@@ -281,5 +281,5 @@ def test_a_killed_scheduler_gives_an_error_and_the_build_resumes(
     assert build.returncode == 1
     assert "lost the Dask scheduler" in said and "Traceback" not in said
     again = subprocess.run(arguments[:-2], capture_output=True, text=True, check=True)
-    assert "Resuming" in again.stderr and "Counting 1" not in again.stderr
+    assert "Resuming" in again.stderr and "Counting" not in again.stderr
     assert fingerprint in again.stdout

@@ -9,9 +9,10 @@ import numpy as np
 
 from headcount_common.progress import Progress
 from headcount_service.indexing.bundle import Bundle
-from headcount_service.indexing.counting import count_order
+from headcount_service.indexing.counting import count_ends, count_orders
 from headcount_service.indexing.fingerprint import fingerprint
 from headcount_service.indexing.origin import Origin
+from headcount_service.indexing.row_memory import no_rows_kept
 from headcount_service.indexing.settings import BuildSettings
 from headcount_service.indexing.sorting import sort_gaps, sort_rotations
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
@@ -40,15 +41,16 @@ def assemble(
     folder: Path,
 ) -> None:
     vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)), settings.turkic)
-    shards, gap_runs = list[Path](), dict[int, list[Path]]()
-    if settings.keep_text:
-        shards = sort_suffixes(stages, chunks, vocabulary)
-        for n in range(2, max(*orders, GAP_ORDER) + 1):
-            if n not in orders or settings.cut_off(n) > 1:
-                gap_runs[n] = count_order(stages, chunks, vocabulary, n, only_ends=True)
-    tables = _pack_orders(stages, chunks, vocabulary, {n: settings.cut_off(n) for n in orders})
-    gap_runs = {n: outputs(tables[n][-1], ".gaps") for n in orders if n > 1} | gap_runs
-    gaps = sort_gaps(stages, [run for runs in gap_runs.values() for run in runs])
+    shards = sort_suffixes(stages, chunks, vocabulary) if settings.keep_text else []
+    cut_offs, gap_runs = {n: settings.cut_off(n) for n in orders}, dict[int, list[Path]]()
+    with no_rows_kept():
+        if settings.keep_text:
+            for n in range(2, max(*orders, GAP_ORDER) + 1):
+                if n not in orders or cut_offs[n] > 1:
+                    gap_runs[n] = count_ends(stages, chunks, vocabulary, n)
+        tables = _pack_orders(stages, chunks, vocabulary, cut_offs)
+        gap_runs = {n: outputs(tables[n][-1], ".gaps") for n in orders if n > 1} | gap_runs
+        gaps = sort_gaps(stages, [run for runs in gap_runs.values() for run in runs])
     contents = _contents(origin, settings, chunks, tables, vocabulary.size)
     tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
     writing = folder.parent.with_name("writing")
@@ -69,11 +71,13 @@ def _pack_orders(
     word_hashes = stages.folder / "word-hashes"
     with word_hashes.open("wb") as file:
         file.writelines(piece.tobytes() for piece in vocabulary.by_id("hashes"))
-    tables = {}
-    for order, cut_off in cut_offs.items():
-        runs = count_order(stages, chunks, vocabulary, order)
-        discard(c.stem for c in chunks if all(int(n) <= order for n in c.notes["rows"]))
-        tables[order] = sort_rotations(stages, runs, order, cut_off, word_hashes)
+    tables, are_sentences = {}, all(chunk.notes["are_sentences"] for chunk in chunks)
+    for orders in [list(cut_offs)] if are_sentences else [[order] for order in cut_offs]:
+        runs = count_orders(stages, chunks, vocabulary, orders)
+        counted = (c.stem for c in chunks if all(int(n) <= orders[-1] for n in c.notes["rows"]))
+        stages.used_up.extend(counted)
+        for order in orders:
+            tables[order] = sort_rotations(stages, runs[order], order, cut_offs[order], word_hashes)
     return tables
 
 

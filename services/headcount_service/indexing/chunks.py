@@ -192,6 +192,7 @@ def _sizes(tokens: Tokens, format: Format, settings: ReadSettings) -> Notes:
         rows = {order: int((tokens.lengths == order).sum()) for order in totals}
     # JSON has only text keys, and a total may not fit its numbers.
     return {
+        "are_sentences": not len(tokens.counts),
         "rows": {str(order): size for order, size in rows.items()},
         "totals": {str(order): str(total) for order, total in totals.items()},
     }

@@ -52,6 +52,8 @@ def partition_runs(runs: Sequence[Path], width: int, workers: Workers) -> list[P
     step = sampling_step(capacity // (4 * max(len(runs), 8)))
     samples = sorted(key for path in runs for key in Run(path).samples(step))
     ranges = -(-4 * sum(sizes) // (3 * capacity + 4))
+    if ranges > workers.number:
+        ranges += -ranges % workers.number  # So that none stands idle in the last round.
     inner = [samples[len(samples) * number // ranges] for number in range(1, ranges)]
     bounds = itertools.pairwise([[], *inner, [1 << 32]])
     return [Partition(runs, width, low, high) for low, high in bounds]

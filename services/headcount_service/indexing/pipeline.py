@@ -13,7 +13,6 @@ from headcount_service.indexing.chunks import read_input
 from headcount_service.indexing.origin import Origin
 from headcount_service.indexing.parts import by_name
 from headcount_service.indexing.resuming import begin_or_resume
-from headcount_service.indexing.row_memory import no_rows_kept
 from headcount_service.indexing.settings import BuildSettings
 from headcount_service.indexing.stages import Done, Stages
 from headcount_service.indexing.workers import start_workers
@@ -90,7 +89,6 @@ def _attempt(
 ) -> dict[str, Manifest]:
     reading = origin.reading(settings)
     with (
-        no_rows_kept(),
         open_workspace(out, settings) as workspace,
         start_workers(settings, sum(file.bytes for file in origin.inputs)) as workers,
     ):

@@ -12,16 +12,18 @@ import numpy as np
 
 from headcount_common.kernels import kernel
 from headcount_service.indexing.bundle import Notes, write_bundle
+from headcount_service.indexing.counting import sum_beginnings
 from headcount_service.indexing.fingerprint import digest_rows
 from headcount_service.indexing.partitions import Partition, partition_runs
 from headcount_service.indexing.row_memory import sorted_by, spare_rows
 from headcount_service.indexing.runs import write_run
-from headcount_service.indexing.stages import Done, Stages, discard, outputs
+from headcount_service.indexing.stages import Done, Stages, outputs
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import COUNT_COLUMNS, get_count, set_count, sum_repeats
+from headcount_service.native.rows import get_count, sum_repeats
 from headcount_service.store import segment
 from headcount_service.store.packing import pack_segments
 from headcount_service.store.tables import FORWARD_GAP_TABLE, GAP_TABLE, GAP_WIDTH, rotation_table
+from headcount_service.store.vocabulary import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def sort_rotations(
             ],
             sorts_rows=True,
         )
-        discard(runs)
+        stages.used_up.extend(runs)
         return done
 
     rotations: list[list[Done]] = [[]] * order
@@ -68,7 +70,7 @@ def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
             lambda: [(part, table) for part in partition_runs(runs, GAP_WIDTH, stages.workers)],
             sorts_rows=True,
         )
-        discard(runs)
+        stages.used_up.extend(runs)
         return done
 
     backward = sort(runs, GAP_TABLE)
@@ -83,8 +85,7 @@ def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
         notes["digest"] = digest_rows(rows, task.word_hashes)
         notes["least"] = _least_count(rows)
     elif task.rotation == order - 1:
-        gaps = spare_rows(rows, GAP_WIDTH)
-        write_run(stem.with_suffix(".gaps"), gaps[: _add_gaps(rows, gaps)])
+        write_run(stem.with_suffix(".gaps"), _gap_rows(rows, order))
     summary = _write_segments(stem, rotation_table(order, task.rotation), rows)
     if (task.rotation - 1) % order:
         _write_next_run(stem, rows, [order - 1, *range(order - 1)])
@@ -98,6 +99,14 @@ def _sort_gaps(task: tuple[Partition, int], stem: Path) -> Notes:
     if table == GAP_TABLE:
         _write_next_run(stem, rows, [1, 0, 2])
     return notes
+
+
+def _gap_rows(rows: Array, order: int) -> Array:
+    """Totals by (last word, first word, length), from rows that start with those two words."""
+    gaps = spare_rows(rows, GAP_WIDTH)
+    gaps = gaps[: sum_beginnings(rows, 2, UNKNOWN, gaps)]
+    gaps[:, 2] = order
+    return gaps
 
 
 def _write_next_run(stem: Path, rows: Array, ids: list[int]) -> None:
@@ -120,17 +129,3 @@ def _least_count(rows: Array) -> int:
         if row == 0 or get_count(rows, row) < least:
             least = get_count(rows, row)
     return least
-
-
-@kernel
-def _add_gaps(rows: Array, gaps: Array) -> int:
-    """Totals by (last word, first word, length), from rows that start with those two words."""
-    used = total = 0
-    for row in range(len(rows)):
-        if row == 0 or rows[row, 0] != rows[row - 1, 0] or rows[row, 1] != rows[row - 1, 1]:
-            gaps[used, 0], gaps[used, 1] = rows[row, 0], rows[row, 1]
-            gaps[used, 2] = rows.shape[1] - COUNT_COLUMNS
-            used, total = used + 1, 0
-        total += get_count(rows, row)
-        set_count(gaps, used - 1, total)
-    return used

@@ -7,7 +7,7 @@ A task is a pure function of files that earlier stages wrote. It writes files th
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -34,6 +34,8 @@ class Stages:
     progress: Progress
     prefix: str = ""
     """Keeps the stages of a library's indexes apart."""
+    used_up: list[Path] = field(default_factory=list)
+    """Files to delete. That can take seconds, so it waits until the workers are busy."""
 
     def run(
         self,
@@ -67,12 +69,14 @@ class Stages:
         waiting = [stem for stem in tasks if not _mark(stem).exists()]
         self.progress(title, len(tasks) - len(waiting), len(tasks))
         if (executor := self.workers.executor) is None:
+            discard(self.used_up)
             for done, stem in enumerate(waiting, len(tasks) - len(waiting) + 1):
                 run(tasks[stem], stem)
                 self.progress(title, done, len(tasks))
             return
         try:
             running = {executor.submit(run, tasks[stem], stem) for stem in waiting}
+            discard(self.used_up)
             while running:
                 finished, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
                 for future in finished:
@@ -92,9 +96,10 @@ def outputs(done: Iterable[Done], suffix: str) -> list[Path]:
     return [task.stem.with_suffix(suffix) for task in done]
 
 
-def discard(paths: Iterable[Path]) -> None:
-    for path in paths:
-        path.unlink(missing_ok=True)
+def discard(paths: list[Path]) -> None:
+    """Empties the list."""
+    while paths:
+        paths.pop().unlink(missing_ok=True)
 
 
 def _mark(stem: Path) -> Path:

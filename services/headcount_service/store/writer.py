@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,18 +44,19 @@ def write_index(
     """
     folder.mkdir()
     digest = hashlib.sha256(contents.model_dump_json().encode() + entries.tobytes()).digest()
-    run = _Run(folder, seed=int.from_bytes(digest[:6]))
-    directory = {
-        "folding": folding_pairs(contents.turkic),
-        "shards": np.array([*map(run.append, shards)], np.int64),
-        "affixes": np.array([(run.append(own), own.shape[1]) for own in affixes], np.int64),
-        "locations": np.array([*map(run.append, locations)], np.int64),
-    }
-    entries[:, segment.OFFSET] = [*map(run.append, segments)]
-    directory["segments"] = _with_running_totals(entries)
-    directory["text"] = np.array([[*map(run.extend, shard)] for shard in text], np.int64)
-    parts = {name: (run.append(array), array.nbytes) for name, array in directory.items()}
-    header = Header(contents=contents, values=run.finish(), seed=run.seed, parts=parts)
+    with ThreadPoolExecutor(1) as flusher:
+        run = _Run(folder, seed=int.from_bytes(digest[:6]), flusher=flusher)
+        directory = {
+            "folding": folding_pairs(contents.turkic),
+            "shards": np.array([*map(run.append, shards)], np.int64),
+            "affixes": np.array([(run.append(own), own.shape[1]) for own in affixes], np.int64),
+            "locations": np.array([*map(run.append, locations)], np.int64),
+        }
+        entries[:, segment.OFFSET] = [*map(run.append, segments)]
+        directory["segments"] = _with_running_totals(entries)
+        directory["text"] = np.array([[*map(run.extend, shard)] for shard in text], np.int64)
+        parts = {name: (run.append(array), array.nbytes) for name, array in directory.items()}
+        header = Header(contents=contents, values=run.finish(), seed=run.seed, parts=parts)
     with _transaction(folder) as transaction:
         transaction.put(HEADER_KEY, header.packed())
     manifest = Manifest(**dict(contents), data_bytes=(folder / DATA_FILE).stat().st_size)
@@ -76,14 +78,17 @@ def flush_to_disk(path: Path) -> None:
 class _Run:
     """The index's bytes, which go into LMDB a batch of values at a time."""
 
-    def __init__(self, folder: Path, seed: int) -> None:
+    def __init__(self, folder: Path, seed: int, flusher: Executor) -> None:
         self._folder, self.seed = folder, seed
         self._values, self._waiting = 0, bytearray()
+        self._batch = np.empty((_BATCH_BYTES // VALUE_BYTES, VALUE_BYTES // 8 + 1), np.int64)
+        self._flusher, self._flushing = flusher, flusher.submit(flush_to_disk, folder)
 
     def append(self, array: Array) -> int:
         """Returns its offset, which is a multiple of 8."""
         offset = self._values * VALUE_BYTES + len(self._waiting)
-        self._waiting += array.tobytes() + bytes(-array.nbytes % 8)
+        self._waiting += np.ascontiguousarray(array).data
+        self._waiting += bytes(-array.nbytes % 8)
         while len(self._waiting) >= _BATCH_BYTES:
             self._store(_BATCH_BYTES)
         return offset
@@ -100,10 +105,11 @@ class _Run:
         """Returns the number of values."""
         self._waiting += bytes(-len(self._waiting) % VALUE_BYTES)
         self._store(len(self._waiting))
+        self._flushing.result()
         return self._values
 
     def _store(self, size: int) -> None:
-        values = np.zeros((size // VALUE_BYTES, VALUE_BYTES // 8 + 1), np.int64)
+        values = self._batch[: size // VALUE_BYTES]
         values[:, :-1] = np.frombuffer(self._waiting, np.int64, size // 8).reshape(
             -1, VALUE_BYTES // 8
         )
@@ -114,6 +120,10 @@ class _Run:
                 if not transaction.put(value_key(number), value.data.cast("B"), append=True):
                     raise OSError(f"LMDB did not take value {number}")
         self._values += len(values)
+        # The disk works meanwhile, so that little is left for the last flush.
+        if self._flushing.done():
+            self._flushing.result()
+            self._flushing = self._flusher.submit(flush_to_disk, self._folder / DATA_FILE)
 
 
 @contextmanager
