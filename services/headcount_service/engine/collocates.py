@@ -203,7 +203,8 @@ def _only_slot(around: Batch, query: int, span: int) -> Array:
 def _sum_around_words(before: _Side, after: _Side, nodes: Array, meter: Array) -> Array:
     """As `aggregate`, but a node's rows are read once for all distances."""
     common = np.zeros(min(before.summer.words, _COMMON_WORDS), np.int64)
-    rows, used = np.empty((64, 1 + COUNT_COLUMNS), np.uint32), 0
+    rows: Array = np.empty((64, 1 + COUNT_COLUMNS), np.uint32)
+    used = 0
     spend(meter, len(common) >> 4)
     for side in before, after:
         summer = side.summer

@@ -74,9 +74,9 @@ def _sort_by_digit(
     for row in range(len(rows)):
         ahead = ids[np.uint64(min(row + _LOOK_AHEAD, len(rows) - 1))]
         prefetch(destination + size * starts[np.uint32(ahead - low >> shift & mask)] + size - 1)
-        digit = np.uint32(ids[row] - low >> shift & mask)
-        _copy_row(source + row * size, destination + size * starts[digit], size)
-        starts[digit] += 1
+        bucket = np.uint32(ids[row] - low >> shift & mask)
+        _copy_row(source + row * size, destination + size * starts[bucket], size)
+        starts[bucket] += 1
 
 
 @kernel

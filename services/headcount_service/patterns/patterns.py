@@ -50,7 +50,8 @@ class Patterns(NamedTuple):
         slots = list(chain.from_iterable(shapes))
         if {*map(type, slots)} == {str}:  # As nearly all that tokenizing gives are.
             spelled: Iterable[Any] = slots
-            offsets, kinds = np.arange(len(slots) + 1), np.full(len(slots), LITERAL, np.uint8)
+            offsets: Array = np.arange(len(slots) + 1)
+            kinds: Array = np.full(len(slots), LITERAL, np.uint8)
         else:
             entries = list(map(_words_of, slots))
             spelled, offsets = chain.from_iterable(entries), _offsets(entries)

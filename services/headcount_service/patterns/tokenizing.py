@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -71,12 +72,12 @@ class QueryTokenizer:
             slots.append(slot)
         return slots[:-1]
 
-    def split_plain(self, texts: list[str], positions: Array, work: Work) -> Iterator[list[str]]:
+    def split_plain(self, texts: list[str], positions: Array, work: Work) -> Iterator[Slots]:
         """`split` of strings that have only words and spaces, and are not too long."""
         needs = np.zeros(positions.max(initial=0) + 1, np.int64)
         needs[positions] = _ROWS_A_CHARACTER * np.fromiter(map(len, texts), np.int64)
         work.charge_each(needs.cumsum())
-        return map(self.words, texts)
+        return cast(Iterator[Slots], map(self.words, texts))
 
     def split_globs(self, slots: Slots, position: int, work: Work) -> Slots:
         """As `split`, but `door-han*` gives `door - han*`. Tokens cost next to nothing."""
