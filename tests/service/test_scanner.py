@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from headcount_service.patterns.queries import Queries
 
 texts = st.text(st.sampled_from('ab *\\"/\t\n\r\x0b\0é\xa0中👍[],')) | st.text()
+texts |= st.text('ab *,"', min_size=50, max_size=140)
 slots = st.none() | texts | st.lists(texts, min_size=1, max_size=3)
 batches = st.lists(texts | st.lists(slots, max_size=4), max_size=5)
 words = st.text("ab*|é", min_size=1)
@@ -40,10 +41,13 @@ def expected(batch):
     return [list(map(words, slots(query))) for query in batch]
 
 
-@given(batches, st.booleans(), st.sampled_from([None, 1]))
+LAYOUTS = [{}, {"indent": 1}, {"separators": (",", ":")}]
+
+
+@given(batches, st.booleans(), st.sampled_from(LAYOUTS))
 @settings(max_examples=500)
-def test_any_batch_is_read_as_json_has_it(batch, ensure_ascii, indent):
-    queries = Queries(json.dumps(batch, ensure_ascii=ensure_ascii, indent=indent).encode())
+def test_any_batch_is_read_as_json_has_it(batch, ensure_ascii, layout):
+    queries = Queries(json.dumps(batch, ensure_ascii=ensure_ascii, **layout).encode())
     assert scanned(queries.tokens()) == expected(batch)
     assert list(queries) == batch
 
