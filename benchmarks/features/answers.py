@@ -24,17 +24,18 @@ def read_output(path: Path) -> object:
 
 
 def difference(ours: Any, theirs: Any, place: str = "answer") -> str | None:
-    """The first one, if any. A newer version may have more fields."""
+    """The first one, if any. A field that only one version has is passed over."""
     if isinstance(ours, pa.ChunkedArray):
         if ours.equals(theirs.cast(ours.type)):
             return None
         ours, theirs = ours.to_pylist(), theirs.to_pylist()
-    if ours == theirs:
+    # In 0.2.0's tables, a cell with no value held "", 0 or false.
+    if ours == theirs or (ours is None and not theirs):
         return None
     if isinstance(ours, dict) and isinstance(theirs, dict):
-        if missing := theirs.keys() - ours.keys():
-            return f"{place} lacks {sorted(missing)}"
-        parts = ((ours[name], theirs[name], f"{place}.{name}") for name in theirs)
+        if not (shared := [name for name in ours if name in theirs]):
+            return f"{place} has {list(ours)}, and the release's {list(theirs)}"
+        parts = ((ours[name], theirs[name], f"{place}.{name}") for name in shared)
     elif isinstance(ours, list) and isinstance(theirs, list):
         if len(ours) != len(theirs):
             return f"{place} has {len(ours):,} items, and the release's {len(theirs):,}"

@@ -13,7 +13,7 @@ import orjson
 import pyarrow as pa
 
 import headcount
-from headcount_client import AsyncClient, Client
+from headcount_client import AsyncClient, Client, Pairs
 
 LOOP = asyncio.new_event_loop()
 ARROW = {"Accept": "application/vnd.apache.arrow.stream"}
@@ -56,6 +56,8 @@ def plain(answer: Any) -> object:
         return answer.tolist()
     if isinstance(answer, pa.Table):
         return answer.to_pydict()
+    if isinstance(answer, Pairs):  # The versions name its table's columns differently.
+        return answer.gaps.tolist()
     if hasattr(answer, "to_pandas"):
         return json.loads(answer.to_pandas().to_json(orient="records", double_precision=15))
     return list(answer)

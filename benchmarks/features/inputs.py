@@ -81,7 +81,7 @@ class Inputs:
     @cached_property
     def _sentences(self) -> list[str]:
         sentences = read_conllu(treebank(self.data, "ewt-train"))
-        return list(dict.fromkeys(sentence.text for sentence in sentences))
+        return list(dict.fromkeys(sentence.comment("text") for sentence in sentences))
 
     @cached_property
     def _words(self) -> list[str]:
