@@ -5,10 +5,10 @@ python -m benchmarks.features --data FOLDER --index INDEX --work SCRATCH [--only
 With --release, each time is also given as a share of that version's, and the answers are compared.
 """
 
+import os
 import statistics
 import sys
 import time
-from contextlib import ExitStack
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +19,9 @@ from benchmarks.features.answers import difference
 from benchmarks.features.inputs import Inputs
 from benchmarks.features.interfaces import Failed
 from benchmarks.features.rows import ROWS, Row
+from benchmarks.features.samples import Samples
 from benchmarks.features.versions import Version
+from benchmarks.peers.servers import exit_stack
 from tests.support.servers import HEADCOUNT
 
 Globs = list[str] | None
@@ -33,7 +35,7 @@ def main(
         Path | None, typer.Option(exists=True, help="Another checkout's .venv/bin/headcount.")
     ] = None,
     release_index: Annotated[
-        Path | None, typer.Option(exists=True, help="As that version builds it. Default: INDEX.")
+        Path | None, typer.Option(exists=True, help="If it can't read INDEX: one that it built.")
     ] = None,
     only: Annotated[
         Globs, typer.Option(help="Rows, such as 'top/*' or '*/js'. Repeatable.")
@@ -43,11 +45,16 @@ def main(
 ) -> None:
     rows = [row for row in ROWS if row in named(only or ["*"]) and row not in named(skip or [])]
     inputs = Inputs(data.resolve(), work.resolve())
-    with ExitStack() as stack:
-        versions = [stack.enter_context(Version("today", Path(HEADCOUNT), index, inputs))]
-        if release:
-            other = Version("release", release, release_index or index, inputs)
-            versions.append(stack.enter_context(other))
+    installed = {"today": (Path(HEADCOUNT), dict(os.environ), index)}
+    if release:
+        # It must not import our packages.
+        env = os.environ | {"PYTHONPATH": ""}
+        installed["release"] = release.absolute(), env, release_index or index
+    # We read what an older version stored, but it may not read what we do.
+    oldest = "release" if release else "today"
+    samples = Samples(*installed[oldest][:2], inputs.data, inputs.work / f"made-by-{oldest}")
+    with exit_stack() as stack:
+        versions = [stack.enter_context(Version(*parts, samples)) for parts in installed.values()]
         print("| Row | Small | ms | Share | Large | ms | Share |\n| --- |" + " --: |" * 6)
         agreed = [report(row, versions, inputs, seconds) for row in rows]
     if not all(agreed):

@@ -29,8 +29,8 @@ def difference(ours: Any, theirs: Any, place: str = "answer") -> str | None:
         if ours.equals(theirs.cast(ours.type)):
             return None
         ours, theirs = ours.to_pylist(), theirs.to_pylist()
-    # In 0.2.0's tables, a cell with no value held "", 0 or false.
-    if ours == theirs or (ours is None and not theirs):
+    # In 0.2.0's tables, a cell with no value held "", 0, true or false.
+    if ours == theirs or (ours is None and (not theirs or theirs is True)):
         return None
     if isinstance(ours, dict) and isinstance(theirs, dict):
         if not (shared := [name for name in ours if name in theirs]):

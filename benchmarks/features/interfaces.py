@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ import orjson
 
 from benchmarks.features.answers import read_output
 from benchmarks.features.versions import Version
+from benchmarks.treebanks import data_file
 
 
 class Failed(Exception):
@@ -39,14 +41,14 @@ class Code(NamedTuple):
 
 
 class Command(NamedTuple):
-    """A new process that writes to a pipe. A `{name}` is looked up in `Places`, then `Version`."""
+    """A new process that writes to a pipe. Each `{name}` is one of the `Places`."""
 
     line: str
     empty_cache: bool = False
     stays = False
 
     def run(self, version: Version, batch: Any, wants_answer: bool) -> tuple[float, object]:
-        with tempfile.TemporaryDirectory(dir=version.work) as folder:
+        with tempfile.TemporaryDirectory(dir=version.samples.work) as folder:
             places = Places(version, batch, Path(folder))
             command = [part.format_map(places) for part in shlex.split(self.line)]
             caches = {"XDG_CACHE_HOME": folder, "NUMBA_CACHE_DIR": folder}
@@ -64,24 +66,28 @@ class Command(NamedTuple):
 
 
 class Places:
+    """What a command's `{name}` stands for. Only those that it names are made or started."""
+
     def __init__(self, version: Version, batch: list[str] | Path, folder: Path) -> None:
-        self._version, self._batch, self._folder = version, batch, folder
+        samples = version.samples
+        self._makers: dict[str, Callable[[], object]] = {
+            "command": lambda: version.command,
+            "python": lambda: version.python,
+            "index": lambda: version.index,
+            "url": lambda: version.url,
+            "batch": lambda: batch if isinstance(batch, Path) else _written(batch, folder),
+            "text": lambda: samples.data / "text",
+            "books": lambda: data_file(samples.data, "counts/books-3gram.tsv"),
+            "genres": samples.genres,
+            "indexed": lambda: samples.indexed(batch),
+            "exported": lambda: samples.exported(batch),
+        }
 
     def __getitem__(self, name: str) -> object:
-        return getattr(self if hasattr(Places, name) else self._version, name)
+        return self._makers[name]()
 
-    @property
-    def batch(self) -> Path:
-        if isinstance(self._batch, Path):
-            return self._batch
-        path = self._folder / "batch.txt"
-        path.write_text("".join(f"{line}\n" for line in self._batch), encoding="utf-8")
-        return path
 
-    @property
-    def indexed(self) -> Path:
-        return self._version.indexed(self.batch)
-
-    @property
-    def exported(self) -> Path:
-        return self._version.exported(self.batch)
+def _written(lines: list[str], folder: Path) -> Path:
+    path = folder / "batch.txt"
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path

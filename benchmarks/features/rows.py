@@ -127,6 +127,6 @@ ROWS = [
     command("import/parquet", PARAGRAPHS, "import {exported} --out index"),
     command("import/tsv", FIXED, "import {books} --out index"),
     command("build/text", PARAGRAPHS, "build {batch} --lowercase --out index"),
-    once("whole-build/text", "{command} build {data}/text --lowercase --out index"),
+    once("whole-build/text", "{command} build {text} --lowercase --out index"),
 ]
 # fmt: on

@@ -1,5 +1,6 @@
 """Tables that are made once, and kept for later runs."""
 
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -7,9 +8,10 @@ from pathlib import Path
 
 
 def kept(path: Path, write: Callable[[Path], object]) -> Path:
-    """Write the file unless it is there. One that was cut short never gets the name."""
+    """Write the file or folder unless it is there. One that was cut short never gets the name."""
     if not path.exists():
         start, unfinished = time.perf_counter(), path.with_name(f"unfinished-{path.name}")
+        shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.unlink(missing_ok=True)
         write(unfinished)
         unfinished.rename(path)
