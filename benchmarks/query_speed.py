@@ -6,57 +6,31 @@ INDEX is all of --text, lower-cased, with no cut-off. The peers' tables are kept
 serves one text.
 """
 
+import gc
+import itertools
 import os
 import time
-from collections.abc import Callable
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 import typer
 
-from benchmarks.peers.entrants import Peers, comparable_tops
-from benchmarks.peers.stored_tops import K
-from benchmarks.race import Entrant, Timing, race
+from benchmarks.contests import GROUPS, HEADER, Part, Result, Rivals, contests
+from benchmarks.peers.entrants import Peers
+from benchmarks.peers.servers import exit_stack
 from benchmarks.treebanks import treebank
-from benchmarks.workloads import Workloads, as_columns, as_lists, as_strings
-from headcount_client import Client, Tops
+from benchmarks.workloads import Workloads, as_strings
+from headcount_client import Client
 from headcount_service.store.manifest import read_manifest
 from tests.support.servers import ServerProcess
-
-PAPER_PAIRS = 1_125_000
-HEADER = """
-| Batch | Peer | Its best form | Our threads | Its threads | Ours, ms | Its, ms | Times as fast |
-| --- | --- | --- | --: | --: | --: | --: | --: |"""
-
-
-class Part(StrEnum):
-    BIGRAMS = "bigrams"
-    MIXED = "mixed"
-    MIXED_1000 = "mixed-1000"
-    EXACT = "exact"
-    LISTS = "lists"
-    TOP = "top"
-    PAIRS = "pairs"
-    LATENCY = "latency"
-    COLD = "cold"
-    SIZE = "size"
-
-
-class Contest(NamedTuple):
-    title: str
-    draw: Callable[[], object]
-    rounds: int
-    ours: Entrant
-    peers: Callable[[], list[Entrant]]
 
 
 def main(
     data: Annotated[Path, typer.Option(exists=True, help="A folder with text/ and treebanks/.")],
     index: Annotated[Path, typer.Option(exists=True)],
-    work: Annotated[Path, typer.Option(help="Keeps the peers' tables: up to 400 bytes a word.")],
+    work: Annotated[Path, typer.Option(help="Keeps the peers' tables: up to 600 bytes a word.")],
     text: Annotated[Path | None, typer.Option(exists=True, help="Default: DATA/text.")] = None,
     only: Annotated[list[Part] | None, typer.Option(help="Repeatable. Default: all.")] = None,
     threads: Annotated[
@@ -64,80 +38,60 @@ def main(
         typer.Option(min=1, max=os.cpu_count(), help="Repeatable. Default: one a core, then 1."),
     ] = None,
 ) -> None:
-    parts = only or list(Part)
-    queries, peers = Workloads(treebank(data, "ewt-train")), Peers(text or data / "text", work)
+    parts, queries = only or list(Part), Workloads(treebank(data, "ewt-train"))
     serve = partial(ServerProcess.counts, index, "--workers", 1)
     if Part.COLD in parts:
         with serve(env={"HEADCOUNT_PRELOAD_BYTES": "0"}) as server, Client(server.url) as client:
             report_cold(client, server, index, queries)
-    for count in threads or dict.fromkeys([os.cpu_count(), 1]):
-        start = time.perf_counter()
-        with serve(env={"HEADCOUNT_THREADS": str(count)}) as server, Client(server.url) as client:
+    with exit_stack() as stack:
+        clients = {}
+        for count in threads or dict.fromkeys([os.cpu_count(), 1]):
+            start = time.perf_counter()
+            server = stack.enter_context(serve(env={"HEADCOUNT_THREADS": str(count)}))
+            clients[count] = stack.enter_context(Client(server.url))
             report_start(server, start)
-            known = contests(client, peers, queries, count)
-            report_contests([known[part] for part in parts if part in known])
             if Part.LATENCY in parts:
-                report_latency(client, queries)
-    if Part.SIZE in parts:
-        report_size(index)
-
-
-def contests(client: Client, peers: Peers, queries: Workloads, threads: int) -> dict[Part, Contest]:
-    def comparable(tops: Tops) -> np.ndarray:
-        return comparable_tops([(own.total, [(w, n) for (w,), n in own.top]) for own in tops])
-
-    strings = Entrant("Headcount", "strings", threads, client.counts)
-    lists = strings._replace(form="lists", prepare=as_lists)
-    top = strings._replace(answer=partial(client.top, k=K), comparable=comparable)
-    pairs = strings._replace(answer=lambda words: client.pairs(*words).gaps, prepare=as_columns)
-    mixed, mixed_peers = partial(queries.mixed, 50_000), partial(peers.mixed, threads)
-    return {
-        Part.BIGRAMS: Contest(
-            "50,000 bigrams", partial(queries.bigrams, 50_000), 12, strings, peers.bigrams
-        ),
-        Part.MIXED: Contest("50,000 mixed", mixed, 10, strings, mixed_peers),
-        Part.MIXED_1000: Contest(
-            "1,000 mixed", partial(queries.mixed, 1000), 60, strings, mixed_peers
-        ),
-        Part.EXACT: Contest(
-            "50,000 exact",
-            partial(queries.exact, 50_000),
-            6,
-            strings,
-            partial(peers.exact, threads),
-        ),
-        Part.LISTS: Contest("50,000 mixed, as lists", mixed, 16, lists, lambda: [strings]),
-        Part.TOP: Contest(
-            f"1,000 `top`, k = {K}",
-            partial(queries.contexts, 1000),
-            10,
-            top,
-            partial(peers.tops, threads),
-        ),
-        Part.PAIRS: Contest(
-            "4.5 million gap queries, as pairs",
-            partial(queries.pairs, PAPER_PAIRS),
-            4,
-            pairs,
-            partial(peers.pairs, threads),
-        ),
-    }
-
-
-def report_contests(chosen: list[Contest]) -> None:
-    if chosen:
+                report_latency(clients[count], queries)
+        results, memory = [], {}
         print(HEADER)
-    for contest in chosen:
-        ours, *theirs = race([contest.ours, *contest.peers()], contest.draw, contest.rounds)
-        quickest: dict[str, Timing] = {}
-        for timing in sorted(theirs, key=lambda timing: timing.seconds):
-            quickest.setdefault(timing.entrant.name, timing)
-        for place, (peer, seconds) in enumerate(quickest.values()):
-            name = f"{peer.name} (fastest)" if place == 0 and len(quickest) > 1 else peer.name
-            cells = [contest.title, name, peer.form, ours.entrant.threads, peer.threads]
-            times = f"{1000 * ours.seconds:,.2f} | {1000 * seconds:,.2f}"
-            ratio = f"{seconds / ours.seconds:.2f}"
-            print(f"| {' | '.join(map(str, cells))} | {times} | {ratio} |", flush=True)
+        if Part.LISTS in parts:
+            for count, client in clients.items():
+                known = contests(client, queries, count)
+                known[Part.LISTS].run([known[Part.MIXED].ours])
+        for group in GROUPS:
+            with Peers(text or data / "text", work) as peers:
+                results += run_group(group, parts, peers, clients, queries)
+                memory |= peers.memory
+            # Frees this group's tables before the next one's are opened.
+            del peers
+            gc.collect()
+    report_fastest(results)
+    if Part.SIZE in parts:
+        report_memory(index, memory)
+
+
+def run_group(
+    group: dict[Part, Rivals],
+    parts: list[Part],
+    peers: Peers,
+    clients: dict[int, Client],
+    queries: Workloads,
+) -> list[Result]:
+    results = []
+    for (threads, client), part in itertools.product(clients.items(), group):
+        if part in parts and (rivals := group[part](peers, threads)):
+            results += contests(client, queries, threads)[part].run(rivals)
+    return results
+
+
+def report_fastest(results: list[Result]) -> None:
+    """Each group had its own batches, so a peer is judged by its ratio to us on them."""
+    closest: dict[tuple[str, int, bool], Result] = {}
+    for result in sorted(results, key=lambda result: result.ratio):
+        closest.setdefault((result.title, result.ours.entrant.threads, result.is_server), result)
+    print(f"\nThe fastest peer in process, and the faster server:\n{HEADER}")
+    for _, result in sorted(closest.items()):
+        print(result.line)
 
 
 def report_start(server: ServerProcess, start: float) -> None:
@@ -177,10 +131,12 @@ def report_latency(client: Client, queries: Workloads) -> None:
     print(f"\nOne query: median {median:.2f} ms, 99th percentile {tail:.2f} ms")
 
 
-def report_size(index: Path) -> None:
+def report_memory(index: Path, servers: dict[str, tuple[int, int]]) -> None:
     size = sum(path.stat().st_size for path in index.iterdir())
     distinct = sum(order.distinct for order in read_manifest(index).orders.values())
-    print(f"\nSize: {size / distinct:.1f} bytes for each of {distinct:,} n-grams")
+    print("\n| Server | Keys | MB | Bytes a key |\n| --- | --: | --: | --: |")
+    for name, (keys, held) in ({"Headcount": (distinct, size)} | servers).items():
+        print(f"| {name} | {keys:,} | {held / 1e6:,.0f} | {held / keys:.1f} |")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,15 @@
 """Several ways to answer the same batches, timed in turn, with every answer compared."""
 
 import gc
-import resource
 import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 
 from benchmarks.workloads import as_strings
 
@@ -33,7 +34,7 @@ def race(entrants: Sequence[Entrant], draw: Callable[[], object], rounds: int) -
     """Medians, after a round that is not timed. Every other round runs in the reverse order."""
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in entrants}
     for number in range(rounds + 1):
-        batch, answers, faults = draw(), {}, _disk_faults()
+        batch, answers, before = draw(), {}, _bytes_from_disk()
         for entrant in entrants[:: -1 if number % 2 else 1]:
             asked = entrant.prepare(batch)
             # No entrant should pay for the collector's walk over what others made.
@@ -42,14 +43,19 @@ def race(entrants: Sequence[Entrant], draw: Callable[[], object], rounds: int) -
             answers[entrant] = entrant.answer(asked)
             seconds[entrant].append(time.perf_counter() - start)
         gc.unfreeze()
-        if number and (waits := _disk_faults() - faults):
-            print(f"A peer was not warm: {waits:,} pages came from the disk", file=sys.stderr)
+        if number and (read := _bytes_from_disk() - before) > 0:
+            print(f"Not all was warm: {read:,} bytes came from the disk", file=sys.stderr)
         _compare([(entrant, entrant.comparable(answers[entrant])) for entrant in entrants])
     return [Timing(entrant, statistics.median(own[1:])) for entrant, own in seconds.items()]
 
 
-def _disk_faults() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_majflt
+def _bytes_from_disk() -> int:
+    """For this process and the servers that it started."""
+    read = 0
+    for process in psutil.Process(), *psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            read += process.io_counters().read_bytes
+    return read
 
 
 def _compare(answers: list[tuple[Entrant, np.ndarray]]) -> None:

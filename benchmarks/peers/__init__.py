@@ -1,1 +1,1 @@
-"""Other stores that answer Headcount's queries, each in this process and in its fastest form."""
+"""Other stores that answer Headcount's queries, each in its fastest form."""

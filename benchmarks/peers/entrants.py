@@ -1,6 +1,7 @@
 """The peers for each kind of batch. A table is made, opened and warmed when first needed."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from benchmarks.peers.corpus import Corpus
 from benchmarks.peers.duckdb_table import DuckDbTable
 from benchmarks.peers.duckdb_trigrams import DuckDbTrigrams
 from benchmarks.peers.lmdb_loop import LmdbLoop
+from benchmarks.peers.postgres_table import PostgresTable
+from benchmarks.peers.redis_strings import RedisStrings
 from benchmarks.peers.sqlite_table import BY_NUMBER, BY_TEXT, SqliteTable
 from benchmarks.peers.stored_tops import NO_FILLERS, K, Top, TopColumns, stored_tops
 from benchmarks.peers.suffix_array import SuffixArray
@@ -30,13 +33,19 @@ def comparable_tops(tops: list[Top]) -> np.ndarray:
     return np.array([describe(*top) for top in tops])
 
 
-class Peers:
-    """Forms with the same name are one peer, and the quickest of them stands for it."""
+class Peers(ExitStack):
+    """Forms with the same name are one peer, and the quickest of them stands for it.
+
+    Leaving it stops the servers that it started.
+    """
 
     def __init__(self, text: Path, work: Path) -> None:
-        self._text, self._work = text, work
+        super().__init__()
+        self._text, self._work = text, work.absolute()
+        self.memory: dict[str, tuple[int, int]] = {}
+        """Each server's keys, and the bytes that it holds them in."""
 
-    def bigrams(self) -> list[Entrant]:
+    def bigrams(self, threads: int) -> list[Entrant]:
         loop = self._lmdb_bigrams
         return [
             Entrant("LMDB", "bare loop", 1, loop.counts),
@@ -90,6 +99,21 @@ class Peers:
             stored("SQLite", 1, self._sqlite_tops),
         ]
 
+    def redis(self, threads: int) -> list[Entrant]:
+        return [Entrant("Redis", "pipelined `MGET`", 1, self._redis.counts)]
+
+    def two_redises(self, threads: int) -> list[Entrant]:
+        if threads < 2:
+            return []
+        return [Entrant("Redis, two servers", "pipelined `MGET`", 2, self._two_redises.counts)]
+
+    def postgres(self, threads: int) -> list[Entrant]:
+        forms = (
+            Entrant("PostgreSQL", "integer keys", n, partial(self._postgres.counts, threads=n))
+            for n in sorted({1, threads})
+        )
+        return [_after(self._totals.keys, form) for form in forms]
+
     def _by_number(self, threads: int) -> list[Entrant]:
         self._duckdb.use_threads(threads)
         sqlite = partial(self._sqlite_numbers.counts, threads=threads)
@@ -142,6 +166,22 @@ class Peers:
     @cached_property
     def _suffixes(self) -> SuffixArray:
         return SuffixArray(self._corpus)
+
+    @cached_property
+    def _redis(self) -> RedisStrings:
+        servers = RedisStrings(self._totals, 1, self)
+        self.memory["Redis"] = len(self._totals.rows), servers.memory()
+        return servers
+
+    @cached_property
+    def _two_redises(self) -> RedisStrings:
+        return RedisStrings(self._totals, 2, self)
+
+    @cached_property
+    def _postgres(self) -> PostgresTable:
+        table = PostgresTable(self._work / "postgres", self._totals.keyed(), self)
+        self.memory["PostgreSQL, its index alone"] = len(self._totals.rows), table.memory()
+        return table
 
 
 def _after(to_keys: Callable[[Any], np.ndarray], entrant: Entrant) -> Entrant:
