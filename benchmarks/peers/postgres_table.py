@@ -24,7 +24,6 @@ USER = "postgres" if os.geteuid() == 0 else None
 SETTINGS = {
     "listen_addresses": HOST,
     "unix_socket_directories": "",
-    "log_min_messages": "fatal",
     "shared_buffers": "4GB",
     "work_mem": "64MB",
     "maintenance_work_mem": "1GB",

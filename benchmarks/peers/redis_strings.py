@@ -1,7 +1,6 @@
 """Redis on loopback, with a query's text as the key. A batch is a pipeline of `MGET`."""
 
 import secrets
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -79,7 +78,7 @@ def _serving(snapshot: Path) -> Iterator[redis.Redis]:
         command = ["redis-server", settings.name, "--bind", HOST, "--port", port, "--save", ""]
         command += ["--dbfilename", snapshot.name, "--rdbchecksum", "no"]
         with (
-            running(command, answers, cwd=snapshot.parent, stdout=subprocess.DEVNULL),
+            running(command, answers, cwd=snapshot.parent),
             redis.Redis(
                 HOST, port, password=password, socket_timeout=None, single_connection_client=True
             ) as client,

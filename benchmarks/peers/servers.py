@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -31,10 +32,14 @@ def running(command: Sequence[object], answers: Callable[[], bool], **how: Any) 
 
     def is_ready() -> bool:
         if process.poll() is not None:
-            raise RuntimeError(f"{command[0]} stopped with status {process.returncode}")
+            log.seek(0)
+            sys.exit(f"{command[0]} stopped:\n{log.read().decode()}")
         return answers()
 
-    with subprocess.Popen(list(map(str, command)), **how) as process:
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **how) as process,
+    ):
         try:
             wait_until(is_ready, SECONDS_TO_LOAD)
             yield

@@ -14,7 +14,8 @@ class SuffixArray:
         from tokengrams import MemmapIndex
 
         self._ids = Ids((written_slot(word), number) for word, number in corpus.ids.items())
-        tokens, size = str(warm(corpus.path)), len(corpus.words) + 1
+        # For a smaller vocabulary, it would read tokens of 16 bits.
+        tokens, size = str(warm(corpus.path)), max(len(corpus.words), 1 << 16) + 1
         path = kept(corpus.work / "suffixes", lambda to: MemmapIndex.build(tokens, str(to), size))
         self._index = MemmapIndex(tokens, str(warm(path)), size)
 
