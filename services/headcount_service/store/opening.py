@@ -32,6 +32,7 @@ from headcount_service.store.sources import (
 )
 from headcount_service.store.tables import GAP_TABLE, TABLES
 from headcount_service.store.text import ARRAYS, GAP_ORDER, TOKENS
+from headcount_service.store.tree import nodes_fit
 from headcount_service.store.vocabulary import REMEMBERED_WORDS
 
 # A page that left the cache may come back changed, so no check is trusted for long.
@@ -210,6 +211,7 @@ def warm_up_opening(reader: Reader) -> None:
     """Compile or load the kernels that opening an index needs."""
     _check_values(reader, 0, 0)
     fill_cells(reader, 0)
+    nodes_fit(np.frombuffer(bytes(16), np.uint8), 0)
     check_pages(reader, read_numbers(reader, 0, 0))
 
 

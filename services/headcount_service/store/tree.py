@@ -12,7 +12,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from headcount_common.kernels import kernel
 from headcount_service.errors import DamagedIndexError
+from headcount_service.native.memory import Array, load16, load32, load64, signed
 from headcount_service.store.files import DATA_FILE
 
 _META = struct.Struct("=16xII16xI48xH34xQQQ")
@@ -20,7 +24,7 @@ _PAGE = struct.Struct("=10xHH2x")
 """Its kind, and the end of the offsets of its nodes, which follow."""
 _NODE = struct.Struct("=IHH")
 """A value's size and flags, or the two halves of a child's number. Then the key's size."""
-_PAGE_NUMBER = struct.Struct("=Q")
+_KIND_AT, _PAGE_BYTES, _NODE_BYTES = 10, _PAGE.size, _NODE.size
 _MAGIC, _VERSION = 0xBEEFC0DE, 1
 _PAGE_SIZES = (4096, 8192, 16384, 32768)
 _BRANCH, _LEAF = 1, 2
@@ -58,13 +62,14 @@ class Tree:
         self._pages: dict[int, _Branch | None] = {}
 
     def check_way_to(self, key: bytes) -> None:
-        number = self._meta.root
+        number, pages = self._meta.root, self._pages
         for _ in range(_DEEPEST):
-            if number not in self._pages:
-                self._pages[number] = self._read_page(number)
-            if (branch := self._pages[number]) is None:
+            if number not in pages:
+                pages[number] = self._read_page(number)
+            if (branch := pages[number]) is None:
                 return
-            number = branch.children[bisect_right(branch.dividers, key)]
+            dividers, children = branch
+            number = children[bisect_right(dividers, key)]
         raise _broken()
 
     def _read_meta(self, offset: int) -> _Meta:
@@ -75,37 +80,49 @@ class Tree:
         return meta
 
     def _read_page(self, number: int) -> _Branch | None:
+        """None for a leaf."""
         size, pages = self._meta.page_size, self._meta.last_page + 1
         if number >= pages:
             raise _broken()
-        try:
-            return _parse(os.pread(self._descriptor, size, number * size), pages * size)
-        except struct.error:
-            raise _broken() from None
+        page = os.pread(self._descriptor, size, number * size)
+        if len(page) < size or not nodes_fit(np.frombuffer(page, np.uint8), pages * size):
+            raise _broken()
+        return None if _PAGE.unpack_from(page)[0] == _LEAF else _read_branch(page)
+
+
+@kernel
+def nodes_fit(page: Array, file_bytes: int) -> bool:
+    """Whether it is a branch or a leaf, whose keys and values all lie within the file."""
+    start, length = signed(page.ctypes.data), len(page)
+    kind, offsets_end = load16(start + _KIND_AT), load16(start + _KIND_AT + 2)
+    if kind not in (_BRANCH, _LEAF) or not _PAGE_BYTES + 2 <= offsets_end <= length:
+        return False
+    for place in range(_PAGE_BYTES, offsets_end - 1, 2):
+        node = load16(start + place)
+        if node + _NODE_BYTES > length:
+            return False
+        size, flags = load32(start + node), load16(start + node + 4)
+        key_end = node + _NODE_BYTES + load16(start + node + 6)
+        if kind == _BRANCH:
+            fits = key_end <= length
+        elif flags != _ON_OTHER_PAGES:
+            fits = not flags and key_end + size <= length
+        else:
+            first_page = load64(start + key_end) if key_end + 8 <= length else -1
+            fits = 0 <= first_page <= (file_bytes - _PAGE_BYTES - size) // length
+        if not fits:
+            return False
+    return True
 
 
 @lru_cache(1024)
-def _parse(page: bytes, file_bytes: int) -> _Branch | None:
-    """None for a leaf whose values all lie within the file."""
-    kind, offsets_end = _PAGE.unpack_from(page)
-    offsets = struct.unpack_from(f"={(offsets_end - _PAGE.size) // 2}H", page, _PAGE.size)
+def _read_branch(page: bytes) -> _Branch:
+    _, offsets_end = _PAGE.unpack_from(page)
     keys, children = [], []
-    for offset in offsets:
-        size, flags, key_size = _NODE.unpack_from(page, offset)
-        key_end = offset + _NODE.size + key_size
-        if kind == _BRANCH:
-            keys.append(page[key_end - key_size : key_end])
-            children.append(flags << 32 | size)
-            fits = key_end <= len(page)
-        elif flags == _ON_OTHER_PAGES:
-            start = _PAGE_NUMBER.unpack_from(page, key_end)[0] * len(page) + _PAGE.size
-            fits = start + size <= file_bytes
-        else:
-            fits = not flags and key_end + size <= len(page)
-        if not fits:
-            raise _broken()
-    if kind == _LEAF and offsets:
-        return None
+    for offset in struct.unpack_from(f"={(offsets_end - _PAGE_BYTES) // 2}H", page, _PAGE_BYTES):
+        low, high, key_size = _NODE.unpack_from(page, offset)
+        keys.append(page[offset + _NODE_BYTES : offset + _NODE_BYTES + key_size])
+        children.append(high << 32 | low)
     # Only among sorted keys is LMDB sure to take the way that was checked. It ignores the first.
     if len(children) < 2 or any(key >= following for key, following in pairwise(keys[1:])):
         raise _broken()
