@@ -78,7 +78,7 @@ class Store:
         self._read_directory()
         gap_rows = self.segments[self.segments[:, segment.TABLE] == GAP_TABLE, segment.ROWS].sum()
         self._span, self._pairs_lock = span_for(int(gap_rows)), threading.Lock()
-        self._searches_left = max(_FEWEST_SEARCHES, self._span)
+        self._searches_left = max(_FEWEST_SEARCHES, 4 * self._span)
 
     @contextmanager
     def reader(self) -> Iterator[Reader]:
