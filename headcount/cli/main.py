@@ -112,6 +112,8 @@ def main() -> None:
     """Run the command as the whole of this process."""
     # On its way out, Python would search all of the libraries' objects for garbage, several times.
     atexit.register(gc.freeze)
+    # httpx would import its own command, with rich and pygments. It does without if that fails.
+    sys.modules.setdefault("httpx._main", cast(Any, None))
     run()
 
 

@@ -23,7 +23,7 @@ def test_a_warm_query_imports_no_other_command_and_no_compiler(make_index):
     script = """if True:
         import atexit, sys
         from headcount.cli.main import main
-        unneeded = {"headcount.cli.build", "numba.np.arraymath", "scipy.linalg", "joblib"}
+        unneeded = {"headcount.cli.build", "numba.np.arraymath", "scipy.linalg", "joblib", "rich"}
         atexit.register(lambda: print(unneeded & set(sys.modules)))
         main()
     """
@@ -50,6 +50,20 @@ def test_the_collector_runs_again_after_a_failure():
     with pytest.raises(KeyError), making_lasting_objects():
         raise KeyError(gc.isenabled())
     assert gc.isenabled()
+
+
+def test_a_loop_that_names_the_front_door_does_not_keep_its_garbage():
+    script = """if True:
+        import weakref, headcount
+        class Cycle: ...
+        alive = weakref.WeakSet()
+        for _ in range(20_000):
+            alive.add(cycle := Cycle())
+            cycle.itself = cycle
+            headcount.connect
+        print(len(alive) < 5000)
+    """
+    assert run(script) == ["True"]
 
 
 @needs_two_cores

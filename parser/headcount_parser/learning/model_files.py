@@ -142,7 +142,9 @@ def _has_declared_types(value: Any, declared: Any) -> bool:
         (element,) = get_args(get_args(declared)[-1])
         return bool(value.dtype == element)
     if isinstance(value, dict):
-        return all(_has_declared_types(item, get_args(declared)[-1]) for item in value.values())
+        # A table of lemmas has tens of thousands of strings.
+        items = (item for item in value.values() if not isinstance(item, str))
+        return all(_has_declared_types(item, get_args(declared)[-1]) for item in items)
     if dataclasses.is_dataclass(value):
         fields = get_type_hints(type(value)).items()
         return all(_has_declared_types(getattr(value, name), hint) for name, hint in fields)
