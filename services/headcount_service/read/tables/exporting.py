@@ -16,18 +16,23 @@ from headcount_common.files.arrow_arrays import (
     from_figures,
     from_texts,
 )
+from headcount_common.kernels import kernel
 from headcount_common.pools import in_order
-from headcount_service.native.memory import Array
-from headcount_service.native.words import LINE_FEED
+from headcount_service.native.memory import Array, load8, signed, store8
 from headcount_service.read.tables.marks import ARCS, BOUND, are_totals_of_arcs
 from headcount_service.read.tables.stored_rows import StoredRows, stored_rows
 from headcount_service.spelling import UNKNOWN_WORD
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Manifest
 from headcount_service.store.opening import Store
+from headcount_service.store.reader import WORD_SPARE, Reader
+from headcount_service.store.vocabulary import word_text
 
 # Reading a batch takes about as long as writing it, so more would only wait.
 _READERS = 2
+_BYTES_A_WORD = 16
+"""Room that is mostly enough."""
+_SPACE = ord(" ")
 
 
 class Exported(NamedTuple):
@@ -86,10 +91,30 @@ def _zero(ngram: str, at_least: bool = False) -> Exported:
 
 
 def _exported(rows: StoredRows, bounded: set[int]) -> Exported:
-    """The line feed after each word becomes a space or, after an n-gram's last, goes."""
-    text, counts = rows.spelled()
-    word_ends = np.flatnonzero(text == LINE_FEED)
-    text[word_ends] = ord(" ")
-    ends = word_ends[rows.order - 1 :: rows.order]
-    offsets = np.append(0, ends - np.arange(len(ends)))
-    return Exported(from_bytes(np.delete(text, ends), offsets), counts, rows.order in bounded)
+    with rows.store.reader() as reader:
+        ids, counts = rows.read(reader)
+        text, offsets = (
+            np.empty(_BYTES_A_WORD * ids.size, np.uint8),
+            np.zeros(len(ids) + 1, np.int64),
+        )
+        while not _spell_ngrams(reader, ids, text, offsets):
+            text = np.empty(2 * len(text), np.uint8)
+    return Exported(from_bytes(text, offsets), counts, rows.order in bounded)
+
+
+@kernel
+def _spell_ngrams(reader: Reader, ids: Array, text: Array, offsets: Array) -> bool:
+    """Each row's words, with spaces between. False if `text` has too little room."""
+    start, used = signed(text.ctypes.data), 0
+    for row in range(len(ids)):
+        for column in range(ids.shape[1]):
+            address, size = word_text(reader, ids[row, column], WORD_SPARE)
+            if used + size >= len(text):
+                return False
+            for position in range(size):
+                store8(start + used + position, load8(address + position))
+            store8(start + used + size, _SPACE)
+            used += size + 1
+        used -= 1
+        offsets[row + 1] = used
+    return True

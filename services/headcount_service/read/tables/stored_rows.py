@@ -30,16 +30,16 @@ class StoredRows(NamedTuple):
     size: int
     floor: int
 
-    def spelled(self) -> tuple[Array, Array]:
-        """Their words, one a line, and their counts."""
-        with self.store.reader() as reader:
-            seek_row(reader, self.number, self.start)
-            ids, counts = _read_rows(reader, self.size, self.floor)
-            return spell(reader, ids.ravel()), counts.copy()
+    def read(self, reader: Reader) -> tuple[Array, Array]:
+        """Their words' ids, and their counts."""
+        seek_row(reader, self.number, self.start)
+        return _read_rows(reader, self.size, self.floor)
 
     def lines(self) -> Lines:
-        words, counts = self.spelled()
-        return Lines(Words.from_lines(words), np.full(len(counts), self.order), counts)
+        with self.store.reader() as reader:
+            ids, counts = self.read(reader)
+            words = Words.from_lines(spell(reader, ids.ravel()))
+        return Lines(words, np.full(len(ids), self.order), counts.copy())
 
 
 def index_pieces(
