@@ -56,9 +56,16 @@ def main(
     with exit_stack() as stack:
         versions = [stack.enter_context(Version(*parts, samples)) for parts in installed.values()]
         print("| Row | Small | ms | Share | Large | ms | Share |\n| --- |" + " --: |" * 6)
-        agreed = [report(row, versions, inputs, seconds) for row in rows]
-    if not all(agreed):
-        sys.exit("The answers differ in the rows that are marked ≠")
+        faulty = []
+        for row in rows:
+            try:
+                if not report(row, versions, inputs, seconds):
+                    faulty.append(row.name)
+            except Failed as failure:
+                print(f"{row.name} failed: {failure}", file=sys.stderr)
+                faulty.append(row.name)
+    if faulty:
+        sys.exit(f"These rows failed, or their answers differ: {' '.join(faulty)}")
 
 
 def named(globs: list[str]) -> list[Row]:

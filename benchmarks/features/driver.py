@@ -26,15 +26,20 @@ def names(url: str | None, index: str | None) -> dict[str, object]:
         return {"parser": headcount.load_parser()}
     http = httpx.Client(base_url=f"{url}/v1", timeout=300, trust_env=False)
 
+    def post(route: str, fields: object, headers: dict[str, str]) -> bytes:
+        reply = http.post(route, json=fields, headers=headers)
+        if reply.is_error:
+            raise RuntimeError(reply.text)
+        return reply.content
+
     def post_json(route: str, **fields: object) -> object:
-        reply = http.post(route, json=fields).raise_for_status().json()
+        reply = json.loads(post(route, fields, {}))
         # Its name is that of a folder, and each version may have its own.
         reply.pop("index", None)
         return reply
 
     def post_arrow(route: str, **fields: object) -> pa.Table:
-        reply = http.post(route, json=fields, headers=ARROW).raise_for_status()
-        return pa.ipc.open_stream(reply.content).read_all()
+        return pa.ipc.open_stream(post(route, fields, ARROW)).read_all()
 
     clients = {"client": Client(url, index=index), "async_client": AsyncClient(url, index=index)}
     return clients | {"post_json": post_json, "post_arrow": post_arrow}

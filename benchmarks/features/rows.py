@@ -57,10 +57,11 @@ def written(feature: str, input: Input, arguments: str, ways: str, rounds: int =
 FIXED = Input(lambda inputs, size: [], (1,))
 MIXED = Input(Inputs.mixed, (1000, 50_000))
 PATTERN_FILE = Input(Inputs.mixed, (1000, 400_000))
+COMPARED = Input(Inputs.mixed, (100, 10_000))
 CONTEXTS = Input(Inputs.contexts, (100, 10_000))
 PAIRS = Input(Inputs.pairs, (1000, 50_000))
 PREFIXES = Input(Inputs.prefixes, (1, 500))
-WORDS = Input(Inputs.words, (1, 200))
+WORDS = Input(Inputs.words, (1, 50))
 NEWS = Input(Inputs.news, (10, 2000))
 SENTENCES = Input(Inputs.sentences, (1, 500))
 PARAGRAPHS = Input(Inputs.sample, (100, 20_000))
@@ -109,8 +110,8 @@ ROWS = [
     *written("examples", WORDS, f"examples {IN_NEWS} --file {{batch}}", "pipe csv"),
     *served("overlap", NEWS, "batch", "sentences=batch, index='news'", index="news"),
     *written("overlap", NEWS, f"overlap {IN_NEWS} {{batch}} --lines sentences", "pipe csv"),
-    *served("compare", MIXED, "batch", "queries=batch", index="news"),
-    *written("compare", MIXED, "compare --counts {genres} --file {batch}", "pipe csv"),
+    *served("compare", COMPARED, "batch", "queries=batch", index="news"),
+    *written("compare", COMPARED, "compare --counts {genres} --file {batch}", "pipe csv"),
     *served("keywords", KEYWORDS, "'fiction', batch", "index='news', reference='fiction', k=batch",
             index="news"),
     *written("keywords", FIXED, "keywords {genres}/news {genres}/fiction --top 5000", "pipe csv"),
