@@ -85,7 +85,9 @@ class Inputs:
 
     @cached_property
     def _words(self) -> list[str]:
-        return re.findall(r"\b[a-z]{5,}\b", " ".join(self._sentences))
+        """Not `cannot`, which is two tokens and leaves no room for a window of four."""
+        words = re.findall(r"\b[a-z]{5,}\b", " ".join(self._sentences))
+        return [word for word in words if tokenize(word) == [word]]
 
     @cached_property
     def _news_sentences(self) -> list[str]:
