@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from headcount_service.indexing import BuildSettings, build_index, row_memory, runs
-from headcount_service.native.rows import sort_rows
+from headcount_service.native.rows import merge_rows, sort_rows
 
 
 def random_rows(size, width):
@@ -38,6 +38,17 @@ def test_sorting_by_some_columns_is_stable(size, first, end):
     rows = random_rows(size, 3)
     expected = sorted(rows.tolist(), key=lambda row: row[first:end])
     assert sort_rows(rows, np.empty_like(rows), first, end).tolist() == expected
+
+
+@pytest.mark.parametrize("middle", [0, 1, 500, 1000])
+def test_merging_is_stable(middle):
+    def by_ids(rows):
+        return sorted(rows, key=lambda row: row[:3])
+
+    rows = random_rows(1000, 3).tolist()
+    halves = np.array(by_ids(rows[:middle]) + by_ids(rows[middle:]), np.uint32)
+    merge_rows(halves, middle, merged := np.empty_like(halves))
+    assert merged.tolist() == by_ids(rows)
 
 
 def test_a_build_leaves_no_rows_in_memory(tmp_path):

@@ -69,7 +69,9 @@ def test_skewed_input_is_cut_into_tasks_that_fit(corpus, tmp_path, tiny_tasks, m
     text, truth, fingerprint = corpus
     sizes, read = [], partitions.Partition.read
     monkeypatch.setattr(
-        partitions.Partition, "read", lambda self: sizes.append((rows := read(self)).nbytes) or rows
+        partitions.Partition,
+        "read",
+        lambda self: sizes.append((got := read(self))[0].nbytes) or got,
     )
     assert build_index([text], tmp_path / "index", tight()).fingerprint == fingerprint
     assert len(sizes) > 50 and 2 * max(sizes) <= 1 << 20

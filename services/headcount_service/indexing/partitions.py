@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from headcount_service.indexing.row_memory import kept_rows
+from headcount_service.indexing.row_memory import kept_rows, sorted_by, spare_rows
 from headcount_service.indexing.runs import Run, sampling_step
 from headcount_service.indexing.workers import Workers
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import COUNT_COLUMNS
+from headcount_service.native.rows import COUNT_COLUMNS, merge_rows
 
 _MIN_SHARED_ROWS = 1 << 19
 _TASKS_PER_WORKER = 2
@@ -26,15 +26,30 @@ class Partition:
     low: list[int]
     high: list[int]
 
-    def read(self) -> Array:
-        """The range's rows from each run in turn."""
+    def merged(self) -> Array:
+        """The range's rows, in order."""
+        rows, starts = self.read()
+        while len(starts) > 2:
+            spare = spare_rows(rows, self.width)
+            pairs = [*starts[:-1:2], len(rows)]
+            for (start, end), middle in zip(itertools.pairwise(pairs), starts[1::2], strict=True):
+                merge_rows(rows[start:end], middle - start, spare[start:end])
+            rows, starts = spare, pairs
+        return rows
+
+    def interleaved(self) -> Array:
+        """The same, where the rows of one first id are in order from run to run too."""
+        return sorted_by(self.read()[0], 0, 1)
+
+    def read(self) -> tuple[Array, list[int]]:
+        """The range's rows from each run in turn, and the bounds between them."""
         runs = [Run(path) for path in self.runs]
         cuts = [(run.search(self.low), run.search(self.high)) for run in runs]
-        rows, used = kept_rows(sum(end - start for start, end in cuts), self.width), 0
-        for run, (start, end) in zip(runs, cuts, strict=True):
-            run.read_into(rows[used : used + end - start], start)
-            used += end - start
-        return rows
+        starts = [0, *itertools.accumulate(high - low for low, high in cuts)]
+        rows = kept_rows(starts[-1], self.width)
+        for run, (low, _), (start, end) in zip(runs, cuts, itertools.pairwise(starts), strict=True):
+            run.read_into(rows[start:end], low)
+        return rows, starts
 
 
 def task_rows(workers: Workers, width: int, rows: int) -> int:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from headcount_common.kernels import kernel
 from headcount_service.indexing.bundle import Notes, write_bundle
 from headcount_service.indexing.counting import sum_beginnings
 from headcount_service.indexing.fingerprint import digest_rows
@@ -19,7 +18,7 @@ from headcount_service.indexing.row_memory import sorted_by, spare_rows
 from headcount_service.indexing.runs import write_run
 from headcount_service.indexing.stages import Done, Stages, outputs
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import get_count, sum_repeats
+from headcount_service.native.rows import COUNT_COLUMNS, sum_repeats
 from headcount_service.store import segment
 from headcount_service.store.packing import pack_segments
 from headcount_service.store.tables import FORWARD_GAP_TABLE, GAP_TABLE, GAP_WIDTH, rotation_table
@@ -79,7 +78,7 @@ def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
 
 def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
     order, notes = task.partition.width, Notes()
-    rows = sorted_by(task.partition.read(), 0, order if task.rotation == 0 else 1)
+    rows = task.partition.merged() if task.rotation == 0 else task.partition.interleaved()
     if task.rotation == 0:
         rows = sum_repeats(rows, task.min_count)
         notes["digest"] = digest_rows(rows, task.word_hashes)
@@ -94,7 +93,7 @@ def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
 
 def _sort_gaps(task: tuple[Partition, int], stem: Path) -> Notes:
     partition, table = task
-    rows = sum_repeats(sorted_by(partition.read(), 0, GAP_WIDTH if table == GAP_TABLE else 1), 1)
+    rows = sum_repeats(partition.merged() if table == GAP_TABLE else partition.interleaved(), 1)
     notes = _write_segments(stem, table, rows)
     if table == GAP_TABLE:
         _write_next_run(stem, rows, [1, 0, 2])
@@ -121,11 +120,6 @@ def _write_segments(stem: Path, table: int, rows: Array) -> Notes:
     return {"rows": len(rows), "total": sum(entries[:, segment.TOTAL].tolist())}
 
 
-@kernel
 def _least_count(rows: Array) -> int:
     """0 if there are no rows."""
-    least = 0
-    for row in range(len(rows)):
-        if row == 0 or get_count(rows, row) < least:
-            least = get_count(rows, row)
-    return least
+    return int(rows[:, -COUNT_COLUMNS:].view(np.int64).min()) if len(rows) else 0

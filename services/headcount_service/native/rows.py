@@ -5,7 +5,15 @@ from typing import Any
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.native.memory import Array, leading_zeros, load64, prefetch, signed, store64
+from headcount_service.native.memory import (
+    Array,
+    leading_zeros,
+    load32,
+    load64,
+    prefetch,
+    signed,
+    store64,
+)
 
 COUNT_COLUMNS = 2
 _FEWEST_DIGIT_BITS, _MOST_DIGIT_BITS = 8, 21
@@ -77,6 +85,25 @@ def _sort_by_digit(
         bucket = np.uint32(ids[row] - low >> shift & mask)
         _copy_row(source + row * size, destination + size * starts[bucket], size)
         starts[bucket] += 1
+
+
+@kernel
+def merge_rows(rows: Array, middle: int, target: Array) -> None:
+    """Merge the sorted rows before `middle` with the sorted rows from there on."""
+    size, place, one = 4 * rows.shape[1], signed(target.ctypes.data), signed(rows.ctypes.data)
+    one_end = other = one + middle * size
+    other_end = one + len(rows) * size
+    while one < one_end and other < other_end:
+        difference = 0
+        for offset in range(size - 4 * COUNT_COLUMNS - 4, -1, -4):
+            difference = load32(other + offset) - load32(one + offset) or difference
+        # All ones if the other row comes first. A branch would be mispredicted half the time.
+        mask = difference >> 63
+        _copy_row(other & mask | one & ~mask, place, size)
+        one, other, place = one + (size & ~mask), other + (size & mask), place + size
+    start, end = (one, one_end) if one < one_end else (other, other_end)
+    for rest in range(start, end, size):
+        _copy_row(rest, place + rest - start, size)
 
 
 @kernel

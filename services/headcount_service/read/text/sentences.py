@@ -96,13 +96,16 @@ def document_names(file_name: str, extract: Extract) -> list[str]:
 
 
 def without_marks(text: str) -> str:
-    has_marks = "s>" in text or "S>" in text
+    has_marks = ">" in text and ("s>" in text or "S>" in text)  # One character is found sooner.
     return _OWN_MARKS.sub("", _INNER_MARKS.sub("\n", text)) if has_marks else text
 
 
 def refuse_unspaced(extract: Extract, language: str) -> None:
     text = extract.text
     if text.isascii() or language in _SEGMENTED_BY_SPACY:
+        return
+    # Such a character takes three bytes or more, and a quarter of the text must be of them.
+    if 2 * len(text.encode(errors="replace")) <= 3 * len(text):
         return
     runs = [len(run) for run in _UNSPACED.findall(text)]
     # Such a character says about as much as three letters.
