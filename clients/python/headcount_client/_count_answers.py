@@ -1,8 +1,10 @@
 """The answers about counts, fillers and pairs."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import compress, pairwise, repeat
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -24,7 +26,7 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Slots = list[str | list[str] | None]
 
-_FILLERS_AT_A_TIME = 256
+_FILLERS_AT_A_TIME = 4096
 
 AT_LEAST = Column("at_least", bool, "at_least", "Its count is only a lower bound.")
 READING = (
@@ -206,29 +208,46 @@ class Tops(Records[Top], _Rated):
         return {column.name: self.spelled(column) for column in self.held() if not column.rows}
 
     def _record(self, position: int) -> Top:
-        return next(self._records(position, position + 1))
+        return self._records(position, position + 1)[0]
 
     def __iter__(self) -> Iterator[Top]:
         ends = self.offsets.searchsorted(range(0, self.offsets[-1], _FILLERS_AT_A_TIME)).tolist()
         for start, end in pairwise([0, *ends, len(self)]):
-            yield from self._records(start, end)
+            with _collector_paused():
+                records = self._records(start, end)
+            yield from records
 
-    def _records(self, start: int, end: int) -> Iterator[Top]:
-        """A run of queries, whose fillers are made by columns, with no Python call for each."""
-        offsets = self.offsets[start : end + 1].tolist()
-        first, rows = offsets[0], slice(offsets[0], offsets[-1])
-        fields = zip(self._words_of(self.fill[rows]), self.counts[rows].tolist(), strict=True)
-        fillers = list(map(tuple.__new__, repeat(Filler), fields))
+    def _records(self, start: int, end: int) -> list[Top]:
+        """A run of queries, made by columns, with no Python call for each query or filler."""
+        offsets = self.offsets[start : end + 1]
+        rows, places = slice(offsets[0], offsets[-1]), (offsets - offsets[0]).tolist()
+        fillers = _tuples(Filler, self._words_of(self.fill[rows]), self.counts[rows].tolist())
         names = "count", "distinct", "at_least", f"{self.LISTED}_at_least"
-        columns = (self._listed[name][start:end] for name in names)
-        for (low, high), total, distinct, at_least, are_short in zip(
-            pairwise(offsets), *columns, strict=True
-        ):
-            top = fillers[low - first : high - first]
-            if are_short:
-                for filler in top:
-                    filler.at_least = True
-            yield Top(total, distinct, top).marked(at_least)
+        totals, distinct, at_least, are_short = (self._listed[name][start:end] for name in names)
+        records = _tuples(Top, totals, distinct, [fillers[a:b] for a, b in pairwise(places)])
+        for record in compress(records, at_least):
+            record.at_least = True
+        for record in compress(records, are_short):
+            for filler in record.top:
+                filler.at_least = True
+        return records
+
+
+def _tuples(kind: type[Any], *fields: list[Any]) -> list[Any]:
+    """A named tuple's own constructor is written in Python."""
+    return list(map(tuple.__new__, repeat(kind), zip(*fields, strict=True)))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """New lists make it search the whole heap for cycles, which takes longer than making them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Variants(Tops):
