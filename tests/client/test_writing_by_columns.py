@@ -103,6 +103,12 @@ def test_json_has_null_for_what_is_no_number(headcount, index, tmp_path, command
     assert (row["list"], row["record"], row["bare"]) == ([1.5, None], {"é": [None]}, None)
 
 
+def test_long_words_are_exported_whole(headcount, make_index):
+    long = "é" * 2000
+    rows = headcount("export", make_index([f"a {long}"], order=2)).out.splitlines()
+    assert {f"{long}\t1", f"a {long}\t1", "a\t1"} <= set(rows)
+
+
 SLOW_IMPORTS = """
 import sys
 from headcount.cli.main import app

@@ -32,7 +32,7 @@ def from_texts(texts: Sequence[Any]) -> Arrow:
     try:
         whole = "".join(texts)
     except TypeError:
-        return _with_nulls(np.array(texts, object))
+        return _with_nulls(np.fromiter(texts, object, len(texts)))
     offsets = np.zeros(len(texts) + 1, np.int64)
     np.fromiter(map(len, texts), np.int64, len(texts)).cumsum(out=offsets[1:])
     data = whole.encode()

@@ -93,10 +93,8 @@ def _zero(ngram: str, at_least: bool = False) -> Exported:
 def _exported(rows: StoredRows, bounded: set[int]) -> Exported:
     with rows.store.reader() as reader:
         ids, counts = rows.read(reader)
-        text, offsets = (
-            np.empty(_BYTES_A_WORD * ids.size, np.uint8),
-            np.zeros(len(ids) + 1, np.int64),
-        )
+        text = np.empty(_BYTES_A_WORD * ids.size, np.uint8)
+        offsets = np.zeros(len(ids) + 1, np.int64)
         while not _spell_ngrams(reader, ids, text, offsets):
             text = np.empty(2 * len(text), np.uint8)
     return Exported(from_bytes(text, offsets), counts, rows.order in bounded)
