@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
-from itertools import count, pairwise
+from itertools import count
 
 from headcount_common.cores import core_count
 from headcount_service.native.memory import Array
@@ -16,7 +16,7 @@ from headcount_service.work import Work
 Kernel = Callable[[Reader, int, int, Array], int]
 """Answers the queries from one position up to another. Returns where the meter ran out, or -1."""
 
-_PARTS_A_THREAD = 6
+_PARTS_A_THREAD = 3
 
 
 @cache
@@ -32,8 +32,7 @@ def run_in_parts(store: Store, run: Kernel, size: int, work: Work, least: int = 
     """
     # The first count of the cores is slow, so a small batch does without it.
     threads = min(work.threads, core_count()) if size > least else 1
-    part_size = max(least, size // (_PARTS_A_THREAD * threads))
-    parts = list(pairwise([*range(0, size, part_size), size]))
+    parts = _parts(size, least, threads) if threads > 1 else [(0, size)]
     if (threads := min(threads, len(parts))) > 1:
         turns = count()
 
@@ -58,10 +57,18 @@ def run_in_parts(store: Store, run: Kernel, size: int, work: Work, least: int = 
                 wait(helping)
             for helper in helping:
                 helper.result()
-    else:
-        parts = [(0, size)]
     for first, last in parts:
         if first < last:
             with store.reader() as reader:
                 if (stopped := run(reader, first, last, work.meter)) >= 0:
                     raise work.refusal(stopped)
+
+
+def _parts(size: int, least: int, threads: int) -> list[tuple[int, int]]:
+    """Each is a share of what is left. The last are small, so that the threads end together."""
+    parts, first = [], 0
+    while first < size:
+        last = min(size, first + max(least, (size - first) // (_PARTS_A_THREAD * threads)))
+        parts.append((first, last))
+        first = last
+    return parts
