@@ -24,7 +24,7 @@ from headcount_common.serving.jobs import (
 )
 from headcount_common.serving.problems import Problem
 
-_BUFFER_BYTES, _FIRST_READ_BYTES = 1 << 22, 1 << 16
+_BUFFER_BYTES, _READ_BYTES = 1 << 22, 1 << 16
 _pickled = lru_cache(JOBS_REMEMBERED)(pickle.dumps)
 
 
@@ -39,7 +39,7 @@ class Channel(asyncio.BufferedProtocol):
     def __init__(self, number: int) -> None:
         self.number = number
         self._reply: asyncio.Future[memoryview | None] | None = None
-        self._buffer, self._filled = _new_buffer(_FIRST_READ_BYTES), 0
+        self._buffer, self._filled = _new_buffer(_READ_BYTES), 0
 
     async def exchange(self, head: Hashable, body: list[bytes]) -> Answer | Problem:
         if self.transport.is_closing():
@@ -61,7 +61,8 @@ class Channel(asyncio.BufferedProtocol):
         self.transport = cast(asyncio.Transport, transport)
 
     def get_buffer(self, sizehint: int) -> memoryview:
-        return self._buffer[self._filled :]
+        """A piece at a time, or one large reply would hold up the event loop."""
+        return self._buffer[self._filled : self._filled + _READ_BYTES]
 
     def buffer_updated(self, nbytes: int) -> None:
         self._filled += nbytes
@@ -72,7 +73,7 @@ class Channel(asyncio.BufferedProtocol):
             self._buffer[: self._filled],
         )
         if size == self._filled:
-            self._buffer, self._filled = _new_buffer(_FIRST_READ_BYTES), 0
+            self._buffer, self._filled = _new_buffer(_READ_BYTES), 0
             self._finish(filled)
         elif size > len(self._buffer):
             self._buffer = _new_buffer(size)
