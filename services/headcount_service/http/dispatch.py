@@ -28,6 +28,8 @@ class Dispatcher:
     def __init__(self, settings: Settings, processes: int, *, express: bool) -> None:
         self._settings, self._express = settings, express
         self._most_threads = settings.threads or os.cpu_count() or 1
+        # The first count is slow, and would hold up the event loop. Only workers' jobs need it.
+        self._cores = core_count() if processes else 1
         self.workers = Workers(CountAnswerer(settings.limits), processes, express=express)
 
     async def answer(self, request: Request, route: str, body: list[bytes]) -> Answer:
@@ -51,7 +53,7 @@ class Dispatcher:
     def _threads(self) -> int:
         """At most; a batch never takes more than the cores."""
         if jobs := self.workers.jobs:
-            return max(1, min(self._most_threads, core_count() - jobs))
+            return max(1, min(self._most_threads, self._cores - jobs))
         return self._most_threads
 
 
