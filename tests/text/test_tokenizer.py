@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from headcount_common.text import chunks, tokenizer
 from headcount_common.text.characters import as_seen, index_spelling
+from headcount_common.text.sentences import mark_chunk
 from headcount_common.text.tokenizer import Token, split_sentences, tokenize, tokenize_passage
 
 
@@ -147,6 +148,13 @@ PIECES = [
 pieces = st.sampled_from(PIECES)
 texts = st.text() | st.lists(pieces, min_size=10).map("".join) | st.lists(pieces).map(" ".join)
 seeded = settings(max_examples=600, derandomize=True, deadline=None, database=None)
+
+
+@pytest.mark.parametrize("ending", ["", ",", ",,", ".", ".,"])
+def test_the_cache_marks_a_chunk_as_the_rules_do(ending):
+    for word in [*filter(str.isalpha, PIECES), *chunks.FUSED_SPELLINGS, "IM", "www", "x", "iv"]:
+        chunk = index_spelling(as_seen(word + ending))
+        assert tokenizer._marked_chunk(chunk) == mark_chunk(chunk)
 
 
 @seeded

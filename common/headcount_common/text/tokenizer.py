@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from headcount_common.text.characters import as_seen, index_spelling, seen_places
+from headcount_common.text.chunks import FUSED_SPELLINGS
 from headcount_common.text.languages import ENGLISH, spacy_tokenizer
 from headcount_common.text.marks import WORD_JOINT
 from headcount_common.text.sentences import mark_chunk, resolve_marks, resolve_periods
@@ -141,8 +142,12 @@ class _MarkedChunks(dict[str, str]):
     """A bounded cache. A hit runs no Python code."""
 
     def __missing__(self, chunk: str) -> str:
-        seen = as_seen(chunk)
-        marked = mark_chunk(index_spelling(seen)) if seen else _NOTHING_SEEN
+        word = chunk.removesuffix(",")
+        if word.isascii() and word.isalpha() and word.lower() not in FUSED_SPELLINGS:
+            marked = chunk.replace(",", " ,")  # Most chunks of queries are spared the rules.
+        else:
+            seen = as_seen(chunk)
+            marked = mark_chunk(index_spelling(seen)) if seen else _NOTHING_SEEN
         if len(chunk) <= _LONGEST_CACHED_CHUNK:
             if len(self) >= _CACHED_CHUNKS:
                 self.clear()
