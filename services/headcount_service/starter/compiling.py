@@ -21,6 +21,9 @@ def compiling_meanwhile() -> Iterator[None]:
     command = [sys.executable, "-P", "-c", f"import {__name__} as this; this.main()"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         yield
+        from headcount_service.questions.warming import Blanks, warm_plain_words
+
+        warm_plain_words(Blanks())  # This process is done first, and so takes a share.
         process.wait()
 
 
