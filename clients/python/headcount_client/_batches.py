@@ -70,7 +70,7 @@ def number_words(lists: Iterable[Sequence[str]]) -> tuple[list[str], list[Intege
     """The distinct words, and for each list its words' numbers among them."""
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     parts = [np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)) for words in lists]
-    return list(numbers), parts
+    return list(numbers), [*parts]
 
 
 def distinct_pairs(

@@ -1,5 +1,6 @@
 """A worker process. Its standard input is the control socket, and a thread attends each channel."""
 
+import gc
 import logging
 import os
 import pickle
@@ -104,6 +105,7 @@ def main() -> None:
     try:
         answerer: Answerer = _read_order(control)[0]
         answerer.warm_up()
+        gc.freeze()  # A batch of many objects would have the collector walk the libraries' too.
         control.sendall(READY)
         Attendant(answerer).obey(control)
     except (ConnectionError, EOFError):
