@@ -398,6 +398,7 @@ function rowsOf(reply, length, results = camelCased(reply.results)) {
 const LISTING = { accept: COLUMNS, read: listingsOf };
 
 function listingsOf(reply, length) {
+  if (reply.results) return rowsOf(reply, length); // JSON comes if a proxy drops the Accept header.
   const { total, distinct, offsets, counts, fill, fillers_per_million: rates, ...rest } = reply;
   const width = fill.length / counts.length;
   const results = Array.from({ length }, (_, at) => {
