@@ -133,5 +133,7 @@ class AnswerResponse(Response):
 
 
 def _piece(body: bytes | memoryview, start: int) -> Message:
+    """A copy, since a view that a client never reads would keep the whole body in memory."""
     end = start + _PIECE_BYTES
-    return {"type": "http.response.body", "body": body[start:end], "more_body": end < len(body)}
+    piece = bytes(body[start:end])
+    return {"type": "http.response.body", "body": piece, "more_body": end < len(body)}
