@@ -16,7 +16,7 @@ import httpx
 # As in httpx's own. A firewall may forget a connection that is idle for long.
 SECONDS_IDLE, MOST_IDLE, MOST_AT_ONCE = 5, 20, 100
 _READ_BYTES = 1 << 18
-_HEEDED = b"content-type", b"location", b"retry-after"
+_HEEDED = b"content-encoding", b"content-type", b"location", b"retry-after"
 
 
 class _Reply:
@@ -60,7 +60,8 @@ class _Reply:
         content = self._body.getvalue()
         headers = [(name, self._headers[name]) for name in _HEEDED if name in self._headers]
         response = httpx.Response(self._status, headers=headers, stream=httpx.ByteStream(content))
-        response._content = content  # What `read` would find, through three generators.
+        if b"content-encoding" not in self._headers:
+            response._content = content  # What `read` would find, through three generators.
         return response
 
 
