@@ -8,6 +8,7 @@ import io
 import socket
 import time
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any, Generic, TypeVar, cast
 
 import httptools
@@ -96,18 +97,19 @@ class _AsyncSocket(asyncio.Protocol):
     async def open(cls, url: httpx.URL, waits: dict[str, Any]) -> "_AsyncSocket":
         """Each of the host's addresses gets the whole wait, as in `socket.create_connection`."""
         loop, opened = asyncio.get_running_loop(), cls(waits["read"])
+        host, port = _address(url)
 
-        async def connect(address: Any) -> _AsyncSocket:
+        async def connect(address: str) -> _AsyncSocket:
             async with asyncio.timeout(waits["connect"]):
-                await loop.create_connection(lambda: opened, *address[:2])
+                await loop.create_connection(lambda: opened, address, port)
             return opened
 
         try:
-            *others, last = await loop.getaddrinfo(*_address(url), type=socket.SOCK_STREAM)
+            *others, last = await _ip_addresses(host)
             for other in others:
                 with suppress(OSError):
-                    return await connect(other[-1])
-            return await connect(last[-1])
+                    return await connect(other)
+            return await connect(last)
         except OSError as error:
             raise httpx.ConnectError(str(error) or "timed out") from error
 
@@ -225,6 +227,14 @@ class AsyncTransport(httpx.AsyncBaseTransport):
 
 def _address(url: httpx.URL) -> tuple[Any, int]:
     return url.raw_host, url.port or 80
+
+
+async def _ip_addresses(host: bytes) -> list[str]:
+    """Only a name is looked up, since that waits for one of the loop's few threads."""
+    with suppress(ValueError):
+        return [str(ip_address(host.decode()))]
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return [str(address[0]) for *_, address in found]
 
 
 def _message(request: httpx.Request) -> bytes:
