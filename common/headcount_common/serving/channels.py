@@ -53,9 +53,10 @@ class Channel(asyncio.BufferedProtocol):
             self._reply = None
         end = SIZES.size + SIZES.unpack_from(reply)[0]
         outcome = pickle.loads(reply[SIZES.size : end])
-        return (
-            outcome if isinstance(outcome, Problem) else Answer(outcome[0], reply[end:], outcome[1])
-        )
+        if isinstance(outcome, Problem):
+            return outcome
+        media_type, logged = outcome
+        return Answer(media_type, reply[end:], logged)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
@@ -68,16 +69,14 @@ class Channel(asyncio.BufferedProtocol):
         self._filled += nbytes
         if self._filled < SIZES.size:
             return
-        size, filled = (
-            SIZES.size + sum(SIZES.unpack_from(self._buffer)),
-            self._buffer[: self._filled],
-        )
+        size = SIZES.size + sum(SIZES.unpack_from(self._buffer))
+        received = self._buffer[: self._filled]
         if size == self._filled:
             self._buffer, self._filled = _new_buffer(_READ_BYTES), 0
-            self._finish(filled)
+            self._finish(received)
         elif size > len(self._buffer):
             self._buffer = _new_buffer(size)
-            self._buffer[: self._filled] = filled
+            self._buffer[: self._filled] = received
 
     def connection_lost(self, error: Exception | None) -> None:
         self._finish(None)
