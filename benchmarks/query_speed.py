@@ -19,6 +19,7 @@ import typer
 
 from benchmarks.contests import GROUPS, HEADER, Part, Result, Rivals, contests
 from benchmarks.peers.entrants import Peers
+from benchmarks.peers.files import warm
 from benchmarks.peers.servers import exit_stack
 from benchmarks.treebanks import treebank
 from benchmarks.workloads import Workloads, as_strings
@@ -60,7 +61,7 @@ def main(
                 known[Part.LISTS].run([known[Part.MIXED].ours])
         for group in GROUPS:
             with Peers(text or data / "text", work) as peers:
-                results += run_group(group, parts, peers, clients, queries)
+                results += run_group(group, parts, peers, clients, queries, index)
                 memory |= peers.memory
             # Frees this group's tables before the next one's are opened.
             del peers
@@ -76,10 +77,13 @@ def run_group(
     peers: Peers,
     clients: dict[int, Client],
     queries: Workloads,
+    index: Path,
 ) -> list[Result]:
     results = []
     for (threads, client), part in itertools.product(clients.items(), group):
         if part in parts and (rivals := group[part](peers, threads)):
+            for path in index.iterdir():  # Loading the peers may have pushed it out of memory.
+                warm(path)
             results += contests(client, queries, threads)[part].run(rivals)
     return results
 
