@@ -63,7 +63,12 @@ class ServerProcess:
         return [json.loads(line) for line in self.log.split("\n")[:-1] if line.startswith("{")]
 
     def wait_until_preloaded(self) -> None:
-        wait_until(lambda: any(event["message"] == "preloaded" for event in self.events()), 600)
+        """Each worker reads the index for itself."""
+
+        def preloaded() -> int:
+            return sum(event["message"] == "preloaded" for event in self.events())
+
+        wait_until(lambda: preloaded() >= max(1, len(self.workers())), 600)
 
     def workers(self) -> list[psutil.Process]:
         return psutil.Process(self.process.pid).children()
