@@ -69,8 +69,10 @@ def _first_occurrences(keys: Iterable[Hashable], size: int) -> tuple[Integers, I
 def number_words(lists: Iterable[Sequence[str]]) -> tuple[list[str], list[Integers]]:
     """The distinct words, and for each list its words' numbers among them."""
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    parts = [np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)) for words in lists]
-    return list(numbers), [*parts]
+    parts: list[Integers] = [
+        np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)) for words in lists
+    ]
+    return list(numbers), parts
 
 
 def distinct_pairs(

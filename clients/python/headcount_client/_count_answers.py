@@ -241,13 +241,14 @@ def _tuples(kind: type[Any], *fields: list[Any]) -> list[Any]:
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """New lists make it search the whole heap for cycles, which takes longer than making them."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # Another thread may be about to enable it.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
 
 
 class Variants(Tops):

@@ -15,7 +15,9 @@ import httptools
 import httpx
 
 # As in httpx's own. A firewall may forget a connection that is idle for long.
-SECONDS_IDLE, MOST_IDLE, MOST_AT_ONCE = 5, 20, 100
+SECONDS_IDLE, MOST_IDLE = 5, 20
+MOST_AT_ONCE = 100
+"""For tasks. Each thread may have a connection."""
 _READ_BYTES = 1 << 18
 _HEEDED = b"content-encoding", b"content-type", b"location", b"retry-after"
 
