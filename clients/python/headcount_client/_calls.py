@@ -299,5 +299,6 @@ def _numbered(
                 if refused is None:
                     raise QueryError(position, cause)
                 refused.setdefault(position, cause)
-            sides[place] = np.where(is_outside, len(words), side.astype(np.int64))
+            side = np.where(is_outside, len(words), side.astype(np.intp))
+        sides[place] = side.astype(np.intp, copy=False)
     return [*words, _inputs.BLANK] if refused else words, sides[0], sides[1]
