@@ -23,7 +23,8 @@ def intern(words: Words) -> tuple[Words, Array]:
     slots = np.zeros((min(_FIRST_SLOTS, 2 << size.bit_length()), 3), np.int64)
     done, distinct = _number(*words, 0, slots, 0, numbers, firsts)
     while done < size:
-        _move(slots, slots := np.zeros((4 * len(slots), 3), np.int64))
+        full, slots = slots, np.zeros((4 * len(slots), 3), np.int64)
+        _move(full, slots)
         done, distinct = _number(*words, done, slots, distinct, numbers, firsts)
     return words.take(firsts[:distinct]), numbers
 

@@ -43,7 +43,7 @@ def warm_looking_up(blanks: Blanks) -> None:
     """The kernels that any question may need."""
     patterns = warm_plain_words(blanks)
     reader, row = blanks.reader, blanks.row
-    intern(Words.from_lines(b"word\n"))
+    intern(Words.of(map(str, range(1 << 15))))[0].lines()  # So many that its slots grow.
     fill_slots(row, patterns.numbers, row, row, row, row, row)
     find_matches(reader, byte_array(b"\t"), False, blanks.meter)
     read_words(reader, blanks.flags, row)
