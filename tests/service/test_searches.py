@@ -106,3 +106,14 @@ def test_words_that_nearly_agree_get_numbers_of_their_own(words):
 def test_more_words_than_the_first_slots_hold():
     words = [f"{n % 70_000:x}" * (1 + n % 70_000 % 5) for n in range(150_000)]
     assert numbered(words) == words
+
+
+def test_tables_of_frequent_pairs_share_one_allowance(imported, monkeypatch):
+    table = "".join(f"a{n % 7} b{n}\t{n + 1}\n" for n in range(500))
+    first, second = imported(table), imported(table)
+    first.preload()
+    assert has_frequent_pairs(first)
+    monkeypatch.setattr("headcount_service.store.opening.MOST_BYTES", 2000)
+    second.preload()
+    assert set(second.counts(["a1 b1", "a2 b1"] * 6000).counts) == {0, 2}
+    assert not has_frequent_pairs(second)

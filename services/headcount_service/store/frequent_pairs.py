@@ -5,6 +5,8 @@ Ids go by frequency, so a pair is likely where the product of its ids is small. 
 each of the next four, and so on. Each such level thus takes `span` cells.
 """
 
+from weakref import WeakValueDictionary
+
 import numpy as np
 
 from headcount_common.kernels import inline_kernel, kernel
@@ -20,6 +22,9 @@ _CELL_BYTES = 2 * LENGTHS
 _WIDEST_SPAN = 1 << 18
 # A tenth of the index's size, or less.
 _BYTES_A_GAP_ROW = 4
+MOST_BYTES = 160 << 20
+"""For all the tables of one process, since a server has many workers and may have many indexes."""
+_tables: WeakValueDictionary[int, Array] = WeakValueDictionary()
 
 
 def span_for(gap_rows: int) -> int:
@@ -33,8 +38,16 @@ def _cells(span: int) -> int:
     return span * (span.bit_length() - 1)
 
 
+def has_room(span: int, most_bytes: int) -> bool:
+    tables = (reference() for reference in _tables.valuerefs())
+    held = sum(table.nbytes for table in tables if table is not None)
+    return held + _CELL_BYTES * _cells(span) <= most_bytes
+
+
 def new_cells(span: int) -> Array:
-    return np.zeros((_cells(span), LENGTHS), np.uint16)
+    cells = np.zeros((_cells(span), LENGTHS), np.uint16)
+    _tables[id(cells)] = cells
+    return cells
 
 
 @inline_kernel

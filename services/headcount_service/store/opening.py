@@ -19,7 +19,13 @@ from headcount_service.store import segment
 from headcount_service.store.exactness import Exact
 from headcount_service.store.files import IndexFiles, file_stamp
 from headcount_service.store.folding import folding_table
-from headcount_service.store.frequent_pairs import fill_cells, new_cells, span_for
+from headcount_service.store.frequent_pairs import (
+    MOST_BYTES,
+    fill_cells,
+    has_room,
+    new_cells,
+    span_for,
+)
 from headcount_service.store.manifest import MANIFEST_FILE
 from headcount_service.store.reader import READER, SPARE_BYTES, SPARES, Reader, trust
 from headcount_service.store.sources import (
@@ -134,12 +140,12 @@ class Store:
     def expect_searches(self, number: int) -> None:
         """The frequent pairs are read once searches have cost about as much as that does."""
         self._searches_left -= number
-        if self._searches_left <= 0:
-            self._read_frequent_pairs()
+        if self._searches_left <= 0 and not self._pairs_lock.locked():
+            self._read_frequent_pairs(MOST_BYTES)
 
-    def _read_frequent_pairs(self) -> None:
+    def _read_frequent_pairs(self, most_bytes: int) -> None:
         # It is never released: one thread reads them, once, and the others go on without.
-        if self._pairs_lock.acquire(blocking=False):
+        if has_room(self._span, most_bytes) and self._pairs_lock.acquire(blocking=False):
             self._arrays["frequent_pairs"] = cells = new_cells(self._span)
             self._tell_readers(frequent_pairs=cells.ctypes.data)
             with self.reader() as reader:
@@ -150,7 +156,7 @@ class Store:
         """Read, find and check every value, so that first queries don't each wait for the disk."""
         for _ in self._checking():
             pass
-        self._read_frequent_pairs()
+        self._read_frequent_pairs(MOST_BYTES // 2)  # The rest is for indexes that prove busy.
 
     def verify(self, progress: Progress = silent) -> None:
         """Check every stored byte."""
