@@ -22,7 +22,7 @@ from headcount_service.questions.question import (
     NamedIndex,
     choice_of,
 )
-from headcount_service.questions.reasons import cause_of_zero, zero_patterns
+from headcount_service.questions.reasons import causes_of_zeros, zero_patterns
 from headcount_service.work import Work
 
 _ROWS_AN_INDEX, _ROWS_A_WORD = 20_000, 40
@@ -106,8 +106,8 @@ class CompareQuestion(Reading):
                     notes[position].append(f"tokenized as “{written(slots)}”")
         unknown = set(asked.unknown)
         zeros = zero_patterns(self.queries, without_failures(counts, asked), asked.tokens, work)
-        for position, slots in zeros.items():
-            notes[position].append(cause_of_zero(index, slots, unknown))
+        for position, cause in causes_of_zeros(index, zeros, unknown).items():
+            notes[position].append(cause)
         return notes
 
 

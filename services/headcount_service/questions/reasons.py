@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -45,7 +46,7 @@ def reasons_for_zeros(
     index, work = trying.index, trying.work
     zeros = zero_patterns(queries, totals, asked.tokens, work)
     lacking = set(asked.unknown)
-    reasons = {position: cause_of_zero(index, slots, lacking) for position, slots in zeros.items()}
+    reasons = causes_of_zeros(index, zeros, lacking)
     remedies: dict[int, Remedy] = {}
     with suppress(QueryError):  # A hint is not worth refusing the request for.
         for position in list(zeros):
@@ -73,11 +74,12 @@ def zero_patterns(
     queries: Sequence[Query], totals: Array, tokens: Tokenized, work: Work
 ) -> dict[int, Slots]:
     """By position, as they were looked up."""
-    zeros = {}
-    for position in np.flatnonzero(totals == 0).tolist():
-        work.charge(_ROWS_A_REASON, position)
-        zeros[position] = (tokens and tokens[position]) or slots_of(queries[position])
-    return zeros
+    is_zero = totals == 0
+    work.charge_each(_ROWS_A_REASON * is_zero.cumsum())
+    return {
+        position: (tokens and tokens[position]) or slots_of(queries[position])
+        for position in np.flatnonzero(is_zero).tolist()
+    }
 
 
 @dataclass(frozen=True)
@@ -163,23 +165,33 @@ def _respellings(
         yield f"the nearest is “{'” and “'.join(nearest.values())}”", None
 
 
-def cause_of_zero(index: Index, slots: Slots, unknown: set[str]) -> str:
+def causes_of_zeros(index: Index, zeros: Mapping[int, Slots], unknown: set[str]) -> dict[int, str]:
+    """By position. A batch's words and lengths recur, so each is judged once."""
+    orders, words_gap = index.orders, _gap(index.orders.values(), "nothing")
+
     def shown(word: str) -> str:
         return written_choice(word) if ANY in word else word
 
-    missing = [
-        f"“{shown(word)}”"
-        for words in map(_words_of, slots)
-        if words and all(shown(index.resolver.normalised(word)) in unknown for word in words)
-        for word in words
-    ]
-    orders, length = index.orders, lengths_of(slots)[-1]
-    if not missing:
+    @cache
+    def is_missing(word: str) -> bool:
+        return shown(index.resolver.normalised(word)) in unknown
+
+    @cache
+    def of_known_words(length: int) -> str:
         gap = _gap([orders[length]], f"no {length}-gram") if length in orders else None
         return f"the index {gap or 'has these words, but never in this sequence'}"
-    cause = f"the index has no word {' or '.join(dict.fromkeys(missing))}"
-    gap = _gap(orders.values(), "nothing")
-    return f"{cause} (it {gap})" if gap else cause
+
+    def cause(slots: Slots) -> str:
+        lacking = [
+            words for words in map(_words_of, slots) if words and all(map(is_missing, words))
+        ]
+        if not lacking:
+            return of_known_words(lengths_of(slots)[-1])
+        missing = dict.fromkeys(f"“{shown(word)}”" for words in lacking for word in words)
+        said = f"the index has no word {' or '.join(missing)}"
+        return f"{said} (it {words_gap})" if words_gap else said
+
+    return {position: cause(slots) for position, slots in zeros.items()}
 
 
 def _words_of(slot: str | list[str] | None) -> list[str]:
