@@ -70,9 +70,9 @@ def read_patterns(path: Path, *, encoding: str = "utf-8") -> PatternList:
     if "\t" in text:
         return _of_rows(file.source, enumerate((row.split("\t") for row in text.split("\n")), 1))
     lines = _single_spaced_lines(text)
-    if all(map(str.strip, lines)):
-        return PatternList(file.source, lines, range(1, len(lines) + 1))
     filled = list(map(str.strip, lines))
+    if all(filled):
+        return PatternList(file.source, lines, range(1, len(lines) + 1))
     return PatternList(file.source, [*compress(lines, filled)], [*compress(count(1), filled)])
 
 

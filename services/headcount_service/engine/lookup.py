@@ -130,9 +130,7 @@ def find_ids(reader: Reader, words: Words, any_case: bool, work: Work) -> tuple[
 
 
 def unknown_words(words: Words, is_unknown: Array) -> list[str]:
-    if not len(numbers := is_unknown.nonzero()[0]):
-        return []
-    unknown = dict.fromkeys(words.take(numbers).strings())
+    unknown = dict.fromkeys(words.take(is_unknown.nonzero()[0]).strings())
     return [written_choice(word) if ANY in word else word for word in unknown]
 
 

@@ -1,20 +1,12 @@
 """Words with wildcards inside them, such as `un*able`."""
 
 from headcount_common.kernels import kernel
-from headcount_service.native.memory import (
-    load8,
-    load64,
-    trailing_zeros,
-    wrapping_add,
-    wrapping_multiply,
-)
+from headcount_service.native.memory import bytes_equal, load8, trailing_zeros
 from headcount_service.native.words import compare_bytes
 
 ANY = "\t"
 """Stands for the star in a glob, since no word holds white space."""
 _ANY = ord(ANY)
-_EACH_BYTE = 0x0101010101010101
-_HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
 
 
 @kernel
@@ -41,20 +33,17 @@ def piece_length(piece: int, end: int) -> int:
 def may_occur(piece: int, size: int, start: int, end: int) -> int:
     """An address before which the piece starts nowhere from `start` on. Nothing past `end` is read.
 
-    Three of its bytes are tried at eight places at once.
+    Three of its bytes are tried at 64 places at once.
     """
     middle, last = size >> 1, size - 1
-    firsts = wrapping_multiply(load8(piece), _EACH_BYTE)
-    middles = wrapping_multiply(load8(piece + middle), _EACH_BYTE)
-    lasts = wrapping_multiply(load8(piece + last), _EACH_BYTE)
-    while start + last + 8 <= end:
-        unlike = load64(start) ^ firsts | load64(start + middle) ^ middles
-        unlike |= load64(start + last) ^ lasts
-        zero_bytes = wrapping_add(unlike, -_EACH_BYTE) & ~unlike & _HIGH_BITS
-        if zero_bytes:
-            found: int = start + (trailing_zeros(zero_bytes) >> 3)
+    while start + last + 64 <= end:
+        places = bytes_equal(start, load8(piece))
+        places &= bytes_equal(start + middle, load8(piece + middle))
+        places &= bytes_equal(start + last, load8(piece + last))
+        if places:
+            found: int = start + trailing_zeros(places)
             return found
-        start += 8
+        start += 64
     return start
 
 

@@ -16,7 +16,7 @@ Spelling = Callable[[str], str]
 """From lines of words to the same as an index spells them."""
 SPECIAL = "*|\\"
 TOKEN = re.compile(r"[^ \t-\r]+")
-_SPECIAL = re.compile(r"[*|\\]")
+NOTATION = re.compile(r"[*|\\]")
 _MARK = re.compile(r"\\(.)|(\*+)|\|")
 _GAP = re.compile(r"\*\{(?=[0-9,])([0-9]{0,9})(,?)([0-9]{0,9})\}")
 
@@ -29,11 +29,11 @@ def slots_of(query: Query) -> Slots:
     if not isinstance(query, str):
         return [slot if slot is None or isinstance(slot, str) else list(slot) for slot in query]
     tokens = TOKEN.findall(query)
-    return list(map(slot_of, tokens)) if _SPECIAL.search(query) else tokens
+    return list(map(slot_of, tokens)) if NOTATION.search(query) else tokens
 
 
 def slot_of(token: str) -> str | None:
-    if not _SPECIAL.search(token):
+    if not NOTATION.search(token):
         return token
     if token == "*":
         return None
@@ -100,7 +100,7 @@ def written_slot(slot: str | list[str] | None) -> str:
 
 
 def written_choice(choice: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", choice).replace(ANY, "*")
+    return NOTATION.sub(r"\\\g<0>", choice).replace(ANY, "*")
 
 
 def _written_word(word: str) -> str:

@@ -31,9 +31,8 @@ def parse_tokens(
     patterns = expand(tokens, spell, work, split)
     if not len(unusual := patterns.words.having(_RESPELLED_BYTES).nonzero()[0]):
         return patterns
-    spelled = Words.from_lines(
-        spell(patterns.words.take(unusual).lines().tobytes().decode()).encode()
-    )
+    lines = patterns.words.take(unusual).lines().tobytes().decode()
+    spelled = Words.from_lines(spell(lines).encode())
     return patterns._replace(words=patterns.words.replaced(unusual, spelled))
 
 

@@ -16,6 +16,7 @@ from headcount_service.native.memory import Array
 from headcount_service.native.words import MAX_WORD_BYTES, byte_set
 from headcount_service.patterns.failures import Failures, PatternError
 from headcount_service.patterns.notation import (
+    NOTATION,
     Slots,
     Spelling,
     Tokenized,
@@ -181,8 +182,7 @@ class Splitter:
 
 def _is_plain(text: str) -> bool:
     """Whether it has only words, and spaces of the usual kind."""
-    has_notation = "*" in text or "|" in text or "\\" in text
-    return not has_notation and text.isprintable() and len(text) <= MAX_WORD_BYTES
+    return not NOTATION.search(text) and text.isprintable() and len(text) <= MAX_WORD_BYTES
 
 
 def has_lengths(slots: Slots, lengths: Collection[int]) -> bool:
