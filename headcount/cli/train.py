@@ -2,10 +2,11 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 import headcount
 from headcount.cli.options.common import AsJson, Encoding, IndexName, Seed
@@ -17,14 +18,31 @@ from headcount_parser.network.settings import Settings as NetworkSettings
 app = typer.Typer()
 
 
-@app.command(epilog="Example: headcount train train.conllu --out english.model --counts wiki")
+class _Train(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Once TRAIN is named, `--silver *.conllu` can take all that the shell makes of it."""
+        spread: list[str] = []
+        for arg in args:
+            if spread[-2:-1] == ["--silver"] and not (
+                arg.startswith("-") or args[0].startswith("-")
+            ):
+                spread.append("--silver")
+            spread.append(arg)
+        return super().parse_args(ctx, spread)
+
+
+@app.command(
+    cls=_Train, epilog="Example: headcount train train.conllu --out english.model --counts wiki"
+)
 def train(
     treebank: Annotated[
         Path,
         Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X; with --network, or bracketed trees."),
     ],
     out: Annotated[Path, Option(metavar="MODEL", help="The model file to write.")],
-    dev: Annotated[Path | None, Option(metavar="DEV", help="Score the model on this.")] = None,
+    dev: Annotated[
+        list[Path] | None, Option(metavar="DEV", help="Score the model on this. Repeatable.")
+    ] = None,
     counts: Annotated[
         str | None, Option(metavar="WHERE", help="A URL or an index folder. None: the baseline.")
     ] = None,
@@ -32,6 +50,18 @@ def train(
     network: Annotated[
         bool, Option("--network", help="Train a network: slower to train, and more accurate.")
     ] = False,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Build the network on this folder or Hugging Face model."),
+    ] = None,
+    silver: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE...", help="Let the network learn from these automatic parses too."),
+    ] = None,
+    phrases: Annotated[
+        Path | None,
+        Option(metavar="TREES", help="Let the network learn phrases too, from this treebank."),
+    ] = None,
     features: Annotated[
         str | None,
         Option(
@@ -82,8 +112,17 @@ def train(
         chosen = NetworkSettings.with_features(
             features, projective=projective, passes=passes, seed=seed
         )
-        _train_network(treebank, dev, out, counts, index, chosen, encoding, as_json)
+        if encoder:
+            chosen = chosen.with_encoder(encoder)
+        elif silver:
+            chosen = chosen.for_silver()
+        treebanks = [treebank, phrases] if phrases else [treebank]
+        _train_network(
+            treebanks, dev or [], silver or [], out, counts, index, chosen, encoding, as_json
+        )
         return
+    if encoder or silver or phrases:
+        raise typer.BadParameter("--encoder, --silver and --phrases need --network")
     settings = Settings(
         order=order or Settings.order,
         projective=projective,
@@ -94,7 +133,7 @@ def train(
         seed=seed,
     )
     check_destination(out, KIND)
-    gold = [s for s in read_conllu(dev, encoding=encoding) if s.heads] if dev else []
+    gold = [s for path in dev or () for s in read_conllu(path, encoding=encoding) if s.heads]
     with headcount.connect(counts, index=index) if counts else nullcontext() as client:
         with show_progress() as progress:
             sentences = read_conllu(treebank, encoding=encoding)
@@ -107,8 +146,9 @@ def train(
 
 
 def _train_network(
-    train: Path,
-    dev: Path | None,
+    treebanks: list[Path],
+    dev: list[Path],
+    silver: list[Path],
     out: Path,
     counts: str | None,
     index: str | None,
@@ -123,8 +163,11 @@ def _train_network(
     from headcount_parser.network_training import score_dependencies, score_phrases, train_on
 
     check_destination(out, KIND)
-    treebank = read_treebank(train, encoding=encoding)
-    gold = read_treebank(dev, encoding=encoding) if dev else None
+    treebank = read_treebank(*treebanks, encoding=encoding)
+    if len(treebanks) > 1 and None in treebank:
+        cause = "it adds bracketed trees to a TRAIN in CoNLL-U, and both are of one kind"
+        raise typer.BadParameter(cause, param_hint="--phrases")
+    gold = read_treebank(*dev, encoding=encoding) if dev else None
     settle_for_a_long_run()
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     with headcount.connect(counts, index=index) if counts else nullcontext() as client:
@@ -134,6 +177,8 @@ def _train_network(
                 gold,
                 client,
                 settings,
+                silver=silver,
+                encoding=encoding,
                 checkpoint=checkpoint,
                 progress=progress,
                 report=note,
@@ -141,7 +186,7 @@ def _train_network(
         network.save(out)
         checkpoint.unlink()
         note(f"Wrote {out}")
+        if gold and gold.sentences:
+            show_scores(score_dependencies(network, client, gold.sentences), None, as_json)
         if gold and gold.trees:
             show_bracket_scores(score_phrases(network, client, gold.trees), None, False, as_json)
-        elif gold and gold.sentences:
-            show_scores(score_dependencies(network, client, gold.sentences), None, as_json)

@@ -1,6 +1,6 @@
-"""Training a network on a treebank of either kind, and scoring it as it learns."""
+"""Training a network on treebanks of either kind or both, and scoring it as it learns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from headcount_client import Client
@@ -8,11 +8,13 @@ from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
 from headcount_parser.constituency.dependencies import as_sentence
 from headcount_parser.formats.batches import LONGEST_SENTENCE
+from headcount_parser.formats.brackets import parse_brackets
 from headcount_parser.formats.conllu import Sentence
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.formats.tree import Tree
-from headcount_parser.formats.treebanks import Treebank
+from headcount_parser.formats.treebanks import Treebank, stream_treebank
 from headcount_parser.learning.treebanks import Report, usable_sentences
+from headcount_parser.network.classes import Analysis
 from headcount_parser.network.model import Network
 from headcount_parser.network.settings import Settings
 from headcount_parser.network.training import train_network
@@ -21,6 +23,10 @@ from headcount_parser.parsing.phrases import PhraseParser
 from headcount_parser.scoring.attachment import Evaluation
 from headcount_parser.scoring.brackets import BracketEvaluation
 
+TREE_COMMENT = "constituency"
+"""Holds a CoNLL-U sentence's phrases, as Stanza writes them."""
+_KINDS = "CoNLL-U", "bracketed trees"
+
 
 def train_on(
     treebank: Treebank,
@@ -28,24 +34,78 @@ def train_on(
     client: Client | None,
     settings: Settings,
     *,
+    silver: Sequence[Path] = (),
+    encoding: str = "utf-8",
     checkpoint: Path | None = None,
     progress: Progress = silent,
     report: Report = lambda fact: None,
 ) -> Network:
-    """Phrases are learnt together with the dependencies that head rules make of them."""
-    if dev and (dev.trees is None) != (treebank.trees is None):
-        raise HeadcountError("the two treebanks must both be CoNLL-U, or both bracketed trees")
-    trees = [tree for tree in treebank.trees or () if tree.words]
+    """`silver` are files of automatic parses, in `encoding`."""
+    for kind, learnt, scored in zip(_KINDS, treebank, dev or (), strict=False):
+        if scored is not None and learnt is None:
+            raise HeadcountError(f"the dev set is {kind}, and the treebank is not")
+    sentences = (
+        usable_sentences(treebank.sentences, report) if treebank.sentences is not None else []
+    )
+    analyses = [Analysis(sentence, None) for sentence in sentences]
+    if treebank.trees is not None:
+        trees = [tree for tree in treebank.trees if tree.words]
+        usable_sentences(map(as_sentence, trees), report)
+        analyses += [_of_tree(t, treebank) for t in trees if len(t.words) <= LONGEST_SENTENCE]
     return train_network(
-        usable_sentences(treebank.sentences or map(as_sentence, trees), report),
+        analyses,
         client,
         settings,
-        trees=[tree for tree in trees if len(tree.words) <= LONGEST_SENTENCE],
+        silver=_read_silver(silver, encoding, treebank, progress),
         score=_scorer(dev, client) if dev else None,
         checkpoint=checkpoint,
         progress=progress,
         report=report,
     )
+
+
+def _of_tree(tree: Tree, treebank: Treebank) -> Analysis:
+    """Phrases are learnt beside dependencies: a treebank's, or else those that head rules make."""
+    return Analysis(None if treebank.sentences else as_sentence(tree), tree)
+
+
+def _read_silver(
+    paths: Sequence[Path], encoding: str, treebank: Treebank, progress: Progress
+) -> Iterator[Analysis]:
+    done = 0
+    for path in paths:
+        before = done
+        for analysis in _silver_in(path, encoding, treebank):
+            yield analysis
+            if (done := done + 1) % 1000 == 0:
+                progress("Silver sentences read", done, 0)
+        if done == before:
+            raise HeadcountError(f"{path} has no sentence of 1 to {LONGEST_SENTENCE} words")
+
+
+def _silver_in(path: Path, encoding: str, treebank: Treebank) -> Iterator[Analysis]:
+    sentences, trees = found = stream_treebank(path, encoding=encoding)
+    for kind, learnt, given in zip(_KINDS, treebank, found, strict=True):
+        if given and learnt is None:
+            raise HeadcountError(
+                f"{path} is not of the treebank's kind, but read as {kind}; "
+                "`parse` writes CoNLL-U, and `parse --phrases` trees"
+            )
+    for tree in trees or ():
+        if 0 < len(tree.words) <= LONGEST_SENTENCE:
+            yield _of_tree(tree, treebank)
+    for sentence in sentences or ():
+        if 0 < len(sentence.words) <= LONGEST_SENTENCE:
+            yield Analysis(sentence, _tree_beside(sentence) if treebank.trees else None)
+
+
+def _tree_beside(sentence: Sentence) -> Tree | None:
+    brackets = sentence.comment(TREE_COMMENT) or ""
+    tree = next(parse_brackets(brackets, sentence.source, sentence.line or 1), None)
+    if tree and len(tree.words) != len(sentence.words):
+        cause = f"the sentence has {len(sentence.words)} words, and its tree {len(tree.words)}"
+        raise sentence.error(sentence.words[0], cause)
+    return tree and tree.without_repeats()
 
 
 def score_dependencies(network: Network, client: Client | None, gold: list[Sentence]) -> Evaluation:
@@ -66,9 +126,12 @@ def _scorer(dev: Treebank, client: Client | None) -> Callable[[Network], str]:
         raise HeadcountError("the dev set has no sentences")
 
     def score(network: Network) -> str:
+        figures = {}
+        if sentences:
+            scores = score_dependencies(network, client, sentences).scores()
+            figures = {name: scores[name].f1 for name in ("UPOS", "UAS", "LAS")}
         if dev.trees:
-            return f"F1 {score_phrases(network, client, dev.trees).scores().f1:.2f}"
-        scores = score_dependencies(network, client, sentences).scores()
-        return ", ".join(f"{name} {scores[name].f1:.2f}" for name in ("UPOS", "UAS", "LAS"))
+            figures["F1"] = score_phrases(network, client, dev.trees).scores().f1
+        return ", ".join(f"{name} {figure:.2f}" for name, figure in figures.items())
 
     return score

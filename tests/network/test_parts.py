@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from headcount_parser.decoding.spans import best_spans, span_number, spans_of
+from headcount_parser.formats.conllu import sentences_in
 from headcount_parser.network.buckets import by_length
 from headcount_parser.network.lemmas import Lemmas, edit_between
 from headcount_parser.network.lstm import run_lstm
@@ -71,5 +72,8 @@ def test_an_edit_gives_its_lemma(form, lemma):
 @pytest.mark.parametrize(("form", "lemma"), [("Went", "go"), ("Spies", "spy"), ("Bats", "Bats")])
 def test_a_known_word_is_looked_up_and_a_new_one_takes_the_best_edit_that_fits(form, lemma):
     pairs = [("Went", "go"), ("Flies", "fly"), ("Cries", "cry"), ("Tries", "try")]
-    lemmas = Lemmas.learn((form, ("VERB", "_"), lemma) for form, lemma in pairs)
+    lemmas = Lemmas.learn(
+        next(sentences_in(f"1\t{form}\t{lemma}\tVERB\t_\t_\t0\troot\t_\t_\n".split("\n")))
+        for form, lemma in pairs
+    )
     assert lemmas.choose([form], [("VERB", "_")], np.array([[0.0, 1.0]])) == [lemma]

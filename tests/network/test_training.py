@@ -131,7 +131,7 @@ def test_the_commands(headcount, toy, path, tmp_path):
         in headcount("explain", "They baned it.", "--word", "it", *options).out
     )
     assert (
-        "both be CoNLL-U"
+        "the dev set is CoNLL-U, and the treebank is not"
         in headcount(
             "train", trees, "--network", "--out", model, "--dev", toy.folder / "train.conllu"
         ).error

@@ -1,5 +1,7 @@
 """A treebank of either kind, told by its first line."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,18 +12,38 @@ from headcount_parser.formats.tree import Tree
 
 
 class Treebank(NamedTuple):
-    """One of the two is None."""
+    """A kind that no file had is None."""
 
     sentences: list[Sentence] | None
     trees: list[Tree] | None
 
 
-def read_treebank(path: Path, *, encoding: str = "utf-8", repeats: bool = False) -> Treebank:
-    """`repeats` is as for `read_trees`. A folder holds bracketed trees."""
+def read_treebank(*paths: Path, encoding: str = "utf-8", repeats: bool = False) -> Treebank:
+    """`repeats` is as for `read_trees`."""
+    sentences: list[Sentence] | None = None
+    trees: list[Tree] | None = None
+    for path in paths:
+        more_sentences, more_trees = stream_treebank(path, encoding=encoding, repeats=repeats)
+        if more_sentences:
+            sentences = [*(sentences or ()), *more_sentences]
+        if more_trees:
+            trees = [*(trees or ()), *more_trees]
+    return Treebank(sentences, trees)
+
+
+def stream_treebank(
+    path: Path, *, encoding: str = "utf-8", repeats: bool = False
+) -> tuple[Iterator[Sentence], None] | tuple[None, Iterator[Tree]]:
+    """A folder holds bracketed trees."""
     if path.is_dir():
-        return Treebank(None, list(read_trees(path, encoding=encoding, repeats=repeats)))
+        return None, read_trees(path, encoding=encoding, repeats=repeats)
     # It may come through a pipe, and so is read once.
-    lines = list(read_lines(path, encoding=encoding))
-    if next((line.strip() for _, line in lines if not is_filler(line)), "").startswith("("):
-        return Treebank(None, list(treebank_in(lines, source_name(path), repeats)))
-    return Treebank(list(sentences_in((line for _, line in lines), source_name(path))), None)
+    rest, start = read_lines(path, encoding=encoding), list[tuple[int, str]]()
+    for numbered in rest:
+        start.append(numbered)
+        if not is_filler(numbered[1]):
+            break
+    lines: Iterable[tuple[int, str]] = chain(start, rest)
+    if start and start[-1][1].strip().startswith("("):
+        return None, treebank_in(lines, source_name(path), repeats)
+    return sentences_in((line for _, line in lines), source_name(path)), None

@@ -66,7 +66,9 @@ def kind_of(path: Path) -> str | None:
         return None
 
 
-def save_model(path: Path, kind: str, version: int, model: object) -> None:
+def save_model(
+    path: Path, kind: str, version: int, model: object, *, compress: bool = True
+) -> None:
     """Write beside `path` and rename, so that it holds the old model or the whole new one."""
     check_destination(path, kind)
     arrays: dict[str, Any] = {}
@@ -79,10 +81,11 @@ def save_model(path: Path, kind: str, version: int, model: object) -> None:
 
     fields = orjson.dumps(model, default=encode, option=orjson.OPT_PASSTHROUGH_DATACLASS)
     header = {"kind": kind, "format_version": version, "model": orjson.loads(fields)}
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with draft_folder(path.parent, f".{path.name}.") as folder:
         draft = folder / path.name
         with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            with zipfile.ZipFile(file, "w", method) as archive:
                 for name, array in arrays.items():
                     with archive.open(name, "w", force_zip64=True) as member:
                         np.save(member, array, allow_pickle=False)
@@ -102,7 +105,7 @@ def load_model(
     schema: type[Stored],
     is_sound: Callable[[Stored], bool] = lambda model: True,
 ) -> Stored:
-    """Read a model of this kind and version into the dataclass `schema`.
+    """Read a model of this kind, of this version or an earlier one, into the dataclass `schema`.
 
     Kernels check no bounds, so `is_sound` says whether the arrays' shapes fit each other.
     """
@@ -112,7 +115,7 @@ def load_model(
             header = orjson.loads(archive.read(_HEADER))
             if header["kind"] != kind:
                 raise ModelError(f"{path} is a {header['kind']} model, not a {kind} model")
-            if header["format_version"] != version:
+            if header["format_version"] not in range(1, version + 1):
                 raise ModelError(
                     f"{path} has model format version {header['format_version']}, and this "
                     f"Headcount reads version {version}; upgrade Headcount or train it again"

@@ -1,34 +1,52 @@
-"""What a network chooses among, and the right choices for a treebank."""
+"""What a network chooses among, and the right choices for a sentence."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-import numpy as np
-
-from headcount_parser.arrays import Ints
+from headcount_parser.decoding.spans import span_number
 from headcount_parser.formats.conllu import FEATS, FORM, LEMMA, Sentence
 from headcount_parser.formats.tags import Tag, is_marker
 from headcount_parser.formats.tree import Tree
 from headcount_parser.network.lemmas import Lemmas, edit_between
 
 Value = TypeVar("Value", bound=Hashable)
+Row = TypeVar("Row")
 IGNORED = -100
 NO_PHRASE = 0
 _UNSPECIFIED = "dep"
 
 
-class Answers(NamedTuple):
-    """A class for each word of a treebank; for `heads`, a place in its sentence."""
+class Analysis(NamedTuple):
+    """One sentence's dependencies, its phrases, or both."""
 
-    tags: Ints
-    markers: Ints
-    feats: Ints
-    lemmas: Ints
-    heads: Ints
-    labels: Ints
+    sentence: Sentence | None
+    tree: Tree | None
+
+
+class Answers(NamedTuple, Generic[Row]):
+    """A class for each word; for `heads`, a place in its sentence."""
+
+    tags: Row
+    markers: Row
+    feats: Row
+    lemmas: Row
+    heads: Row
+    labels: Row
+    tree_tags: Row
+
+
+class Lesson(NamedTuple):
+    """A sentence to learn from, in plain values."""
+
+    words: Sequence[str]
+    answers: Sequence[Sequence[int]]
+    """The rows of `Answers`."""
+    phrases: Sequence[Sequence[int]] | None
+    """The number and the class of each span that is a phrase. None without a tree."""
 
 
 @dataclass(frozen=True)
@@ -40,55 +58,95 @@ class Classes:
     """Given to the root, and never chosen for another word."""
     labels: list[str]
     phrases: list[tuple[str, ...]]
-    """The labels over one span, innermost first. Empty for a network of dependencies."""
+    """The labels over one span, innermost first. Empty for a network of dependencies alone."""
+    tree_tags: list[str] = field(default_factory=list)
+    """The trees' own tags, where trees and dependencies came from two treebanks."""
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> "Classes":
-        words = [word for sentence in sentences for word in sentence.words]
-        tags = [tag for sentence in sentences for tag in sentence.tags]
+    def learn(cls, treebank: Sequence[Analysis]) -> "Classes":
+        sentences = [sentence for sentence, _ in treebank if sentence]
+        trees = [tree for _, tree in treebank if tree]
+        alone = [tree for sentence, tree in treebank if tree and not sentence]
         arcs = [arc for each in sentences for arc in zip(each.heads, each.labels, strict=True)]
         (root_label, *_) = _commonest_first(label for head, label in arcs if not head)
         # An unlabelled treebank has `_` throughout, and keeps it.
         below = (label for head, label in arcs if head and (label != root_label or label == "_"))
         chains = _commonest_first(chain for tree in trees for chain in chains_of(tree).values())
         return cls(
-            _commonest_first(tags),
-            _commonest_first(word[FEATS] for word in words),
-            Lemmas.learn((w[FORM], tag, w[LEMMA]) for w, tag in zip(words, tags, strict=True)),
-            root_label,
-            _commonest_first(below) or [_UNSPECIFIED],
-            [(), *chains] if trees else [],
+            tags=_commonest_first(tag for sentence in sentences for tag in sentence.tags),
+            feats=_commonest_first(feats for sentence in sentences for feats in sentence.feats),
+            lemmas=Lemmas.learn(sentences),
+            root_label=root_label,
+            labels=_commonest_first(below) or [_UNSPECIFIED],
+            phrases=[(), *chains] if trees else [],
+            tree_tags=_commonest_first(tag for tree in alone for tag in tree.tags),
         )
 
     @property
     def has_feats(self) -> bool:
         return self.feats != ["_"]
 
-    def answers(self, sentences: Sequence[Sentence]) -> Answers:
-        words = [word for sentence in sentences for word in sentence.words]
-        tags = [tag for sentence in sentences for tag in sentence.tags]
-        heads = np.concatenate([sentence.heads for sentence in sentences])
-        edits = (None if w[LEMMA] == "_" else edit_between(w[FORM], w[LEMMA]) for w in words)
-        labels = numbers_in(self.labels, (label for each in sentences for label in each.labels))
-        return Answers(
-            numbers_in(self.tags, tags),
-            np.array(list(map(is_marker, tags)), np.int64),
-            numbers_in(self.feats, (word[FEATS] for word in words)),
-            numbers_in(self.lemmas.edits, edits),
-            heads,
-            np.where(heads > 0, labels, IGNORED),
-        )
+    @property
+    def has_dependencies(self) -> bool:
+        """False if its arcs are only those that head rules made of its trees."""
+        return bool(self.tree_tags) or not self.phrases
+
+    def lesson(self, analysis: Analysis, *, with_lemmas: bool = True) -> Lesson:
+        """A tag or a label that is not among the classes is left unanswered."""
+        sentence, tree = analysis
+        words = sentence.forms if sentence else tree.words if tree else []
+        answers = Answers(*[[IGNORED] * len(words)] * len(Answers._fields))
+        if sentence:
+            heads, labels = sentence.heads, self._numbered("labels", sentence.labels)
+            answers = answers._replace(
+                tags=self._numbered("tags", sentence.tags),
+                markers=[int(is_marker(tag)) for tag in sentence.tags],
+                feats=self._numbered("feats", (word[FEATS] for word in sentence.words)),
+                heads=heads,
+                labels=[
+                    label if head else IGNORED for head, label in zip(heads, labels, strict=True)
+                ],
+            )
+        if sentence and with_lemmas:
+            edits = (
+                None if w[LEMMA] == "_" else edit_between(w[FORM], w[LEMMA]) for w in sentence.words
+            )
+            answers = answers._replace(lemmas=self._numbered("lemmas", edits))
+        if not tree:
+            return Lesson(words, answers, None)
+        chains = chains_of(tree)
+        spans = [span_number(start, end, len(words)) for start, end in chains]
+        phrases = list(zip(spans, self._numbered("phrases", chains.values()), strict=True))
+        answers = answers._replace(tree_tags=self._numbered("tree_tags", tree.tags))
+        return Lesson(words, answers, phrases)
+
+    @property
+    def outputs(self) -> dict[str, Sequence[Hashable]]:
+        return {
+            "tags": self.tags,
+            "feats": self.feats,
+            "lemmas": self.lemmas.edits,
+            "labels": self.labels,
+            "phrases": self.phrases,
+            "tree_tags": self.tree_tags,
+        }
+
+    @cached_property
+    def _numbers(self) -> dict[str, dict[Hashable, int]]:
+        return {
+            output: {value: number for number, value in enumerate(values)}
+            for output, values in self.outputs.items()
+        }
+
+    def _numbered(self, output: str, values: Iterable[Hashable]) -> list[int]:
+        numbers = self._numbers[output]
+        return [numbers.get(value, IGNORED) for value in values]
 
 
 def chains_of(tree: Tree) -> dict[tuple[int, int], tuple[str, ...]]:
     """By each span's start and end."""
     spans = groupby(tree.phrases, lambda phrase: phrase[1:])
-    return {span: tuple(label for label, _, _ in own) for span, own in spans}
-
-
-def numbers_in(classes: Sequence[Hashable], values: Iterable[Hashable]) -> Ints:
-    numbers = {value: number for number, value in enumerate(classes)}
-    return np.array([numbers.get(value, IGNORED) for value in values], np.int64)
+    return {span: tuple(label for label, _, _ in phrases) for span, phrases in spans}
 
 
 def _commonest_first(values: Iterable[Value]) -> list[Value]:

@@ -1,32 +1,34 @@
-"""A treebank as buckets to learn from, disguised anew in each pass."""
+"""Sentences as buckets to learn from, disguised anew each time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from headcount_parser.arrays import Ints
-from headcount_parser.decoding.spans import Spans, span_number, spans_of
-from headcount_parser.formats.conllu import Sentence
-from headcount_parser.formats.tree import Tree
+from headcount_parser.arrays import Floats, Ints
+from headcount_parser.decoding.spans import Spans, spans_of
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.buckets import Bucket, by_length, make_bucket, positions_of, rows_of
-from headcount_parser.network.classes import IGNORED, Answers, chains_of, numbers_in
+from headcount_parser.network.classes import IGNORED, Answers, Lesson
 from headcount_parser.network.counts import CountInputs
 from headcount_parser.network.model import Network
-from headcount_parser.network.spelling import UNKNOWN, chances_of_hiding
+from headcount_parser.network.spelling import UNKNOWN
 
 # Of sentences. The network then copes with a smaller index, and explanations can take counts away.
 _THINNED, _WITHOUT_PAIRS, _WITHOUT_VECTORS = 0.15, 0.04, 0.02
 _WORDS_WITHOUT_VECTORS = 0.05
+_PADDING = 0.25
+_MOST_REPEATS = 4
 
 
 class Example(NamedTuple):
     bucket: Bucket
-    answers: Answers
+    answers: Answers[Ints]
     """By sentence and place."""
-    spans: Spans | None
-    phrases: Ints | None
+    spans: Spans
+    """Of the sentences that have trees."""
+    phrases: Ints
     """Each span's class."""
 
 
@@ -34,51 +36,55 @@ class Examples:
     def __init__(
         self,
         network: Network,
+        lessons: Sequence[Lesson],
         tokens: Tokens,
         counted: CountInputs,
-        sentences: Sequence[Sentence],
-        trees: Sequence[Tree],
+        hiding: Floats | None,
     ) -> None:
-        self._tokens, self._counted, self._words = tokens, counted, network.settings.batch_words
-        self._pieces = network.spelling.rows(tokens)
-        self._hiding = chances_of_hiding(self._pieces, network.spelling.size)
-        self._answers = np.full((len(Answers._fields), tokens.nowhere + 1), IGNORED)
-        self._answers[:, tokens.words] = network.classes.answers(sentences)
-        self._phrases = [
-            (
-                [span_number(*span, len(tree.words)) for span in chains],
-                numbers_in(network.classes.phrases, chains.values()),
-            )
-            for tree in trees
-            for chains in [chains_of(tree)]
-        ]
+        """`hiding` has the chance that each row of the embedding table is taken for unknown."""
+        self._tokens, self._counted, self._hiding = tokens, counted, hiding
+        self._words, self._pieces = network.settings.batch_words, network.reader.rows(tokens)
+        self._lengths = network.reader.lengths(tokens, self._pieces)
+        self._answers = answers_of(lessons, tokens)
+        self._phrases = [lesson.phrases for lesson in lessons]
+        self._has_tree = np.array([phrases is not None for phrases in self._phrases])
 
-    def __len__(self) -> int:
-        return len(self._runs(np.random.default_rng(0)))
+    def runs(self, random: np.random.Generator, *, evenly: bool = False) -> list[Ints]:
+        """The sentences of each bucket of one pass, in a random order. Each pass has as many.
 
-    def shuffled(self, random: np.random.Generator) -> Iterator[Example]:
-        runs = self._runs(random)
-        return (self._example(runs[run], random) for run in random.permutation(len(runs)))
+        `evenly` repeats the smaller of two treebanks.
+        """
+        sentences = np.arange(len(self._lengths)).repeat(self._repeats() if evenly else 1)
+        order = sentences[np.argsort(self._lengths[sentences] + random.random(len(sentences)))]
+        runs = list(by_length(self._lengths, order, self._words, _PADDING))
+        return [runs[run] for run in random.permutation(len(runs))]
 
-    def _runs(self, random: np.random.Generator) -> list[Ints]:
-        lengths = self._tokens.lengths
-        order = np.argsort(lengths + random.random(len(lengths)))
-        return list(by_length(lengths, order, self._words, 0.25))
+    def _repeats(self) -> Ints:
+        kind = self._has_tree.astype(np.int64)
+        words = np.bincount(kind, self._tokens.lengths)
+        repeats: Ints = np.rint(words.max() / words[kind]).astype(np.int64)
+        return repeats.clip(max=_MOST_REPEATS)
 
-    def _example(self, sentences: Ints, random: np.random.Generator) -> Example:
+    def example(self, sentences: Ints, random: np.random.Generator) -> Example:
         at, lengths = positions_of(self._tokens, sentences), self._tokens.lengths[sentences]
         pieces = self._pieces[at]
-        pieces[random.random(pieces.shape, np.float32) < self._hiding[pieces]] = UNKNOWN
+        if self._hiding is not None:
+            pieces[random.random(pieces.shape, np.float32) < self._hiding[pieces]] = UNKNOWN
         bucket = make_bucket(pieces, _disguised(rows_of(self._counted, at), random), lengths)
-        answers = Answers(*self._answers[:, at])
-        if not self._phrases:
-            return Example(bucket, answers, None, None)
-        spans = spans_of(lengths, at.shape[1])
+        spans = spans_of(np.where(self._has_tree[sentences], lengths, 0), at.shape[1])
         phrases = np.zeros(len(spans.firsts), np.int64)
-        for start, sentence in zip(spans.offsets, sentences.tolist(), strict=False):
-            numbers, classes = self._phrases[sentence]
-            phrases[start:][numbers] = classes
-        return Example(bucket, answers, spans, phrases)
+        for start, sentence in zip(spans.offsets.tolist(), sentences.tolist(), strict=False):
+            for span, labels in self._phrases[sentence] or ():
+                phrases[start + span] = labels
+        return Example(bucket, Answers(*(row[at] for row in self._answers)), spans, phrases)
+
+
+def answers_of(lessons: Sequence[Lesson], tokens: Tokens) -> Answers[Ints]:
+    """By position."""
+    table = np.full((len(Answers._fields), tokens.nowhere + 1), IGNORED)
+    for number, row in enumerate(table):
+        row[tokens.words] = list(chain.from_iterable(each.answers[number] for each in lessons))
+    return Answers(*table)
 
 
 def _disguised(counted: CountInputs, random: np.random.Generator) -> CountInputs:

@@ -1,8 +1,8 @@
 """The network itself, written once for training and for parsing.
 
-Two BiLSTM layers give each word a state. A first pass scores every arc. The second knows each
-word's likely head and arguments from the first, and reads the counts of a head with its argument's
-preposition.
+Two BiLSTM layers, or a pretrained encoder, give each word a state. A first pass scores every arc.
+The second knows each word's likely head and arguments from the first, and reads the counts of a
+head with its argument's preposition.
 """
 
 from collections.abc import Callable
@@ -39,6 +39,7 @@ class Sizes(NamedTuple):
     lemmas: int
     labels: int
     phrases: int
+    tree_tags: int
 
 
 class Forward:
@@ -48,15 +49,20 @@ class Forward:
         self._layers, self._settings, self._sizes, self._bucket = layers, settings, sizes, bucket
 
     @_once
+    def _from_counts(self) -> list[Tensor]:
+        layers, bucket = self._layers, self._bucket
+        parts = [bucket.vectors * (0.7 * self._settings.vector**0.5)]
+        if bucket.neighbours.shape[-1]:
+            parts.append(layers.tanh(layers.linear("neighbours", bucket.neighbours, _NEIGHBOURS)))
+        return parts
+
+    @_once
     def _inputs(self) -> Tensor:
         layers, bucket = self._layers, self._bucket
         table = self._sizes.pieces, self._settings.embedding
         word, ends = bucket.pieces[..., :1], bucket.pieces[..., 1:]
         parts = [4 * layers.embed("pieces", word, table), 2 * layers.embed("pieces", ends, table)]
-        parts.append(bucket.vectors * (0.7 * self._settings.vector**0.5))
-        if bucket.neighbours.shape[-1]:
-            parts.append(layers.tanh(layers.linear("neighbours", bucket.neighbours, _NEIGHBOURS)))
-        return layers.dropout(layers.join(parts))
+        return layers.dropout(layers.join([*parts, *self._from_counts]))
 
     def _both_ways(self, name: str, x: Tensor) -> Tensor:
         layers, size = self._layers, self._settings.state
@@ -80,9 +86,18 @@ class Forward:
         """The lower layer's guess, which the upper one reads."""
         return self._layers.linear("early_tags", self._lower_dropped, self._sizes.tags)
 
+    def _encoded(self) -> Tensor:
+        layers = self._layers
+        states, counted = layers.encode(self._bucket.pieces), layers.join(self._from_counts)
+        if not counted.shape[-1]:
+            return states
+        return states + layers.linear("counted", counted, states.shape[-1], zero=True)
+
     @_once
     def _states(self) -> Tensor:
         layers = self._layers
+        if self._settings.encoder:
+            return layers.dropout(self._encoded())
         guessed = 4 * layers.linear("guessed", layers.softmax(self.early_tag_scores), _GUESSED)
         upper = self._both_ways("upper", layers.join([self._lower_dropped, guessed]))
         return layers.dropout(self._lower + upper)
@@ -92,11 +107,13 @@ class Forward:
 
     @_once
     def _for_words(self) -> Tensor:
-        both = self._layers.join([self._states, self._inputs[..., : 2 * self._settings.embedding]])
-        return self._hidden("words", both, self._settings.arc)
+        x = self._states
+        if not self._settings.encoder:
+            x = self._layers.join([x, self._inputs[..., : 2 * self._settings.embedding]])
+        return self._hidden("words", x, self._settings.arc)
 
     def word_scores(self, output: str) -> Tensor:
-        """[sentence, place, class], for `tags`, `feats` or `lemmas`."""
+        """[sentence, place, class], for `tags`, `feats`, `lemmas` or `tree_tags`."""
         return self._layers.linear(output, self._for_words, getattr(self._sizes, output))
 
     @_once

@@ -3,7 +3,7 @@
 `torch_layers.py` has their form for training. A layer finds its weights by its name.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -26,6 +26,9 @@ class Layers(Protocol):
 
     def lstm(self, name: str, x: Tensor, size: int) -> Tensor: ...
 
+    def encode(self, pieces: Tensor) -> Tensor:
+        """Each word's state under the pretrained encoder."""
+
     def dropout(self, x: Tensor, strength: float = 1) -> Tensor: ...
 
     def join(self, parts: Sequence[Tensor]) -> Tensor: ...
@@ -44,8 +47,10 @@ class Layers(Protocol):
 
 
 class NumpyLayers:
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
-        self._weights, self._matrices = weights, dict[str, Matrix]()
+    def __init__(
+        self, weights: Mapping[str, Floats], encoder: Callable[[Ints], Floats] | None = None
+    ) -> None:
+        self._weights, self._matrices, self._encoder = weights, dict[str, Matrix](), encoder
 
     def _matrix(self, name: str, size: int) -> Matrix:
         if name not in self._matrices:
@@ -65,6 +70,10 @@ class NumpyLayers:
     def lstm(self, name: str, x: Floats, size: int) -> Floats:
         gates = self.linear(name, x.swapaxes(0, 1), 4 * size)
         return run_lstm(gates, self._matrix(f"{name}.recurrent", 4 * size), size).swapaxes(0, 1)
+
+    def encode(self, pieces: Ints) -> Floats:
+        assert self._encoder
+        return self._encoder(pieces)
 
     def dropout(self, x: Floats, strength: float = 1) -> Floats:
         return x

@@ -11,6 +11,7 @@ import numpy as np
 
 from headcount_common.text.characters import index_spelling
 from headcount_parser.arrays import Floats
+from headcount_parser.formats.conllu import Sentence
 from headcount_parser.formats.tags import Tag
 
 _CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "kept": str, "title": str.capitalize}
@@ -60,8 +61,8 @@ class Lemmas:
     """The commonest lemma of each word with its tags."""
 
     @classmethod
-    def learn(cls, words: Iterable[tuple[str, Tag, str]]) -> "Lemmas":
-        """From each word's form, tags and lemma."""
+    def learn(cls, sentences: Iterable[Sentence]) -> "Lemmas":
+        words = (word for s in sentences for word in zip(s.forms, s.tags, s.lemmas, strict=True))
         uses = Counter(word for word in words if word[2] != "_")
         edits = Counter(edit_between(form, lemma) for form, _, lemma in uses)
         common = [edit for edit, count in edits.most_common() if edit and count >= _LEAST_WORDS]

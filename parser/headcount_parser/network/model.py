@@ -17,7 +17,8 @@ from headcount_parser.network.reasons import NetworkReasons
 from headcount_parser.network.scorer import Scorer
 
 KIND = "network"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 lacks only fields that have defaults."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Network(Scorer):
         return load_model(where, KIND, FORMAT_VERSION, cls, cls.is_sound)
 
     def save(self, path: Path) -> None:
-        save_model(path, KIND, FORMAT_VERSION, self)
+        # An encoder's weights hardly shrink, and would be slow to load.
+        save_model(path, KIND, FORMAT_VERSION, self, compress=not self.encoder)
 
     @property
     def needs_tags(self) -> bool:

@@ -104,14 +104,16 @@ def _charts(
     """Shortest sentence first."""
     if not sentences:
         return
-    tokens = Tokens(sentences)
+    tokens, classes = Tokens(sentences), network.classes
+    output = "tree_tags" if classes.tree_tags else "tags"
+    names = classes.tree_tags or [xpos for _, xpos in classes.tags]
     for numbers, at, forward in network.passes(tokens, network.count(tokens, client)):
-        tags = forward.word_scores("tags").argmax(-1).tolist()
+        tags = forward.word_scores(output).argmax(-1).tolist()
         spans = spans_of(tokens.lengths[numbers], at.shape[1])
         scores = np.split(_span_scores(network, forward, spans), spans.offsets[1:-1])
         for number, best_tags, of_spans in zip(numbers.tolist(), tags, scores, strict=True):
             of_words = best_tags[1 : len(sentences[number]) + 1]
-            yield _Chart(number, [network.classes.tags[tag][1] for tag in of_words], of_spans)
+            yield _Chart(number, [names[tag] for tag in of_words], of_spans)
 
 
 def _span_scores(network: Scorer, forward: Forward, spans: Spans) -> Floats:

@@ -1,6 +1,6 @@
 """A network's weights, and what they make of a batch's words."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.buckets import by_length, make_bucket, positions_of, rows_of
 from headcount_parser.network.classes import Classes
 from headcount_parser.network.counts import REACH, CountInputs, NetworkCounts
+from headcount_parser.network.encoder import PREFIX, Encoder, check_extra
 from headcount_parser.network.forward import Forward, Sizes
 from headcount_parser.network.layers import NumpyLayers
 from headcount_parser.network.settings import Settings
@@ -38,16 +39,23 @@ class Pass(NamedTuple):
 class Scorer:
     settings: Settings
     web: NetworkCounts | None
-    spelling: Spelling
+    spelling: Spelling | None
     classes: Classes
     weights: dict[str, NDArray[np.float16]]
+    encoder: Encoder | None = None
+    """It takes the place of `spelling`."""
+
+    @property
+    def reader(self) -> Spelling | Encoder:
+        reader = self.encoder or self.spelling
+        if not reader:
+            raise ValueError("a network needs a spelling or an encoder")
+        return reader
 
     @property
     def sizes(self) -> Sizes:
-        classes = self.classes
-        outputs: list[Sized] = [classes.tags, classes.feats, classes.lemmas.edits]
-        outputs += [classes.labels, classes.phrases]
-        return Sizes(self.spelling.size, *map(len, outputs))
+        outputs = {output: len(classes) for output, classes in self.classes.outputs.items()}
+        return Sizes(pieces=self.spelling.size if self.spelling else 0, **outputs)
 
     def __getstate__(self) -> dict[str, object]:
         """Another process lays the weights out anew."""
@@ -55,7 +63,14 @@ class Scorer:
 
     @cached_property
     def _layers(self) -> NumpyLayers:
-        return NumpyLayers({name: part.astype(np.float32) for name, part in self.weights.items()})
+        names = [name for name in self.weights if not name.startswith(PREFIX)]
+        weights = {name: self.weights[name].astype(np.float32) for name in names}
+        if not self.encoder:
+            return NumpyLayers(weights)
+        check_extra("a network with a pretrained encoder", "torch", "transformers")
+        from headcount_parser.network.pretrained import TorchEncoder
+
+        return NumpyLayers(weights, TorchEncoder.restore(self.encoder, self.weights).read)
 
     def count(self, tokens: Tokens, client: Client | None) -> CountInputs:
         if self.web:
@@ -63,8 +78,8 @@ class Scorer:
         return self._blank(tokens)
 
     def passes(self, tokens: Tokens, counted: CountInputs) -> Iterator[Pass]:
-        pieces = self.spelling.rows(tokens)
-        for sentences in _buckets(tokens.lengths):
+        pieces = self.reader.rows(tokens)
+        for sentences in _buckets(self.reader.lengths(tokens, pieces)):
             at = positions_of(tokens, sentences)
             bucket = make_bucket(pieces[at], rows_of(counted, at), tokens.lengths[sentences])
             yield Pass(sentences, at, Forward(self._layers, self.settings, self.sizes, bucket))

@@ -1,6 +1,6 @@
 """Everything that can be chosen about a network. A model keeps a copy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from headcount_common.errors import HeadcountError
@@ -16,6 +16,8 @@ class Settings:
     passes: int | None = None
     """None gives fewer to a larger treebank."""
     seed: int = 1
+    encoder: str | None = None
+    """The pretrained encoder that takes the place of the embeddings and the LSTMs."""
 
     embedding: int = 96
     state: int = 192
@@ -29,8 +31,10 @@ class Settings:
 
     batch_words: int = 1000
     rate: float = 0.004
+    encoder_rate: float = 0.00008
     decay: float = 0.05
     dropout: float = 0.33
+    """For a treebank alone. Silver text lowers it."""
     smoothing: float = 0.05
 
     @classmethod
@@ -42,3 +46,15 @@ class Settings:
                 f"a network has no features {unknown[0]!r}; it has pairs and vectors"
             )
         return cls(pair_counts="pairs" in chosen, word_vectors="vectors" in chosen, **others)
+
+    def with_encoder(self, name: str) -> Self:
+        """Wider above the encoder, and gentler. A batch is so many pieces of words."""
+        return replace(
+            self, encoder=name, arc=256, span=256, batch_words=600, rate=0.0015, dropout=0.15
+        )
+
+    def for_silver(self) -> Self:
+        """Smaller, and so faster: with more to learn from, size matters less."""
+        return replace(
+            self, embedding=64, state=112, arc=96, pair=16, span=128, vector=96, batch_words=1500
+        )

@@ -39,6 +39,10 @@ class Spelling:
         place = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[place] == keys, place + 1, UNKNOWN)
 
+    def lengths(self, tokens: Tokens, rows: Ints) -> Ints:
+        """Each sentence's length in words, by which the LSTMs' work grows."""
+        return tokens.lengths
+
 
 def chances_of_hiding(rows: Ints, size: int) -> Floats:
     """For each row. Rare ones are hidden most, so that training meets words like unseen ones."""

@@ -1,24 +1,36 @@
 """The network's layers for training. Each makes its weights when it is first called."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import torch
 from torch.nn import functional
 
 from headcount_parser.network.buckets import Tensor
 
+if TYPE_CHECKING:
+    from headcount_parser.network.pretrained import TorchEncoder
+
 _RECURRENT_STRENGTH = 0.8
 """PyTorch's LSTM can't drop units between steps, so weights are dropped instead."""
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Where the processor lacks it, bfloat16 is far slower than float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
 class TorchLayers:
-    def __init__(self, dropout: float) -> None:
-        self.weights: dict[str, Tensor] = {}
-        self.dropout_rate = dropout
+    def __init__(self, dropout: float, encoder: "TorchEncoder | None" = None) -> None:
+        self.weights: dict[str, Tensor] = encoder.weights if encoder else {}
+        self.dropout_rate, self._encoder = dropout, encoder
+        self.device = encoder.device if encoder else torch.device("cpu")
 
     def _weight(self, name: str, make: Callable[[], Tensor]) -> Tensor:
         if name not in self.weights:
-            self.weights[name] = make().requires_grad_()
+            self.weights[name] = make().to(self.device).requires_grad_()
         return self.weights[name]
 
     def _matrix(self, name: str, rows: int, columns: int, scale: float = 1) -> Tensor:
@@ -49,11 +61,15 @@ class TorchLayers:
         start = x.new_zeros(1, len(x), size)
         return torch.lstm(x, (start, start), weights, True, 1, 0.0, True, False, True)[0]
 
+    def encode(self, pieces: Tensor) -> Tensor:
+        assert self._encoder
+        return self._encoder.states(pieces.cpu().numpy())
+
     def dropout(self, x: Tensor, strength: float = 1) -> Tensor:
         """All of a sentence's words lose the same units."""
         kept = 1 - self.dropout_rate * strength
         shape = (len(x), *[1] * (x.dim() - 2), x.shape[-1])
-        return x * ((torch.rand(shape) < kept) / kept).to(x.dtype)
+        return x * ((torch.rand(shape, device=self.device) < kept) / kept).to(x.dtype)
 
     def join(self, parts: Sequence[Tensor]) -> Tensor:
         return torch.cat(list(parts), dim=-1)

@@ -16,7 +16,7 @@ def load_dependency_model(where: Where | None = None) -> DependencyModel:
     path = model_path(where or STARTER_NETWORK)
     if kind_of(path) == NETWORK:
         network = Network.load(path)
-        if network.classes.phrases:
+        if not network.classes.has_dependencies:
             raise ModelError(
                 f"{path} is a network of phrases; use it with `parse --phrases`, "
                 "`serve-parser --grammar`, or `load_phrase_parser` in Python"

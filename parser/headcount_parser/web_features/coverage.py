@@ -11,7 +11,7 @@ from headcount_parser.web_features.overlap import Overlap
 def checked_against_counts(client: Client, tokens: Tokens, heads: Ints, report: Report) -> Tokens:
     """The tokens, with what look-ups need to know if the counts contain their sentences."""
     if overlap := Overlap.find(client, tokens):
-        report(overlap.remark)
+        report(overlap.remark())
         tokens = overlap.marked(tokens)
     words = tokens.words[tokens.place[heads[tokens.words]] > 0]
     gaps = Lookup(client, tokens).pairs(heads[words], words).gaps

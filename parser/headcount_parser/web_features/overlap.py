@@ -36,7 +36,8 @@ class Overlap(NamedTuple):
     """Whether a cut-off hides single sentences. They are all taken to be there."""
 
     @classmethod
-    def find(cls, client: Client, tokens: Tokens) -> "Overlap | None":
+    def find(cls, client: Client, tokens: Tokens, *, is_likely: bool = False) -> "Overlap | None":
+        """With `is_likely`, sentences that a cut-off would hide are taken to be there."""
         if not len(tokens.words):
             return None
         lookup = Lookup(client, tokens)
@@ -44,16 +45,17 @@ class Overlap(NamedTuple):
         telling = tokens.lengths >= min(_TELLING_WORDS, tokens.lengths.max())
         inside = telling & found.is_sure
         if inside.sum() <= _WORTH_MENDING * telling.sum():
-            is_hidden = not _whole_orders(lookup) and _holds_repeated_ngrams(lookup, tokens)
+            is_hidden = not _whole_orders(lookup) and (
+                is_likely or _holds_repeated_ngrams(lookup, tokens)
+            )
             return cls(client, 1, 1, is_hidden) if is_hidden else None
         share = found.marks(inside[telling].mean())[telling].mean()
         return cls(client, float(share), int(np.quantile(found.least_count[inside], 0.25)))
 
-    @property
-    def remark(self) -> str:
+    def remark(self, whose: str = "the treebank's") -> str:
         share = "" if self.is_hidden else f"{self.share:.0%} of "
         return (
-            f"The counts contain {share}the treebank's sentences, "
+            f"The counts contain {share}{whose} sentences, "
             "so each is learnt from without its own contribution"
         )
 

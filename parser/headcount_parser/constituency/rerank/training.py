@@ -55,7 +55,7 @@ class RerankerTrainer:
         if client and "web" in settings.groups:  # This refuses unfit counts before the long work.
             overlap = Overlap.find(client, Tokens([tree.words for tree in trees if tree.words]))
         if overlap:
-            report(overlap.remark)
+            report(overlap.remark())
         jackknifed = isinstance(lists, Jackknife)
         pairs = lists.pairs(progress) if isinstance(lists, Jackknife) else lists
         self._settings, self._progress = settings, progress
