@@ -54,7 +54,7 @@ class Optimizer:
             for group in self._adam.param_groups:
                 group["lr"] = group["peak"] * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             self._adam.step()
-            self._adam.zero_grad()
+            self._adam.zero_grad(set_to_none=False)  # Made anew, they would fragment the heap.
             yield done
 
     def weights(self) -> dict[str, NDArray[np.float16]]:

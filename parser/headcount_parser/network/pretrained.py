@@ -40,7 +40,9 @@ class TorchEncoder:
         transformers.logging.disable_progress_bar()
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(where, **safe)
-            module = transformers.AutoModel.from_pretrained(where, dtype=torch.float32, **safe)
+            module = transformers.AutoModel.from_pretrained(
+                where, dtype=torch.float32, attn_implementation="eager", **safe
+            )
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise HeadcountError(
