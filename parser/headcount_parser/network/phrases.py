@@ -1,13 +1,13 @@
 """What a network of phrases says of sentences: their best trees, and the scores of given ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount_client import Client
-from headcount_parser.arrays import Floats, Ints
+from headcount_parser.arrays import Floats, Ints, offsets_of
 from headcount_parser.decoding.spans import Spans, best_spans, span_number, spans_of
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.batches import LONGEST_SENTENCE, in_batches, pieces_of
@@ -16,7 +16,7 @@ from headcount_parser.learning.blas import matmul
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.classes import NO_PHRASE, chains_of
 from headcount_parser.network.forward import Forward
-from headcount_parser.network.scorer import Scorer
+from headcount_parser.network.scorer import Pass, Scorer
 
 _SPANS_AT_ONCE = 512
 """A span's hidden units take far more memory than its scores. So many fit the cache."""
@@ -56,7 +56,11 @@ def tree_scores(
     classes = {labels: number for number, labels in enumerate(network.classes.phrases)}
     totals: list[Floats] = [np.zeros(len(trees), np.float32) for trees in lists]
     scored = [at for at, trees in enumerate(lists) if 0 < len(trees[0].words) <= LONGEST_SENTENCE]
-    for sentence, tags, scores in _charts(network, [lists[at][0].words for at in scored], client):
+    if not scored:
+        return totals
+    tokens = Tokens([lists[at][0].words for at in scored])
+    passes = network.passes(tokens, network.count(tokens, client))
+    for sentence, tags, scores in _charts(network, tokens, passes):
         # Labels that the network never saw together score as its least likely ones.
         gains = np.column_stack([scores, scores.min(-1)]) - scores[:, NO_PHRASE, None]
         for number, tree in enumerate(lists[scored[sentence]]):
@@ -70,10 +74,16 @@ def tree_scores(
 def _whole_trees(
     network: Scorer, sentences: Sequence[Sequence[str]], client: Client | None
 ) -> list[Tree]:
+    tokens = Tokens(sentences)
+    return trees_of(network, tokens, network.passes(tokens, network.count(tokens, client)))
+
+
+def trees_of(network: Scorer, tokens: Tokens, passes: Iterable[Pass]) -> list[Tree]:
+    forms, starts = tokens.forms, offsets_of(tokens.lengths).tolist()
     found, chains = {}, network.classes.phrases
     names = sorted({label for labels in chains for label in labels})
     has_label = np.array([[name in labels for name in names] for labels in chains], np.float32)
-    for sentence, tags, scores in _charts(network, sentences, client):
+    for sentence, tags, scores in _charts(network, tokens, passes):
         gains, best = _expected_gains(scores, has_label)
         spans = best_spans(gains, len(tags))
         chosen = best[spans[:, 0]].tolist()
@@ -82,8 +92,8 @@ def _whole_trees(
             for (_, start, end), labels in zip(spans.tolist(), chosen, strict=True)
             for label in chains[labels]
         ]
-        found[sentence] = Tree(sentences[sentence], tags, phrases)
-    return [found[sentence] for sentence in range(len(sentences))]
+        found[sentence] = Tree(forms[starts[sentence] : starts[sentence + 1]], tags, phrases)
+    return [found[sentence] for sentence in range(len(found))]
 
 
 def _expected_gains(scores: Floats, has_label: Floats) -> tuple[Floats, Ints]:
@@ -98,21 +108,17 @@ def _expected_gains(scores: Floats, has_label: Floats) -> tuple[Floats, Ints]:
     return gains, best
 
 
-def _charts(
-    network: Scorer, sentences: Sequence[Sequence[str]], client: Client | None
-) -> Iterator[_Chart]:
+def _charts(network: Scorer, tokens: Tokens, passes: Iterable[Pass]) -> Iterator[_Chart]:
     """Shortest sentence first."""
-    if not sentences:
-        return
-    tokens, classes = Tokens(sentences), network.classes
+    classes = network.classes
     output = "tree_tags" if classes.tree_tags else "tags"
     names = classes.tree_tags or [xpos for _, xpos in classes.tags]
-    for numbers, at, forward in network.passes(tokens, network.count(tokens, client)):
+    for numbers, at, forward in passes:
         tags = forward.word_scores(output).argmax(-1).tolist()
         spans = spans_of(tokens.lengths[numbers], at.shape[1])
         scores = np.split(_span_scores(network, forward, spans), spans.offsets[1:-1])
         for number, best_tags, of_spans in zip(numbers.tolist(), tags, scores, strict=True):
-            of_words = best_tags[1 : len(sentences[number]) + 1]
+            of_words = best_tags[1 : tokens.lengths[number] + 1]
             yield _Chart(number, [names[tag] for tag in of_words], of_spans)
 
 

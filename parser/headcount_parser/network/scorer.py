@@ -1,6 +1,6 @@
 """A network's weights, and what they make of a batch's words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -85,9 +85,12 @@ class Scorer:
             yield Pass(sentences, at, Forward(self._layers, self.settings, self.sizes, bucket))
 
     def annotate_counted(self, tokens: Tokens, counted: CountInputs) -> Annotation:
+        return self.annotation(tokens, self.passes(tokens, counted))
+
+    def annotation(self, tokens: Tokens, passes: Iterable[Pass]) -> Annotation:
         tags, feats, heads, labels = np.zeros((4, tokens.nowhere + 1), np.int64)
         edits: Floats = np.empty((tokens.nowhere + 1, self.sizes.lemmas), np.float32)
-        for sentences, at, forward in self.passes(tokens, counted):
+        for sentences, at, forward in passes:
             tags[at] = forward.word_scores("tags").argmax(-1)
             feats[at] = forward.word_scores("feats").argmax(-1)
             edits[at] = forward.word_scores("lemmas")
