@@ -10,11 +10,10 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.treebanks import evaluate, trained, treebank
+from benchmarks.treebanks import evaluate, score_raw_text, trained, treebank
 from benchmarks.udpipe import UDPipe
 from headcount import load_parser
 from headcount_parser import read_conllu
-from headcount_parser.formats.raw_text import RawText
 from headcount_parser.scoring.attachment import Evaluation
 
 SETS = ("ewt-dev", "ewt-test", "gum-dev")
@@ -56,7 +55,9 @@ def main(
             gain = ours.gain_over(theirs)
             fewer = f"{gain.overall.reduction:.1f}% fewer errors, p = {gain.p_value:.4f}"
             print(f"{system} against {baseline} on {name}: {fewer}")
-    _raw_text(golds[0], models / "default.model", index)
+    with load_parser(models / "default.model", index) as parser:
+        scores = score_raw_text(parser, golds[0]).scores()
+    print("\nFrom raw text:", ", ".join(f"{name} {each.f1:.2f}" for name, each in scores.items()))
     _latin(data, models)
 
 
@@ -64,19 +65,6 @@ def _print_row(name: str, evaluations: list[Evaluation]) -> None:
     scores = (evaluation.scores() for evaluation in evaluations)
     cells = (", ".join(f"{own[m].f1:.2f}" for m in ("UPOS", "UAS", "LAS")) for own in scores)
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-
-def _raw_text(gold: Path, model: Path, index: Path) -> None:
-    """The treebank's text, one paragraph a line, so that sentences have to be found too."""
-    trees, paragraphs = list(read_conllu(gold)), [""]
-    for sentence in trees:
-        if any(row[0].startswith(("# newpar", "# newdoc")) for row in sentence.rows):
-            paragraphs += ["", ""]
-        paragraphs[-1] += sentence.as_dict()["text"] + " "
-    with load_parser(model, index) as parser:
-        sentences = RawText("\n".join(paragraphs))
-        scores = Evaluation(trees, parser.parse(sentences)).scores()
-    print("\nFrom raw text:", ", ".join(f"{name} {own.f1:.2f}" for name, own in scores.items()))
 
 
 def _latin(data: Path, models: Path) -> None:

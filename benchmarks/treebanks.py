@@ -8,6 +8,7 @@ from benchmarks.measure import run_measured
 from headcount import load_parser
 from headcount_common.files.passages import read_lines
 from headcount_parser import Parser, Sentence, read_conllu
+from headcount_parser.formats.raw_text import RawText
 from headcount_parser.scoring.attachment import Evaluation
 
 HEADCOUNT = [Path(sys.executable).with_name("headcount")]
@@ -51,6 +52,17 @@ def score(parser: Parser, gold: Path) -> Evaluation:
     """The parser sees the gold words, and their tags only if it was trained with gold tags."""
     trees = list(read_conllu(gold))
     return Evaluation(trees, parser.parse(map(Sentence.copy, trees)))
+
+
+def score_raw_text(parser: Parser, gold: Path) -> Evaluation:
+    """The treebank's text, one paragraph a line, so that sentences have to be found too."""
+    trees, paragraphs = list(read_conllu(gold)), [""]
+    for sentence in trees:
+        if any(row[0].startswith(("# newpar", "# newdoc")) for row in sentence.rows):
+            paragraphs += ["", ""]
+        paragraphs[-1] += sentence.as_dict()["text"] + " "
+    parsed = parser.parse(RawText("\n".join(paragraphs)))
+    return Evaluation(trees, parsed, morphology=parser.model.predicts_morphology)
 
 
 def evaluate(gold: Path, model: Path | str, index: Path | None = None) -> Evaluation:
