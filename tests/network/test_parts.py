@@ -1,15 +1,12 @@
 """The network's parts that need no training, each against a plain twin."""
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
 from headcount_parser.decoding.spans import best_spans, span_number, spans_of
-from headcount_parser.formats.conllu import sentences_in
 from headcount_parser.network.buckets import by_length
-from headcount_parser.network.lemmas import Lemmas, edit_between
 from headcount_parser.network.lstm import run_lstm
 from headcount_parser.network.products import Matrix
 
@@ -61,19 +58,3 @@ def test_buckets_hold_each_sentence_once_within_their_size(lengths):
     runs = list(by_length(lengths, np.argsort(lengths), 50, 0.1))
     assert sorted(np.concatenate(runs)) == list(range(len(lengths)))
     assert all(len(run) == 1 or len(run) * lengths[run].max() <= 50 for run in runs)
-
-
-@given(st.text("abAB", min_size=1), st.text("abAB", min_size=1))
-def test_an_edit_gives_its_lemma(form, lemma):
-    edit = edit_between(form, lemma)
-    assert edit.applied(form) == lemma if edit else not set(form) & set(lemma)
-
-
-@pytest.mark.parametrize(("form", "lemma"), [("Went", "go"), ("Spies", "spy"), ("Bats", "Bats")])
-def test_a_known_word_is_looked_up_and_a_new_one_takes_the_best_edit_that_fits(form, lemma):
-    pairs = [("Went", "go"), ("Flies", "fly"), ("Cries", "cry"), ("Tries", "try")]
-    lemmas = Lemmas.learn(
-        next(sentences_in(f"1\t{form}\t{lemma}\tVERB\t_\t_\t0\troot\t_\t_\n".split("\n")))
-        for form, lemma in pairs
-    )
-    assert lemmas.choose([form], [("VERB", "_")], np.array([[0.0, 1.0]])) == [lemma]

@@ -1,22 +1,34 @@
-"""Lemmas: those of the treebank's own words by look-up, and others by an edit of the word."""
+"""Lemmas: those of known words by look-up, and others by the edit that best makes a word.
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+The network scores the edits. `wiped` then gives `wipe` and not `wip`, because the counts have far
+more of it, or because it is some known word's lemma.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
+from headcount_client import Client
 from headcount_common.text.characters import index_spelling
 from headcount_parser.arrays import Floats
-from headcount_parser.formats.conllu import Sentence
-from headcount_parser.formats.tags import Tag
+from headcount_parser.formats.conllu import Annotation, Sentence
+from headcount_parser.formats.tags import Tag, coarse_tag
+from headcount_parser.learning.tokens import Tokens
+from headcount_parser.network.lemma_contexts import Contexts, learn_contexts, settled_by_context
+from headcount_parser.web_features.spelling import spell_all
 
 _CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "kept": str, "title": str.capitalize}
 _LEAST_WORDS = 3
 _LONGEST_WORD = 100
+# These are in the units of the network's scores, which are natural logarithms of odds.
+_FURTHEST_BEHIND = 5.0
+_FOR_A_KNOWN_LEMMA = 2.0
+_MOST_FOR_A_COUNT = 1.0
+"""A lemma far rarer than its form is hardly a word. One far commoner may be just another word."""
 
 
 class Edit(NamedTuple):
@@ -54,33 +66,122 @@ def edit_between(form: str, lemma: str) -> Edit | None:
     return best
 
 
+class _Vocabulary(NamedTuple):
+    """The known words of one coarse tag, in lower case."""
+
+    lemmas: set[str]
+    lemma_of: dict[str, str]
+    """Empty for a form that has several."""
+
+
 @dataclass(frozen=True)
 class Lemmas:
     edits: list[tuple[str, str, str, str, str]]
     known: dict[str, str]
-    """The commonest lemma of each word with its tags."""
+    """The commonest lemma of each word with its tags, by `known_key`."""
+    contexts: Contexts = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, sentences: Iterable[Sentence]) -> "Lemmas":
+    def learn(cls, sentences: Sequence[Sentence]) -> "Lemmas":
         words = (word for s in sentences for word in zip(s.forms, s.tags, s.lemmas, strict=True))
         uses = Counter(word for word in words if word[2] != "_")
         edits = Counter(edit_between(form, lemma) for form, _, lemma in uses)
         common = [edit for edit, count in edits.most_common() if edit and count >= _LEAST_WORDS]
-        known = {_key(form, tag): lemma for (form, tag, lemma), _ in reversed(uses.most_common())}
+        rarest_first = reversed((uses - Counter(_broken_words(sentences))).most_common())
+        known = {known_key(form, tag): lemma for (form, tag, lemma), _ in rarest_first}
         ranked = dict.fromkeys([Edit(), *common])
-        return cls([(*edit,) for edit in ranked], known)
+        return cls([(*edit,) for edit in ranked], known, learn_contexts(sentences))
 
-    def choose(self, forms: Sequence[str], tags: Sequence[Tag], scores: Floats) -> list[str]:
-        """`scores` are [word, edit]. The first edit fits any word."""
-        return [
-            self.known.get(_key(form, tag)) or self._edited(form, scores[word])
-            for word, (form, tag) in enumerate(zip(forms, tags, strict=True))
-        ]
+    def choose(
+        self, tokens: Tokens, parse: Annotation, scores: Floats, client: Client | None
+    ) -> list[str]:
+        """`scores` are [word, edit]."""
+        forms, tags = tokens.forms, parse.tags
+        lemmas = [self.known.get(key, "") for key in map(known_key, forms, tags)]
+        for word, lemma in settled_by_context(self.contexts, tokens, parse):
+            lemmas[word] = lemma
+        contests: dict[int, dict[str, float]] = {}
+        for word in [word for word, lemma in enumerate(lemmas) if not lemma]:
+            if lemma := self._nearly_known(forms[word], tags[word]):
+                lemmas[word] = lemma
+            elif len(candidates := self._candidates(forms[word], tags[word], scores[word])) == 1:
+                [lemmas[word]] = candidates
+            else:
+                contests[word] = candidates
+        asked = {each for word, rivals in contests.items() for each in (forms[word], *rivals)}
+        counts = _counts(list(asked), client)
+        for word, candidates in contests.items():
+            lemmas[word] = _best(forms[word], candidates, counts)
+        return lemmas
 
-    def _edited(self, form: str, scores: Floats) -> str:
-        lemmas = (Edit(*self.edits[edit]).applied(form) for edit in np.argsort(-scores).tolist())
-        return next(filter(None, lemmas), form)
+    def _nearly_known(self, form: str, tag: Tag) -> str | None:
+        """`Children` is known as `children`, and the participle `won` as a past tense."""
+        word, vocabulary = index_spelling(form).lower(), self._vocabulary(tag)
+        lemma = self.known.get(known_key(word, tag))
+        if not lemma and word not in vocabulary.lemmas:
+            lemma = vocabulary.lemma_of.get(word)
+        # Where only the letter case is in question, the edits decide.
+        return lemma if lemma and lemma.lower() != word else None
+
+    def _candidates(self, form: str, tag: Tag, scores: Floats) -> dict[str, float]:
+        """The network's best lemmas, with their scores. No two differ only in letter case."""
+        known, found = self._vocabulary(tag).lemmas, dict[str, tuple[str, float]]()
+        least = -math.inf
+        for edit in (-scores).argsort():
+            if (score := float(scores[edit])) < least:
+                break
+            if lemma := Edit(*self.edits[edit]).applied(form):
+                least = max(least, score - _FURTHEST_BEHIND)
+                if lemma.lower() in known:
+                    score += _FOR_A_KNOWN_LEMMA
+                found.setdefault(lemma.lower(), (lemma, score))
+        return dict(found.values()) or {form: 0.0}
+
+    def _vocabulary(self, tag: Tag) -> _Vocabulary:
+        return self._vocabularies[coarse_tag(tag)]
+
+    @cached_property
+    def _vocabularies(self) -> dict[str, _Vocabulary]:
+        found: dict[str, _Vocabulary] = defaultdict(_no_words)
+        for key, lemma in self.known.items():
+            form, upos, xpos = key.rsplit("\t", 2)
+            lemmas, lemma_of = found[coarse_tag((upos, xpos))]
+            lemmas.add(lemma.lower())
+            if lemma_of.setdefault(form.lower(), lemma) != lemma:
+                lemma_of[form.lower()] = ""
+        return found
 
 
-def _key(form: str, tag: Tag) -> str:
+def known_key(form: str, tag: Tag) -> str:
     return f"{index_spelling(form)}\t{tag[0]}\t{tag[1]}"
+
+
+def _no_words() -> _Vocabulary:
+    return _Vocabulary(set(), {})
+
+
+def _broken_words(sentences: Sequence[Sentence]) -> Iterable[tuple[str, Tag, str]]:
+    """The first part of a word such as `any one`. Its lemma is that of the whole word."""
+    for each in sentences:
+        arcs = zip(each.heads, each.labels, strict=True)
+        for head in {head for head, label in arcs if head and label == "goeswith"}:
+            yield each.forms[head - 1], each.tags[head - 1], each.lemmas[head - 1]
+
+
+def _counts(words: list[str], client: Client | None) -> dict[str, int]:
+    if not (client and words):
+        return dict.fromkeys(words, 0)
+    found = client.counts([[word] for word in spell_all(words, client.info())])
+    return dict(zip(words, found.tolist(), strict=True))
+
+
+def _best(form: str, candidates: Mapping[str, float], counts: Mapping[str, int]) -> str:
+    if form[0].isdigit():
+        # `30,000` is commoner than its lemma `30000`, which is no less a number for that.
+        return max(candidates, key=candidates.__getitem__)
+
+    def score(lemma: str) -> float:
+        ratio = (counts[lemma] + 2) / (counts[form] + 2)
+        return candidates[lemma] + min(math.log(ratio), _MOST_FOR_A_COUNT)
+
+    return max(candidates, key=score)

@@ -47,7 +47,7 @@ class Network(Scorer):
         return replace(self, web=other_counts(self.web, client)) if self.web else self
 
     def annotate(self, tokens: Tokens, client: Client | None) -> Annotation:
-        return self.annotate_counted(tokens, self.count(tokens, client))
+        return self.annotate_counted(tokens, self.count(tokens, client), client)
 
     def reasons(self, tokens: Tokens, client: Client | None) -> NetworkReasons:
         return NetworkReasons(self, tokens, client)

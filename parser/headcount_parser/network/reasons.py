@@ -18,7 +18,7 @@ class NetworkReasons:
     def __init__(self, network: Scorer, tokens: Tokens, client: Client | None) -> None:
         counted = network.count(tokens, client)
         self._network, self._size = network, tokens.nowhere
-        self.annotation = network.annotate_counted(tokens, counted)
+        self.annotation = network.annotate_counted(tokens, counted, client)
         ways = counted, counted.without_pairs(), counted.without_pairs().without_vectors()
         arcs = (next(network.passes(tokens, way)).forward.arcs[0] for way in ways)
         self.scores = Scores(*map(_log_probabilities, arcs))

@@ -84,10 +84,15 @@ class Scorer:
             bucket = make_bucket(pieces[at], rows_of(counted, at), tokens.lengths[sentences])
             yield Pass(sentences, at, Forward(self._layers, self.settings, self.sizes, bucket))
 
-    def annotate_counted(self, tokens: Tokens, counted: CountInputs) -> Annotation:
-        return self.annotation(tokens, self.passes(tokens, counted))
+    def annotate_counted(
+        self, tokens: Tokens, counted: CountInputs, client: Client | None = None
+    ) -> Annotation:
+        return self.annotation(tokens, self.passes(tokens, counted), client)
 
-    def annotation(self, tokens: Tokens, passes: Iterable[Pass]) -> Annotation:
+    def annotation(
+        self, tokens: Tokens, passes: Iterable[Pass], client: Client | None = None
+    ) -> Annotation:
+        """The client's counts help with the lemmas."""
         tags, feats, heads, labels = np.zeros((4, tokens.nowhere + 1), np.int64)
         edits: Floats = np.empty((tokens.nowhere + 1, self.sizes.lemmas), np.float32)
         for sentences, at, forward in passes:
@@ -99,14 +104,17 @@ class Scorer:
         classes, lemmas, words = self.classes, self.classes.lemmas, tokens.words
         labels[heads == 0] = -1
         names = [*classes.labels, classes.root_label]
-        tagged = [classes.tags[tag] for tag in tags[words].tolist()]
-        return Annotation(
-            tagged,
+        parse = Annotation(
+            [classes.tags[tag] for tag in tags[words].tolist()],
             heads[words].tolist(),
             [names[label] for label in labels[words].tolist()],
-            lemmas.choose(tokens.forms, tagged, edits[words]) if lemmas.known else None,
+            None,
             [classes.feats[row] for row in feats[words].tolist()] if classes.has_feats else None,
         )
+        if not lemmas.known:
+            return parse
+        counts = client if self.web else None
+        return parse._replace(lemmas=lemmas.choose(tokens, parse, edits[words], counts))
 
     def decode(self, arcs: Floats, lengths: Ints) -> Ints:
         """[sentence, place], with 0 where there is no word."""
