@@ -13,8 +13,7 @@ from headcount.cli.output.streams import note
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
-    from headcount_parser.models import PhraseModel
-    from headcount_parser.web_features.trained import TrainedCounts
+    from headcount_parser.models import DependencyModel, PhraseModel
 
 
 def serve_parser(
@@ -23,7 +22,7 @@ def serve_parser(
     index: IndexName = None,
     other_counts: OtherCounts = False,
     grammar: Annotated[
-        Path | None, typer.Option(help="A grammar or network of phrases. Default: the starter's.")
+        Path | None, typer.Option(help="A grammar or network of phrases, if not the model.")
     ] = None,
     reranker: Annotated[
         Path | None, typer.Option(help="The grammar's reranker, trained with the same counts.")
@@ -53,7 +52,7 @@ def serve_parser(
 
     access, settings = server.choose_access(host, tokens, is_open), read_settings()
     of_dependencies = load_dependency_model(model)
-    of_phrases = _phrase_model(grammar, reranker, of_dependencies.web)
+    of_phrases = _phrase_model(grammar, reranker, of_dependencies)
     where = place_of_counts(model, counts, any_version=other_counts)
     is_folder, web = not is_url(where), of_dependencies.web or of_phrases.web
     opened = counts_for(web, model, counts, index=index, processes=1, any_version=other_counts)
@@ -75,14 +74,18 @@ def serve_parser(
 
 
 def _phrase_model(
-    grammar: Path | None, reranker: Path | None, counts: "TrainedCounts | None"
+    grammar: Path | None, reranker: Path | None, of_dependencies: "DependencyModel"
 ) -> "PhraseModel":
     """The starter's grammar, which needs no counts, stands in for a default that does not fit."""
     from headcount_parser.constituency.rerank.origin import WrongGrammarError
+    from headcount_parser.network.model import Network
     from headcount_parser.parsing.loading import load_phrase_model
 
     if grammar:
         return load_phrase_model(grammar, reranker)
+    if not reranker and isinstance(of_dependencies, Network) and of_dependencies.classes.phrases:
+        return of_dependencies
+    counts = of_dependencies.web
     try:
         model = load_phrase_model(None, reranker)
     except WrongGrammarError:

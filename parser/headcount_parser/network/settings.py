@@ -56,5 +56,5 @@ class Settings:
     def for_silver(self) -> Self:
         """Smaller, and so faster: with more to learn from, size matters less."""
         return replace(
-            self, embedding=64, state=112, arc=96, pair=16, span=128, vector=96, batch_words=1500
+            self, embedding=64, state=128, arc=96, pair=16, span=128, vector=96, batch_words=1500
         )
