@@ -49,6 +49,7 @@ SLOW_TESTS = (
     "http/test_server.py",
     "http/test_stack.py",
     "network/test_encoder.py",
+    "network/test_like_pytorch.py",
     "network/test_network.py::test_commands_",
     "network/test_silver.py",
     "network/test_training.py",

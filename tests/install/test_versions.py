@@ -11,14 +11,14 @@ import pytest
 
 from headcount_service.http import private_service
 
-OLD_SYSTEMS = ["x86_64-manylinux2014", "x86_64-apple-darwin"]
+OLD_SYSTEMS = ["x86_64-apple-darwin"]
 NEW_SYSTEMS = ["x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "aarch64-apple-darwin"]
 # Between them, they use every library that we name.
 TESTS_OF_THE_LIBRARIES = """
 tests/client/test_client.py tests/client/test_out_files.py tests/client/test_proxies.py
-tests/http/test_arrow.py tests/http/test_limits.py tests/parser/test_learning.py
-tests/project/test_command_line.py tests/service/test_corpora.py tests/service/test_scale.py
-tests/text
+tests/http/test_arrow.py tests/http/test_limits.py tests/network/test_layers.py
+tests/parser/test_learning.py tests/project/test_command_line.py tests/service/test_corpora.py
+tests/service/test_scale.py tests/text
 """
 
 
@@ -41,7 +41,8 @@ def uv(*arguments, **options):
 def test_all_that_make_installs_is_pinned_and_has_a_wheel(clone, system, python):
     options = f"--python-platform {system} --python-version {python} --only-binary :all:"
     options += " --constraint constraints.txt --extra test --extra lint --extra spacy"
-    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "12.0"}
+    # ONNX Runtime has no wheels for older ones.
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0" if python == "3.14" else "13.0"}
     chosen = uv("pip", "compile", "pyproject.toml", *options.split(), cwd=clone, env=environment)
     assert "numba" in versions(chosen)
     assert versions(chosen).keys() <= versions((clone / "constraints.txt").read_text()).keys()

@@ -58,6 +58,23 @@ def test_any_sentence_gets_one_tree_and_the_same_in_any_batch(toy, parser):
     assert all(each.heads.count(0) == each.labels.count("root") == 1 for each in together[:3])
 
 
+def test_the_starters_scores_do_not_depend_on_the_batch():
+    text = "The old mill by the river , which they bought in May , makes paper from rags . "
+    sentences = [(text * 3).split()[start : 2 * start + 1] for start in range(20)]
+    with front_door.load_parser() as parser:
+
+        def arcs(batch):
+            tokens = Tokens(batch)
+            for numbers, _, forward in parser.model.passes(
+                tokens, parser.model.count(tokens, parser.client)
+            ):
+                for length, scores in zip(tokens.lengths[numbers], forward.arcs, strict=True):
+                    yield scores[1 : length + 1, : length + 1]
+
+        for sentence, together in zip(sentences, arcs(sentences), strict=True):
+            np.testing.assert_allclose(together, next(arcs([sentence])), rtol=1e-6, atol=1e-5)
+
+
 def test_given_lemmas_and_features_are_kept_unless_predictions_are_asked_for(toy, parser):
     def verb(column, **options):
         sentence = Sentence.of(toy.train[0].forms)

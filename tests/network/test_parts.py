@@ -3,34 +3,9 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
 
 from headcount_parser.decoding.spans import best_spans, span_number, spans_of
 from headcount_parser.network.buckets import by_length
-from headcount_parser.network.lstm import run_lstm
-from headcount_parser.network.products import Matrix
-
-
-@given(st.integers(1, 110), st.integers(1, 40), st.integers(1, 70))
-def test_products(rows, inputs, outputs):
-    random = np.random.default_rng(0)
-    shapes = (rows, 2, inputs), (outputs, inputs), outputs
-    x, weights, bias = (random.standard_normal(shape, np.float32) for shape in shapes)
-    np.testing.assert_allclose(Matrix(weights, bias).times(x), x @ weights.T + bias, atol=1e-4)
-
-
-@given(st.integers(1, 6), st.integers(1, 40), st.sampled_from([0.3, 3, 300]))
-def test_lstm(places, size, scale):
-    random = np.random.default_rng(0)
-    gates = scale * random.standard_normal((places, 3, 4 * size), np.float32)
-    weights = random.standard_normal((4 * size, size), np.float32) / size
-    state = cell = np.zeros((3, size))
-    found = run_lstm(gates.copy(), Matrix(weights, np.zeros(4 * size, np.float32)), size)
-    for own, ours in zip(gates, found, strict=True):
-        entering, kept, candidate, leaving = np.split(own + state @ weights.T, 4, axis=1)
-        cell = expit(kept) * cell + expit(entering) * np.tanh(candidate)
-        state = expit(leaving) * np.tanh(cell)
-        np.testing.assert_allclose(ours, state, atol=1e-4)
 
 
 def binary_trees(start, end):

@@ -11,10 +11,6 @@ from headcount_parser import Parser, PhraseParser, Sentence
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.conllu import LEMMA, sentences_in
 from headcount_parser.formats.treebanks import Treebank
-from headcount_parser.learning.tokens import Tokens
-from headcount_parser.network.buckets import Bucket, make_bucket, positions_of, rows_of
-from headcount_parser.network.forward import Forward
-from headcount_parser.network.scorer import flat_rows
 from headcount_parser.network_training import train_on
 from tests.constituency.conftest import phrase_tree
 from tests.network.toy_networks import SMALL, right, toy_treebank
@@ -38,29 +34,6 @@ def test_pair_counts_settle_what_the_treebank_cannot(toy, toy_client, treebank):
     network = train_on(treebank, None, toy_client, replace(SMALL, word_vectors=False))
     assert right(Parser(network, toy_client), toy.held_out) >= 97
     assert 30 < right(Parser(train_on(treebank, None, None, SMALL)), toy.held_out) < 70
-
-
-def test_parsing_gives_the_scores_that_pytorch_gives(toy, toy_client, of_phrases):
-    from headcount_parser.network.torch_layers import TorchLayers
-
-    network, layers = of_phrases, TorchLayers(dropout=0)
-    layers.weights = {name: torch.from_numpy(own).float() for name, own in network.weights.items()}
-    tokens = Tokens([each.forms[: 8 - number % 3] for number, each in enumerate(toy.held_out[:6])])
-    counted = network.count(tokens, toy_client)
-    ((sentences, at, ours),) = network.passes(tokens, counted)
-    assert at.tolist() == positions_of(tokens, sentences).tolist()
-    pieces, lengths = network.spelling.rows(tokens)[at], tokens.lengths[sentences]
-    bucket = Bucket(*map(torch.from_numpy, make_bucket(pieces, rows_of(counted, at), lengths)))
-    theirs = Forward(layers, network.settings, network.sizes, bucket)
-    heads = flat_rows(ours.arcs.argmax(-1))
-    for scores in (
-        lambda forward, rows: forward.arcs,
-        lambda forward, rows: forward.word_scores("tags"),
-        lambda forward, rows: forward.label_scores(rows),
-        lambda forward, rows: forward.span_scores(rows * 0 + 2, rows % 5 + 2),
-    ):
-        expected = scores(theirs, torch.from_numpy(heads)).detach().numpy()
-        np.testing.assert_allclose(scores(ours, heads), expected, rtol=1e-4, atol=1e-3)
 
 
 def test_a_stopped_training_goes_on_to_the_same_weights(treebank, tmp_path):

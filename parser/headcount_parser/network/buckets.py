@@ -32,8 +32,7 @@ class Bucket(NamedTuple):
     is_word: Tensor
     barred: Tensor
     """To add to the arcs' scores."""
-    backwards: Tensor
-    """For each sentence and place, flattened: the one that mirrors it. Padding stays last."""
+    lengths: Tensor
 
 
 def by_length(lengths: Ints, order: Ints, words: int, padding: float) -> Iterator[Ints]:
@@ -66,7 +65,6 @@ def make_bucket(pieces: Ints, counted: CountInputs, lengths: Ints) -> Bucket:
     place, (pair_at, neighbour_at, distances) = np.arange(size), _layout(size)
     inside = place <= lengths[:, None]
     barred = np.where(inside[:, None, :] & (place[:, None] != place), 0, _IMPOSSIBLE)
-    mirrored = np.where(inside, lengths[:, None] - place, place) + size * np.arange(count)[:, None]
     pairs: Floats = np.zeros((count, size, size, 0), np.float32)
     neighbours: Floats = np.zeros((count, size, 0), np.float32)
     if counted.gaps.shape[-1]:
@@ -79,7 +77,7 @@ def make_bucket(pieces: Ints, counted: CountInputs, lengths: Ints) -> Bucket:
     is_word = (inside & (place > 0)).astype(np.float32)
     return Bucket(
         *(pieces, counted.vectors, neighbours, pairs, distances, is_word),
-        *(barred.astype(np.float32), mirrored.reshape(-1)),
+        *(barred.astype(np.float32), lengths),
     )
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_client import IndexInfo
-from headcount_parser.arrays import Floats, Ints
-from headcount_parser.learning.blas import matmul
+from headcount_common.kernels import borrowing_kernel, kernel
+from headcount_parser.arrays import Floats
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.lookup import Lookup
 from headcount_parser.web_features.trained import TrainedCounts
@@ -15,7 +15,8 @@ from headcount_parser.web_features.vectors import WordVectors
 
 REACH = 16
 """Words further apart are not looked up, so look-ups grow only with a sentence's length."""
-_PRIOR = 0.25
+_PRIOR, _LEAST_EXPECTED, _SCALE = np.float32(0.25), np.float32(1e-3), np.float32(1 / 3)
+_LOG_PRIOR = np.log(_PRIOR)
 _WORDS_A_REQUEST = 50_000
 
 
@@ -68,22 +69,31 @@ def letter_case(index: IndexInfo) -> str:
     return "lower" if index.lowercase else index.conventions.case
 
 
+@kernel
 def pair_numbers(gaps: Floats, words: Floats, corpus_size: int) -> Floats:
     """[sentence, place, distance less 1, number], from arrays by sentence and place.
 
     A pair that has a word without a count says nothing, and is all zeros.
     """
-    padded = np.pad(words, ((0, 0), (0, REACH)))
-    later: Ints = np.arange(words.shape[1])[:, None] + np.arange(1, REACH + 1)
-    expected = (words[..., None] / np.float32(corpus_size) * padded[:, later])[..., None]
-    seen = np.log(gaps + _PRIOR)
-    anywhere = matmul(gaps, np.ones((gaps.shape[-1], 1), np.float32))
-    numbers = [
-        seen - np.float32(np.log(_PRIOR)),
-        seen - np.log(expected + _PRIOR),
-        np.log((anywhere + _PRIOR) / (expected * gaps.shape[-1] + _PRIOR)),
-        np.log(expected + 1e-3) / 2,
-        np.full_like(expected, 2),
-    ]
-    known: Floats = np.concatenate(numbers, axis=-1) * ((expected > 0) * np.float32(1 / 3))
-    return known
+    count, size, _, width = gaps.shape
+    numbers = np.zeros((count, size, REACH, 2 * width + 3), np.float32)
+    for sentence, place in np.ndindex(count, size):
+        share = words[sentence, place] / np.float32(corpus_size)
+        for step in range(min(REACH, size - place - 1)):
+            expected = share * words[sentence, place + step + 1]
+            if expected > 0:
+                _describe(gaps[sentence, place, step], expected, numbers[sentence, place, step])
+    return numbers
+
+
+@borrowing_kernel
+def _describe(counts: Floats, expected: np.float32, numbers: Floats) -> None:
+    """Logarithms of each gap's count, of its ratio to chance, of their sum's, and of chance."""
+    width, chance, anywhere = len(counts), np.log(expected + _PRIOR), np.float32(0)
+    for gap in range(width):
+        seen = np.log(counts[gap] + _PRIOR) if counts[gap] else _LOG_PRIOR
+        numbers[gap], numbers[width + gap] = (seen - _LOG_PRIOR) * _SCALE, (seen - chance) * _SCALE
+        anywhere += counts[gap]
+    numbers[-3] = np.log((anywhere + _PRIOR) / (expected * np.float32(width) + _PRIOR)) * _SCALE
+    numbers[-2] = np.log(expected + _LEAST_EXPECTED) / 2 * _SCALE
+    numbers[-1] = 2 * _SCALE

@@ -8,7 +8,6 @@ head with its argument's preposition.
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from headcount_parser.learning.blas import matmul
 from headcount_parser.network.buckets import DISTANCES, Bucket, Tensor
 from headcount_parser.network.layers import Layers
 from headcount_parser.network.settings import Settings
@@ -65,13 +64,7 @@ class Forward:
         return layers.dropout(layers.join([*parts, *self._from_counts]))
 
     def _both_ways(self, name: str, x: Tensor) -> Tensor:
-        layers, size = self._layers, self._settings.state
-
-        def mirrored(x: Tensor) -> Tensor:
-            return layers.take(x, self._bucket.backwards).reshape(x.shape)
-
-        back = mirrored(layers.lstm(f"{name}.back", mirrored(x), size))
-        return layers.join([layers.lstm(f"{name}.forth", x, size), back])
+        return self._layers.bilstm(name, x, self._bucket.lengths, self._settings.state)
 
     @_once
     def _lower(self) -> Tensor:
@@ -127,14 +120,14 @@ class Forward:
 
     def _biaffine(self, name: str, argument: Tensor, head: Tensor) -> Tensor:
         wanted = self._layers.linear(f"{name}.biaffine", argument, head.shape[-1], zero=True)
-        return matmul(wanted, head.swapaxes(1, 2))
+        return self._layers.matmul(wanted, head.swapaxes(1, 2))
 
     def _weighed(self, name: str, units: Tensor, argument: Tensor, head: Tensor) -> Tensor:
         """The two words decide what each of their pair's units is worth."""
         layers, size = self._layers, self._settings.pair
         by_argument = layers.linear(f"{name}.by_argument", argument, size, zero=True)
         by_head = layers.linear(f"{name}.by_head", head, size, zero=True)
-        return layers.dot(units, by_argument[:, :, None] + by_head[:, None])
+        return layers.weigh(units, by_argument, by_head)
 
     @_once
     def _roles(self) -> tuple[Tensor, Tensor]:
@@ -156,9 +149,9 @@ class Forward:
     @_once
     def _in_tree(self) -> Tensor:
         """Each word's state, with those of its likely head and arguments."""
-        argument, head = self._roles
-        below = matmul(self._likely.swapaxes(1, 2), argument)
-        return self._layers.join([self._states, matmul(self._likely, head) / 2, below / 4])
+        layers, (argument, head) = self._layers, self._roles
+        below = layers.matmul(self._likely.swapaxes(1, 2), argument)
+        return layers.join([self._states, layers.matmul(self._likely, head) / 2, below / 4])
 
     @_once
     def _second_roles(self) -> tuple[Tensor, Tensor]:
@@ -179,7 +172,7 @@ class Forward:
             return scores
         count, size = scores.shape[:2]
         marks = self._likely * self._layers.softmax(self.marker_scores)[..., 1:]
-        through = matmul(marks.swapaxes(1, 2), self._pairs.reshape(count, size, -1))
+        through = self._layers.matmul(marks.swapaxes(1, 2), self._pairs.reshape(count, size, -1))
         return scores + self._weighed("through", through.reshape(self._pairs.shape), *roles)
 
     def label_scores(self, heads: Tensor) -> Tensor:

@@ -1,62 +1,58 @@
-"""An LSTM's steps along a batch of sentences, and the tanh that they need."""
+"""A BiLSTM layer in 8-bit integers.
+
+ONNX Runtime rounds a batch's inputs, and each step's states, to 256 steps between their lowest and
+their highest. A sentence's parse would then depend on its batch. So every word gets two more
+inputs, and the layer two more units, which always hold the extremes and which nothing reads.
+"""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from headcount_common.kernels import fast_math_kernel, inline_kernel
-from headcount_parser.arrays import Floats
-from headcount_parser.network.products import Matrix
+from headcount_parser.arrays import Floats, Ints
+from headcount_parser.network.linear import rounded_weights
+from headcount_parser.network.operators import Operator
 
-_HALF, _SATURATED = np.float32(0.5), np.float32(6.3)
-# Lambert's continued fraction for tanh, cut after nine terms: right to 0.00001.
-_ABOVE = tuple(map(np.float32, (1, 990, 135135, 4729725, 34459425)))
-_BELOW = tuple(map(np.float32, (45, 13860, 945945, 16216200, 34459425)))
-
-
-def run_lstm(gates: Floats, recurrent: Matrix, size: int) -> Floats:
-    """`gates` has the inputs' share of each gate. It and the states are [place, sentence, unit]."""
-    states = np.empty((*gates.shape[:2], size), np.float32)
-    cells = np.zeros(states.shape[1:], np.float32)
-    for place, own in enumerate(np.ascontiguousarray(gates)):
-        carried = recurrent.times(states[place - 1]) if place else np.zeros_like(own)
-        _step(own, np.ascontiguousarray(carried), cells, states[place])
-    return states
+_EXTREMES = np.array([-1, 1], np.float32)
+_LARGEST_INPUT = 5
+"""Larger ones are cut. From 3 to 6, the starter is as accurate as with floats."""
+_GATES = [0, 3, 1, 2]
+"""From PyTorch's order to ONNX's, which is input, output, forget, candidate."""
+_SATURATING = 20
 
 
-@fast_math_kernel
-def _step(gates: Floats, carried: Floats, cells: Floats, states: Floats) -> None:
-    """Gates are in PyTorch's order: input, forget, candidate, output."""
-    size = cells.shape[1]
-    for row in range(len(cells)):
-        own, cell, state = gates[row], cells[row], states[row]
-        for unit in range(4 * size):
-            own[unit] += carried[row, unit]
-        entering, kept = own[:size], own[size : 2 * size]
-        candidate, leaving = own[2 * size : 3 * size], own[3 * size :]
-        for unit in range(size):
-            new = _sigmoid(entering[unit]) * _tanh(candidate[unit])
-            cell[unit] = _sigmoid(kept[unit]) * cell[unit] + new
-            state[unit] = _sigmoid(leaving[unit]) * _tanh(cell[unit])
+class BiLstm:
+    def __init__(self, weights: Mapping[str, Floats], name: str, width: int, size: int) -> None:
+        def both_ways(part: str, inputs: int) -> Floats:
+            """[direction, gate, unit, input], with zeros for the extremes."""
+            ways = np.stack([weights[f"{name}.{way}{part}"] for way in ("forth", "back")])
+            gates = ways.reshape(2, 4, size, inputs)[:, _GATES]
+            return np.pad(gates, [(0, 0), (0, 0), (0, len(_EXTREMES)), (0, len(_EXTREMES))])
 
+        # With every gate open, a cell gains 1 or loses 1 at each step, which none can outdo.
+        bias = both_ways(".bias", 1)[..., 0]
+        bias[:, :3, size:], bias[:, 3, size:] = _SATURATING, _SATURATING * _EXTREMES
+        outputs = bias[0].size
+        biases = np.pad(bias.reshape(2, outputs), [(0, 0), (0, outputs)])
+        inward, inward_steps = rounded_weights(both_ways("", width).reshape(2, outputs, -1))
+        recurrent, recurrent_steps = rounded_weights(
+            both_ways(".recurrent", size).reshape(2, outputs, -1)
+        )
+        zero_points = np.zeros(inward_steps.shape, np.int8)
+        self._size = size
+        self._run = Operator(
+            "com.microsoft.DynamicQuantizeLSTM",
+            *(np.float32, inward, recurrent, biases, np.int32, None, None, None),
+            *(inward_steps, zero_points, recurrent_steps, zero_points),
+            direction="bidirectional",
+            hidden_size=size + len(_EXTREMES),
+        )
 
-@fast_math_kernel
-def tanh_of_each(numbers: Floats) -> Floats:
-    """numpy's takes several times as long without AVX-512."""
-    result = np.empty_like(numbers)
-    for at in range(len(numbers)):
-        result[at] = _tanh(numbers[at])
-    return result
-
-
-@inline_kernel
-def _sigmoid(x: np.float32) -> np.float32:
-    return _tanh(x * _HALF) * _HALF + _HALF
-
-
-@inline_kernel
-def _tanh(x: np.float32) -> np.float32:
-    """The compiler can't vectorize the library's."""
-    x = min(max(x, -_SATURATED), _SATURATED)
-    square, a, b = x * x, _ABOVE, _BELOW
-    above = (((a[0] * square + a[1]) * square + a[2]) * square + a[3]) * square + a[4]
-    below = (((b[0] * square + b[1]) * square + b[2]) * square + b[3]) * square + b[4]
-    return np.float32(x * above / below)
+    def __call__(self, x: Floats, lengths: Ints) -> Floats:
+        """[sentence, place, unit] in and out. `lengths` leave out the root."""
+        count, places, width = x.shape
+        inputs = np.empty((places, count, width + len(_EXTREMES)), np.float32)
+        x.swapaxes(0, 1).clip(-_LARGEST_INPUT, _LARGEST_INPUT, out=inputs[..., :width])
+        inputs[..., width:] = _LARGEST_INPUT * _EXTREMES
+        states = self._run(inputs, lengths.astype(np.int32) + 1)  # [place, direction, sentence, :]
+        return states[..., : self._size].transpose(2, 0, 1, 3).reshape(count, places, -1)

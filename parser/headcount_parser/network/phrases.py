@@ -12,10 +12,10 @@ from headcount_parser.decoding.spans import Spans, best_spans, span_number, span
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.batches import LONGEST_SENTENCE, in_batches, pieces_of
 from headcount_parser.formats.tree import Phrase, Tree
-from headcount_parser.learning.blas import matmul
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.classes import NO_PHRASE, chains_of
 from headcount_parser.network.forward import Forward
+from headcount_parser.network.onnx_layers import matmul
 from headcount_parser.network.scorer import Pass, Scorer
 
 _SPANS_AT_ONCE = 512

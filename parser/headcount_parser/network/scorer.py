@@ -18,7 +18,7 @@ from headcount_parser.network.classes import Classes
 from headcount_parser.network.counts import REACH, CountInputs, NetworkCounts
 from headcount_parser.network.encoder import PREFIX, Encoder, check_extra
 from headcount_parser.network.forward import Forward, Sizes
-from headcount_parser.network.layers import NumpyLayers
+from headcount_parser.network.onnx_layers import OnnxLayers
 from headcount_parser.network.settings import Settings
 from headcount_parser.network.spelling import Spelling
 from headcount_parser.web_features.lookup import Lookup
@@ -62,15 +62,15 @@ class Scorer:
         return {name: value for name, value in vars(self).items() if name != "_layers"}
 
     @cached_property
-    def _layers(self) -> NumpyLayers:
+    def _layers(self) -> OnnxLayers:
         names = [name for name in self.weights if not name.startswith(PREFIX)]
         weights = {name: self.weights[name].astype(np.float32) for name in names}
         if not self.encoder:
-            return NumpyLayers(weights)
+            return OnnxLayers(weights)
         check_extra("a network with a pretrained encoder", "torch", "transformers")
         from headcount_parser.network.pretrained import TorchEncoder
 
-        return NumpyLayers(weights, TorchEncoder.restore(self.encoder, self.weights).read)
+        return OnnxLayers(weights, TorchEncoder.restore(self.encoder, self.weights).read)
 
     def count(self, tokens: Tokens, client: Client | None) -> CountInputs:
         if self.web:

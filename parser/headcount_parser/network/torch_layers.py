@@ -45,7 +45,19 @@ class TorchLayers:
         bags = functional.embedding_bag(rows.reshape(-1, rows.shape[-1]), table, mode="sum")
         return bags.reshape(*rows.shape[:-1], shape[1])
 
-    def lstm(self, name: str, x: Tensor, size: int) -> Tensor:
+    def bilstm(self, name: str, x: Tensor, lengths: Tensor, size: int) -> Tensor:
+        place, last = torch.arange(x.shape[1], device=x.device), lengths[:, None]
+        starts = x.shape[1] * torch.arange(len(x), device=x.device)[:, None]
+        backwards = (starts + torch.where(place <= last, last - place, place)).reshape(-1)
+
+        def mirrored(x: Tensor) -> Tensor:
+            """Padding stays last."""
+            return self.take(x, backwards).reshape(x.shape)
+
+        back = mirrored(self._lstm(f"{name}.back", mirrored(x), size))
+        return self.join([self._lstm(f"{name}.forth", x, size), back])
+
+    def _lstm(self, name: str, x: Tensor, size: int) -> Tensor:
         remembering = self._weight(
             f"{name}.bias", lambda: torch.tensor([0.0, 1, 0, 0]).repeat_interleave(size)
         )
@@ -77,8 +89,11 @@ class TorchLayers:
     def take(self, x: Tensor, rows: Tensor) -> Tensor:
         return x.reshape(-1, x.shape[-1]).index_select(0, rows)
 
-    def dot(self, one: Tensor, other: Tensor) -> Tensor:
-        return (one * other).sum(-1)
+    def matmul(self, one: Tensor, other: Tensor) -> Tensor:
+        return one @ other
+
+    def weigh(self, units: Tensor, by_argument: Tensor, by_head: Tensor) -> Tensor:
+        return (units * (by_argument[:, :, None] + by_head[:, None])).sum(-1)
 
     def floats(self, x: Tensor) -> Tensor:
         return x.float()
