@@ -20,6 +20,10 @@ from headcount_parser.network.scorer import Pass, Scorer
 
 _SPANS_AT_ONCE = 512
 """A span's hidden units take far more memory than its scores. So many fit the cache."""
+_LIKELY_ENOUGH = 0.42
+"""A bracket raises the expected F1 if its chance is over half of that F1."""
+_HOPELESS = 3
+"""No bracket is likely enough in a span whose every label scores so much less than none."""
 
 
 class _Chart(NamedTuple):
@@ -97,12 +101,13 @@ def trees_of(network: Scorer, tokens: Tokens, passes: Iterable[Pass]) -> list[Tr
 
 
 def _expected_gains(scores: Floats, has_label: Floats) -> tuple[Floats, Ints]:
-    """Each span's best class, and by how much its brackets are likelier right than wrong."""
-    highest = scores.max(-1, keepdims=True)
-    open_spans = np.flatnonzero(highest[:, 0] > scores[:, NO_PHRASE])
-    odds = np.exp(scores[open_spans] - highest[open_spans])
+    """Each span's best class, and by how much its brackets are more than likely enough."""
+    open_spans = np.flatnonzero(
+        scores[:, NO_PHRASE + 1 :].max(-1) > scores[:, NO_PHRASE] - _HOPELESS
+    )
+    odds = np.exp(scores[open_spans] - scores[open_spans].max(-1, keepdims=True))
     label_chances = matmul(odds / odds.sum(-1, keepdims=True), has_label)
-    expected = matmul(label_chances - 0.5, has_label.T)
+    expected = matmul(label_chances - _LIKELY_ENOUGH, has_label.T)
     gains, best = np.zeros(len(scores), np.float32), np.full(len(scores), NO_PHRASE)
     gains[open_spans], best[open_spans] = expected.max(-1), expected.argmax(-1)
     return gains, best
