@@ -47,10 +47,14 @@ class OwnCounts:
             starts = np.flatnonzero(ends == self.sentence[: len(ends)])
             added = self.copies[self.sentence[starts]]
             if (cut_off := self._client.info().cut_off(order)) > 1:
+                if order > 2 and cut_off >= self._client.info().cut_off(order - 1):
+                    # An n-gram is cut if its beginning is, and most are.
+                    is_kept = np.isin(starts, self._added_by_ngrams(order - 1)[0])
+                    starts, added = starts[is_kept], added[is_kept]
                 ngrams = np.array(self.words, object)[self.stream[starts[:, None] + range(order)]]
                 counts = self._client.counts(ngrams.tolist(), tokenize=False)
                 added = np.where(counts - added < cut_off, counts, added)
-            self._added[order] = starts, added
+            self._added[order] = starts[added > 0], added[added > 0]
         return self._added[order]
 
     def taken_off(self, pairs: Pairs, position: Ints, first: Ints, second: Ints) -> Pairs:
