@@ -1,6 +1,6 @@
 """Make the starter that ships in the package: pruned counts, and models trained against them.
 
-python -m scripts.make_starter --data FOLDER [--index INDEX] [--work FOLDER] [PART...]
+python -m scripts.make_starter --data FOLDER --work FOLDER [--index INDEX] [PART...]
 """
 
 import argparse
@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 import headcount
 from benchmarks.treebanks import treebank
 from headcount.cli.output.progress import show_progress
-from headcount_common.long_runs import settle_for_a_long_run
 from headcount_parser import read_conllu
 from headcount_parser.constituency.grammar.settings import Settings as GrammarSettings
 from headcount_parser.constituency.grammar.training import train_grammar
@@ -23,16 +22,15 @@ from headcount_parser.constituency.rerank.jackknife import Jackknife
 from headcount_parser.constituency.rerank.settings import Settings as RerankerSettings
 from headcount_parser.constituency.rerank.training import RerankerTrainer
 from headcount_parser.formats.brackets import read_trees
-from headcount_parser.formats.treebanks import read_treebank
 from headcount_parser.learning.model_files import STARTER_MODELS, STARTER_NETWORK
 from headcount_parser.mst.settings import Settings
 from headcount_parser.mst.training import train_parser
 from headcount_parser.network.model import Network
-from headcount_parser.network.settings import Settings as NetworkSettings
-from headcount_parser.network_training import train_on
 from headcount_service.indexing import BuildSettings, build_index, import_counts
 from headcount_service.read.tables.exporting import export_rows
 from headcount_service.starter import COUNTS_FILE, CUT_OFFS, starter_index
+from scripts.starter.lexicon import with_wordnet
+from scripts.starter.teaching import student
 
 # Fewer and coarser weights than by default, to fit the package.
 _COMPACT = {"table_bits": 22, "precision": 2.0}
@@ -60,18 +58,9 @@ def make_dependency_model(options: argparse.Namespace) -> None:
 
 
 def make_network(options: argparse.Namespace) -> None:
-    _make_network(treebank(options.data, "ewt-train"), STARTER_NETWORK)
-
-
-def make_phrase_network(options: argparse.Namespace) -> None:
-    _make_network(treebank(options.data, "masc-train", "mrg"), STARTER_MODELS["starter-phrases"])
-
-
-def _make_network(train: Path, path: Path) -> None:
-    settle_for_a_long_run()
-    with headcount.connect(starter_index()) as client, show_progress() as progress:
-        network = train_on(read_treebank(train), None, client, NetworkSettings(), progress=progress)
-    compact(network).save(path)
+    network = Network.load(student(options.data, options.work))
+    with headcount.connect(starter_index()) as client:
+        compact(with_wordnet(network, client)).save(STARTER_NETWORK)
 
 
 def compact(network: Network) -> Network:
@@ -97,12 +86,8 @@ def make_grammar(options: argparse.Namespace) -> None:
 
 def make_reranker(options: argparse.Namespace) -> None:
     trees = list(read_trees(treebank(options.data, "masc-train", "mrg")))
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        headcount.connect(starter_index()) as client,
-        show_progress() as progress,
-    ):
-        lists = Jackknife(trees, options.work or Path(folder), GrammarSettings())
+    with headcount.connect(starter_index()) as client, show_progress() as progress:
+        lists = Jackknife(trees, options.work / "lists", GrammarSettings())
         trainer = RerankerTrainer(trees, lists, client, RerankerSettings(**_COMPACT), progress)
         trainer.train().save(STARTER_MODELS["starter-reranker"])
 
@@ -111,7 +96,6 @@ PARTS = {
     "counts": make_counts,
     "dependency": make_dependency_model,
     "network": make_network,
-    "phrase-network": make_phrase_network,
     "grammar": make_grammar,
     "reranker": make_reranker,
 }
@@ -123,7 +107,8 @@ if __name__ == "__main__":
     )
     parser.add_argument("--data", type=Path, required=True, help="holds text/ and treebanks/")
     parser.add_argument("--index", type=Path, help="an index of text/, to save counting it again")
-    parser.add_argument("--work", type=Path, help="a folder that keeps the reranker's lists")
+    parser.add_argument("--work", type=Path, required=True, help="keeps each finished stage")
     arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
     for part in arguments.parts or PARTS:
         PARTS[part](arguments)

@@ -1,7 +1,7 @@
 """The stages that lead to the starter's network. Each leaves a file, and is skipped if it is there.
 
-encoder/  ->  teacher.model  ->  silver/N.conllu.gz  ->  student.model
-                 text/N.json  ->
+`encoder/` is tuned into `teacher.model`, which parses each `text/N.json` into `silver/N.conllu.gz`,
+from which `student.model` learns.
 """
 
 import os

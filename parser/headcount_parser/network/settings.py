@@ -55,6 +55,5 @@ class Settings:
 
     def for_silver(self) -> Self:
         """Smaller, and so faster: with more to learn from, size matters less."""
-        return replace(
-            self, embedding=64, state=128, arc=96, pair=16, span=128, vector=96, batch_words=1500
-        )
+        smaller = replace(self, embedding=64, state=128, arc=96, pair=16, span=128, vector=96)
+        return replace(smaller, stored_words=40_000, batch_words=1500)
