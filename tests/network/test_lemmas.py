@@ -16,6 +16,7 @@ VERBS = (
 )
 HAS = "he/he/PRON/PRP/3/nsubj 's/have/AUX/VBZ/3/aux eaten/eat/VERB/VBN"
 IS = "it/it/PRON/PRP/3/nsubj:pass 's/be/AUX/VBZ/3/aux:pass eaten/eat/VERB/VBN"
+HAS_WON = "he/he/PRON/PRP/3/nsubj 's/have/AUX/VBZ/3/aux won/win/VERB/VBN it/it/PRON/PRP/3/obj"
 HAD = "he/he/PRON/PRP/3/nsubj 'd/have/AUX/VBD/3/aux eaten/eat/VERB/VBN"
 WOULD = "he/he/PRON/PRP/3/nsubj 'd/would/AUX/MD/3/aux eat/eat/VERB/VB"
 WOULD_HAVE = "he/he/PRON/PRP/4/nsubj 'd/would/AUX/MD/4/aux have/have/AUX/VB/4/aux won/win/VERB/VBN"
@@ -34,7 +35,7 @@ def sentence(text):
 @pytest.fixture(scope="module")
 def lemmas():
     broken = "any/anyone/PRON/NN one/_/X/NN/1/goeswith"
-    texts = [*VERBS, broken, *[HAS, HAD] * 3, *[IS, WOULD] * 5]
+    texts = [*VERBS, broken, *[HAS, HAS_WON, HAD] * 3, *[IS, WOULD] * 5]
     return Lemmas.learn(list(map(sentence, texts)))
 
 
@@ -84,6 +85,20 @@ def test_a_known_lemma_beats_an_edit_that_scores_a_little_more(lemmas):
     assert chosen(lemmas, words, ends={"ed": 1, "d": 0}) == ["hope", "hop"]
 
 
+def test_a_known_lemma_does_not_shorten_a_word_whose_tag_is_seldom_inflected(lemmas):
+    words = ["hoped/hope/VERB/VBD", "hoped/hoped/VERB/VB"]
+    assert chosen(lemmas, words, ends={"": 1, "d": 0}) == ["hope", "hoped"]
+
+
+@pytest.mark.parametrize("apostrophe", "'’")
+def test_a_new_lemma_has_the_apostrophe_of_the_treebanks_lemmas(apostrophe):
+    lemmas = Lemmas.learn([sentence(f"o’clock/o{apostrophe}clock")])
+    found = lemmas.choose(
+        Tokens([["’70s"]]), Annotation([("X", "_")], [0], ["root"]), np.ones((1, 1)), None
+    )
+    assert found == [f"{apostrophe}70s"]
+
+
 def test_the_counts_settle_a_close_choice(lemmas, client):
     assert chosen(lemmas, ["wiped/_"], ends={"ed": 2, "d": 0}) == ["wip"]
     assert chosen(lemmas, ["wiped/_"], client, ends={"ed": 2, "d": 0}) == ["wipe"]
@@ -95,7 +110,10 @@ def test_the_counts_neither_cut_a_word_to_a_commoner_one_nor_judge_a_number(lemm
     assert chosen(lemmas, ["1,000ed/_"], client, ends={"ed": 1, "": 0}) == ["1,000"]
 
 
-@pytest.mark.parametrize("text", [HAS, IS, HAD, WOULD, WOULD_HAVE, HAD.replace("VBD", "MD")])
+MISPARSED = [HAD.replace("VBD", "MD"), HAS_WON.replace("aux", "aux:pass")]
+
+
+@pytest.mark.parametrize("text", [HAS, IS, HAD, WOULD, WOULD_HAVE, *MISPARSED])
 @pytest.mark.parametrize("apostrophe", "'’")
 def test_a_word_with_several_lemmas_goes_by_its_place_in_the_tree(lemmas, text, apostrophe):
     assert chosen(lemmas, [text.replace("'", apostrophe)]) == sentence(text).lemmas

@@ -66,12 +66,25 @@ def edit_between(form: str, lemma: str) -> Edit | None:
     return best
 
 
-class _Vocabulary(NamedTuple):
+@dataclass(frozen=True)
+class _Vocabulary:
     """The known words of one coarse tag, in lower case."""
 
-    lemmas: set[str]
-    lemma_of: dict[str, str]
+    lemmas: set[str] = field(default_factory=set)
+    lemma_of: dict[str, str] = field(default_factory=dict)
     """Empty for a form that has several."""
+    plainness: Counter[str] = field(default_factory=Counter)
+    """By XPOS: how many more words are their own lemma than are not."""
+
+    def add(self, form: str, xpos: str, lemma: str) -> None:
+        self.lemmas.add(lemma.lower())
+        self.plainness[xpos] += 1 if form == lemma.lower() else -1
+        if self.lemma_of.setdefault(form, lemma) != lemma:
+            self.lemma_of[form] = ""
+
+    def vouches_for(self, lemma: str, form: str, xpos: str) -> bool:
+        """A singular such as `farming` is as likely a lemma as any that is known, like `farm`."""
+        return lemma in self.lemmas or (lemma == form and self.plainness[xpos] > 0)
 
 
 @dataclass(frozen=True)
@@ -102,6 +115,8 @@ class Lemmas:
             lemmas[word] = lemma
         contests: dict[int, dict[str, float]] = {}
         for word in [word for word, lemma in enumerate(lemmas) if not lemma]:
+            if self._has_plain_spelling:
+                forms[word] = index_spelling(forms[word])
             if lemma := self._nearly_known(forms[word], tags[word]):
                 lemmas[word] = lemma
             elif len(candidates := self._candidates(forms[word], tags[word], scores[word])) == 1:
@@ -116,7 +131,7 @@ class Lemmas:
 
     def _nearly_known(self, form: str, tag: Tag) -> str | None:
         """`Children` is known as `children`, and the participle `won` as a past tense."""
-        word, vocabulary = index_spelling(form).lower(), self._vocabulary(tag)
+        word, vocabulary = index_spelling(form).lower(), self._vocabularies[coarse_tag(tag)]
         lemma = self.known.get(known_key(word, tag))
         if not lemma and word not in vocabulary.lemmas:
             lemma = vocabulary.lemma_of.get(word)
@@ -125,39 +140,35 @@ class Lemmas:
 
     def _candidates(self, form: str, tag: Tag, scores: Floats) -> dict[str, float]:
         """The network's best lemmas, with their scores. No two differ only in letter case."""
-        known, found = self._vocabulary(tag).lemmas, dict[str, tuple[str, float]]()
-        least = -math.inf
+        vocabulary, found = self._vocabularies[coarse_tag(tag)], dict[str, tuple[str, float]]()
+        # `30,000` is commoner than its lemma `30000`, so the counts are no judge of numbers.
+        least, behind = -math.inf, 0 if form[:1].isdigit() else _FURTHEST_BEHIND
         for edit in (-scores).argsort():
             if (score := float(scores[edit])) < least:
                 break
             if lemma := Edit(*self.edits[edit]).applied(form):
-                least = max(least, score - _FURTHEST_BEHIND)
-                if lemma.lower() in known:
+                least = max(least, score - behind)
+                if vocabulary.vouches_for(lemma.lower(), form.lower(), tag[1]):
                     score += _FOR_A_KNOWN_LEMMA
                 found.setdefault(lemma.lower(), (lemma, score))
         return dict(found.values()) or {form: 0.0}
 
-    def _vocabulary(self, tag: Tag) -> _Vocabulary:
-        return self._vocabularies[coarse_tag(tag)]
+    @cached_property
+    def _has_plain_spelling(self) -> bool:
+        """Whether the treebank writes its lemmas with straight apostrophes, whatever its words."""
+        return all(lemma == index_spelling(lemma) for lemma in self.known.values())
 
     @cached_property
     def _vocabularies(self) -> dict[str, _Vocabulary]:
-        found: dict[str, _Vocabulary] = defaultdict(_no_words)
+        found: dict[str, _Vocabulary] = defaultdict(_Vocabulary)
         for key, lemma in self.known.items():
             form, upos, xpos = key.rsplit("\t", 2)
-            lemmas, lemma_of = found[coarse_tag((upos, xpos))]
-            lemmas.add(lemma.lower())
-            if lemma_of.setdefault(form.lower(), lemma) != lemma:
-                lemma_of[form.lower()] = ""
+            found[coarse_tag((upos, xpos))].add(form.lower(), xpos, lemma)
         return found
 
 
 def known_key(form: str, tag: Tag) -> str:
     return f"{index_spelling(form)}\t{tag[0]}\t{tag[1]}"
-
-
-def _no_words() -> _Vocabulary:
-    return _Vocabulary(set(), {})
 
 
 def _broken_words(sentences: Sequence[Sentence]) -> Iterable[tuple[str, Tag, str]]:
@@ -176,10 +187,6 @@ def _counts(words: list[str], client: Client | None) -> dict[str, int]:
 
 
 def _best(form: str, candidates: Mapping[str, float], counts: Mapping[str, int]) -> str:
-    if form[0].isdigit():
-        # `30,000` is commoner than its lemma `30000`, which is no less a number for that.
-        return max(candidates, key=candidates.__getitem__)
-
     def score(lemma: str) -> float:
         ratio = (counts[lemma] + 2) / (counts[form] + 2)
         return candidates[lemma] + min(math.log(ratio), _MOST_FOR_A_COUNT)
