@@ -19,6 +19,7 @@ from headcount_parser.network.buckets import positions_of
 from headcount_parser.network.model import Network
 from headcount_parser.network_training import train_on
 from tests.constituency.conftest import phrase_tree
+from tests.network.explanations import check_the_pairs_part
 from tests.network.toy_networks import SMALL, right, toy_treebank
 
 REASON = "needs PyTorch and transformers, the extra `network`"
@@ -116,13 +117,14 @@ def test_a_sentence_far_too_long_for_the_encoder_is_parsed(toy, toy_client, netw
     assert PhraseParser(network, toy_client).parse(words).words == words
 
 
-def test_it_is_pickled_and_explained_like_any_network(toy, toy_client, network):
+def test_it_is_pickled_and_explained_like_any_network(toy, toy_client, network, tmp_path):
     parser, copy = Parser(network, toy_client), pickle.loads(pickle.dumps(network))
     words = toy.held_out[0].forms
     assert Parser(copy, toy_client).parse_tokens(words) == parser.parse_tokens(words)
     reasons = network.reasons(Tokens([words]), toy_client)
     assert list(reasons.annotation.heads) == parser.parse_tokens(words).heads
     assert not np.allclose(reasons.scores.whole, reasons.scores.without_pairs)
+    check_the_pairs_part(parser, toy.index, words, tmp_path / "robbed")
 
 
 def test_a_stopped_training_goes_on_to_the_same_weights(settings, tmp_path):

@@ -12,9 +12,12 @@ from headcount_parser import Parser, PhraseParser, Sentence, explain
 from headcount_parser.errors import ModelError, WrongCountsError
 from headcount_parser.formats.conllu import FEATS, LEMMA
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.mst.settings import Settings as MstSettings
+from headcount_parser.mst.training import train_parser
 from headcount_parser.network.model import Network
 from tests.constituency.conftest import phrase_tree
 from tests.http.corpus import plain_http
+from tests.network.explanations import check_the_pairs_part
 from tests.network.toy_networks import right
 from tests.support.servers import HEADCOUNT, ServerProcess
 from tests.support.trees import tree_of
@@ -107,9 +110,7 @@ def test_an_explanations_parts_sum_to_its_margin(toy, toy_client, toy_model, par
     assert set(causes) == {None, "pair_counts"}
 
 
-def test_a_networks_parts_are_what_its_odds_lose_without_each_kind_of_counts(
-    toy, toy_client, of_phrases
-):
+def test_a_networks_word_vectors_are_worth_what_its_odds_lose_last(toy, toy_client, of_phrases):
     words = toy.held_out[0].forms
     arc = explain(Parser(of_phrases, toy_client), Sentence.of(words))[4]
     tokens = Tokens([words])
@@ -120,7 +121,32 @@ def test_a_networks_parts_are_what_its_odds_lose_without_each_kind_of_counts(
         scores = next(of_phrases.passes(tokens, counted)).forward.arcs[0, arc.word]
         odds.append(scores[arc.chosen.head] - scores[arc.rival.head])
     assert arc.margin == pytest.approx(odds[0], abs=1e-3)
-    assert arc.parts == pytest.approx([*-np.diff(odds), odds[-1]], abs=1e-3)
+    assert arc.parts.word_vectors == pytest.approx(odds[1] - odds[2], abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["network", "mst"])
+def test_the_pairs_shown_are_worth_what_an_index_with_chances_counts_loses(
+    toy, toy_client, parser, tmp_path, kind
+):
+    if kind == "mst":
+        settings = MstSettings(table_bits=18, features=("affinity", "association", "preposition"))
+        parser = Parser(train_parser(toy.train, toy_client, settings), toy_client)
+    for number, gold in enumerate(toy.held_out[:2]):
+        check_the_pairs_part(parser, toy.index, gold.forms, tmp_path / str(number))
+
+
+@pytest.mark.parametrize("kind", ["network", "mst"])
+def test_pairs_without_a_count_have_no_part(toy, toy_client, toy_model, parser, kind):
+    parser, uncounted = parser if kind == "network" else Parser(toy_model, toy_client), 0
+    for gold in toy.held_out[:4]:
+        for arc in filter(lambda arc: arc.rival, explain(parser, Sentence.of(gold.forms))):
+            head, rival = arc.chosen, arc.rival
+            assert arc.parts.pair_counts == pytest.approx(head.web_score - rival.web_score)
+            for candidate in (head, rival):
+                if not any(query.frequency for query in candidate.queries):
+                    uncounted += 1
+                    assert candidate.web_score == 0
+    assert uncounted
 
 
 def test_three_copies_of_the_corpus_give_the_same_scores(toy, parser, path, make_index):

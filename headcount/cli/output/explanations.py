@@ -35,9 +35,11 @@ def describe(arc: "Explanation") -> Iterator[str]:
 
 
 def _evidence(candidate: "Candidate") -> Iterator[str]:
-    yield f"  {candidate.form} (word {candidate.head}), from counts {candidate.web_score:+.2f}"
+    yield f"  {candidate.form} (word {candidate.head}), from its pairs {candidate.web_score:+.2f}"
     seen = [query for query in candidate.queries if query.frequency]
-    for query in seen[:_QUERIES_SHOWN] or candidate.queries[:1]:
+    # The pairs come first, and only paraphrases may be left out.
+    most = max(_QUERIES_SHOWN, sum(query.expected is not None for query in seen))
+    for query in seen[:most] or candidate.queries[:1]:
         chance = "" if query.expected is None else f"  (by chance {query.expected:,.1f})"
         yield f"    {figure(query.frequency, query.at_least):>18}  {query.pattern}{chance}"
     for name, weight in candidate.features[:3]:

@@ -68,15 +68,15 @@ class Feature(BaseModel):
 class Candidate(BaseModel):
     head: int
     form: str
-    web_score: float
+    web_score: float = Field(description="What the counts of its queries add in its favour.")
     queries: list[CountedQuery]
     features: list[Feature]
 
 
 class Parts(BaseModel):
-    pair_counts: float
+    pair_counts: float = Field(description="The head's `web_score` less the rival's.")
     word_vectors: float
-    rest: float
+    rest: float = Field(description="Grammar and context, and all other counts.")
 
 
 class Explanation(BaseModel):

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from headcount_parser.arrays import Floats, Ints
+from headcount_client import Contexts
+from headcount_parser.arrays import Floats, Ints, offsets_of
 from headcount_parser.decoding.rivals import decode_forcing
 from headcount_parser.formats.conllu import Annotation
 from headcount_parser.learning.features import name_features
@@ -13,8 +14,11 @@ from headcount_parser.models import Scores, Support
 from headcount_parser.mst.attacher import Analysis, Attacher
 from headcount_parser.mst.graph import arcs_of, tree_parts
 from headcount_parser.mst.templates import usable
+from headcount_parser.web_features.association import expected_counts
 from headcount_parser.web_features.features import WebFeatures
-from headcount_parser.web_features.queries import Counted, queries_behind
+from headcount_parser.web_features.lookup import Arcs, Lookup
+from headcount_parser.web_features.paraphrase import PLACES
+from headcount_parser.web_features.queries import Counted, WordPairs, are_among, queries_behind
 
 
 class MstReasons:
@@ -27,6 +31,7 @@ class MstReasons:
     ) -> None:
         batch, graph = analysis.batch, analysis.batch.graph
         self.annotation, self._attacher, self._batch = annotation, attacher, batch
+        self._web, self._evidence = web, analysis.evidence
         ends = zip(graph.argument.tolist(), graph.head.tolist(), strict=True)
         self._arcs = {pair: arc for arc, pair in enumerate(ends)}
         self._queries: dict[int, list[Counted]] = {}
@@ -64,5 +69,26 @@ class MstReasons:
 
     def support(self, word: int, head: int) -> Support:
         arc = self._arcs[word, head]
-        features = self._features[arc]
-        return Support(sum(weight for _, weight in features), self._queries.get(arc, []), features)
+        return Support(self._queries.get(arc, []), self._features[arc])
+
+    def scores_by_chance(self, pairs: WordPairs) -> Floats:
+        assert self._web and self._evidence, "pairs were found without counts"
+        lookup, _, direct, indirect, partners = self._evidence
+        direct = _by_chance(pairs, lookup, direct, direct.argument)
+        if indirect:
+            indirect = _by_chance(pairs, lookup, indirect, partners[indirect.argument])
+        groups = self._web.groups(self._evidence._replace(direct=direct, indirect=indirect))
+        return self._attacher.score(self._batch._replace(web=groups))
+
+
+def _by_chance(pairs: WordPairs, lookup: Lookup, arcs: Arcs, other: Ints) -> Arcs:
+    """`arcs` has the counts of each head with `other`. The pairs lose their paraphrases too."""
+    is_among, contexts = are_among(pairs, lookup, arcs.head, other), {}
+    for place in PLACES:
+        offsets, words, counts = getattr(arcs.counts, place)
+        sizes = np.diff(offsets)
+        kept, offsets = np.repeat(~is_among, sizes), offsets_of(np.where(is_among, 0, sizes))
+        contexts[place] = Contexts(offsets, words[kept], counts[kept])
+    chance = np.rint(expected_counts(arcs.counts, lookup.corpus_size)).astype(np.int64)
+    gaps = np.where(is_among[:, None] & (arcs.counts.gaps > 0), chance[:, None], arcs.counts.gaps)
+    return arcs._replace(counts=arcs.counts.replaced(gaps=gaps, **contexts))

@@ -30,6 +30,7 @@ class TorchEncoder:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         # Its own dropout stays off in training too: it costs time, and there are few passes.
         self._module = module.to(self.device).eval()
+        self._last_read: tuple[Ints, Floats] | None = None
 
     @classmethod
     def fetch(cls, name: str) -> "TorchEncoder":
@@ -87,9 +88,13 @@ class TorchEncoder:
 
     def read(self, rows: Ints) -> Floats:
         """The states, for the rest of the network to parse with."""
+        # An explanation parses one sentence many times, each with other counts.
+        if (last := self._last_read) and np.array_equal(last[0], rows):
+            return last[1]
         is_mixed = has_bfloat16(self.device)
         with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, is_mixed):
             states: Floats = self.states(rows).float().cpu().numpy()
+        self._last_read = rows, states
         return states
 
 

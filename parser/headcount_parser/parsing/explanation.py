@@ -1,16 +1,16 @@
 """Why each word got its head: the rival head, and the counts and features behind both."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from headcount_parser.arrays import Floats, Ints
 from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, ID, Row, Sentence
 from headcount_parser.formats.tags import ROOT
 from headcount_parser.models import Reasons
 from headcount_parser.parsing.dependencies import Parser
 from headcount_parser.parsing.pieces import split_long
-from headcount_parser.web_features.queries import Counted
+from headcount_parser.web_features.queries import Counted, WordPairs, pairs_found
 
 _FEATURES_SHOWN = 5
 
@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
     """The head's ID, or 0 for the root."""
     form: str
     web_score: float
-    """What all the counts add to the arc's own score."""
+    """What the counts of its `queries` add to its standing against the other candidate."""
     queries: list[Counted]
     features: list[tuple[str, float]]
     """The web features that weigh most, for or against."""
@@ -44,12 +44,14 @@ class Candidate(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """They sum to the margin, which loses the first two as the model is given less."""
+    """They sum to the margin."""
 
     pair_counts: float
+    """What it would lose if the counts that the two candidates show were those of chance."""
     word_vectors: float
     """In the MST parser, the word classes."""
     rest: float
+    """Grammar and context, and all other counts."""
 
     @property
     def cause(self) -> str | None:
@@ -69,7 +71,7 @@ class Explanation(NamedTuple):
     margin: float | None
     """How much better the chosen tree scores than the best one with the rival."""
     changed: bool
-    """Whether the model picks the rival without the counts, and their parts favour the head."""
+    """Whether the model picks the rival without the counts, mostly for want of their two parts."""
     parts: Parts | None = None
     cause: str | None = None
     """What changed it: `pair_counts` or `word_vectors`, whichever has the larger part."""
@@ -103,23 +105,38 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
 
 def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
     tree, plain = map(reasons.decode, (reasons.scores.whole, reasons.scores.without_counts))
-    best = np.array([reasons.tree_score(scores, tree) for scores in reasons.scores])
 
     def candidate(place: int, head: int) -> Candidate:
-        web_score, queries, features = reasons.support(place, head)
+        queries, features = reasons.support(place, head)
         number, form = words[head - 1][: FORM + 1] if head else ("0", ROOT)
         heaviest = sorted(features, key=lambda feature: -abs(feature[1]))[:_FEATURES_SHOWN]
-        return Candidate(int(number), form, web_score, queries, heaviest)
+        return Candidate(int(number), form, 0, queries, heaviest)
+
+    @lru_cache(maxsize=1)
+    def scores_by_chance(pairs: WordPairs) -> Floats:
+        return reasons.scores_by_chance(pairs) if pairs else reasons.scores.whole
+
+    def margin(scores: Floats, other: Ints) -> float:
+        return reasons.tree_score(scores, tree) - reasons.tree_score(scores, other)
 
     for place, word in enumerate(words, 1):
         head, differs = int(tree[place]), plain[place] != tree[place]
         other = reasons.best_tree(place, int(plain[place]), has_arc=bool(differs))
-        about = int(word[ID]), word[FORM], word[DEPREL], candidate(place, head)
+        about, chosen = (int(word[ID]), word[FORM], word[DEPREL]), candidate(place, head)
         if other[place] == head:
-            yield Explanation(*about, None, None, changed=False)
+            yield Explanation(*about, chosen, None, None, changed=False)
             continue
-        margins = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
-        whole, of_words, rest = margins.tolist()
-        parts = Parts(whole - of_words, of_words - rest, rest)
-        rival, cause = candidate(place, int(other[place])), parts.cause if differs else None
-        yield Explanation(*about, rival, whole, bool(cause), parts, cause)
+        rival = candidate(place, int(other[place]))
+        whole, without_pairs, without_counts = (margin(each, other) for each in reasons.scores)
+        without_own, without_shown = (
+            margin(scores_by_chance(pairs_found(queries)), other)
+            for queries in (chosen.queries, chosen.queries + rival.queries)
+        )
+        chosen = chosen._replace(web_score=whole - without_own)
+        rival = rival._replace(web_score=without_shown - without_own)
+        shown, vectors = whole - without_shown, without_pairs - without_counts
+        parts = Parts(shown, vectors, rest=without_shown - vectors)
+        # A change that is mostly the work of other pairs has no cause that could be shown.
+        is_explained = differs and shown + vectors > without_shown - without_pairs
+        cause = parts.cause if is_explained else None
+        yield Explanation(*about, chosen, rival, whole, bool(cause), parts, cause)

@@ -7,7 +7,7 @@ import { grammarOf, relationName } from "./names.js";
 
 /** @import {Candidate, Explanation, Linker, Query, Word} from "./types.js" */
 
-const PARTS = ["Counts of word pairs", "Each word’s usual company", "Grammar and context"];
+const PARTS = ["Counts of these pairs", "Each word’s usual company", "Grammar and all else"];
 const MORE_THAN_CHANCE = 1.5;
 
 /** @param {number} number */
@@ -43,9 +43,7 @@ export function evidence(word, explanation, linkTo) {
 function verdict({ chosen, rival, cause }) {
   if (!rival) return "No other head came close.";
   if (!cause)
-    return rival.head
-      ? ["The next best head is ", named(rival), "."]
-      : "Next best, it would be the root.";
+    return rival.head ? ["The rival head is ", named(rival), "."] : "Else it would be the root.";
   const without = [
     "Without the counts it would ",
     ...(rival.head ? ["depend on ", named(rival)] : ["be the root"]),
@@ -57,23 +55,11 @@ function verdict({ chosen, rival, cause }) {
       "What changed that is the company that each word keeps in the corpus, more than any count of the two together.",
     ];
   }
-  const unseen =
-    " The pairs below do not show it by themselves: the parser also weighs which words they are, how telling an absence is, and the pairs around them.";
-  return [
-    ...without,
-    "The counts of word pairs changed that.",
-    lift(chosen.queries) > lift(rival.queries) ? "" : unseen,
-  ];
+  return [...without, "The counts of the pairs below changed that."];
 }
 
 /** @param {Query[]} queries @param {"count" | "expected"} figure */
 const sum = (queries, figure) => queries.reduce((all, own) => all + Number(own[figure]), 0);
-
-/** How many times as often as chance an arc's pairs occur. @param {Query[]} queries */
-function lift(queries) {
-  const pairs = queries.filter((own) => own.expected);
-  return pairs.length ? sum(pairs, "count") / sum(pairs, "expected") : 0;
-}
 
 /** @param {string} role @param {Candidate} found @param {Linker} linkTo */
 function candidate(role, found, linkTo) {
