@@ -129,14 +129,14 @@ class Lemmas:
             lemmas[word] = _best(forms[word], candidates, counts)
         return lemmas
 
-    def _nearly_known(self, form: str, tag: Tag) -> str | None:
-        """`Children` is known as `children`, and the participle `won` as a past tense."""
+    def _nearly_known(self, form: str, tag: Tag) -> str:
+        """`Children` is known as `children`, and the participle `won` as a past tense. Or empty."""
         word, vocabulary = index_spelling(form).lower(), self._vocabularies[coarse_tag(tag)]
-        lemma = self.known.get(known_key(word, tag))
+        lemma = self.known.get(known_key(word, tag), "")
         if not lemma and word not in vocabulary.lemmas:
-            lemma = vocabulary.lemma_of.get(word)
+            lemma = vocabulary.lemma_of.get(word, "")
         # Where only the letter case is in question, the edits decide.
-        return lemma if lemma and lemma.lower() != word else None
+        return lemma if lemma.lower() != word else ""
 
     def _candidates(self, form: str, tag: Tag, scores: Floats) -> dict[str, float]:
         """The network's best lemmas, with their scores. No two differ only in letter case."""
