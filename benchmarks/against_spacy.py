@@ -38,7 +38,7 @@ def main(
         return sum(map(len, nlp.pipe(text.splitlines(), batch_size=batch_size)))
 
     with headcount.load_parser(model, index) as parser:
-        threadpool_limits(1)
+        threadpool_limits(1)  # For spaCy's sake, as more threads would fight over the core.
         ways: dict[str, Callable[[str], int]] = {
             "Headcount": lambda text: sum(len(each.words) for each in parser.parse_text(text)),
             **{f"spaCy, batches of {size}": partial(theirs, size) for size in (16, 64, 256)},

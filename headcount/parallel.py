@@ -10,8 +10,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 from headcount.parsers import load_parser, load_phrase_parser
 from headcount_common.cores import core_count
 from headcount_common.errors import HeadcountError
@@ -99,13 +97,12 @@ def _parse_batch(job: ParseJob, numbered: tuple[int, list[Sentence]]) -> list[st
 def _load(job: ParseJob) -> Parser | PhraseParser:
     """Loads the parser, and sets this whole process up for a long run of it."""
     parser = job.load()
-    # The matrices are small, so BLAS's further threads would only spin.
-    threadpool_limits(1)
     settle_for_a_long_run()
     return parser
 
 
 @cache
 def _load_in_worker(job: ParseJob) -> Parser | PhraseParser:
-    os.environ["HEADCOUNT_THREADS"] = "1"  # The other cores have workers of their own.
+    # The other cores have workers of their own. OpenMP's threads are a pretrained encoder's.
+    os.environ["HEADCOUNT_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
     return _load(job)

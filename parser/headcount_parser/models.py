@@ -27,6 +27,10 @@ class PhraseModel(Model, Protocol):
 
 class DependencyModel(Model, Protocol):
     @property
+    def words_at_once(self) -> int:
+        """The size of batch that suits it."""
+
+    @property
     def needs_tags(self) -> bool: ...
 
     @property

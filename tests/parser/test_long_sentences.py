@@ -4,8 +4,6 @@ import time
 import tracemalloc
 from itertools import cycle, islice
 
-from threadpoolctl import threadpool_limits
-
 import headcount
 from headcount_parser import Sentence, explain
 
@@ -31,6 +29,6 @@ def test_the_time_for_explanations():
             explain(parser, Sentence.of(WORDS[start : start + length]))
         return time.thread_time() - before
 
-    with headcount.load_parser() as parser, threadpool_limits(1):
+    with headcount.load_parser() as parser:
         explain(parser, Sentence.of(WORDS[:20]))
         assert seconds(1000) < 5 * seconds(25)

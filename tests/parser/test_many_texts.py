@@ -59,7 +59,7 @@ def test_texts_share_their_requests_for_counts(parser, monkeypatch):
         return pairs(*arguments, **options)
 
     monkeypatch.setattr(parser.client, "pairs", counted)
-    assert parser.parse_texts(["We row."] * 1500) == parser.parse_texts(["We row."]) * 1500
+    assert parser.parse_texts(["We row."] * 4100) == parser.parse_texts(["We row."]) * 4100
     assert 2 < len(calls) < 10
 
 

@@ -1,10 +1,13 @@
 """Counts that contain the treebank, against an index that was built without each sentence."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from headcount import connect
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.web_features import vectors as word_vectors
 from headcount_parser.web_features.lookup import Lookup
 from headcount_parser.web_features.overlap import Overlap
 from headcount_parser.web_features.vectors import learn_vectors
@@ -33,6 +36,23 @@ def test_a_sentence_is_looked_up_as_if_it_had_never_been_counted(make_index, cop
         vectors = learn_vectors(whole, TOKENS.types, 30, 8, 0)
         ours, theirs = (rows[row[30:40]] for rows, row in map(vectors.of_tokens, lookups))
         assert ours == pytest.approx(theirs, abs=0.01)
+
+
+def test_a_words_vector_is_the_same_alone_among_many_and_when_asked_again(make_index, monkeypatch):
+    monkeypatch.setattr(word_vectors, "_TOP_NEIGHBOURS", 4)
+    monkeypatch.setattr(word_vectors, "_CACHED_WORDS", 5)
+    with connect(make_index(LINES)) as client:
+        stored = learn_vectors(client, TOKENS.types, 10, 4, 1000)
+
+        def vectors(model, words):
+            rows, row_of_token = model.of_tokens(Lookup(client, Tokens([words])))
+            return rows[row_of_token].tolist()
+
+        expected = vectors(stored, TOKENS.types)
+        fetching = replace(stored, words=[], vectors=stored.vectors[:0])
+        assert [vectors(fetching, [word])[0] for word in TOKENS.types] == expected
+        assert vectors(fetching, TOKENS.types) == expected
+        assert len(fetching._fetched) <= 5 < len(expected)
 
 
 def contexts(pairs, place):

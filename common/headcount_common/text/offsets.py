@@ -4,15 +4,12 @@ On the way to words, lines are rejoined, printers' hyphens and invisible charact
 ligatures are spelled out and accents are composed. No other letter is lost or moved.
 """
 
-import re
 import unicodedata
 
 from headcount_common.text.characters import decomposed_letters
 
 Span = tuple[int, int]
 """The offset of the first character, and of the one after the last."""
-
-_SPACE = re.compile(r"\s*")
 
 
 class WordFinder:
@@ -25,9 +22,10 @@ class WordFinder:
         """What is left of the last character read, which may stand for several."""
 
     def find(self, word: str) -> Span:
-        space = _SPACE.match(self._text, self._read)
-        first = space.end() if space else self._read
-        if not self._unused and self._text.startswith(word, first):
+        text, first = self._text, self._read
+        while text[first : first + 1].isspace():
+            first += 1
+        if not self._unused and text.startswith(word, first):
             self._read = first + len(word)
         else:
             first = min(self._take(letter) for c in word for letter in decomposed_letters(c))

@@ -89,6 +89,9 @@ def split_sentences(paragraph: str, language: str = ENGLISH) -> list[list[Token]
         for token in line.split(" "):
             while seen[end].isspace():
                 end += 1
+            if seen.startswith(token, end):  # Nearly always: one word, spelled as it was written.
+                tokens.append(Token(end, end := end + len(token), (token,)))
+                continue
             start, words = end, []
             for word in token.split(WORD_JOINT):
                 words.append(_as_written(word, seen, end))

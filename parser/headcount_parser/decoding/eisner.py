@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_common.kernels import kernel
+from headcount_common.kernels import borrowing_kernel, kernel
 from headcount_parser.arrays import Floats, Ints
 
 
 class Chart(NamedTuple):
-    """The best score of each part of a tree, and the choice that gave it."""
+    """The best score of each part of a tree."""
 
     complete: Floats
+    """[h, e]: h with all its descendants on one side, out to e."""
     attached: Floats
-    last_argument: Ints
-    split: Ints
+    """[h, a]: the arc from h to a, with all the words between them."""
 
 
 @kernel
@@ -36,29 +36,21 @@ def eisner(scores: Floats) -> Ints:
 
 @kernel
 def fill_chart(scores: Floats) -> Chart:
+    """Only the best tree's choices are needed, so they are found afterwards."""
     n = len(scores)
-    # complete[h, e]: h with all its descendants on one side, out to e.
-    # attached[h, a]: the arc from h to a, with all the words between them.
     complete, attached = np.zeros((n, n), np.float32), np.zeros((n, n), np.float32)
-    last_argument, split = np.zeros((n, n), np.int64), np.zeros((n, n), np.int64)
     for width in range(1, n - 1):
         for left in range(1, n - width):
             right = left + width
             # attached = max over k of complete[left, k] + complete[right, k + 1], plus the arc
-            best, split[left, right] = np.float32(-np.inf), left
-            for k in range(left, right):
-                if complete[left, k] + complete[right, k + 1] > best:
-                    best, split[left, right] = complete[left, k] + complete[right, k + 1], k
-            attached[left, right] = best + scores[right, left]
-            attached[right, left] = best + scores[left, right]
+            between = _best_sum(complete[left, left:right], complete[right, left + 1 :])
+            attached[left, right] = between + scores[right, left]
+            attached[right, left] = between + scores[left, right]
             # complete[h, e] = max over a of attached[h, a] + complete[a, e]
-            for head, end, first in ((left, right, left + 1), (right, left, left)):
-                best, last_argument[head, end] = np.float32(-np.inf), first
-                for a in range(first, first + width):
-                    if attached[head, a] + complete[a, end] > best:
-                        best, last_argument[head, end] = attached[head, a] + complete[a, end], a
-                complete[head, end] = best
-    return Chart(complete, attached, last_argument, split)
+            after, before = slice(left + 1, right + 1), slice(left, right)
+            complete[left, right] = _best_sum(attached[left, after], complete[after, right])
+            complete[right, left] = _best_sum(attached[right, before], complete[before, left])
+    return Chart(complete, attached)
 
 
 @kernel
@@ -67,9 +59,33 @@ def write_heads(chart: Chart, pending: list[tuple[int, int]], heads: Ints) -> No
     while pending:
         head, end = pending.pop()
         while head != end:
-            a = chart.last_argument[head, end]
+            side = slice(head + 1, end + 1) if head < end else slice(end, head)
+            a = side.start + _best_place(chart.attached[head, side], chart.complete[side, end])
             heads[a] = head
-            k = chart.split[min(head, a), max(head, a)]
+            k = best_split(chart, min(head, a), max(head, a))
             pending.append((a, end))
             pending.append((a, k + (a > head)))
             end = k + (a < head)
+
+
+@kernel
+def best_split(chart: Chart, left: int, right: int) -> int:
+    """The last word that hangs from `left`, when an arc joins it to `right`."""
+    return left + _best_place(chart.complete[left, left:right], chart.complete[right, left + 1 :])
+
+
+@borrowing_kernel
+def _best_sum(one: Floats, other: Floats) -> np.float32:
+    best = np.float32(-np.inf)
+    for at in range(len(one)):
+        best = max(best, one[at] + other[at])
+    return best
+
+
+@borrowing_kernel
+def _best_place(one: Floats, other: Floats) -> int:
+    best = 0
+    for at in range(len(one)):
+        if one[at] + other[at] > one[best] + other[best]:
+            best = at
+    return best

@@ -11,7 +11,7 @@ import numpy as np
 
 from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
-from headcount_parser.decoding.eisner import Chart, fill_chart, write_heads
+from headcount_parser.decoding.eisner import Chart, best_split, fill_chart, write_heads
 
 _FORCE = 1000.0
 """Added to an arc's score or taken from it, to make a decoder take or avoid it."""
@@ -97,7 +97,7 @@ def _fill_outside(scores: Floats, chart: Chart) -> _Outside:
 @kernel
 def _tree_with(chart: Chart, outside: _Outside, word: int, head: int) -> Ints:
     """Climbs from the arc to the top, and gathers the complete parts that join it on the way."""
-    heads = np.full(len(chart.split), -1, np.int64)
+    heads = np.full(len(chart.complete), -1, np.int64)
     last = len(heads) - 1
     heads[word] = head
     if head == 0:
@@ -129,4 +129,5 @@ def _tree_with(chart: Chart, outside: _Outside, word: int, head: int) -> Ints:
 def _between(chart: Chart, one: int, other: int) -> list[tuple[int, int]]:
     """The two complete parts under an arc."""
     left, right = min(one, other), max(one, other)
-    return [(left, chart.split[left, right]), (right, chart.split[left, right] + 1)]
+    split = best_split(chart, left, right)
+    return [(left, split), (right, split + 1)]

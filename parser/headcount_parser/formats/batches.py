@@ -10,14 +10,16 @@ LONGEST_SENTENCE = 250
 _PAUSES = ((".", "!", "?", ";"), (",",))
 
 
-def in_batches(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Gather sentences into lists of about BATCH_WORDS words; fewer if the sentences are long."""
+def in_batches(
+    items: Iterable[Item], length: Callable[[Item], int], size: int = BATCH_WORDS
+) -> Iterator[list[Item]]:
+    """Gather sentences into lists of about `size` words; fewer if the sentences are long."""
     batch: list[Item] = []
     load = 0.0
     for item in items:
         batch.append(item)
         load += max(1, words := length(item), words * words / 50)
-        if load >= BATCH_WORDS:
+        if load >= size:
             yield batch
             batch, load = [], 0
     if batch:

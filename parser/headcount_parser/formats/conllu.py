@@ -107,9 +107,9 @@ class Sentence:
 
         Empty nodes go too, as only DEPS joins them to the sentence.
         """
-        self.rows = [row for row in self.rows if not _EMPTY_NODE.fullmatch(row[ID])]
+        self.rows = [r for r in self.rows if not ("." in r[ID] and _EMPTY_NODE.fullmatch(r[ID]))]
         for row in self.rows:
-            if len(row) > DEPS:
+            if len(row) > DEPS and row[DEPS] != "_":
                 if _NUMBER.fullmatch(row[DEPS]) and "=" not in row[MISC]:
                     row[MISC] = "_"
                 row[DEPS] = "_"

@@ -11,7 +11,7 @@ from headcount_common.text.layout import Layout, arrange, with_line_feeds
 from headcount_common.text.offsets import WordFinder
 from headcount_common.text.tokenizer import Token, split_sentences
 from headcount_parser.formats.arguments import checked_text, items_of
-from headcount_parser.formats.conllu import MISC, Sentence
+from headcount_parser.formats.conllu import Sentence
 from headcount_parser.formats.naming import single_line
 
 NOT_RAW_TEXT = (
@@ -19,6 +19,8 @@ NOT_RAW_TEXT = (
     "or in Python to `read_corpus`"
 )
 CONLLU_ROW = re.compile(r"^1(?:\t[^\t\n]*){9}$", re.MULTILINE)
+_BLANKS = ("_",) * 7
+"""From LEMMA to DEPS."""
 
 
 class RawText:
@@ -79,13 +81,14 @@ def _sentence(paragraph: str, tokens: Sequence[Token], *, opens_paragraph: bool)
     sentence = Sentence(has_own_lines=False)
     sentence.rows += [["# newpar"]] if opens_paragraph else []
     sentence.rows.append([f"# text = {paragraph[tokens[0].start : tokens[-1].end]}"])
-    for _, end, words in tokens:
-        first = len(sentence.words) + 1
-        rows = [[str(place), word, *"_" * 8] for place, word in enumerate(words, first)]
-        sentence.words += rows
-        if len(rows) > 1:
-            rows.insert(0, [f"{first}-{len(sentence.words)}", "".join(words), *"_" * 8])
-        if paragraph[end : end + 1].strip():
-            rows[0][MISC] = "SpaceAfter=No"
-        sentence.rows += rows
+    rows, words = sentence.rows, sentence.words
+    for _, end, parts in tokens:
+        misc = "SpaceAfter=No" if paragraph[end : end + 1].strip() else "_"
+        if len(parts) > 1:
+            places = f"{len(words) + 1}-{len(words) + len(parts)}"
+            rows.append([places, "".join(parts), *_BLANKS, misc])
+            misc = "_"
+        for form in parts:
+            words.append(row := [str(len(words) + 1), form, *_BLANKS, misc])
+            rows.append(row)
     return sentence

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from headcount_client import Client
+from headcount_parser.formats.batches import BATCH_WORDS
 from headcount_parser.formats.conllu import Annotation
 from headcount_parser.learning.model_files import Where, load_model, save_model
 from headcount_parser.learning.tokens import Tokens
@@ -48,6 +49,10 @@ class MstModel:
             and self.attacher.weights.fills(self.settings.table_bits)
             and self.labeller.model.is_sound(2 * dimensions)
         )
+
+    @property
+    def words_at_once(self) -> int:
+        return BATCH_WORDS
 
     @property
     def needs_tags(self) -> bool:

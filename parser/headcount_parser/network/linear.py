@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats
-from headcount_parser.network.operators import Operator
+from headcount_parser.learning.operators import Operator
 
 Linear = Callable[[Floats], Floats]
 """From [row, input] to [row, output]."""

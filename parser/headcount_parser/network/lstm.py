@@ -9,12 +9,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
+from headcount_parser.learning.operators import Operator
 from headcount_parser.network.linear import rounded_weights
-from headcount_parser.network.operators import Operator
 
 _EXTREMES = np.array([-1, 1], np.float32)
-_LARGEST_INPUT = 5
+_LARGEST_INPUT = np.float32(5)
 """Larger ones are cut. From 3 to 6, the starter is as accurate as with floats."""
 _GATES = [0, 3, 1, 2]
 """From PyTorch's order to ONNX's, which is input, output, forget, candidate."""
@@ -50,9 +51,19 @@ class BiLstm:
 
     def __call__(self, x: Floats, lengths: Ints) -> Floats:
         """[sentence, place, unit] in and out. `lengths` leave out the root."""
-        count, places, width = x.shape
-        inputs = np.empty((places, count, width + len(_EXTREMES)), np.float32)
-        x.swapaxes(0, 1).clip(-_LARGEST_INPUT, _LARGEST_INPUT, out=inputs[..., :width])
-        inputs[..., width:] = _LARGEST_INPUT * _EXTREMES
-        states = self._run(inputs, lengths.astype(np.int32) + 1)  # [place, direction, sentence, :]
-        return states[..., : self._size].transpose(2, 0, 1, 3).reshape(count, places, -1)
+        states = self._run(_with_extremes(x), lengths.astype(np.int32) + 1)
+        # [place, direction, sentence, unit]
+        return states[..., : self._size].transpose(2, 0, 1, 3).reshape(*x.shape[:2], -1)
+
+
+@kernel
+def _with_extremes(x: Floats) -> Floats:
+    """[place, sentence, input]"""
+    count, places, width = x.shape
+    inputs = np.empty((places, count, width + len(_EXTREMES)), np.float32)
+    for place, sentence in np.ndindex(places, count):
+        given, row = x[sentence, place], inputs[place, sentence]
+        for at in range(width):
+            row[at] = min(max(given[at], -_LARGEST_INPUT), _LARGEST_INPUT)
+        row[width], row[width + 1] = -_LARGEST_INPUT, _LARGEST_INPUT
+    return inputs

@@ -53,5 +53,5 @@ class Network(Scorer):
         return NetworkReasons(self, tokens, client)
 
     def trees(self, sentences: Iterable[list[str]], client: Client | None) -> Iterator[Tree]:
-        for batch in in_batches(sentences, len):
+        for batch in in_batches(sentences, len, self.words_at_once):
             yield from best_trees(self, batch, client)

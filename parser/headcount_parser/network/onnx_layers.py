@@ -1,24 +1,20 @@
-"""The network's layers for parsing: numpy arrays, with their arithmetic in ONNX Runtime.
-
-Nothing here calls BLAS, whose threads would spin between products this small.
-"""
+"""The network's layers for parsing: numpy arrays, with their arithmetic in ONNX Runtime."""
 
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from headcount_common.kernels import fast_math_kernel
+from headcount_common.kernels import fast_math_kernel, kernel
 from headcount_parser.arrays import Floats, Ints
+from headcount_parser.learning.operators import Operator, matmul
 from headcount_parser.network.linear import Linear, float_linear, integer_linear
 from headcount_parser.network.lstm import BiLstm
-from headcount_parser.network.operators import Operator
 
 _LEAST_ROUNDED_INPUTS = 64
 """With fewer, rounding takes longer than it saves."""
 _LEAST_CHANCE = 1e-13
 """Far smaller ones become denormal numbers, on which arithmetic is slow."""
 
-matmul = Operator("MatMul", np.float32, np.float32)
 _tanh = Operator("Tanh", np.float32)
 _softmax = Operator("Softmax", np.float32)
 _without_tiny = Operator("ThresholdedRelu", np.float32, alpha=_LEAST_CHANCE)
@@ -42,8 +38,8 @@ class OnnxLayers:
 
     def embed(self, name: str, rows: Ints, shape: tuple[int, int]) -> Floats:
         table = self._weights[name].reshape(shape)
-        total: Floats = table.take(np.moveaxis(rows, -1, 0), axis=0).sum(axis=0)
-        return total
+        bags = np.ascontiguousarray(rows).reshape(-1, rows.shape[-1])
+        return _sums_of_rows(table, bags).reshape(*rows.shape[:-1], -1)
 
     def bilstm(self, name: str, x: Floats, lengths: Ints, size: int) -> Floats:
         if name not in self._lstms:
@@ -80,6 +76,16 @@ class OnnxLayers:
 
     def softmax(self, x: Floats) -> Floats:
         return _without_tiny(_softmax(x))
+
+
+@kernel
+def _sums_of_rows(table: Floats, bags: Ints) -> Floats:
+    sums = np.zeros((len(bags), table.shape[1]), np.float32)
+    for bag in range(len(bags)):
+        for row in bags[bag]:
+            for unit in range(table.shape[1]):
+                sums[bag, unit] += table[row, unit]
+    return sums
 
 
 @fast_math_kernel

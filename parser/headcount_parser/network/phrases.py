@@ -12,10 +12,10 @@ from headcount_parser.decoding.spans import Spans, best_spans, span_number, span
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.batches import LONGEST_SENTENCE, in_batches, pieces_of
 from headcount_parser.formats.tree import Phrase, Tree
+from headcount_parser.learning.operators import matmul
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.classes import NO_PHRASE, chains_of
 from headcount_parser.network.forward import Forward
-from headcount_parser.network.onnx_layers import matmul
 from headcount_parser.network.scorer import Pass, Scorer
 
 _SPANS_AT_ONCE = 512
@@ -43,7 +43,7 @@ def best_trees(
 ) -> Iterator[Tree]:
     """The pieces of a long sentence lie side by side under the root."""
     pieces = [[words[piece] for piece in pieces_of(words)] for words in batch]
-    runs = in_batches(chain.from_iterable(pieces), len)
+    runs = in_batches(chain.from_iterable(pieces), len, network.words_at_once)
     trees = chain.from_iterable(_whole_trees(network, run, client) for run in runs)
     for words, its_pieces in zip(batch, pieces, strict=True):
         tags, phrases = list[str](), list[Phrase]()

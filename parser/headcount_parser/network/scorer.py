@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from headcount_client import Client
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.decoding.arcs import best_heads
+from headcount_parser.formats.batches import BATCH_WORDS
 from headcount_parser.formats.conllu import Annotation
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.buckets import by_length, make_bucket, positions_of, rows_of
@@ -23,7 +24,7 @@ from headcount_parser.network.settings import Settings
 from headcount_parser.network.spelling import Spelling
 from headcount_parser.web_features.lookup import Lookup
 
-_BUCKET_WORDS, _PADDING = 1000, 0.08
+_BUCKET_WORDS, _PADDING = 1000, 0.04
 _BUCKET_ARCS = 100_000
 
 
@@ -51,6 +52,11 @@ class Scorer:
         if not reader:
             raise ValueError("a network needs a spelling or an encoder")
         return reader
+
+    @property
+    def words_at_once(self) -> int:
+        """Among many sentences, more are of one length, and less work goes into padding."""
+        return 3 * BATCH_WORDS
 
     @property
     def sizes(self) -> Sizes:

@@ -23,11 +23,11 @@ class Spelling:
 
     @classmethod
     def learn(cls, tokens: Tokens) -> "Spelling":
-        keys, kept = _keys(tokens), []
+        (keys, kind), kept = _keys(tokens), []
         for column, least in zip(keys.T, _LEAST_USES, strict=True):
-            distinct, uses = np.unique(column[tokens.words], return_counts=True)
+            distinct, uses = np.unique(column[kind[tokens.words]], return_counts=True)
             kept.append(distinct[uses >= least])
-        return cls(np.unique(np.concatenate([*kept, keys[0, :1]])))
+        return cls(np.unique(np.concatenate([*kept, keys[kind[0], :1]])))
 
     @property
     def size(self) -> int:
@@ -35,9 +35,10 @@ class Spelling:
 
     def rows(self, tokens: Tokens) -> Ints:
         """[position, piece]"""
-        keys = _keys(tokens)
+        keys, kind = _keys(tokens)
         place = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[place] == keys, place + 1, UNKNOWN)
+        rows: Ints = np.where(self.keys[place] == keys, place + 1, UNKNOWN)[kind]
+        return rows
 
     def lengths(self, tokens: Tokens, rows: Ints) -> Ints:
         """Each sentence's length in words, by which the LSTMs' work grows."""
@@ -51,6 +52,10 @@ def chances_of_hiding(rows: Ints, size: int) -> Floats:
     return chances.astype(np.float32)
 
 
-def _keys(tokens: Tokens) -> Keys:
-    positions = np.arange(tokens.nowhere + 1)
-    return row_keys(tokens.group(_PIECES, positions, {"w": positions}))
+def _keys(tokens: Tokens) -> tuple[Keys, Ints]:
+    """The pieces of `nowhere`, of a root and of each distinct word; and each position's row."""
+    kind = tokens.type_of + 2
+    kind[tokens.nowhere] = 0
+    positions = np.zeros(len(tokens.types) + 2, np.int64)
+    positions[kind] = np.arange(len(kind))
+    return row_keys(tokens.group(_PIECES, positions, {"w": positions})), kind

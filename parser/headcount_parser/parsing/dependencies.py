@@ -65,9 +65,10 @@ class Parser(BaseParser[DependencyModel]):
             )
         given = enumerate(items_of(sentences, "sentences", "an iterable of Sentence"))
         prepared = (self.prepared(sentence, f"sentences[{place}]") for place, sentence in given)
-        for batch in in_batches(prepared, lambda each: len(each.words)):
+        size = self.model.words_at_once
+        for batch in in_batches(prepared, _length, size):
             pieces = [split_long(sentence, predict=predict) for sentence in batch]
-            for some in in_batches(chain.from_iterable(pieces), lambda piece: len(piece.words)):
+            for some in in_batches(chain.from_iterable(pieces), _length, size):
                 annotation, first = self.model.annotate(self.tokens_of(some), self.client), 0
                 for piece in some:
                     piece.fill_in(annotation, first)
@@ -102,3 +103,7 @@ class Parser(BaseParser[DependencyModel]):
         root, *others = (word for piece in pieces for word in piece.words if word[HEAD] == "0")
         for word in others:
             word[HEAD], word[DEPREL] = root[ID], loose
+
+
+def _length(sentence: Sentence | Piece) -> int:
+    return len(sentence.words)

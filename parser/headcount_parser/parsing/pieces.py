@@ -37,9 +37,13 @@ class Piece(NamedTuple):
 
 def split_long(sentence: Sentence, *, predict: bool = False) -> list[Piece]:
     """Unless `predict` is given, a column is kept if the sentence has anything in it."""
-    has_lemmas = not predict and any(lemma != "_" for lemma in sentence.lemmas)
+    has_lemmas = not predict and _has_any(sentence.lemmas)
     # Where lemmas are given, `_` says that a word has no features.
-    has_feats = has_lemmas or (not predict and any(feats != "_" for feats in sentence.feats))
+    has_feats = has_lemmas or (not predict and _has_any(sentence.feats))
     return [
         Piece(sentence.words[span], has_lemmas, has_feats) for span in pieces_of(sentence.forms)
     ]
+
+
+def _has_any(column: list[str]) -> bool:
+    return column.count("_") < len(column)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount_parser.learning.blas import matmul
 from headcount_parser.learning.features import Column, Group, Templates, joined, table
+from headcount_parser.learning.operators import matmul
 from headcount_parser.learning.tokens import Attributes, Tokens, Vectors, distance_bin
 from headcount_parser.web_features.lookup import Arcs, Lookup
 from headcount_parser.web_features.vectors import STEPS, WordVectors, learn_vectors, unit

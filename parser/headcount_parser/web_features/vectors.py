@@ -4,8 +4,8 @@ A word's counts with the commonest words, as log(1 + ratio to chance), are proje
 vector. Any word in the index gets one, seen in training or not.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from headcount_parser.web_features.own_counts import MARKS, OwnCounts
 
 STEPS = 127
 _TOP_NEIGHBOURS = 1000
+_FEW_WORDS = 16
+_CACHED_WORDS, _LONGEST_CACHED_WORD = 50_000, 40
 _SWAYED_BY_ONE_SENTENCE = 100
 """A word with a higher count has much the same vector without any one of its sentences."""
 
@@ -35,12 +37,18 @@ class _Neighbours(NamedTuple):
     """By side."""
 
     @classmethod
-    def fetch(cls, client: Client, words: Sequence[str], contexts: list[str]) -> "_Neighbours":
+    def fetch(
+        cls, client: Client, words: Sequence[str], contexts: Mapping[str, int]
+    ) -> "_Neighbours":
         queries = [query for word in words for query in ([None, word], [word, None])]
-        tops = client.top(queries, _TOP_NEIGHBOURS, among=contexts)
-        numbers = {word: number for number, word in enumerate(contexts)}
-        context = np.array([numbers[word] for word in tops.words], np.int64)[tops.fill.reshape(-1)]
-        return cls(tops.offsets, context, tops.counts, tops.total)
+        # To name thousands of contexts takes longer than to get all of a few words' neighbours.
+        tops = client.top(queries, _TOP_NEIGHBOURS) if len(words) <= _FEW_WORDS else None
+        if tops is None or (np.diff(tops.offsets) == _TOP_NEIGHBOURS).any():
+            tops = client.top(queries, _TOP_NEIGHBOURS, among=list(contexts))
+        numbers = np.array([contexts.get(word, -1) for word in tops.words], np.int64)
+        context = numbers[tops.fill.reshape(-1)]
+        kept = context >= 0
+        return cls(offsets_of(kept)[tops.offsets], context[kept], tops.counts[kept], tops.total)
 
     def profiles(self, shares: NDArray[np.float64]) -> tuple[Ints, Ints, Floats]:
         """Each word's association with its neighbours: the offsets, columns and values of rows."""
@@ -60,9 +68,22 @@ class WordVectors:
     """The commonest words have the most neighbours to fetch, so a model keeps their vectors."""
     vectors: NDArray[np.int8]
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without what is cached."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+        return _numbers_of(self.words)
+
+    @cached_property
+    def _contexts(self) -> dict[str, int]:
+        return _numbers_of(self.contexts)
+
+    @cached_property
+    def _fetched(self) -> dict[tuple[str, str], bytes]:
+        """Other words' vectors, by their index's fingerprint and the word."""
+        return {}
 
     @cached_property
     def _projection(self) -> Floats:
@@ -85,13 +106,27 @@ class WordVectors:
         steps: NDArray[np.int8] = np.zeros((len(stored), self.dimensions), np.int8)
         steps[stored >= 0] = self.vectors[stored[stored >= 0]]
         if others := [lookup.words[word] for word in np.flatnonzero(stored < 0)]:
-            steps[stored < 0] = self._steps(_Neighbours.fetch(lookup.client, others, self.contexts))
+            steps[stored < 0] = self._of_others(lookup.client, others)
         rows = lookup.word_of_token.copy()
         if lookup.own:
             swayed, without = self._without_own(lookup.client, lookup.own)
             rows[swayed] = len(steps) + np.arange(len(swayed))
             steps = np.concatenate([steps, without])
         return np.divide(steps, STEPS, dtype=np.float32), rows
+
+    def _of_others(self, client: Client, words: list[str]) -> NDArray[np.int8]:
+        index, cache = client.info().fingerprint, self._fetched
+        # Another thread may empty the cache at any time.
+        found = {word: cache.get((index, word), b"") for word in words}
+        if missing := [word for word in words if not found[word]]:
+            steps = self._steps(_Neighbours.fetch(client, missing, self._contexts))
+            for word, vector in zip(missing, steps, strict=True):
+                if len(cache) >= _CACHED_WORDS:
+                    cache.clear()
+                found[word] = vector.tobytes()
+                if len(word) <= _LONGEST_CACHED_WORD:
+                    cache[index, word] = found[word]
+        return np.frombuffer(b"".join(found.values()), np.int8).reshape(len(words), -1)
 
     def _steps(self, neighbours: _Neighbours) -> NDArray[np.int8]:
         return _rounded(_project(*neighbours.profiles(self.context_shares), self._projection))
@@ -104,12 +139,12 @@ class WordVectors:
         swayed = np.flatnonzero((copies > 0) & (counts[word] <= _SWAYED_BY_ONE_SENTENCE * copies))
         word, sentence = word[swayed], sentence[swayed]
         distinct, number = np.unique(word, return_inverse=True)
-        whole = _Neighbours.fetch(client, [own.words[each] for each in distinct], self.contexts)
+        whole = _Neighbours.fetch(client, [own.words[each] for each in distinct], self._contexts)
         sides = (2 * number[:, None] + np.arange(2)).reshape(-1)
         sizes = np.diff(whole.offsets)[sides]
         side, place = spread(sizes)
         rows, token = whole.offsets[sides][side] + place, side // 2
-        numbers = {text: number for number, text in enumerate(own.words)}
+        numbers = _numbers_of(own.words)
         other = np.array([numbers.get(text, -1) for text in self.contexts])[whole.context[rows]]
         bigrams = np.where(side % 2, (word[token], other), (other, word[token]))
         left = (whole.counts[rows] - own.count(sentence[token], dict(enumerate(bigrams)))).clip(0)
@@ -131,7 +166,8 @@ def learn_vectors(
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     words = [words[number] for number in ranked]
     shares = counts[ranked[:contexts]] / client.info().orders[1].total
-    offsets, columns, values = _Neighbours.fetch(client, words, words[:contexts]).profiles(shares)
+    neighbours = _Neighbours.fetch(client, words, _numbers_of(words[:contexts]))
+    offsets, columns, values = neighbours.profiles(shares)
     if not len(values):
         raise WrongCountsError(
             f"the index {client.info().name} has no bigram of the treebank's words; "
@@ -145,6 +181,10 @@ def learn_vectors(
     projection = (axes.T / np.sqrt(strengths.clip(1e-3))).astype(np.float16)
     steps = _rounded(_project(offsets, columns, values, projection.astype(np.float32)))
     return WordVectors(words[:contexts], shares, projection, words[:stored], steps[:stored])
+
+
+def _numbers_of(words: Sequence[str]) -> dict[str, int]:
+    return {word: number for number, word in enumerate(words)}
 
 
 @fast_math_kernel

@@ -85,3 +85,7 @@ def _weights(name: str, array: NDArray[Any]) -> Any:
 def _array(name: str, element: type[np.generic]) -> dict[str, Any]:
     """An input or output of any shape."""
     return {"name": name, "type": {"tensor_type": {"elem_type": _ELEMENTS[element]}}}
+
+
+matmul = Operator("MatMul", np.float32, np.float32)
+"""`one @ other`, without BLAS, whose threads would spin between small products."""
