@@ -75,7 +75,11 @@ class OnnxLayers:
         return _tanh(x)
 
     def softmax(self, x: Floats) -> Floats:
-        return _without_tiny(_softmax(x))
+        return softmax(x)
+
+
+def softmax(x: Floats) -> Floats:
+    return _without_tiny(_softmax(x))
 
 
 @kernel
