@@ -71,7 +71,7 @@ class Explanation(NamedTuple):
     margin: float | None
     """How much better the chosen tree scores than the best one with the rival."""
     changed: bool
-    """Whether the model picks the rival without the counts, mostly for want of their two parts."""
+    """Whether the model picks the rival without the counts, and their parts favour the head."""
     parts: Parts | None = None
     cause: str | None = None
     """What changed it: `pair_counts` or `word_vectors`, whichever has the larger part."""
@@ -136,7 +136,5 @@ def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
         rival = rival._replace(web_score=without_shown - without_own)
         shown, vectors = whole - without_shown, without_pairs - without_counts
         parts = Parts(shown, vectors, rest=without_shown - vectors)
-        # A change that is mostly the work of other pairs has no cause that could be shown.
-        is_explained = differs and shown + vectors > without_shown - without_pairs
-        cause = parts.cause if is_explained else None
+        cause = parts.cause if differs else None
         yield Explanation(*about, chosen, rival, whole, bool(cause), parts, cause)

@@ -52,10 +52,10 @@ function verdict({ chosen, rival, cause }) {
   if (cause === "word_vectors") {
     return [
       ...without,
-      "What changed that is the company that each word keeps in the corpus, more than any count of the two together.",
+      "The company that each word keeps in the corpus speaks for the head, more than the pairs below do.",
     ];
   }
-  return [...without, "The counts of the pairs below changed that."];
+  return [...without, "The counts of the pairs below speak for the head."];
 }
 
 /** @param {Query[]} queries @param {"count" | "expected"} figure */
