@@ -83,9 +83,10 @@ def text_files(data: Path, work: Path) -> list[Path]:
 
 
 def silver_files(data: Path, work: Path) -> list[Path]:
-    silver = {text: work / f"silver/{text.stem}.conllu.gz" for text in text_files(data, work)}
+    texts = text_files(data, work)
+    silver = {text: work / f"silver/{text.stem}.conllu.gz" for text in texts}
     if missing := {text: path for text, path in silver.items() if not path.exists()}:
-        label = partial(_label, teacher(data, work))
+        label = partial(_label, teacher(data, work), texts[0])
         with process_pool(os.cpu_count() or 1) as pool, show_progress() as progress:
             for done, _ in enumerate(pool.map(label, missing, missing.values()), 1):
                 progress("Files parsed by the teacher", done, len(missing))
@@ -93,21 +94,26 @@ def silver_files(data: Path, work: Path) -> list[Path]:
 
 
 @cache
-def _loaded(model: Path) -> Network:
+def _loaded(model: Path, sample: Path) -> Network:
     import torch
+
+    from scripts.starter.integers import round_encoder
 
     torch.set_num_threads(1)
     settle_for_a_long_run()
-    return Network.load(model)
+    network = Network.load(model)
+    if not torch.cuda.is_available():
+        round_encoder(network, orjson.loads(sample.read_bytes()))
+    return network
 
 
-def _label(model: Path, text: Path, path: Path) -> None:
-    chance = random.Random(text.stem)
+def _label(model: Path, sample: Path, text: Path, path: Path) -> None:
+    network, chance = _loaded(model, sample), random.Random(text.stem)
     # The encoder is fastest on a batch of one length.
     sentences = sorted(orjson.loads(text.read_bytes()), key=lambda words: len(" ".join(words)))
     with _whole(path) as draft, xopen(draft, "wt", encoding="utf-8", threads=0) as file:
         for batch in in_batches(sentences, len):
-            for sentence in _parsed_both_ways(_loaded(model), batch):
+            for sentence in _parsed_both_ways(network, batch):
                 file.write(_as_people_type(sentence, chance).conllu())
 
 

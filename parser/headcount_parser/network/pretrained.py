@@ -68,10 +68,14 @@ class TorchEncoder:
         for name, parameter in restored.weights.items():
             stored = torch.from_numpy(weights[name])
             parameter.copy_(stored.reshape(parameter.shape))
-        for layer in module.modules() if has_bfloat16(restored.device) else ():
-            if isinstance(layer, torch.nn.Linear):
+        if has_bfloat16(restored.device):
+            for layer in restored.linear_layers:
                 layer.bfloat16()
         return restored
+
+    @property
+    def linear_layers(self) -> list[torch.nn.Linear]:
+        return [layer for layer in self._module.modules() if isinstance(layer, torch.nn.Linear)]
 
     @property
     def weights(self) -> dict[str, Tensor]:

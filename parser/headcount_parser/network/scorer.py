@@ -1,9 +1,9 @@
 """A network's weights, and what they make of a batch's words."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,9 @@ from headcount_parser.network.onnx_layers import OnnxLayers
 from headcount_parser.network.settings import Settings
 from headcount_parser.network.spelling import Spelling
 from headcount_parser.web_features.lookup import Lookup
+
+if TYPE_CHECKING:
+    from headcount_parser.network.pretrained import TorchEncoder
 
 _BUCKET_WORDS, _PADDING = 1000, 0.04
 _BUCKET_ARCS = 100_000
@@ -65,18 +68,22 @@ class Scorer:
 
     def __getstate__(self) -> dict[str, object]:
         """Another process lays the weights out anew."""
-        return {name: value for name, value in vars(self).items() if name != "_layers"}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def pretrained(self) -> "TorchEncoder | None":
+        if not self.encoder:
+            return None
+        check_extra("a network with a pretrained encoder", "torch", "transformers")
+        from headcount_parser.network.pretrained import TorchEncoder
+
+        return TorchEncoder.restore(self.encoder, self.weights)
 
     @cached_property
     def _layers(self) -> OnnxLayers:
         names = [name for name in self.weights if not name.startswith(PREFIX)]
         weights = {name: self.weights[name].astype(np.float32) for name in names}
-        if not self.encoder:
-            return OnnxLayers(weights)
-        check_extra("a network with a pretrained encoder", "torch", "transformers")
-        from headcount_parser.network.pretrained import TorchEncoder
-
-        return OnnxLayers(weights, TorchEncoder.restore(self.encoder, self.weights).read)
+        return OnnxLayers(weights, self.pretrained.read if self.pretrained else None)
 
     def count(self, tokens: Tokens, client: Client | None) -> CountInputs:
         if self.web:
