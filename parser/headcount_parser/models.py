@@ -8,7 +8,7 @@ from headcount_parser.arrays import Floats, Ints
 from headcount_parser.formats.conllu import Annotation
 from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.tokens import Tokens
-from headcount_parser.web_features.queries import Counted, WordPairs
+from headcount_parser.web_features.queries import Counted
 from headcount_parser.web_features.trained import TrainedCounts
 
 
@@ -54,6 +54,8 @@ class Scores(NamedTuple):
 
 
 class Support(NamedTuple):
+    web_score: float
+    """What the arc's own score gains from the counts of `queries`, over those of chance."""
     queries: list[Counted]
     features: list[tuple[str, float]]
 
@@ -72,6 +74,3 @@ class Reasons(Protocol):
     def tree_score(self, scores: Floats, tree: Ints) -> float: ...
 
     def support(self, word: int, head: int) -> Support: ...
-
-    def scores_by_chance(self, pairs: WordPairs) -> Floats:
-        """The whole scores, if these pairs' counts were what chance gives. Those of 0 stay."""

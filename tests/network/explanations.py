@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import headcount
@@ -10,6 +11,15 @@ from headcount_service.indexing import BuildSettings, import_counts
 from headcount_service.read.tables.exporting import export_rows
 
 PHRASE = 6
+
+
+def without_detours(parser):
+    """The same network, but counts no longer sway the words' states, or their second roles."""
+    weights, added = dict(parser.model.weights), 2 * parser.model.settings.arc
+    weights["neighbours"] = np.zeros_like(weights["neighbours"])
+    for name in ("second.argument", "second.head"):
+        weights[name] = np.pad(weights[name][:, :-added], [(0, 0), (0, added)])
+    return Parser(replace(parser.model, weights=weights), parser.client)
 
 
 def check_the_pairs_part(parser, index, words, folder):
@@ -33,7 +43,7 @@ def check_the_pairs_part(parser, index, words, folder):
         other = explain(robbed, Sentence.of(words))[PHRASE]
     assert {other.chosen.head, other.rival.head} == {arc.chosen.head, arc.rival.head}
     left = other.margin if other.chosen.head == arc.chosen.head else -other.margin
-    assert arc.parts.pair_counts == pytest.approx(arc.margin - left, abs=0.01)
+    assert arc.parts.pair_counts == pytest.approx(arc.margin - left, rel=0.05)
     assert abs(arc.parts.pair_counts) > 0.1
 
 

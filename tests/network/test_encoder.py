@@ -19,7 +19,7 @@ from headcount_parser.network.buckets import positions_of
 from headcount_parser.network.model import Network
 from headcount_parser.network_training import train_on
 from tests.constituency.conftest import phrase_tree
-from tests.network.explanations import check_the_pairs_part
+from tests.network.explanations import check_the_pairs_part, without_detours
 from tests.network.toy_networks import SMALL, right, toy_treebank
 
 REASON = "needs PyTorch and transformers, the extra `network`"
@@ -124,7 +124,7 @@ def test_it_is_pickled_and_explained_like_any_network(toy, toy_client, network, 
     reasons = network.reasons(Tokens([words]), toy_client)
     assert list(reasons.annotation.heads) == parser.parse_tokens(words).heads
     assert not np.allclose(reasons.scores.whole, reasons.scores.without_pairs)
-    check_the_pairs_part(parser, toy.index, words, tmp_path / "robbed")
+    check_the_pairs_part(without_detours(parser), toy.index, words, tmp_path / "robbed")
 
 
 def test_a_stopped_training_goes_on_to_the_same_weights(settings, tmp_path):

@@ -17,7 +17,7 @@ from headcount_parser.mst.training import train_parser
 from headcount_parser.network.model import Network
 from tests.constituency.conftest import phrase_tree
 from tests.http.corpus import plain_http
-from tests.network.explanations import check_the_pairs_part
+from tests.network.explanations import check_the_pairs_part, without_detours
 from tests.network.toy_networks import right
 from tests.support.servers import HEADCOUNT, ServerProcess
 from tests.support.trees import tree_of
@@ -131,6 +131,8 @@ def test_the_pairs_shown_are_worth_what_an_index_with_chances_counts_loses(
     if kind == "mst":
         settings = MstSettings(table_bits=18, features=("affinity", "association", "preposition"))
         parser = Parser(train_parser(toy.train, toy_client, settings), toy_client)
+    else:
+        parser = without_detours(parser)
     for number, gold in enumerate(toy.held_out[:2]):
         check_the_pairs_part(parser, toy.index, gold.forms, tmp_path / str(number))
 

@@ -18,7 +18,7 @@ def tree_lines(arcs: list["Explanation"]) -> Iterator[str]:
         head = f"{arc.label} of {arc.chosen.form}" if arc.chosen.head else arc.label
         change = ""
         if arc.cause and arc.rival:
-            change = f"  (without counts: {arc.rival.form}; changed by {_CAUSES[arc.cause]})"
+            change = f"  (without counts: {arc.rival.form}; favoured by {_CAUSES[arc.cause]})"
         yield f"{arc.word:>3}  {arc.form:<{width}}  {head}{change}"
 
 

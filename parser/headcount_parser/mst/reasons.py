@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from headcount_client import Contexts
-from headcount_parser.arrays import Floats, Ints, offsets_of
+from headcount_parser.arrays import Floats, Ints
 from headcount_parser.decoding.rivals import decode_forcing
 from headcount_parser.formats.conllu import Annotation
 from headcount_parser.learning.features import name_features
@@ -15,10 +15,10 @@ from headcount_parser.mst.attacher import Analysis, Attacher
 from headcount_parser.mst.graph import arcs_of, tree_parts
 from headcount_parser.mst.templates import usable
 from headcount_parser.web_features.association import expected_counts
-from headcount_parser.web_features.features import WebFeatures
-from headcount_parser.web_features.lookup import Arcs, Lookup
+from headcount_parser.web_features.features import Evidence, WebFeatures
+from headcount_parser.web_features.lookup import Arcs
 from headcount_parser.web_features.paraphrase import PLACES
-from headcount_parser.web_features.queries import Counted, WordPairs, are_among, queries_behind
+from headcount_parser.web_features.queries import Counted, queries_behind
 
 
 class MstReasons:
@@ -31,14 +31,15 @@ class MstReasons:
     ) -> None:
         batch, graph = analysis.batch, analysis.batch.graph
         self.annotation, self._attacher, self._batch = annotation, attacher, batch
-        self._web, self._evidence = web, analysis.evidence
         ends = zip(graph.argument.tolist(), graph.head.tolist(), strict=True)
         self._arcs = {pair: arc for arc, pair in enumerate(ends)}
         self._queries: dict[int, list[Counted]] = {}
         self._features: dict[int, list[tuple[str, float]]] = defaultdict(list)
-        of_classes = []
+        self._gains, of_classes = np.zeros_like(analysis.scores), []
         if web and analysis.evidence:
             self._queries = queries_behind(web, analysis.evidence)
+            by_chance = batch._replace(web=web.groups(_by_chance(analysis.evidence)))
+            self._gains = analysis.scores - attacher.score(by_chance)
             of_classes = [g for g in batch.web if g.templates == web.templates.get("classes")]
             weights, strings = attacher.weights.values, web.strings(batch.tokens)
             for group in batch.web:
@@ -69,26 +70,18 @@ class MstReasons:
 
     def support(self, word: int, head: int) -> Support:
         arc = self._arcs[word, head]
-        return Support(self._queries.get(arc, []), self._features[arc])
-
-    def scores_by_chance(self, pairs: WordPairs) -> Floats:
-        assert self._web and self._evidence, "pairs were found without counts"
-        lookup, _, direct, indirect, partners = self._evidence
-        direct = _by_chance(pairs, lookup, direct, direct.argument)
-        if indirect:
-            indirect = _by_chance(pairs, lookup, indirect, partners[indirect.argument])
-        groups = self._web.groups(self._evidence._replace(direct=direct, indirect=indirect))
-        return self._attacher.score(self._batch._replace(web=groups))
+        gain = float(self._gains[self._batch.graph.arc_part[arc]])
+        return Support(gain, self._queries.get(arc, []), self._features[arc])
 
 
-def _by_chance(pairs: WordPairs, lookup: Lookup, arcs: Arcs, other: Ints) -> Arcs:
-    """`arcs` has the counts of each head with `other`. The pairs lose their paraphrases too."""
-    is_among, contexts = are_among(pairs, lookup, arcs.head, other), {}
-    for place in PLACES:
-        offsets, words, counts = getattr(arcs.counts, place)
-        sizes = np.diff(offsets)
-        kept, offsets = np.repeat(~is_among, sizes), offsets_of(np.where(is_among, 0, sizes))
-        contexts[place] = Contexts(offsets, words[kept], counts[kept])
-    chance = np.rint(expected_counts(arcs.counts, lookup.corpus_size)).astype(np.int64)
-    gaps = np.where(is_among[:, None] & (arcs.counts.gaps > 0), chance[:, None], arcs.counts.gaps)
-    return arcs._replace(counts=arcs.counts.replaced(gaps=gaps, **contexts))
+def _by_chance(evidence: Evidence) -> Evidence:
+    """Counts of 0 stay, and chance gives no paraphrases."""
+
+    def replaced(arcs: Arcs) -> Arcs:
+        expected = expected_counts(arcs.counts, evidence.lookup.corpus_size)
+        gaps = np.where(arcs.counts.gaps > 0, np.rint(expected).astype(np.int64)[:, None], 0)
+        none = Contexts(np.zeros(len(gaps) + 1, np.int64), *np.zeros((2, 0), np.int64))
+        return arcs._replace(counts=arcs.counts.replaced(gaps=gaps, **dict.fromkeys(PLACES, none)))
+
+    indirect = replaced(evidence.indirect) if evidence.indirect else None
+    return evidence._replace(direct=replaced(evidence.direct), indirect=indirect)

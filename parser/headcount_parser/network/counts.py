@@ -32,6 +32,13 @@ class CountInputs(NamedTuple):
     def without_pairs(self) -> "CountInputs":
         return self._replace(words=self.words * 0, gaps=self.gaps * 0)
 
+    def by_chance(self) -> "CountInputs":
+        """For one sentence: each pair's counts are those that chance gives. Counts of 0 stay."""
+        first = np.arange(len(self.words))[:, None]
+        later = self.words.take(first + np.arange(1, REACH + 1), mode="clip")
+        expected = np.rint(self.words[first] / self.corpus_size * later)
+        return self._replace(gaps=np.where(self.gaps > 0, expected[..., None], self.gaps))
+
     def without_vectors(self) -> "CountInputs":
         return self._replace(vectors=self.vectors * 0)
 

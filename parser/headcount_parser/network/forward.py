@@ -166,14 +166,29 @@ class Forward:
 
     @_once
     def arcs(self) -> Tensor:
-        roles = self._second_roles
-        scores = self.first_arcs + self._biaffine("second", *roles)
+        scores = self.first_arcs + self._biaffine("second", *self._second_roles)
         if not self._bucket.pairs.shape[-1]:
             return scores
-        count, size = scores.shape[:2]
-        marks = self._likely * self._layers.softmax(self.marker_scores)[..., 1:]
-        through = self._layers.matmul(marks.swapaxes(1, 2), self._pairs.reshape(count, size, -1))
-        return scores + self._weighed("through", through.reshape(self._pairs.shape), *roles)
+        return scores + self._through(self._pairs, self._marks)
+
+    @_once
+    def _marks(self) -> Tensor:
+        """[sentence, marker, word]: the chance that one is the other's preposition."""
+        return self._likely * self._layers.softmax(self.marker_scores)[..., 1:]
+
+    def _through(self, units: Tensor, marks: Tensor) -> Tensor:
+        """What each arc gets from the pair of its head and its argument's preposition."""
+        through = self._layers.matmul(marks.swapaxes(1, 2), units.reshape(*units.shape[:2], -1))
+        return self._weighed("through", through.reshape(units.shape), *self._second_roles)
+
+    def gains_over(self, other: "Forward", is_mark: Tensor) -> Tensor:
+        """What each arc gets from its own pairs' counts, beyond what those of `other` would give.
+
+        The words' states stay as they are. Only the markers in `is_mark` are an arc's own.
+        """
+        units = self._pairs - other._pairs
+        direct = self._weighed("first", units, *self._roles)
+        return direct + self._through(units, self._marks * is_mark)
 
     def label_scores(self, heads: Tensor) -> Tensor:
         """[sentence, place, class]. `heads` has, flattened, the row of each word's head."""

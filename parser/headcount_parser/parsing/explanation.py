@@ -1,16 +1,16 @@
 """Why each word got its head: the rival head, and the counts and features behind both."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from headcount_parser.arrays import Floats, Ints
+import numpy as np
+
 from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, ID, Row, Sentence
 from headcount_parser.formats.tags import ROOT
 from headcount_parser.models import Reasons
 from headcount_parser.parsing.dependencies import Parser
 from headcount_parser.parsing.pieces import split_long
-from headcount_parser.web_features.queries import Counted, WordPairs, pairs_found
+from headcount_parser.web_features.queries import Counted
 
 _FEATURES_SHOWN = 5
 
@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
     """The head's ID, or 0 for the root."""
     form: str
     web_score: float
-    """What the counts of its `queries` add to its standing against the other candidate."""
+    """What the arc's own score gains from the counts of `queries`, over those of chance."""
     queries: list[Counted]
     features: list[tuple[str, float]]
     """The web features that weigh most, for or against."""
@@ -47,7 +47,7 @@ class Parts(NamedTuple):
     """They sum to the margin."""
 
     pair_counts: float
-    """What it would lose if the counts that the two candidates show were those of chance."""
+    """The head's `web_score` less the rival's."""
     word_vectors: float
     """In the MST parser, the word classes."""
     rest: float
@@ -74,7 +74,7 @@ class Explanation(NamedTuple):
     """Whether the model picks the rival without the counts, and their parts favour the head."""
     parts: Parts | None = None
     cause: str | None = None
-    """What changed it: `pair_counts` or `word_vectors`, whichever has the larger part."""
+    """If it is changed: `pair_counts` or `word_vectors`, whichever has the larger part."""
 
     def as_dict(self) -> dict[str, Any]:
         """In plain values, for JSON."""
@@ -105,19 +105,13 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
 
 def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
     tree, plain = map(reasons.decode, (reasons.scores.whole, reasons.scores.without_counts))
+    best = np.array([reasons.tree_score(scores, tree) for scores in reasons.scores])
 
     def candidate(place: int, head: int) -> Candidate:
-        queries, features = reasons.support(place, head)
+        web_score, queries, features = reasons.support(place, head)
         number, form = words[head - 1][: FORM + 1] if head else ("0", ROOT)
         heaviest = sorted(features, key=lambda feature: -abs(feature[1]))[:_FEATURES_SHOWN]
-        return Candidate(int(number), form, 0, queries, heaviest)
-
-    @lru_cache(maxsize=1)
-    def scores_by_chance(pairs: WordPairs) -> Floats:
-        return reasons.scores_by_chance(pairs) if pairs else reasons.scores.whole
-
-    def margin(scores: Floats, other: Ints) -> float:
-        return reasons.tree_score(scores, tree) - reasons.tree_score(scores, other)
+        return Candidate(int(number), form, web_score, queries, heaviest)
 
     for place, word in enumerate(words, 1):
         head, differs = int(tree[place]), plain[place] != tree[place]
@@ -127,14 +121,9 @@ def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
             yield Explanation(*about, chosen, None, None, changed=False)
             continue
         rival = candidate(place, int(other[place]))
-        whole, without_pairs, without_counts = (margin(each, other) for each in reasons.scores)
-        without_own, without_shown = (
-            margin(scores_by_chance(pairs_found(queries)), other)
-            for queries in (chosen.queries, chosen.queries + rival.queries)
-        )
-        chosen = chosen._replace(web_score=whole - without_own)
-        rival = rival._replace(web_score=without_shown - without_own)
-        shown, vectors = whole - without_shown, without_pairs - without_counts
-        parts = Parts(shown, vectors, rest=without_shown - vectors)
+        margins = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
+        whole, without_pairs, without_counts = margins.tolist()
+        pairs, vectors = chosen.web_score - rival.web_score, without_pairs - without_counts
+        parts = Parts(pairs, vectors, rest=whole - pairs - vectors)
         cause = parts.cause if differs else None
         yield Explanation(*about, chosen, rival, whole, bool(cause), parts, cause)

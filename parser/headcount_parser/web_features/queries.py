@@ -1,11 +1,10 @@
 """The queries behind an arc's features, in the form in which a person would type them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from headcount_client import Pairs
 from headcount_parser.arrays import Ints
@@ -14,9 +13,6 @@ from headcount_parser.web_features.features import Evidence, WebFeatures
 from headcount_parser.web_features.lookup import Lookup
 
 _SYNTAX = re.compile(r"[*|\\]")
-
-WordPairs = frozenset[tuple[str | None, str | None]]
-"""First and last words, as the index spells them."""
 
 
 class Counted(NamedTuple):
@@ -34,22 +30,6 @@ class Counted(NamedTuple):
 
 def pattern_of(slots: Sequence[str | None]) -> str:
     return " ".join("*" if slot is None else _SYNTAX.sub(r"\\\g<0>", slot) for slot in slots)
-
-
-def pairs_found(queries: Iterable[Counted]) -> WordPairs:
-    """The pairs that have a count at any gap. A paraphrase, with no expected count, is no pair."""
-    found = (query for query in queries if query.frequency and query.expected is not None)
-    return frozenset((query.slots[0], query.slots[-1]) for query in found)
-
-
-def are_among(pairs: WordPairs, lookup: Lookup, one: Ints, other: Ints) -> NDArray[np.bool_]:
-    """For each two positions, whether their words are one of the pairs."""
-    words = np.array([*lookup.words, None], object)[lookup.word_at]
-    earlier, later = np.minimum(one, other), np.maximum(one, other)
-    among = np.zeros(earlier.shape, bool)
-    for first, last in pairs:
-        among |= (words == first)[earlier] & (words == last)[later]
-    return among
 
 
 def queries_behind(web: WebFeatures, evidence: Evidence) -> dict[int, list[Counted]]:
