@@ -14,7 +14,6 @@ from typing import Annotated
 
 import psutil
 import typer
-from threadpoolctl import threadpool_limits
 
 from benchmarks.treebanks import treebank
 from benchmarks.udpipe import UDPipe, bare_words
@@ -31,7 +30,6 @@ def main(
     udpipe: Annotated[Path, typer.Option(help="From benchmarks.train_udpipe.")],
 ) -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    threadpool_limits(1)
     peer = UDPipe(udpipe)
     with ServerProcess.counts(index, "--workers", 1) as server, Client(server.url) as client:
         parser = Parser.load(model, client)

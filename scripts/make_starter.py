@@ -5,6 +5,7 @@ python -m scripts.make_starter --data FOLDER --work FOLDER [--index INDEX] [PART
 
 import argparse
 import lzma
+import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -29,7 +30,7 @@ from headcount_parser.network.model import Network
 from headcount_service.indexing import BuildSettings, build_index, import_counts
 from headcount_service.read.tables.exporting import export_rows
 from headcount_service.starter import COUNTS_FILE, CUT_OFFS, starter_index
-from scripts.starter.lexicon import with_wordnet
+from scripts.starter.lexicon import WORDNET, with_wordnet
 from scripts.starter.teaching import student
 
 # Fewer and coarser weights than by default, to fit the package.
@@ -58,6 +59,8 @@ def make_dependency_model(options: argparse.Namespace) -> None:
 
 
 def make_network(options: argparse.Namespace) -> None:
+    if not WORDNET.exists():
+        sys.exit(f"{WORDNET} is missing; install Debian's wordnet-base")
     network = Network.load(student(options.data, options.work))
     with headcount.connect(starter_index()) as client:
         compact(with_wordnet(network, client)).save(STARTER_NETWORK)

@@ -1,12 +1,13 @@
 """`headcount train`."""
 
 from contextlib import nullcontext
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperOption
 
 import headcount
 from headcount.cli.options.common import AsJson, Encoding, IndexName, Seed
@@ -21,12 +22,16 @@ app = typer.Typer()
 class _Train(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Once TRAIN is named, `--silver *.conllu` can take all that the shell makes of it."""
-        spread: list[str] = []
-        for arg in args:
-            if spread[-2:-1] == ["--silver"] and not (
-                arg.startswith("-") or args[0].startswith("-")
-            ):
-                spread.append("--silver")
+        options = [each for each in self.params if isinstance(each, TyperOption)]
+        with_values = {name for each in options if not each.is_flag for name in each.opts}
+        spread, option, has_treebank = list[str](), "", False
+        for before, arg in pairwise(["", *args]):
+            if arg.startswith("--"):
+                option = arg.partition("=")[0]
+            elif before not in with_values:
+                if has_treebank and option == "--silver":
+                    spread.append(option)
+                has_treebank = True
             spread.append(arg)
         return super().parse_args(ctx, spread)
 

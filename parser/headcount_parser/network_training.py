@@ -1,10 +1,12 @@
 """Training a network on treebanks of either kind or both, and scoring it as it learns."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from headcount_client import Client
 from headcount_common.errors import HeadcountError
+from headcount_common.files.folders import files_under
 from headcount_common.progress import Progress, silent
 from headcount_parser.constituency.dependencies import as_sentence
 from headcount_parser.formats.batches import LONGEST_SENTENCE
@@ -13,7 +15,7 @@ from headcount_parser.formats.conllu import Sentence
 from headcount_parser.formats.kbest import Candidates
 from headcount_parser.formats.tree import Tree
 from headcount_parser.formats.treebanks import Treebank, stream_treebank
-from headcount_parser.learning.treebanks import Report, usable_sentences
+from headcount_parser.learning.treebanks import Report, of_usable_length, usable_sentences
 from headcount_parser.network.classes import Analysis
 from headcount_parser.network.model import Network
 from headcount_parser.network.settings import Settings
@@ -40,7 +42,7 @@ def train_on(
     progress: Progress = silent,
     report: Report = lambda fact: None,
 ) -> Network:
-    """`silver` are files of automatic parses, in `encoding`."""
+    """`silver` are files or folders of automatic parses, in `encoding`."""
     for kind, learnt, scored in zip(_KINDS, treebank, dev or (), strict=False):
         if scored is not None and learnt is None:
             raise HeadcountError(f"the dev set is {kind}, and the treebank is not")
@@ -49,14 +51,13 @@ def train_on(
     )
     analyses = [Analysis(sentence, None) for sentence in sentences]
     if treebank.trees is not None:
-        trees = [tree for tree in treebank.trees if tree.words]
-        usable_sentences(map(as_sentence, trees), report)
-        analyses += [_of_tree(t, treebank) for t in trees if len(t.words) <= LONGEST_SENTENCE]
+        trees = of_usable_length([tree for tree in treebank.trees if tree.words], report)
+        analyses += [_of_tree(tree, treebank) for tree in trees]
     return train_network(
         analyses,
         client,
         settings,
-        silver=_read_silver(silver, encoding, treebank, progress),
+        silver=_read_silver(silver, encoding, treebank, progress, report),
         score=_scorer(dev, client) if dev else None,
         checkpoint=checkpoint,
         progress=progress,
@@ -70,42 +71,50 @@ def _of_tree(tree: Tree, treebank: Treebank) -> Analysis:
 
 
 def _read_silver(
-    paths: Sequence[Path], encoding: str, treebank: Treebank, progress: Progress
+    paths: Sequence[Path], encoding: str, treebank: Treebank, progress: Progress, report: Report
 ) -> Iterator[Analysis]:
-    done = 0
-    for path in paths:
+    done = left_out = 0
+    # A mistyped name is to be found before the long read.
+    for path, files in [(path, list(files_under(path))) for path in paths]:
         before = done
-        for analysis in _silver_in(path, encoding, treebank):
-            yield analysis
+        for each in chain.from_iterable(_silver_in(file, encoding, treebank) for file in files):
+            if len(each.words) > LONGEST_SENTENCE:
+                left_out += 1
+                continue
+            if isinstance(each, Tree):
+                yield _of_tree(each, treebank)
+            else:
+                yield Analysis(each, _tree_beside(each) if treebank.trees else None)
             if (done := done + 1) % 1000 == 0:
                 progress("Silver sentences read", done, 0)
         if done == before:
             raise HeadcountError(f"{path} has no sentence of 1 to {LONGEST_SENTENCE} words")
+    if left_out:
+        report(f"Left out {left_out:,} silver sentences of more than {LONGEST_SENTENCE} words")
 
 
-def _silver_in(path: Path, encoding: str, treebank: Treebank) -> Iterator[Analysis]:
-    sentences, trees = found = stream_treebank(path, encoding=encoding)
+def _silver_in(path: Path, encoding: str, treebank: Treebank) -> Iterator[Sentence | Tree]:
+    found = stream_treebank(path, encoding=encoding)
     for kind, learnt, given in zip(_KINDS, treebank, found, strict=True):
-        if given and learnt is None:
-            raise HeadcountError(
-                f"{path} is not of the treebank's kind, but read as {kind}; "
-                "`parse` writes CoNLL-U, and `parse --phrases` trees"
-            )
-    for tree in trees or ():
-        if 0 < len(tree.words) <= LONGEST_SENTENCE:
-            yield _of_tree(tree, treebank)
-    for sentence in sentences or ():
-        if 0 < len(sentence.words) <= LONGEST_SENTENCE:
-            yield Analysis(sentence, _tree_beside(sentence) if treebank.trees else None)
+        for each in given or ():
+            if learnt is None:
+                raise HeadcountError(
+                    f"{path} is not of the treebank's kind, but read as {kind}; "
+                    "`parse` writes CoNLL-U, and `parse --phrases` trees"
+                )
+            if each.words:
+                yield each
 
 
 def _tree_beside(sentence: Sentence) -> Tree | None:
     brackets = sentence.comment(TREE_COMMENT) or ""
     tree = next(parse_brackets(brackets, sentence.source, sentence.line or 1), None)
-    if tree and len(tree.words) != len(sentence.words):
+    if not (tree and tree.words):
+        return None
+    if len(tree.words) != len(sentence.words):
         cause = f"the sentence has {len(sentence.words)} words, and its tree {len(tree.words)}"
         raise sentence.error(sentence.words[0], cause)
-    return tree and tree.without_repeats()
+    return tree.without_repeats()
 
 
 def score_dependencies(network: Network, client: Client | None, gold: list[Sentence]) -> Evaluation:

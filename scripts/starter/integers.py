@@ -14,14 +14,16 @@ _SENTENCES_SAMPLED = 64
 
 def round_encoder(teacher: Network, sentences: list[list[str]]) -> None:
     """The first of `sentences` show what each layer's inputs are like."""
-    assert teacher.pretrained
+    encoder = teacher.pretrained
+    assert encoder and teacher.encoder
     inputs = dict[torch.nn.Module, list[torch.Tensor]]()
 
     def note(layer: torch.nn.Module, arguments: tuple[torch.Tensor]) -> None:
         inputs.setdefault(layer, []).append(arguments[0].flatten(0, -2).float())
 
-    hooks = [layer.register_forward_pre_hook(note) for layer in teacher.pretrained.linear_layers]
-    teacher.annotate(Tokens(sentences[:_SENTENCES_SAMPLED]), None)
+    hooks = [layer.register_forward_pre_hook(note) for layer in encoder.linear_layers]
+    for words in sentences[:_SENTENCES_SAMPLED]:
+        encoder.read(teacher.encoder.rows(Tokens([words]))[None, :-1])
     for hook in hooks:
         hook.remove()
     for layer, seen in inputs.items():

@@ -4,7 +4,6 @@
 from which `student.model` learns.
 """
 
-import os
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from xopen import xopen
 
 from benchmarks.treebanks import trained, treebank
 from headcount.cli.output.progress import show_progress
+from headcount_common.cores import core_count
 from headcount_common.files.drafts import draft_folder
 from headcount_common.long_runs import settle_for_a_long_run
 from headcount_common.pools import process_pool
@@ -87,7 +87,7 @@ def silver_files(data: Path, work: Path) -> list[Path]:
     silver = {text: work / f"silver/{text.stem}.conllu.gz" for text in texts}
     if missing := {text: path for text, path in silver.items() if not path.exists()}:
         label = partial(_label, teacher(data, work), texts[0])
-        with process_pool(os.cpu_count() or 1) as pool, show_progress() as progress:
+        with process_pool(core_count()) as pool, show_progress() as progress:
             for done, _ in enumerate(pool.map(label, missing, missing.values()), 1):
                 progress("Files parsed by the teacher", done, len(missing))
     return list(silver.values())

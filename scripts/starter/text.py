@@ -97,8 +97,9 @@ def _sentences(paragraphs: Sequence[str]) -> Iterator[list[str]]:
 
 
 def _carelessly_punctuated(words: list[str], chance: random.Random) -> list[str]:
+    kept = words
     if chance.random() < _WITHOUT_COMMAS:
-        words = [word for word in words if word != ","]
-    if chance.random() < _WITHOUT_STOP and words[-1] == ".":
-        words = words[:-1]
-    return words
+        kept = [word for word in kept if word != ","]
+    if chance.random() < _WITHOUT_STOP and kept[-1:] == ["."]:
+        kept = kept[:-1]
+    return kept or words

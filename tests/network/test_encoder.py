@@ -3,6 +3,8 @@
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -127,6 +129,39 @@ def test_it_is_pickled_and_explained_like_any_network(toy, toy_client, network, 
     check_the_pairs_part(without_detours(parser), toy.index, words, tmp_path / "robbed")
 
 
+FORKING = """
+import multiprocessing, sys, torch, headcount
+from headcount_parser import Sentence
+
+def heads(words):
+    return [each.heads for each in parser.parse(Sentence.of(words) for _ in range(200))]
+
+torch.set_num_threads(2)
+parser, words = headcount.load_parser(*sys.argv[1:]), ["They", "abba", "the", "ab", "."]
+expected = heads(words)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(heads, [words]).get(timeout=120) == expected)
+"""
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="CUDA can't be forked")
+def test_a_fork_parses_after_its_parent_has_used_threads(toy, network, tmp_path):
+    network.save(tmp_path / "model")
+    command = [sys.executable, "-c", FORKING, tmp_path / "model", toy.index]
+    assert subprocess.check_output(command, text=True) == "True\n"
+
+
+def test_the_starters_teacher_gives_nearly_the_same_states_in_integers(toy, network):
+    from scripts.starter.integers import round_encoder
+
+    teacher, sentences = replace(network), [each.forms for each in toy.held_out]
+    round_encoder(teacher, sentences)
+    tokens = Tokens([words[::-1] for words in sentences])
+    rows = network.encoder.rows(tokens)[positions_of(tokens, np.arange(len(sentences)))]
+    errors = np.abs(teacher.pretrained.read(rows) - network.pretrained.read(rows))
+    assert 0 < errors.mean() < 0.03
+
+
 def test_a_stopped_training_goes_on_to_the_same_weights(settings, tmp_path):
     def stop(stage, done, total):
         if done > total / 2:
@@ -171,3 +206,13 @@ def test_what_is_no_encoder_is_refused(headcount, toy, folder, tmp_path):
     other = shutil.copytree(folder, tmp_path / "t5")
     transformers.T5Model(config).save_pretrained(other)
     assert "not an encoder like BERT" in error(other)
+    bare = shutil.copytree(folder, tmp_path / "bare", ignore=shutil.ignore_patterns("tok*", "voc*"))
+    assert "lacks the encoder's own tokenizer" in error(bare)
+    damaged = shutil.copytree(folder, tmp_path / "damaged")
+    config = json.loads((folder / "config.json").read_text())
+    (damaged / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 2}))
+    assert "lacks weights that its config.json names" in error(damaged)
+    (damaged / "config.json").write_text(json.dumps(config | {"hidden_size": 64}))
+    assert "can't load the encoder" in error(damaged)
+    (damaged / "model.safetensors").write_bytes((folder / "model.safetensors").read_bytes()[:999])
+    assert "can't load the encoder" in error(damaged)

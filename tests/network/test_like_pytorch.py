@@ -9,6 +9,7 @@ from headcount_parser.learning.tokens import Tokens
 from headcount_parser.network.buckets import Bucket, make_bucket, rows_of
 from headcount_parser.network.forward import Forward
 from headcount_parser.network.scorer import flat_rows
+from tests.released.questions import FIXTURES
 
 torch = pytest.importorskip("torch", reason="needs PyTorch, the extra `network`")
 
@@ -44,9 +45,18 @@ def test_the_scores_are_near(toy, toy_client, of_phrases):
         assert errors.mean() < spread / 50
 
 
-def test_the_starter_gives_nearly_all_the_same_heads_tags_and_labels(shared_data):
+def test_the_starter_gives_nearly_the_same_parses_of_our_sentences():
+    assert agreement([each.forms for each in read_conllu(FIXTURES / "treebank.conllu")]) > 0.995
+
+
+def test_the_starter_gives_nearly_the_same_parses_of_real_text(shared_data):
     gold = read_conllu(next((shared_data / "treebanks").glob("gum-dev*")))
-    sentences, same = [each.forms for each in gold][::5], []
+    assert agreement([each.forms for each in gold][::5]) > 0.995
+
+
+def agreement(sentences):
+    """The least of the shares of heads, tags and labels that are the same."""
+    same = []
     with headcount.load_parser() as parser:
         network = parser.model
         for lengths, is_word, ours, theirs in both_ways(network, sentences, parser.client):
@@ -56,4 +66,4 @@ def test_the_starter_gives_nearly_all_the_same_heads_tags_and_labels(shared_data
                 scores = forward.word_scores("tags"), forward.label_scores(array(flat_rows(heads)))
                 choices.append([heads, *(np.asarray(each).argmax(-1) for each in scores)])
             same.append(np.equal(*choices)[:, is_word])
-    assert np.hstack(same).mean(axis=1).min() > 0.995
+    return np.hstack(same).mean(axis=1).min()

@@ -66,6 +66,16 @@ def test_silver_words_overrule_no_lemma_and_add_no_label(toy, tmp_path):
     assert parsed.lemmas == with_morphology(toy.held_out[0]).lemmas
 
 
+def test_silver_text_without_features_does_not_teach_their_absence(toy, tmp_path):
+    silver = list(map(with_morphology, toy.train)) * 4
+    for word in (word for sentence in silver for word in sentence.words):
+        word[FEATS] = "_"
+    path = written(tmp_path / "silver", silver)
+    network = train_on(toy_treebank(), None, None, replace(SMALL, passes=3), silver=[path])
+    parsed = Parser(network).parse_tokens(toy.train[0].forms)
+    assert parsed.feats == with_morphology(toy.train[0]).feats != ["_"] * len(parsed.feats)
+
+
 def test_the_counts_of_silver_sentences_themselves_do_not_mislead(
     toy, toy_client, make_index, tmp_path
 ):
@@ -131,11 +141,14 @@ def test_the_commands_from_text_to_a_student(headcount, toy, path, tmp_path):
     text, train, model = tmp_path / "text", toy.folder / "train.conllu", tmp_path / "model"
     text.write_text("".join(" ".join(each.forms) + "\n" for each in SILVER[:100]))
     parsed = headcount("parse", text, "--model", path, "--counts", toy.index).out
-    for name in ("a.conllu", "b.conllu"):
-        (tmp_path / name).write_text(parsed)
-    silver = sorted(tmp_path.glob("*.conllu"))
-    run = headcount("train", train, "--network", "--silver", *silver, "--passes", 1, "--out", model)
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder" / "a.conllu").write_text(parsed)
+    endless = "".join(f"{n}\tso\t_\tX\tX\t_\t{n - 1}\tdep\t_\t_\n" for n in range(1, 300))
+    (tmp_path / "b.conllu").write_text(parsed + endless)
+    silver = tmp_path / "folder", tmp_path / "b.conllu"
+    run = headcount("train", "--network", train, "--silver", *silver, "--passes", 1, "--out", model)
     assert "Read 1,600 words of silver text" in run.err
+    assert "Left out 1 silver sentences" in run.err
     assert Network.load(model).classes.has_dependencies
 
 

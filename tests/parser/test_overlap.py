@@ -55,6 +55,20 @@ def test_a_words_vector_is_the_same_alone_among_many_and_when_asked_again(make_i
         assert len(fetching._fetched) <= 5 < len(expected)
 
 
+def test_a_vector_is_fetched_once_from_each_index(make_index, monkeypatch):
+    fetch, fetched = word_vectors._Neighbours.fetch, []
+    with connect(make_index(LINES)) as client, connect(make_index(LINES[:3])) as other:
+        model = learn_vectors(client, TOKENS.types, 10, 4, 0)
+        monkeypatch.setattr(
+            word_vectors._Neighbours, "fetch", lambda *given: fetched.append(1) or fetch(*given)
+        )
+        first, again, others = (
+            model.of_tokens(Lookup(each, TOKENS))[0].tolist() for each in (client, client, other)
+        )
+    assert first == again != others
+    assert len(fetched) == 2
+
+
 def contexts(pairs, place):
     offsets, words, counts = getattr(pairs, place)
     pair = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))

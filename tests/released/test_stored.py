@@ -11,9 +11,11 @@ from itertools import combinations, product
 import pytest
 
 from headcount_common.serving.bearer_tokens import Person, TokenFile
+from headcount_common.text.characters import index_spelling
 from headcount_parser.constituency.grammar.model import Grammar
 from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.errors import ModelError
+from headcount_parser.formats.conllu import LEMMA
 from headcount_parser.mst.model import MstModel
 from headcount_service.errors import DamagedIndexError
 from headcount_service.starter import starter_index
@@ -39,9 +41,17 @@ def index(request, release):
     return release(version).stored / name, release(version).answers[name]
 
 
-def assert_same_parses(found, released):
+def assert_same_parses(found, released, tolerance=0.01):
     assert found["sentences"] == released["sentences"]
-    assert found["margins"] == pytest.approx(released["margins"], abs=0.01)
+    assert found["margins"] == pytest.approx(released["margins"], abs=tolerance)
+
+
+def straightened(sentences):
+    return [
+        [*word[:LEMMA], index_spelling(word[LEMMA]), *word[LEMMA + 1 :]]
+        for words in sentences
+        for word in words
+    ]
 
 
 def assert_same_trees(found, released):
@@ -112,11 +122,13 @@ def test_a_grammar_and_a_reranker_give_their_trees(run, release, version, tmp_pa
     assert_same_trees(found, release(version).answers["trees"])
 
 
-def test_networks_give_their_parses_and_trees(release):
+def test_networks_give_their_parses_and_trees(release, monkeypatch):
+    """That release computed in floats, left curly quotes in lemmas, and kept fewer brackets."""
+    monkeypatch.setattr("headcount_parser.network.phrases._LIKELY_ENOUGH", 0.5)
     released = release("0.2.0")
     found = questions.network_parses(released.packed / "network.model", released.stored / "toy")
-    assert_same_parses(found, released.answers["network"])
-    assert found["words"] == released.answers["network"]["words"]
+    assert_same_parses(found, released.answers["network"], tolerance=0.3)
+    assert straightened(found["words"]) == straightened(released.answers["network"]["words"])
     trees = questions.network_trees(released.packed / "phrases.model", released.stored / "toy")
     assert trees == released.answers["phrases"]
 

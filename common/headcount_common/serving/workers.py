@@ -33,6 +33,8 @@ SMALL_JOBS_EACH = 4
 NICENESS_OF_BATCHES = 5
 # glibc would give threads heaps of their own, each of which grows to the largest need it has met.
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
+# A pretrained encoder would take every core for each job of each worker.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 
 
 class Workers:
@@ -154,7 +156,7 @@ class Workers:
         loop = asyncio.get_running_loop()
         control, theirs = socket.socketpair()
         command = [sys.executable, "-P", "-m", "headcount_common.serving.worker"]
-        environment = _ONE_HEAP | os.environ
+        environment = _ONE_HEAP | _ONE_THREAD | os.environ
         with (
             control,
             # Ctrl-C reaches a whole process group, and a worker must first finish its requests.

@@ -90,7 +90,8 @@ def split_sentences(paragraph: str, language: str = ENGLISH) -> list[list[Token]
             while seen[end].isspace():
                 end += 1
             if seen.startswith(token, end):  # Nearly always: one word, spelled as it was written.
-                tokens.append(Token(end, end := end + len(token), (token,)))
+                tokens.append(Token(end, end + len(token), (token,)))
+                end += len(token)
                 continue
             start, words = end, []
             for word in token.split(WORD_JOINT):

@@ -1,6 +1,7 @@
 """A dependency treebank, made ready for either learner."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,12 +9,14 @@ from headcount_common.errors import HeadcountError
 from headcount_parser.arrays import Ints
 from headcount_parser.formats.batches import LONGEST_SENTENCE
 from headcount_parser.formats.conllu import Sentence
+from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.tokens import Tokens
 
 _CROSSING_SHARE = 0.1
 """With crossing arcs in more of its sentences than this, a treebank counts as non-projective."""
 
 Report = Callable[[str], object]
+Annotated = TypeVar("Annotated", Sentence, Tree)
 
 
 def are_projective(sentences: Sequence[Sentence]) -> bool:
@@ -46,10 +49,13 @@ def head_positions(tokens: Tokens, places: Ints) -> Ints:
 
 
 def usable_sentences(treebank: Iterable[Sentence], report: Report) -> list[Sentence]:
-    sentences = [sentence for sentence in treebank if sentence.heads]
-    usable = [sentence for sentence in sentences if len(sentence.words) <= LONGEST_SENTENCE]
-    if not any(len(sentence.words) > 1 for sentence in usable):
+    return of_usable_length([sentence for sentence in treebank if sentence.heads], report)
+
+
+def of_usable_length(treebank: Sequence[Annotated], report: Report) -> list[Annotated]:
+    usable = [each for each in treebank if len(each.words) <= LONGEST_SENTENCE]
+    if not any(len(each.words) > 1 for each in usable):
         raise HeadcountError(f"the treebank has no sentence of 2 to {LONGEST_SENTENCE} words")
-    if left_out := len(sentences) - len(usable):
+    if left_out := len(treebank) - len(usable):
         report(f"Left out {left_out:,} sentences of more than {LONGEST_SENTENCE} words")
     return usable

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
 from headcount_parser.decoding.spans import span_number
-from headcount_parser.formats.conllu import FEATS, FORM, LEMMA, Sentence
+from headcount_parser.formats.conllu import FORM, LEMMA, Sentence
 from headcount_parser.formats.tags import Tag, is_marker
 from headcount_parser.formats.tree import Tree
 from headcount_parser.network.lemmas import Lemmas, edit_between
@@ -18,6 +18,8 @@ Row = TypeVar("Row")
 IGNORED = -100
 NO_PHRASE = 0
 _UNSPECIFIED = "dep"
+_RAREST_CHAIN = 1 / 50_000
+"""Of all phrases. Most chains of labels are rarer, and every span would have to score them."""
 
 
 class Analysis(NamedTuple):
@@ -71,7 +73,9 @@ class Classes:
         (root_label, *_) = _commonest_first(label for head, label in arcs if not head)
         # An unlabelled treebank has `_` throughout, and keeps it.
         below = (label for head, label in arcs if head and (label != root_label or label == "_"))
-        chains = _commonest_first(chain for tree in trees for chain in chains_of(tree).values())
+        uses = Counter(chain for tree in trees for chain in chains_of(tree).values())
+        least = _RAREST_CHAIN * uses.total()
+        chains = [chain for chain, count in uses.most_common() if count >= least]
         return cls(
             tags=_commonest_first(tag for sentence in sentences for tag in sentence.tags),
             feats=_commonest_first(feats for sentence in sentences for feats in sentence.feats),
@@ -91,7 +95,7 @@ class Classes:
         """False if its arcs are only those that head rules made of its trees."""
         return bool(self.tree_tags) or not self.phrases
 
-    def lesson(self, analysis: Analysis, *, with_lemmas: bool = True) -> Lesson:
+    def lesson(self, analysis: Analysis, *, is_silver: bool = False) -> Lesson:
         """A tag or a label that is not among the classes is left unanswered."""
         sentence, tree = analysis
         words = sentence.forms if sentence else tree.words if tree else []
@@ -101,13 +105,15 @@ class Classes:
             answers = answers._replace(
                 tags=self._numbered("tags", sentence.tags),
                 markers=[int(is_marker(tag)) for tag in sentence.tags],
-                feats=self._numbered("feats", (word[FEATS] for word in sentence.words)),
                 heads=heads,
                 labels=[
                     label if head else IGNORED for head, label in zip(heads, labels, strict=True)
                 ],
             )
-        if sentence and with_lemmas:
+        # Some parsers leave the features out, which is not to say that the words have none.
+        if sentence and not (is_silver and set(sentence.feats) == {"_"}):
+            answers = answers._replace(feats=self._numbered("feats", sentence.feats))
+        if sentence and not is_silver:
             edits = (
                 None if w[LEMMA] == "_" else edit_between(w[FORM], w[LEMMA]) for w in sentence.words
             )

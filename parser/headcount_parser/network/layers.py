@@ -8,6 +8,9 @@ from typing import Protocol
 
 from headcount_parser.network.buckets import Tensor
 
+LARGEST_LSTM_INPUT = 5
+"""Larger ones are cut, so that rounding has a fixed range. From 3 to 6 is as good as no cut."""
+
 
 class Layers(Protocol):
     def linear(self, name: str, x: Tensor, size: int, *, zero: bool = False) -> Tensor:

@@ -12,11 +12,11 @@ import numpy as np
 from headcount_common.kernels import kernel
 from headcount_parser.arrays import Floats, Ints
 from headcount_parser.learning.operators import Operator
+from headcount_parser.network.layers import LARGEST_LSTM_INPUT
 from headcount_parser.network.linear import rounded_weights
 
 _EXTREMES = np.array([-1, 1], np.float32)
-_LARGEST_INPUT = np.float32(5)
-"""Larger ones are cut. From 3 to 6, the starter is as accurate as with floats."""
+_LARGEST_INPUT = np.float32(LARGEST_LSTM_INPUT)
 _GATES = [0, 3, 1, 2]
 """From PyTorch's order to ONNX's, which is input, output, forget, candidate."""
 _SATURATING = 20

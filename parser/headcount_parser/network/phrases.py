@@ -26,6 +26,8 @@ _SPANS_AT_ONCE = 512
 """A span's hidden units take far more memory than its scores. So many fit the cache."""
 _LIKELY_ENOUGH = 0.42
 """A bracket raises the expected F1 if its chance is over half of that F1."""
+_UNLIKELY = 0.02
+"""Rival labels may each be likely enough, but a chain of both needs a chance of its own."""
 _HOPELESS = 3
 """No bracket is likely enough in a span whose every label scores so much less than none."""
 _CHOICE = np.dtype([("gain", np.float32), ("best", np.int32)])
@@ -112,8 +114,9 @@ def trees_of(network: Scorer, tokens: Tokens, passes: Iterable[Pass]) -> list[Tr
 def _expected_gains(scores: Floats, has_label: Floats) -> NDArray[Any]:
     """Each span's best class, and by how much its brackets are more than likely enough."""
     open_spans = _open_spans(scores)
-    label_chances = matmul(softmax(scores[open_spans]), has_label)
-    expected = matmul(label_chances - _LIKELY_ENOUGH, has_label.T)
+    chances = softmax(scores[open_spans])
+    expected = matmul(matmul(chances, has_label) - _LIKELY_ENOUGH, has_label.T)
+    expected[chances < _UNLIKELY] = 0
     choices = np.zeros(len(scores), _CHOICE)
     choices["best"][open_spans] = best = expected.argmax(-1)
     choices["gain"][open_spans] = expected[np.arange(len(best)), best]

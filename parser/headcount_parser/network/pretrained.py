@@ -1,6 +1,7 @@
 """A pretrained encoder in PyTorch: fetched once to train, and then made from a model file alone."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import torch
 import transformers
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from torch.nn import functional
 
 from headcount_common.errors import HeadcountError
@@ -20,6 +22,9 @@ from headcount_parser.network.torch_layers import has_bfloat16
 _MOST_PIECES = 512
 _RESERVED_PLACES = 4
 """The opening and the closing piece, and the two positions that RoBERTa's kin leave unused."""
+
+# A fork lacks its parent's OpenMP threads, and would wait for them for ever.
+os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class TorchEncoder:
@@ -41,18 +46,27 @@ class TorchEncoder:
         transformers.logging.disable_progress_bar()
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(where, **safe)
-            module = transformers.AutoModel.from_pretrained(
-                where, dtype=torch.float32, attn_implementation="eager", **safe
+            module, loaded = transformers.AutoModel.from_pretrained(
+                where,
+                dtype=torch.float32,
+                attn_implementation="eager",
+                output_loading_info=True,
+                **safe,
             )
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise HeadcountError(
                 f"can't load the encoder {name}, which should be a model's folder, or its name at "
                 f"Hugging Face, such as FacebookAI/roberta-base: {cause}"
             ) from None
+        encoder = _described(name, tokenizer, module.config)
+        if missing := sorted(key for key in loaded["missing_keys"] if "pooler" not in key):
+            raise HeadcountError(
+                f"the encoder {name} lacks weights that its config.json names, such as {missing[0]}"
+            )
         # Words that the treebank lacks would be left behind by those that it has.
         module.get_input_embeddings().requires_grad_(False)
-        return cls(_described(name, tokenizer, module.config), module)
+        return cls(encoder, module)
 
     @classmethod
     def restore(
@@ -108,6 +122,12 @@ def _described(name: str, tokenizer: Any, config: Any) -> Encoder:
         raise HeadcountError(
             f"{name} is a {config.model_type} model, and not an encoder like BERT or RoBERTa; "
             "try FacebookAI/roberta-base, or FacebookAI/xlm-roberta-base for other languages"
+        )
+    # Where the tokenizer's files are missing, transformers makes one that knows no word.
+    if not len(tokenizer.all_special_ids) < len(tokenizer) <= config.vocab_size:
+        raise HeadcountError(
+            f"{name} lacks the encoder's own tokenizer; "
+            "save that there too, with `tokenizer.save_pretrained`"
         )
     positions = getattr(config, "max_position_embeddings", _MOST_PIECES)
     # Names that start with `_` are such as the folder that it came from.

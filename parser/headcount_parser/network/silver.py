@@ -22,7 +22,7 @@ class Silver:
         """The strange ones have tags that the treebank lacks."""
         digest, ends = hashlib.sha256(), array("q", [0])
         for analysis in analyses:
-            lesson = classes.lesson(analysis, with_lemmas=False)
+            lesson = classes.lesson(analysis, is_silver=True)
             record = orjson.dumps(lesson, default=list)
             ends.append(ends[-1] + scratch.write(record))
             digest.update(record)

@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional
 
 from headcount_parser.network.buckets import Tensor
+from headcount_parser.network.layers import LARGEST_LSTM_INPUT
 
 if TYPE_CHECKING:
     from headcount_parser.network.pretrained import TorchEncoder
@@ -46,6 +47,7 @@ class TorchLayers:
         return bags.reshape(*rows.shape[:-1], shape[1])
 
     def bilstm(self, name: str, x: Tensor, lengths: Tensor, size: int) -> Tensor:
+        x = x.clamp(-LARGEST_LSTM_INPUT, LARGEST_LSTM_INPUT)
         place, last = torch.arange(x.shape[1], device=x.device), lengths[:, None]
         starts = x.shape[1] * torch.arange(len(x), device=x.device)[:, None]
         backwards = (starts + torch.where(place <= last, last - place, place)).reshape(-1)

@@ -40,8 +40,8 @@ _MOST_STRANGE = 0.5
 @dataclass(frozen=True)
 class _Checkpoint:
     job: str
-    rounds: int
     state: dict[str, Floats]
+    rounds: int = 0
 
 
 def train_network(
@@ -85,7 +85,7 @@ def train_network(
             for done in optimizer.learn(number, course.round(number)):
                 progress("Training the network", int(done * _STEPS_SHOWN), _STEPS_SHOWN)
             if checkpoint:
-                state = _Checkpoint(job, number + 1, optimizer.state())
+                state = _Checkpoint(job, optimizer.state(), number + 1)
                 save_model(checkpoint, _CHECKPOINT, 1, state, compress=False)
             passes, part = divmod(number + 1, stored.rounds)
             if score and not part:

@@ -53,9 +53,9 @@ class Overlap(NamedTuple):
         return cls(client, float(share), int(np.quantile(found.least_count[inside], 0.25)))
 
     def remark(self, whose: str = "the treebank's") -> str:
-        share = "" if self.is_hidden else f"{self.share:.0%} of "
+        contain = "may contain" if self.is_hidden else f"contain {self.share:.0%} of"
         return (
-            f"The counts contain {share}{whose} sentences, "
+            f"The counts {contain} {whose} sentences, "
             "so each is learnt from without its own contribution"
         )
 

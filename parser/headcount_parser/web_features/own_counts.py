@@ -21,6 +21,7 @@ class OwnCounts:
         """`words` are as the index spells them."""
         self._client, self._sentence_at = client, tokens.sentence
         self._added: dict[int, tuple[Ints, Ints]] = {}
+        self._sorted: dict[tuple[int, ...], tuple[NDArray[np.uint64], Ints]] = {}
         self.copies = np.zeros(len(tokens.lengths), np.int64)
         self.copies[tokens.sentence[tokens.words]] = tokens[COPIES][tokens.words]
         self.words = [*words, *MARKS]
@@ -32,13 +33,20 @@ class OwnCounts:
 
     def count(self, sentence: Ints, slots: dict[int, Ints]) -> Ints:
         """How often each sentence added its pattern. `slots` has words by their place in it."""
-        starts, added = self._added_by_ngrams(max(slots) + 1)
-        held = _hashed(self.sentence[starts], [self.stream[starts + at] for at in slots])
-        order, wanted = np.argsort(held), _hashed(sentence, list(slots.values()))
-        first, last = (np.searchsorted(held[order], wanted, side) for side in ("left", "right"))
-        before = offsets_of(added[order])
+        held, before = self._held(tuple(slots))
+        wanted = _hashed(sentence, list(slots.values()))
+        first, last = (np.searchsorted(held, wanted, side) for side in ("left", "right"))
         total: Ints = before[last] - before[first]
         return total
+
+    def _held(self, places: tuple[int, ...]) -> tuple[NDArray[np.uint64], Ints]:
+        """The sentences' patterns of this shape, sorted, and what all before each one added."""
+        if places not in self._sorted:
+            starts, added = self._added_by_ngrams(max(places) + 1)
+            held = _hashed(self.sentence[starts], [self.stream[starts + at] for at in places])
+            order = np.argsort(held)
+            self._sorted[places] = held[order], offsets_of(added[order])
+        return self._sorted[places]
 
     def _added_by_ngrams(self, order: int) -> tuple[Ints, Ints]:
         """Where each starts, and what it adds: all of its count, if that only just made the cut."""
