@@ -64,12 +64,13 @@ class Encoder:
             pieces = self._tokenizer.encode(spaced, add_special_tokens=False).ids or [self.unknown]
             del pieces[_AT_EACH_END:-_AT_EACH_END]
             row[: len(pieces)] = pieces
-        return table[tokens.type_of]
+        return table.take(tokens.type_of, axis=0)
 
     def lengths(self, tokens: Tokens, rows: Ints) -> Ints:
         """Each sentence's length in pieces, by which the encoder's work grows."""
         before = offsets_of((rows != _NO_PIECE).sum(axis=1))
-        return np.diff(before[tokens.roots]) + 2
+        lengths: Ints = np.diff(before[tokens.roots]) + 2
+        return lengths
 
     def windows(self, rows: Ints) -> Windows:
         """`rows` are by sentence and place. The root's state is that of the opening piece."""

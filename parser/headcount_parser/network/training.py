@@ -72,7 +72,8 @@ def train_network(
         stored = Silver(silver, classes, scratch)
         _check_silver(stored, report)
         settings = _settled(settings, treebank, lessons, stored)
-        network = Network(settings, None, None, classes, {}, pretrained and pretrained.encoder)
+        encoder = pretrained.encoder if pretrained else None
+        network = Network(settings, None, None, classes, {}, encoder)
         network, course = _prepared(network, client, lessons, stored, progress, report)
         optimizer = Optimizer(settings, network.sizes, pretrained, course.specimen())
         job, first = _digest(network, lessons, stored), 0

@@ -40,7 +40,7 @@ export function evidence(word, explanation, linkTo) {
 }
 
 /** @param {Explanation} explanation */
-function verdict({ chosen, rival, cause }) {
+function verdict({ rival, cause }) {
   if (!rival) return "No other head came close.";
   if (!cause)
     return rival.head ? ["The rival head is ", named(rival), "."] : "Else it would be the root.";
