@@ -54,8 +54,6 @@ class Scores(NamedTuple):
 
 
 class Support(NamedTuple):
-    web_score: float
-    """What the arc's own score gains from the counts of `queries`, over those of chance."""
     queries: list[Counted]
     features: list[tuple[str, float]]
 
@@ -74,3 +72,6 @@ class Reasons(Protocol):
     def tree_score(self, scores: Floats, tree: Ints) -> float: ...
 
     def support(self, word: int, head: int) -> Support: ...
+
+    def web_scores(self, heads: Ints, rivals: Ints) -> tuple[Floats, Floats]:
+        """By word: what each arc gains on the other from its own counts, over those of chance."""

@@ -1,12 +1,13 @@
 """One sentence's scores under an MST model: whole, and with the counts taken away."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from headcount_client import Contexts
-from headcount_parser.arrays import Floats, Ints
+from headcount_parser.arrays import Floats, Ints, offsets_of
 from headcount_parser.decoding.rivals import decode_forcing
 from headcount_parser.formats.conllu import Annotation
 from headcount_parser.learning.features import name_features
@@ -15,7 +16,7 @@ from headcount_parser.mst.attacher import Analysis, Attacher
 from headcount_parser.mst.graph import arcs_of, tree_parts
 from headcount_parser.mst.templates import usable
 from headcount_parser.web_features.association import expected_counts
-from headcount_parser.web_features.features import Evidence, WebFeatures
+from headcount_parser.web_features.features import WebFeatures
 from headcount_parser.web_features.lookup import Arcs
 from headcount_parser.web_features.paraphrase import PLACES
 from headcount_parser.web_features.queries import Counted, queries_behind
@@ -31,15 +32,14 @@ class MstReasons:
     ) -> None:
         batch, graph = analysis.batch, analysis.batch.graph
         self.annotation, self._attacher, self._batch = annotation, attacher, batch
+        self._web, self._evidence = web, analysis.evidence
         ends = zip(graph.argument.tolist(), graph.head.tolist(), strict=True)
         self._arcs = {pair: arc for arc, pair in enumerate(ends)}
         self._queries: dict[int, list[Counted]] = {}
         self._features: dict[int, list[tuple[str, float]]] = defaultdict(list)
-        self._gains, of_classes = np.zeros_like(analysis.scores), []
+        of_classes = []
         if web and analysis.evidence:
             self._queries = queries_behind(web, analysis.evidence)
-            by_chance = batch._replace(web=web.groups(_by_chance(analysis.evidence)))
-            self._gains = analysis.scores - attacher.score(by_chance)
             of_classes = [g for g in batch.web if g.templates == web.templates.get("classes")]
             weights, strings = attacher.weights.values, web.strings(batch.tokens)
             for group in batch.web:
@@ -70,18 +70,39 @@ class MstReasons:
 
     def support(self, word: int, head: int) -> Support:
         arc = self._arcs[word, head]
-        gain = float(self._gains[self._batch.graph.arc_part[arc]])
-        return Support(gain, self._queries.get(arc, []), self._features[arc])
+        return Support(self._queries.get(arc, []), self._features[arc])
+
+    def web_scores(self, heads: Ints, rivals: Ints) -> tuple[Floats, Floats]:
+        """An arc's features compare its counts with those of its word's other arcs, and no more.
+
+        So each count moves both arcs' scores, and all words can be measured at once.
+        """
+        graph = self._batch.graph
+        own, other = (graph.arc_part[arcs_of(graph, each)] for each in (heads, rivals))
+        scores = self.scores.whole, self._by_chance(heads), self._by_chance(heads, rivals)
+        lead, without_own, without_both = (each[own] - each[other] for each in scores)
+        return lead - without_own, without_both - without_own
+
+    def _by_chance(self, *heads: Ints) -> Floats:
+        """The scores if the arcs from these heads had the counts of chance."""
+        web, evidence = self._web, self._evidence
+        if not web or not evidence:
+            return self.scores.whole
+        size = evidence.lookup.corpus_size
+        direct = _with_chances_counts(evidence.direct, heads, size)
+        indirect = evidence.indirect and _with_chances_counts(evidence.indirect, heads, size)
+        groups = web.groups(evidence._replace(direct=direct, indirect=indirect))
+        return self._attacher.score(self._batch._replace(web=groups))
 
 
-def _by_chance(evidence: Evidence) -> Evidence:
+def _with_chances_counts(arcs: Arcs, heads: Sequence[Ints], corpus_size: int) -> Arcs:
     """Counts of 0 stay, and chance gives no paraphrases."""
-
-    def replaced(arcs: Arcs) -> Arcs:
-        expected = expected_counts(arcs.counts, evidence.lookup.corpus_size)
-        gaps = np.where(arcs.counts.gaps > 0, np.rint(expected).astype(np.int64)[:, None], 0)
-        none = Contexts(np.zeros(len(gaps) + 1, np.int64), *np.zeros((2, 0), np.int64))
-        return arcs._replace(counts=arcs.counts.replaced(gaps=gaps, **dict.fromkeys(PLACES, none)))
-
-    indirect = replaced(evidence.indirect) if evidence.indirect else None
-    return evidence._replace(direct=replaced(evidence.direct), indirect=indirect)
+    is_picked, contexts = np.any([each[arcs.argument] == arcs.head for each in heads], axis=0), {}
+    for place in PLACES:
+        offsets, words, counts = getattr(arcs.counts, place)
+        sizes = np.diff(offsets)
+        kept, offsets = np.repeat(~is_picked, sizes), offsets_of(np.where(is_picked, 0, sizes))
+        contexts[place] = Contexts(offsets, words[kept], counts[kept])
+    chance = np.rint(expected_counts(arcs.counts, corpus_size)).astype(np.int64)
+    gaps = np.where(is_picked[:, None] & (arcs.counts.gaps > 0), chance[:, None], arcs.counts.gaps)
+    return arcs._replace(counts=arcs.counts.replaced(gaps=gaps, **contexts))

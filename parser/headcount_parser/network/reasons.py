@@ -54,7 +54,11 @@ class NetworkReasons:
         markers = np.flatnonzero(self._is_mark[:, word]).tolist()
         pairs = ((min(head, other), max(head, other)) for other in (*markers, word))
         queries = [query for pair in pairs for query in self._queries.get(pair, ())]
-        return Support(float(self._gains[word, head]), queries, [])
+        return Support(queries, [])
+
+    def web_scores(self, heads: Ints, rivals: Ints) -> tuple[Floats, Floats]:
+        words = np.arange(self._size)
+        return self._gains[words, heads], self._gains[words, rivals]
 
 
 def _marks_of(annotation: Annotation) -> NDArray[np.bool_]:

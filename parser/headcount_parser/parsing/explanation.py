@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from headcount_parser.arrays import Floats, Ints
 from headcount_parser.formats.conllu import DEPREL, FORM, HEAD, ID, Row, Sentence
 from headcount_parser.formats.tags import ROOT
 from headcount_parser.models import Reasons
@@ -22,7 +23,7 @@ class Candidate(NamedTuple):
     """The head's ID, or 0 for the root."""
     form: str
     web_score: float
-    """What the arc's own score gains from the counts of `queries`, over those of chance."""
+    """What it gains on the other candidate from the counts of `queries`, over those of chance."""
     queries: list[Counted]
     features: list[tuple[str, float]]
     """The web features that weigh most, for or against."""
@@ -106,24 +107,29 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
 def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
     tree, plain = map(reasons.decode, (reasons.scores.whole, reasons.scores.without_counts))
     best = np.array([reasons.tree_score(scores, tree) for scores in reasons.scores])
+    rivals, margins = tree.copy(), {}
+    for place in range(1, len(words) + 1):
+        has_arc = bool(plain[place] != tree[place])
+        other = reasons.best_tree(place, int(plain[place]), has_arc=has_arc)
+        rivals[place] = other[place]
+        margins[place] = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
+    of_heads, of_rivals = reasons.web_scores(tree, rivals)
 
-    def candidate(place: int, head: int) -> Candidate:
-        web_score, queries, features = reasons.support(place, head)
+    def candidate(place: int, heads: Ints, web_scores: Floats) -> Candidate:
+        head = int(heads[place])
+        queries, features = reasons.support(place, head)
         number, form = words[head - 1][: FORM + 1] if head else ("0", ROOT)
         heaviest = sorted(features, key=lambda feature: -abs(feature[1]))[:_FEATURES_SHOWN]
-        return Candidate(int(number), form, web_score, queries, heaviest)
+        return Candidate(int(number), form, float(web_scores[place]), queries, heaviest)
 
     for place, word in enumerate(words, 1):
-        head, differs = int(tree[place]), plain[place] != tree[place]
-        other = reasons.best_tree(place, int(plain[place]), has_arc=bool(differs))
-        about, chosen = (int(word[ID]), word[FORM], word[DEPREL]), candidate(place, head)
-        if other[place] == head:
+        about, chosen = (int(word[ID]), word[FORM], word[DEPREL]), candidate(place, tree, of_heads)
+        if rivals[place] == tree[place]:
             yield Explanation(*about, chosen, None, None, changed=False)
             continue
-        rival = candidate(place, int(other[place]))
-        margins = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
-        whole, without_pairs, without_counts = margins.tolist()
+        rival = candidate(place, rivals, of_rivals)
+        whole, without_pairs, without_counts = margins[place].tolist()
         pairs, vectors = chosen.web_score - rival.web_score, without_pairs - without_counts
         parts = Parts(pairs, vectors, rest=whole - pairs - vectors)
-        cause = parts.cause if differs else None
+        cause = parts.cause if plain[place] != tree[place] else None
         yield Explanation(*about, chosen, rival, whole, bool(cause), parts, cause)
