@@ -21,7 +21,7 @@ def main(data: Annotated[Path, typer.Option(help="A folder with treebanks/ewt-de
     texts = [sentence.as_dict()["text"] for sentence in read_conllu(treebank(data, "ewt-dev"))]
     loaders = {
         "The network": headcount.load_parser,
-        "The network of phrases": headcount.load_phrase_parser,
+        "The same, for phrases": headcount.load_phrase_parser,
         "`starter-mst`": partial(headcount.load_parser, "starter-mst"),
     }
     print("| Parser | Times as fast | Texts that differ |\n| --- | --: | --: |")

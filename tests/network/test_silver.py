@@ -17,7 +17,9 @@ from headcount_parser.network.model import Network
 from headcount_parser.network.silver import Silver
 from headcount_parser.network_training import train_on
 from tests.constituency.conftest import phrase_tree
+from tests.http.corpus import plain_http
 from tests.network.toy_networks import SMALL, right, toy_treebank, with_morphology
+from tests.support.servers import HEADCOUNT, ServerProcess
 from tests.support.toy import LINES, STEMS, toy_sentences
 
 pytest.importorskip("torch", reason="needs PyTorch, the extra `network`")
@@ -161,6 +163,12 @@ def test_one_network_serves_both_commands(headcount, toy, tmp_path):
     assert ", F1 " in run.err
     assert headcount("parse", gold, "--model", model).out.count("\troot\t") == 100
     assert headcount("parse", gold, "--model", model, "--phrases").out.count("(TOP ") == 100
+
+    forms = toy.held_out[0].forms
+    command = HEADCOUNT, "serve-parser", "--model", model, "--port", 0, "--workers", 1
+    with ServerProcess(*command) as server, plain_http(server.url) as http:
+        reply = http.post("/v1/parse", json={"tokens": [forms], "phrases": True}).json()
+    assert reply["sentences"][0]["tree"] == PhraseParser.load(model).parse(forms).brackets()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,9 @@ import headcount as front_door
 from headcount.counts import starter_folder
 from headcount_parser import Parser
 from tests.constituency.conftest import phrase_tree
+from tests.network.conftest import RELEASED
 
+PHRASES_ONLY = RELEASED / "phrases.model"
 ROW = "1\tGo\t_\tVERB\t_\t_\t0\troot\t_\t_\n"
 FILES = {
     "prose.txt": "We row.\n",
@@ -56,9 +58,9 @@ CASES = [
     ("attach compound --file some.tsv", "in every row", "attach compound --file all.tsv"),
     ("attach compound ion exchange", "either 3 words", "attach compound ion exchange resin"),
     (
-        "parse prose.txt --model starter-phrases",
+        "parse prose.txt --model {phrases} --counts {index}",
         "`parse --phrases`",
-        "parse prose.txt --model starter-phrases --phrases",
+        "parse prose.txt --model {phrases} --counts {index} --phrases",
     ),
     ("parse prose.txt --model {toy}/toy.model", "with --counts", f"parse prose.txt {TOY}"),
     ("parse prose.txt --counts {index}", "leave --counts out", "parse prose.txt"),
@@ -116,6 +118,7 @@ def run(headcount, toy, toy_model, bigrams, tmp_path, monkeypatch):
         "index": toy.index,
         "bigrams": bigrams,
         "starter": starter_folder(),
+        "phrases": PHRASES_ONLY,
     }
 
     def run(commands):
@@ -156,7 +159,7 @@ def test_text_is_not_offered_for_damaged_conllu(run):
     assert "--text" not in error
 
 
-def test_the_advice_for_python(tmp_path):
+def test_the_advice_for_python(toy_client, tmp_path):
     (tmp_path / "go").write_text(ROW)
     with pytest.raises(front_door.HeadcountError, match=r"`headcount\.load_parser` opens"):
         Parser.load()
@@ -166,7 +169,7 @@ def test_the_advice_for_python(tmp_path):
         assert [each.heads for each in parser.parse(front_door.read_corpus(tmp_path / "go"))] == [
             [0]
         ]
-        with pytest.raises(front_door.HeadcountError, match="`load_phrase_parser`"):
-            front_door.load_parser("starter-phrases")
-        phrases = front_door.load_phrase_parser("starter-phrases", counts=parser.client)
-        assert phrases.parse(["Go"]).words == ["Go"]
+    with pytest.raises(front_door.HeadcountError, match="`load_phrase_parser`"):
+        front_door.load_parser(PHRASES_ONLY, toy_client)
+    phrases = front_door.load_phrase_parser(PHRASES_ONLY, counts=toy_client)
+    assert phrases.parse(["Go"]).words == ["Go"]

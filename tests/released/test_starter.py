@@ -7,6 +7,7 @@ import json
 
 import pytest
 
+import headcount as front_door
 from headcount_parser.constituency.rerank.model import Reranker
 from headcount_parser.learning.model_files import STARTER_FOLDER, STARTER_NETWORK
 from headcount_parser.mst.model import MstModel
@@ -24,8 +25,7 @@ def test_the_counts_unpack_to_the_index_that_models_were_trained_with(tmp_path, 
         assert client.info().fingerprint == FINGERPRINT
     assert MstModel.load("starter-mst").web.fingerprint == FINGERPRINT
     assert Reranker.load().web.fingerprint == FINGERPRINT
-    for path in (STARTER_NETWORK, "starter-phrases"):
-        assert Network.load(path).web.fingerprint == FINGERPRINT
+    assert Network.load(STARTER_NETWORK).web.fingerprint == FINGERPRINT
 
 
 def test_it_takes_40_megabytes_at_most():
@@ -39,6 +39,31 @@ def test_tags_heads_and_labels(run, tmp_path, options):
     scores = json.loads(run("eval", gold, tmp_path / "parsed", "--json"))
     for metric, floor in {"UPOS": 98.5, "XPOS": 98.5, "UAS": 96.5, "LAS": 96}.items():
         assert scores[metric]["f1"] >= floor, metric
+
+
+@pytest.fixture(scope="module")
+def parser():
+    with front_door.load_parser() as parser:
+        yield parser
+
+
+@pytest.mark.parametrize(
+    ("text", "form", "lemma"),
+    [
+        ("She wiped the table.", "wiped", "wipe"),
+        ("They are taping the show.", "taping", "tape"),
+        ("Two crises followed the war.", "crises", "crisis"),
+        ("The calves were fed at noon.", "calves", "calf"),
+        ("She ate pizza with anchovies.", "anchovies", "anchovy"),
+        ("She'd finished the book by then.", "'d", "have"),
+        ("She'd finish the book if she could.", "'d", "would"),
+        ("He's taken a job in town.", "'s", "have"),
+        ("It's made of wood.", "'s", "be"),
+    ],
+)
+def test_lemmas(parser, text, form, lemma):
+    (sentence,) = parser.parse_text(text)
+    assert sentence.lemmas[sentence.forms.index(form)] == lemma
 
 
 def test_brackets(run, tmp_path):

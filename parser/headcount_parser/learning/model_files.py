@@ -26,7 +26,7 @@ STARTER_FOLDER = Path(__file__).parents[1] / "starter"
 STARTER_NETWORK = STARTER_FOLDER / "network.model"
 STARTER_MODELS = {
     "starter-mst": STARTER_FOLDER / "dependency.model",
-    "starter-phrases": STARTER_FOLDER / "phrase-network.model",
+    "starter-phrases": STARTER_NETWORK,
     "starter-grammar": STARTER_FOLDER / "grammar.model",
     "starter-reranker": STARTER_FOLDER / "reranker.model",
 }
