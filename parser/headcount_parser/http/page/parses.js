@@ -11,7 +11,7 @@ import { SentenceCards } from "./sentence.js";
 
 /** @import {Model, Sentence} from "./types.js" */
 
-const EXAMPLE = "The dam protects the town from floods.";
+const EXAMPLE = "The museum added two paintings to its collection.";
 const CONLLU_ROW = /^\d+(\t[^\t\n]*){9}$|^\d+( +\S+){5} +(\d+|_)( +\S+){3}$/m;
 const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
