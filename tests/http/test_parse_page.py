@@ -143,7 +143,7 @@ def test_it_says_where_the_two_analyses_disagree(opened):
         labels = f"nsubj cop root case {label}"
         assert opened.evaluate(script, [tree, [3, 3, 0, 5, 3], labels]) == expected
     assert opened.evaluate(script, [low, to_verb, "nsubj root obj case conj"]) == []
-    parse(opened, "I saw the man with the telescope.")
+    parse(opened, "The doctor discussed the risk with her patient.")
     expect(opened.locator(".notice").first).to_contain_text("The two analyses disagree")
 
 
