@@ -30,9 +30,14 @@ def test_a_model_comes_back_as_it_was(saved):
     assert loaded.parts["w"].values.tolist() == [0, -1.5, 2.5]
 
 
-def test_another_version_or_kind_is_named(saved):
-    with pytest.raises(ModelError, match=r"version 1, .* reads version 2"):
-        load_model(saved, "example", 2, Example)
+def test_an_earlier_version_opens(saved):
+    assert load_model(saved, "example", 2, Example).names == EXAMPLE.names
+
+
+def test_a_later_version_or_another_kind_is_named(saved):
+    save_model(saved, "example", 2, EXAMPLE)
+    with pytest.raises(ModelError, match=r"version 2, .* reads version 1"):
+        load_model(saved, "example", 1, Example)
     with pytest.raises(ModelError, match="example model, not a grammar model"):
         load_model(saved, "grammar", 1, Example)
 
