@@ -47,6 +47,6 @@ class Silver:
         return np.random.default_rng(0).permutation(self.sentences)[:wanted]
 
     def lessons(self, sentences: Ints) -> Iterable[Lesson]:
-        for sentence in np.sort(sentences).tolist():
+        for sentence in np.sort(sentences):
             start, end = self._ends[sentence : sentence + 2]
             yield Lesson(*orjson.loads(os.pread(self._scratch.fileno(), end - start, start)))
