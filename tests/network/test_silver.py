@@ -120,7 +120,8 @@ def test_silver_text_is_not_held_in_memory():
         return most
 
     # A few numbers a sentence, where its lesson would take a thousand bytes.
-    assert peak(5000) - peak(1000) < 4000 * 50
+    peak(1000)  # The first call also pays for what is set up once.
+    assert peak(11_000) - peak(1000) < 10_000 * 50
 
 
 def test_a_training_stopped_within_a_pass_goes_on_to_the_same_weights(tmp_path):
