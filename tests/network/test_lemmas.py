@@ -1,4 +1,6 @@
-"""Choosing lemmas, with the network's scores and its parse given by hand."""
+"""Choosing lemmas, tags and features, with the network's scores and its parse given by hand."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import headcount
-from headcount_parser.formats.conllu import Annotation, sentences_in
+from headcount_parser.formats.conllu import FEATS, Annotation, sentences_in
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.network.classes import Analysis, Classes
 from headcount_parser.network.lemmas import Edit, Lemmas, edit_between
 
 VERBS = (
@@ -90,6 +93,12 @@ def test_a_known_lemma_does_not_shorten_a_word_whose_tag_is_seldom_inflected(lem
     assert chosen(lemmas, words, ends={"": 1, "d": 0}) == ["hope", "hoped"]
 
 
+def test_a_new_word_is_inflected_as_the_known_word_that_ends_most_like_it(lemmas):
+    words = ["traced/trace", "shaked/shake", "faced/face", "piped/pip"]
+    assert chosen(lemmas, words, ends={"ed": 1, "d": 0}) == ["trace", "shake", "face", "pip"]
+    assert chosen(lemmas, ["stalked/stalk"], ends={"ed": 0, "d": 1}) == ["stalk"]
+
+
 @pytest.mark.parametrize("apostrophe", "'’")
 def test_a_new_lemma_has_the_apostrophe_of_the_treebanks_lemmas(apostrophe):
     lemmas = Lemmas.learn([sentence(f"o’clock/o{apostrophe}clock")])
@@ -123,3 +132,23 @@ def test_a_lemma_is_the_same_in_any_batch(lemmas, client):
     texts, ends = ["wiped/_", WOULD_HAVE, "hoped/_", HAS, "seed/_", HAD], {"ed": 1, "d": 0}
     alone = [lemma for text in texts for lemma in chosen(lemmas, [text], client, ends=ends)]
     assert chosen(lemmas, texts, client, ends=ends) == alone
+
+
+@pytest.fixture(scope="module")
+def classes():
+    """The first tag and the first features are the verb's."""
+    verb, noun = sentence("walked/walk"), sentence("cats/cat/NOUN/NNS")
+    verb.words[0][FEATS], noun.words[0][FEATS] = "Tense=Past", "Number=Plur"
+    return Classes.learn([Analysis(each, None) for each in (verb, verb, noun)])
+
+
+def test_only_a_close_choice_goes_to_the_tag_that_the_word_is_known_with(classes):
+    forms = np.array(["walked", "walked", "dogs", "cats"], object)
+    scores = np.array([[0, 0.5], [0, 3], [0, 0.5], [0.5, 0]], np.float32)
+    assert classes.best_tags(forms, scores).tolist() == [0, 1, 1, 1]
+
+
+def test_a_word_gets_features_that_the_treebank_has_with_its_tag(classes):
+    tags, scores = np.array([0, 1]), np.array([[0, 9], [9, 0]], np.float32)
+    assert classes.best_feats(tags, scores).tolist() == [0, 1]
+    assert replace(classes, feats_of_tags=[]).best_feats(tags, scores).tolist() == [1, 0]

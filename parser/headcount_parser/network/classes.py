@@ -1,17 +1,21 @@
 """What a network chooses among, and the right choices for a sentence."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount_parser.arrays import Floats, Ints
 from headcount_parser.decoding.spans import span_number
 from headcount_parser.formats.conllu import FORM, LEMMA, Sentence
 from headcount_parser.formats.tags import Tag, is_marker
 from headcount_parser.formats.tree import Tree
-from headcount_parser.network.lemmas import Lemmas, edit_between
+from headcount_parser.network.lemmas import Lemmas, edit_between, known_key
 
 Value = TypeVar("Value", bound=Hashable)
 Row = TypeVar("Row")
@@ -20,6 +24,8 @@ NO_PHRASE = 0
 _UNSPECIFIED = "dep"
 _RAREST_CHAIN = 1 / 50_000
 """Of all phrases. Most chains of labels are rarer, and every span would have to score them."""
+_CLOSE = 1.0
+"""Between two tags' scores, which are natural logarithms of odds."""
 
 
 class Analysis(NamedTuple):
@@ -63,6 +69,8 @@ class Classes:
     """The labels over one span, innermost first. Empty for a network of dependencies alone."""
     tree_tags: list[str] = field(default_factory=list)
     """The trees' own tags, where trees and dependencies came from two treebanks."""
+    feats_of_tags: list[list[int]] = field(default_factory=list)
+    """The features that each tag has in the treebank. Empty allows any."""
 
     @classmethod
     def learn(cls, treebank: Sequence[Analysis]) -> "Classes":
@@ -76,14 +84,21 @@ class Classes:
         uses = Counter(chain for tree in trees for chain in chains_of(tree).values())
         least = _RAREST_CHAIN * uses.total()
         chains = [chain for chain, count in uses.most_common() if count >= least]
+        tags = _commonest_first(tag for sentence in sentences for tag in sentence.tags)
+        feats = _commonest_first(feats for sentence in sentences for feats in sentence.feats)
+        numbers, of_tag = {each: number for number, each in enumerate(feats)}, defaultdict(set)
+        for sentence in sentences:
+            for tag, its_feats in zip(sentence.tags, sentence.feats, strict=True):
+                of_tag[tag].add(numbers[its_feats])
         return cls(
-            tags=_commonest_first(tag for sentence in sentences for tag in sentence.tags),
-            feats=_commonest_first(feats for sentence in sentences for feats in sentence.feats),
+            tags=tags,
+            feats=feats,
             lemmas=Lemmas.learn(sentences),
             root_label=root_label,
             labels=_commonest_first(below) or [_UNSPECIFIED],
             phrases=[(), *chains] if trees else [],
             tree_tags=_commonest_first(tag for tree in alone for tag in tree.tags),
+            feats_of_tags=[sorted(of_tag[tag]) for tag in tags],
         )
 
     @property
@@ -94,6 +109,31 @@ class Classes:
     def has_dependencies(self) -> bool:
         """False if its arcs are only those that head rules made of its trees."""
         return bool(self.tree_tags) or not self.phrases
+
+    def best_tags(self, forms: NDArray[np.object_], scores: Floats) -> Ints:
+        """`scores` are [word, tag]. A close choice goes to a tag that the word is known with."""
+        best: Ints = scores.argmax(-1)
+        is_close = scores > np.take_along_axis(scores, best[:, None], -1) - _CLOSE
+        for word in np.flatnonzero(np.count_nonzero(is_close, -1) > 1).tolist():
+            form, rivals = forms[word], np.flatnonzero(is_close[word]).tolist()
+            if known := [
+                at for at in rivals if known_key(form, self.tags[at]) in self.lemmas.known
+            ]:
+                best[word] = known[scores[word, known].argmax()]
+        return best
+
+    def best_feats(self, tags: Ints, scores: Floats) -> Ints:
+        """No noun gets a tense, unless the treebank has such nouns."""
+        best: Ints = (scores + self._barred_feats[tags]).argmax(-1)
+        return best
+
+    @cached_property
+    def _barred_feats(self) -> Floats:
+        barred = np.zeros((len(self.tags), len(self.feats)), np.float32)
+        for row, allowed in zip(barred, self.feats_of_tags, strict=False):
+            row[:] = -np.inf
+            row[allowed] = 0
+        return barred
 
     def lesson(self, analysis: Analysis, *, is_silver: bool = False) -> Lesson:
         """A tag or a label that is not among the classes is left unanswered."""

@@ -1,15 +1,17 @@
 """Lemmas: those of known words by look-up, and others by the edit that best makes a word.
 
 The network scores the edits. `wiped` then gives `wipe` and not `wip`, because the counts have far
-more of it, or because it is some known word's lemma.
+more of it, because it is some known word's lemma, or because the known `swiped` gives `swipe`.
 """
 
 import math
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from headcount_client import Client
@@ -24,9 +26,12 @@ from headcount_parser.web_features.spelling import spell_all
 _CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "kept": str, "title": str.capitalize}
 _LEAST_WORDS = 3
 _LONGEST_WORD = 100
+_LEAST_RHYME = 2
+"""The letters before their endings that two words must share, to be taken as alike."""
 # These are in the units of the network's scores, which are natural logarithms of odds.
 _FURTHEST_BEHIND = 5.0
 _FOR_A_KNOWN_LEMMA = 2.0
+_FOR_A_RHYME = 3.0
 _MOST_FOR_A_COUNT = 1.0
 """A lemma far rarer than its form is hardly a word. One far commoner may be just another word."""
 
@@ -86,6 +91,22 @@ class _Vocabulary:
         """A singular such as `farming` is as likely a lemma as any that is known, like `farm`."""
         return lemma in self.lemmas or (lemma == form and self.plainness[xpos] > 0)
 
+    @cached_property
+    def _backwards(self) -> list[str]:
+        return sorted(form[::-1] for form, lemma in self.lemma_of.items() if lemma)
+
+    def by_rhyme(self, form: str) -> str | None:
+        """Its lemma, if it is inflected as the known word that ends most like it is."""
+        at = bisect(self._backwards, end := form[::-1])
+        beside = self._backwards[max(at - 1, 0) : at + 1]
+        rhymes = [(_shared_start(end, other), other[::-1]) for other in beside]
+        shared, rhyme = max(rhymes, default=(0, ""))
+        lemma = self.lemma_of.get(rhyme, "").lower()
+        stem = _shared_start(rhyme, lemma)
+        if shared < len(rhyme) - stem + _LEAST_RHYME:
+            return None
+        return form.removesuffix(rhyme[stem:]) + lemma[stem:]
+
 
 @dataclass(frozen=True)
 class Lemmas:
@@ -143,6 +164,7 @@ class Lemmas:
         vocabulary, found = self._vocabularies[coarse_tag(tag)], dict[str, tuple[str, float]]()
         # `30,000` is commoner than its lemma `30000`, so the counts are no judge of numbers.
         least, behind = -math.inf, 0 if form[:1].isdigit() else _FURTHEST_BEHIND
+        by_rhyme = vocabulary.by_rhyme(form.lower())
         for edit in (-scores).argsort():
             if (score := float(scores[edit])) < least:
                 break
@@ -150,6 +172,8 @@ class Lemmas:
                 least = max(least, score - behind)
                 if vocabulary.vouches_for(lemma.lower(), form.lower(), tag[1]):
                     score += _FOR_A_KNOWN_LEMMA
+                if lemma.lower() == by_rhyme:
+                    score += _FOR_A_RHYME
                 found.setdefault(lemma.lower(), (lemma, score))
         return dict(found.values()) or {form: 0.0}
 
@@ -169,6 +193,10 @@ class Lemmas:
 
 def known_key(form: str, tag: Tag) -> str:
     return f"{index_spelling(form)}\t{tag[0]}\t{tag[1]}"
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _broken_words(sentences: Sequence[Sentence]) -> Iterable[tuple[str, Tag, str]]:

@@ -108,13 +108,15 @@ class Scorer:
         """The client's counts help with the lemmas."""
         tags, feats, heads, labels = np.zeros((4, tokens.nowhere + 1), np.int64)
         edits: Floats = np.empty((tokens.nowhere + 1, self.sizes.lemmas), np.float32)
+        classes, forms = self.classes, np.array([*tokens.types, ""], object)[tokens.type_of]
         for sentences, at, forward in passes:
-            tags[at] = forward.word_scores("tags").argmax(-1)
-            feats[at] = forward.word_scores("feats").argmax(-1)
+            of_tags = forward.word_scores("tags").reshape(at.size, -1)
+            tags[at] = classes.best_tags(forms[at.ravel()], of_tags).reshape(at.shape)
+            feats[at] = classes.best_feats(tags[at], forward.word_scores("feats"))
             edits[at] = forward.word_scores("lemmas")
             heads[at] = decoded = self.decode(forward.arcs, tokens.lengths[sentences])
             labels[at] = forward.label_scores(flat_rows(decoded)).argmax(-1)
-        classes, lemmas, words = self.classes, self.classes.lemmas, tokens.words
+        lemmas, words = classes.lemmas, tokens.words
         labels[heads == 0] = -1
         names = [*classes.labels, classes.root_label]
         parse = Annotation(

@@ -107,10 +107,9 @@ def explain(parser: Parser, sentence: Sentence) -> list[Explanation]:
 def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
     tree, plain = map(reasons.decode, (reasons.scores.whole, reasons.scores.without_counts))
     best = np.array([reasons.tree_score(scores, tree) for scores in reasons.scores])
-    rivals, margins = tree.copy(), {}
+    rivals, margins, differs = tree.copy(), {}, (plain != tree).tolist()
     for place in range(1, len(words) + 1):
-        has_arc = bool(plain[place] != tree[place])
-        other = reasons.best_tree(place, int(plain[place]), has_arc=has_arc)
+        other = reasons.best_tree(place, int(plain[place]), has_arc=differs[place])
         rivals[place] = other[place]
         margins[place] = best - [reasons.tree_score(scores, other) for scores in reasons.scores]
     of_heads, of_rivals = reasons.web_scores(tree, rivals)
@@ -131,5 +130,5 @@ def _explain_piece(reasons: Reasons, words: list[Row]) -> Iterator[Explanation]:
         whole, without_pairs, without_counts = margins[place].tolist()
         pairs, vectors = chosen.web_score - rival.web_score, without_pairs - without_counts
         parts = Parts(pairs, vectors, rest=whole - pairs - vectors)
-        cause = parts.cause if plain[place] != tree[place] else None
+        cause = parts.cause if differs[place] else None
         yield Explanation(*about, chosen, rival, whole, bool(cause), parts, cause)
