@@ -75,12 +75,15 @@ class MstReasons:
     def web_scores(self, heads: Ints, rivals: Ints) -> tuple[Floats, Floats]:
         """An arc's features compare its counts with those of its word's other arcs, and no more.
 
-        So each count moves both arcs' scores, and all words can be measured at once.
+        So each count moves both arcs' scores, and all words can be measured at once. A word that
+        is its own rival has none, and gets what its arc itself gains.
         """
         graph = self._batch.graph
         own, other = (graph.arc_part[arcs_of(graph, each)] for each in (heads, rivals))
         scores = self.scores.whole, self._by_chance(heads), self._by_chance(heads, rivals)
-        lead, without_own, without_both = (each[own] - each[other] for each in scores)
+        lead, without_own, without_both = (
+            each[own] - np.where(heads == rivals, 0, each[other]) for each in scores
+        )
         return lead - without_own, without_both - without_own
 
     def _by_chance(self, *heads: Ints) -> Floats:

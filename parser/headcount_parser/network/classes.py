@@ -70,7 +70,7 @@ class Classes:
     tree_tags: list[str] = field(default_factory=list)
     """The trees' own tags, where trees and dependencies came from two treebanks."""
     feats_of_tags: list[list[int]] = field(default_factory=list)
-    """The features that each tag has in the treebank. Empty allows any."""
+    """The features that each tag has in the treebank. Without this list, any are allowed."""
 
     @classmethod
     def learn(cls, treebank: Sequence[Analysis]) -> "Classes":

@@ -71,6 +71,25 @@ def edit_between(form: str, lemma: str) -> Edit | None:
     return best
 
 
+class _Rhymes(dict[str, str]):
+    """The lemmas of one tag's known words, in lower case."""
+
+    @cached_property
+    def _backwards(self) -> list[str]:
+        return sorted(form[::-1] for form in self)
+
+    def lemma_for(self, form: str) -> str | None:
+        """As that of a word that ends most like it: one of its neighbours, if sorted backwards."""
+        at = bisect(self._backwards, end := form[::-1])
+        beside = self._backwards[max(at - 1, 0) : at + 1]
+        rhymes = [(_shared_start(end, other), other[::-1]) for other in beside]
+        shared, rhyme = max(rhymes, default=(0, ""))
+        stem = _shared_start(rhyme, lemma := self.get(rhyme, ""))
+        if shared < len(rhyme) - stem + _LEAST_RHYME:
+            return None
+        return form.removesuffix(rhyme[stem:]) + lemma[stem:]
+
+
 @dataclass(frozen=True)
 class _Vocabulary:
     """The known words of one coarse tag, in lower case."""
@@ -80,9 +99,12 @@ class _Vocabulary:
     """Empty for a form that has several."""
     plainness: Counter[str] = field(default_factory=Counter)
     """By XPOS: how many more words are their own lemma than are not."""
+    rhymes: dict[str, _Rhymes] = field(default_factory=lambda: defaultdict(_Rhymes))
+    """By XPOS."""
 
     def add(self, form: str, xpos: str, lemma: str) -> None:
         self.lemmas.add(lemma.lower())
+        self.rhymes[xpos][form] = lemma.lower()
         self.plainness[xpos] += 1 if form == lemma.lower() else -1
         if self.lemma_of.setdefault(form, lemma) != lemma:
             self.lemma_of[form] = ""
@@ -90,22 +112,6 @@ class _Vocabulary:
     def vouches_for(self, lemma: str, form: str, xpos: str) -> bool:
         """A singular such as `farming` is as likely a lemma as any that is known, like `farm`."""
         return lemma in self.lemmas or (lemma == form and self.plainness[xpos] > 0)
-
-    @cached_property
-    def _backwards(self) -> list[str]:
-        return sorted(form[::-1] for form, lemma in self.lemma_of.items() if lemma)
-
-    def by_rhyme(self, form: str) -> str | None:
-        """Its lemma, if it is inflected as the known word that ends most like it is."""
-        at = bisect(self._backwards, end := form[::-1])
-        beside = self._backwards[max(at - 1, 0) : at + 1]
-        rhymes = [(_shared_start(end, other), other[::-1]) for other in beside]
-        shared, rhyme = max(rhymes, default=(0, ""))
-        lemma = self.lemma_of.get(rhyme, "").lower()
-        stem = _shared_start(rhyme, lemma)
-        if shared < len(rhyme) - stem + _LEAST_RHYME:
-            return None
-        return form.removesuffix(rhyme[stem:]) + lemma[stem:]
 
 
 @dataclass(frozen=True)
@@ -164,7 +170,8 @@ class Lemmas:
         vocabulary, found = self._vocabularies[coarse_tag(tag)], dict[str, tuple[str, float]]()
         # `30,000` is commoner than its lemma `30000`, so the counts are no judge of numbers.
         least, behind = -math.inf, 0 if form[:1].isdigit() else _FURTHEST_BEHIND
-        by_rhyme = vocabulary.by_rhyme(form.lower())
+        # A name is like no other: `Obamas` is not as `Bahamas` is.
+        by_rhyme = vocabulary.rhymes[tag[1]].lemma_for(form) if form.islower() else None
         for edit in (-scores).argsort():
             if (score := float(scores[edit])) < least:
                 break
