@@ -30,11 +30,11 @@ class ParseJob(NamedTuple):
     model: Path | None
     counts: str | None
     index_name: str | None
-    other_counts: bool
-    phrases: bool
-    predict: bool
-    offsets: bool
-    as_json: bool
+    other_counts: bool = False
+    phrases: bool = False
+    predict: bool = False
+    offsets: bool = False
+    as_json: bool = False
 
     def load(self) -> Parser | PhraseParser:
         if self.phrases:
@@ -91,7 +91,7 @@ def _parse_batch(job: ParseJob, numbered: tuple[int, list[Sentence]]) -> list[st
     number, batch = numbered
     # Every worker would give the same notices.
     logging.getLogger("headcount").disabled = number > 0
-    return list(job.run(_load_in_worker(job), batch))
+    return list(job.run(load_in_worker(job), batch))
 
 
 def _load(job: ParseJob) -> Parser | PhraseParser:
@@ -102,7 +102,7 @@ def _load(job: ParseJob) -> Parser | PhraseParser:
 
 
 @cache
-def _load_in_worker(job: ParseJob) -> Parser | PhraseParser:
+def load_in_worker(job: ParseJob) -> Parser | PhraseParser:
     # The other cores have workers of their own. OpenMP's threads are a pretrained encoder's.
     os.environ["HEADCOUNT_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
     return _load(job)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, BadParameter, Option
 
-from headcount.cli.options.common import Encoding
+from headcount.cli.options.common import Encoding, IndexName
 from headcount.cli.options.count_files import is_turkic
 from headcount.cli.options.indexing import (
     AllowRepeats,
@@ -55,6 +55,21 @@ def build(
         bool,
         Option("--keep-text", help="Also store the text, for examples and patterns of any length."),
     ] = False,
+    annotate: Annotated[
+        bool,
+        Option("--annotate", help="Store lemmas, tags and heads too: the input's, or our parser's."),
+    ] = False,
+    model: Annotated[
+        Path | None, Option(help="The model that --annotate parses with. Default: the starter.")
+    ] = None,
+    counts: Annotated[
+        str | None, Option(metavar="WHERE", help="The counts that --model was trained with.")
+    ] = None,
+    index: IndexName = None,
+    meta: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD[,FIELD]", help="Store these fields of each document, for --where."),
+    ] = None,
     id: IdField = None,
     split_by: Annotated[
         str | None,
@@ -74,17 +89,26 @@ def build(
     as_json: AsManifest = False,
 ) -> None:
     """Count the n-grams of text into an index. Run it again to resume."""
+    from headcount_common.corpora.extracts import names_in
     from headcount_service.indexing import BuildSettings, make_indexes, parse_size
 
     if id and not keep_text:
         raise BadParameter("it names the sources of examples: add --keep-text", param_hint="--id")
+    annotator = None
+    if annotate:
+        from headcount.annotator import ParsingAnnotator
+
+        annotator = ParsingAnnotator.of(model, counts, index)
+    elif model or counts or index:
+        raise BadParameter("they choose a parser: add --annotate", param_hint="--model, --counts")
     turkic = is_turkic(language)
     # Tokenized text is not split again, so its language matters only for letter case.
     splitting = "en" if tokenized and turkic else language
     corpus = corpus_settings(lines, splitting, field, id, tokenized=tokenized)
     settings = BuildSettings(
         tokenized=tokenized,
-        corpus=replace(corpus, arcs=arcs),
+        corpus=replace(corpus, arcs=arcs, meta=names_in(meta or ())),
+        annotator=annotator,
         turkic=turkic,
         split_by=split_by,
         keep_text=keep_text,

@@ -8,6 +8,7 @@ from itertools import takewhile
 from headcount_common.corpora.extracts import CorpusSettings, Piece, as_token
 from headcount_common.corpora.fields import describing, listed, part_by_path
 from headcount_common.corpora.id_columns import NO_WORD
+from headcount_common.corpora.layers import PARSED
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Mark, section_pieces
 from headcount_common.corpora.word_columns import (
@@ -24,6 +25,8 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 _FIRST_ROW = re.compile(r"1(?:-\d+)? *(?:\t[^\t]*){9}\s*")
 _SECOND_ROW = re.compile(r"2(?:\t[^\t]*){5}\t[\d_]+(?:\t[^\t]*){3}|1(?:\t[^\t]*){5}\t[0_]\t.*")
 _FORM, _HEAD = COLUMNS.index("form"), COLUMNS.index("head")
+
+_TOKEN_OF_WORDS, _WORD = re.compile(r"\d+-(\d+)\t([^\t]*)"), re.compile(r"(\d+)\t([^\t]*)")
 
 _COMMENTS = re.compile(r"^(?>(?:#.*\n)+)", re.MULTILINE)
 _NEW_DOCUMENT = re.compile(r"^# *newdoc\b(?: id *=(.*))?", re.MULTILINE | re.IGNORECASE)
@@ -43,12 +46,15 @@ def conll_pieces(
     passages: Iterable[Passage], opening: Opening, settings: CorpusSettings, longest: int
 ) -> Iterator[Piece]:
     source = opening.passage.source
-    columns = WordColumns(opening, COLUMNS, _FORM, settings.fields, settings.keeps_fields)
+    layers = {name: COLUMNS.index(name) for name in PARSED} if settings.keeps_layers else {}
+    columns = WordColumns(opening, COLUMNS, _FORM, settings.fields, layers)
     if max(chosen := columns.chosen()) >= len(COLUMNS):
         raise InputError(source, None, f"CoNLL-U has only the columns {listed(COLUMNS)}")
     kind = f"the column {listed([COLUMNS[column] for column in chosen])} of CoNLL-U"
     if settings.arcs:
         read = partial(columns.extract, _sentences, f"{kind} as arcs", lines=partial(_arcs, source))
+    elif settings.keeps_text:
+        read = partial(columns.extract, _sentences, kind, joined=_joined_lines)
     else:
         read = partial(columns.extract, _sentences, kind)
     by_path = part_by_path(source, settings.split_by)
@@ -67,11 +73,13 @@ def _marks(settings: CorpusSettings, part_of_file: str | None, text: str) -> Ite
         new = _NEW_DOCUMENT.search(comments)
         name, part = _comment(comments, settings.id_field), _comment(comments, settings.split_by)
         starts = bool(new) or name is not None
-        if not starts and part is None:
+        fields = describing((field, _comment(comments, field)) for field in settings.meta)
+        if not starts and part is None and not fields:
             continue
         if new and new[1] and not settings.id_field:
             name = new[1].strip()
-        fields = _fields(comments) if settings.keeps_fields else {}
+        if starts and settings.keeps_attributes:
+            fields = _fields(comments) | fields
         sets_part = not part_of_file and (bool(new) or part is not None)
         yield Mark(found.start(), starts, name, fields, sets_part, part)
 
@@ -89,6 +97,22 @@ def _comment(comments: str, field: str | None) -> str | None:
 def _fields(comments: str) -> dict[str, str]:
     lines = takewhile(lambda line: not _OF_THE_SENTENCE.match(line), comments.split("\n"))
     return describing((found[1], found[2]) for found in map(_FIELD.match, lines) if found)
+
+
+def _joined_lines(passage: Passage) -> set[int]:
+    """A token of several words is written as one if they spell it, as `do` and `n't` do."""
+    lines, last, rest, token_is_joined = set(), "", "", False
+    for number, line in passage.numbered_lines():
+        is_joined = "SpaceAfter=No" in line
+        if token := _TOKEN_OF_WORDS.match(line):
+            last, rest, token_is_joined = token[1], token[2], is_joined
+        elif last and (word := _WORD.match(line)):
+            is_joined, rest = rest.startswith(word[2]), rest.removeprefix(word[2])
+            if word[1] == last:
+                last, is_joined = "", token_is_joined
+        if is_joined:
+            lines.add(number)
+    return lines
 
 
 def _arcs(source: str, sentence: Sentence, tokens: list[str]) -> str:

@@ -24,7 +24,18 @@ class CorpusSettings:
     arcs: bool = False
     """Whether to read CoNLL-U's words, arcs and halves of arcs, each as a line."""
     keeps_fields: bool = False
-    """Whether to fill `Document.fields` and `Document.columns`, which takes time."""
+    """Whether to fill `Document.fields`, which takes time."""
+    meta: tuple[str, ...] = ()
+    """Those fields that are wanted. In CoNLL-U, any sentence's comment may set them."""
+    keeps_text: bool = False
+    """Whether to fill `Document.is_joined`, and `fields` for all but records."""
+    keeps_layers: bool = False
+    """Whether to fill `Document.layers`."""
+
+    @property
+    def keeps_attributes(self) -> bool:
+        """Whether tags, comments and columns of ids give fields."""
+        return self.keeps_fields or self.keeps_text
 
     @property
     def labels(self) -> dict[str, str]:
@@ -41,16 +52,21 @@ class CorpusSettings:
         fields: Iterable[str] = (),
         id_field: str | None = None,
     ) -> Self:
-        """From options as a person gives them. Each of `fields` may be several, between commas."""
+        """From options as a person gives them."""
         if lines and lines.lower() not in list(Layout):
             raise HeadcountError(f"lines is {lines!r}; choose among {', '.join(Layout)}")
-        names = (name.strip() for several in fields for name in several.split(","))
         return cls(
             language=checked_language(language),
             lines=Layout(lines.lower()) if lines else None,
-            fields=tuple(dict.fromkeys(filter(None, names))),
+            fields=names_in(fields),
             id_field=id_field,
         )
+
+
+def names_in(given: Iterable[str]) -> tuple[str, ...]:
+    """Each may be several, between commas."""
+    names = (name.strip() for several in given for name in several.split(","))
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 class Document(NamedTuple):
@@ -75,8 +91,10 @@ class Document(NamedTuple):
     fields: Mapping[str, str] = {}
     """What describes it, if `keeps_fields`: a record's other short fields, a tag's attributes or
     CoNLL-U's comments on the document. Each value is one line, and none is empty."""
-    columns: Mapping[str, Sequence[str]] = {}
-    """Of words with columns, if `keeps_fields`: every column by name, with a cell for each word."""
+    layers: Mapping[str, Sequence[str]] = {}
+    """Of words with columns: a cell for each word. A head is its distance, and 0 for the root."""
+    is_joined: Sequence[bool] = ()
+    """Of words with columns: whether the next follows each without a space, if the file says."""
     edits: Sequence[Edit] = ()
 
     def as_given(self, span: tuple[int, int]) -> tuple[int, int]:

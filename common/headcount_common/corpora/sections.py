@@ -9,7 +9,7 @@ from headcount_common.files.passages import Passage
 
 
 class Mark(NamedTuple):
-    """The start of a line at which a document starts, or the value to split by changes."""
+    """The start of a line at which a document starts, or a value that describes it changes."""
 
     offset: int
     starts_document: bool
@@ -43,6 +43,8 @@ def section_pieces(
             if mark.starts_document:
                 place = f"line {line}"
                 document = document._replace(name=mark.name, fields=mark.fields, place=place)
+            elif mark.fields:
+                document = document._replace(fields={**document.fields, **mark.fields})
             if mark.sets_part:
                 document = document._replace(part=mark.part)
         sections.append((document._replace(line=line), Passage(source, line, text[start:])))

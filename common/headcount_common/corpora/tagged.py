@@ -10,6 +10,7 @@ from typing import Self
 
 from headcount_common.corpora.extracts import CorpusSettings, Piece
 from headcount_common.corpora.fields import listed
+from headcount_common.corpora.layers import layer_columns
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import section_pieces
 from headcount_common.corpora.tags import BREAKING_TAG, TagMarks, is_tag
@@ -72,7 +73,11 @@ class Tagged:
     ) -> Iterator[Piece]:
         names = ["word", "tag"] if self.width == 2 else ["word", "2", "3"]
         fields = ["tag" if field.lower() in _TAG_NAMES else field for field in settings.fields]
-        columns = WordColumns(opening, names, 0, fields, settings.keeps_fields)
+        layers = {}
+        if settings.keeps_layers:
+            rows = [row for _, row in self._rows(opening.passage._replace(text=opening.text)) if row]
+            layers = layer_columns(names, 0, rows)
+        columns = WordColumns(opening, names, 0, fields, layers)
         if max(chosen := columns.chosen()) >= self.width:
             cause = f"this tagged text has only the columns {listed(names)}"
             raise InputError(opening.passage.source, None, cause)

@@ -82,7 +82,7 @@ class TagMarks:
                 starts = bool(DOCUMENT_TAG.match(line[0]))
             if starts or sets_part:
                 found, settings = attributes(line[0]), self.settings
-                fields = describing(found.items()) if settings.keeps_fields else {}
+                fields = describing(found.items()) if settings.keeps_attributes else {}
                 label, part = _value(found, settings.id_field), _value(found, settings.split_by)
                 yield Mark(line.start(), starts, label, fields, sets_part, part)
 

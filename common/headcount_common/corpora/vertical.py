@@ -13,6 +13,7 @@ from headcount_common.corpora import tags
 from headcount_common.corpora.extracts import CorpusSettings, Piece
 from headcount_common.corpora.fields import describing
 from headcount_common.corpora.id_columns import NO_WORD, IdColumns
+from headcount_common.corpora.layers import layer_columns
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Mark, Marks, section_pieces
 from headcount_common.corpora.tags import BREAKING_TAG, DOCUMENT_TAG, SENTENCE_TAG, is_tag
@@ -34,6 +35,7 @@ from headcount_common.files.passages import Passage, recut
 
 SUFFIXES = (".vrt", ".vert", ".vertical")
 _COMMENT = re.compile(r"# ?(?:[\w.]+ ?=|newdoc|newpar)[^\t]*")
+_GLUE = re.compile(r"\s*<g ?/>\s*")
 _INLINE_TAG = re.compile(r"</\w+>")
 _OPENS_SENTENCE = re.compile(rf"\s*<(?:{tags.SENTENCES})(?!.*/>\s*$)", re.IGNORECASE)
 # COCA and its kin give the start of a text, a paragraph or a heading a row like any word's.
@@ -96,12 +98,13 @@ class Vertical:
         if not names:
             names = [str(number) for number in range(1, max([ids.width + 1, *map(len, rows)]) + 1)]
             names[ids.width] = "word"
+        layers = layer_columns(names, ids.width, rows) if settings.keeps_layers else {}
         return cls(
             dialect=dialect,
             first_line=first_line,
             header=header,
             ids=ids,
-            columns=WordColumns(opening, names, ids.width, settings.fields, settings.keeps_fields),
+            columns=WordColumns(opening, names, ids.width, settings.fields, layers),
             has_tags=has_tags,
             has_sentence_tags=has_sentences,
             ends_at_blank_lines=bool(blanks),
@@ -115,6 +118,8 @@ class Vertical:
         read = partial(
             self.columns.extract, self._sentences, f"column {numbers} of a vertical file"
         )
+        if settings.keeps_text and self.has_tags:
+            read = partial(read, joined=_glued_lines)
         passages = filter(None, (from_line(passage, self.first_line) for passage in passages))
         passages = recut(passages, list(self._boundaries()), longest)
         return section_pieces(passages, self._marks(settings), read)
@@ -206,7 +211,7 @@ class Vertical:
                 if (name, value) == (last_name, last_part):
                     continue
                 described = [(names[column], cells.get(column)) for column in texts]
-                fields = describing(described) if settings.keeps_fields and self.header else {}
+                fields = describing(described) if settings.keeps_attributes and self.header else {}
                 yield Mark(run.start(), name != last_name, name, fields, True, value)
                 last_name, last_part = name, value
 
@@ -215,6 +220,13 @@ class Vertical:
 
 def _is_no_word(line: str) -> bool:
     return not line[0].isalnum() and (is_tag(line) or bool(_COMMENT.fullmatch(line)))
+
+
+def _glued_lines(passage: Passage) -> set[int]:
+    """Those above the tag <g/>, which says that no space stands there."""
+    if "<g" not in passage.text:
+        return set()
+    return {number - 1 for number, line in passage.numbered_lines() if _GLUE.fullmatch(line)}
 
 
 def _title_rows(rows: list[Row]) -> int:

@@ -1,13 +1,14 @@
 """Text that comes split into words, each with its lemma, tag or other columns."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, zip_longest
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from headcount_common.corpora.extracts import Extract, as_token
 from headcount_common.corpora.fields import find_name, listed, no_such_field
+from headcount_common.corpora.layers import HEAD, NO_VALUE
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Section, with_content
 from headcount_common.errors import InputError
@@ -17,7 +18,7 @@ STOPS = frozenset(".?!。।")
 WORD_NAMES = ("word", "form", "token", "text")
 UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n")
 _OPENING_MARKS = ("(", "“", "``")
-_NO_VALUE = ("", "_")
+_NO_VALUE = ("", NO_VALUE)
 # Every word has one of these, while most may have no features.
 _NEEDED_BY_ALL = ("lemma", "upos", "xpos", "pos", "tag")
 _WORDS_THAT_SHOW_A_GAP = 5
@@ -41,8 +42,8 @@ class WordColumns:
     word: int
     fields: Sequence[str]
     """Several make one token, such as `raise_VERB`."""
-    are_kept: bool
-    """Whether to fill `Document.columns`."""
+    layers: Mapping[str, int]
+    """The columns that fill `Document.layers`."""
 
     def chosen(self) -> list[int]:
         return [self.find(field) for field in self.fields] or [self.word]
@@ -66,8 +67,12 @@ class WordColumns:
         sections: list[Section],
         *,
         lines: Callable[[Sentence, list[str]], str] = lambda _, tokens: " ".join(tokens) + "\n",
+        joined: Callable[[Passage], Collection[int]] = lambda passage: (),
     ) -> Extract:
-        """`lines` writes a sentence, given its tokens."""
+        """`lines` writes a sentence, given its tokens.
+
+        `joined` gives the lines of the words that no space follows.
+        """
         chosen, source = self.chosen(), self.opening.passage.source
         read_sections = [(document, read(passage)) for document, passage in sections]
         sentences = [sentence for _, some in read_sections for sentence in some]
@@ -80,15 +85,30 @@ class WordColumns:
         documents = (
             document._replace(
                 text="".join([lines(each, _tokens(each.rows, chosen)) for each in some]),
-                columns=self._columns(some) if self.are_kept else {},
+                layers={name: self._layer(name, some) for name in self.layers},
+                is_joined=_among_lines(some, joined(passage)),
             )
-            for document, some in read_sections
+            for (document, some), (_, passage) in zip(read_sections, sections, strict=True)
         )
         return Extract(source, with_content(documents), frozenset(), kind, tuple(notes))
 
-    def _columns(self, sentences: list[Sentence]) -> dict[str, Sequence[str]]:
-        rows = chain.from_iterable(sentence.rows for sentence in sentences)
-        return dict(zip(map(self.name, count()), zip_longest(*rows, fillvalue=""), strict=False))
+    def _layer(self, name: str, sentences: list[Sentence]) -> list[str]:
+        if name == HEAD:
+            return list(chain.from_iterable(map(self._distances, sentences)))
+        column, rows = self.layers[name], chain.from_iterable(each.rows for each in sentences)
+        return [row[column] if column < len(row) else NO_VALUE for row in rows]
+
+    def _distances(self, sentence: Sentence) -> Iterator[str]:
+        column, size = self.layers[HEAD], len(sentence.rows)
+        for place, row in enumerate(sentence.rows, 1):
+            head = row[column] if column < len(row) else NO_VALUE
+            if head in _NO_VALUE or head == "0":
+                yield head
+            elif head.isdecimal() and len(head) <= 9 and int(head) <= size:
+                yield str(int(head) - place)
+            else:
+                cause = f"the head is {head[:40]!r}, and must be from 0 to {size}"
+                raise InputError(self.opening.passage.source, sentence.lines[place - 1], cause)
 
     def _has_gaps(self, sentences: list[Sentence], column: int, opens_file: bool) -> bool:
         """A few words may lack a lemma. A file or a sentence that does was never given any."""
@@ -105,8 +125,8 @@ class WordColumns:
         return is_needed and gaps > 0
 
     def _empty(self, sentence: Sentence, name: str) -> InputError:
-        columns = self._columns([sentence]).items()
-        filled = [other for other, cells in columns if not set(cells) <= set(_NO_VALUE)]
+        columns = enumerate(zip_longest(*sentence.rows, fillvalue=""))
+        filled = [self.name(other) for other, cells in columns if not set(cells) <= set(_NO_VALUE)]
         cause = (
             f"the column {name!r} is empty here. Fill it, or choose with --field among those "
             f"that are not: {listed(filled)}"
@@ -135,6 +155,10 @@ def sentences_of(rows: Iterable[NumberedRow], word: int, ends_at_stops: bool) ->
 def opens_sentence(word: str) -> bool:
     """Whether it does after a stop. Closing quotes and brackets stay with the stop."""
     return word[:1].isalnum() or word in _OPENING_MARKS
+
+
+def _among_lines(sentences: list[Sentence], lines: Collection[int]) -> list[bool]:
+    return [line in lines for each in sentences for line in each.lines] if lines else []
 
 
 def _tokens(rows: list[Row], columns: list[int]) -> list[str]:

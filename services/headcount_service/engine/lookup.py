@@ -1,5 +1,6 @@
 """From slots of words to slots of ids."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -47,18 +48,25 @@ class Batch(NamedTuple):
         return self._replace(slots=offsets_of(new_sizes), ids=ids)
 
 
-def look_up(reader: Reader, patterns: Patterns, any_case: bool, work: Work) -> tuple[Batch, Array]:
-    """The batch, and whether each of its words is unknown."""
+def look_up(
+    reader: Reader, patterns: Patterns, any_case: bool, work: Work, given: Mapping[int, Array] = {}
+) -> tuple[Batch, Array]:
+    """The batch, and whether each of its words is unknown.
+
+    `given` has the ids of conditions, by their numbers. One with none is a wildcard.
+    """
     starts, ids = find_ids(reader, patterns.words, any_case, work)
     ends, starts, numbers, slots = starts[1:], starts[:-1], patterns.numbers, patterns.slots
     # Most batches have one id for each word, and one word in each slot that is no wildcard.
     is_plain = len(ids) == len(starts) and len(numbers) == np.count_nonzero(~patterns.wildcards)
-    if len(globs := patterns.globs):
-        matches = [_matches(reader, patterns, glob, any_case, work) for glob in globs.tolist()]
-        offsets, ends = len(ids) + offsets_of(np.array([*map(len, matches)])), ends.copy()
-        starts[globs], ends[globs] = offsets[:-1], offsets[1:]
-        ids, is_plain = np.concatenate([ids, *matches]), False
-    is_unknown = ids.take(starts) == UNKNOWN
+    globs = patterns.globs.tolist()
+    if found := {glob: _matches(reader, patterns, glob, any_case, work) for glob in globs} | {**given}:
+        offsets, ends = len(ids) + offsets_of(np.array([*map(len, found.values())])), ends.copy()
+        starts[list(found)], ends[list(found)] = offsets[:-1], offsets[1:]
+        ids, is_plain = np.concatenate([ids, *found.values()]), False
+    is_unknown = ids.take(starts, mode="clip") == UNKNOWN
+    if given:
+        is_unknown[list(given)] = False
     if is_plain:
         return Batch(patterns.queries, patterns.shapes, slots, ids.take(numbers)), is_unknown
     room = offsets_of((ends - starts).take(numbers))[slots]

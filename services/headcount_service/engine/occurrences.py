@@ -40,7 +40,7 @@ def count_in_text(reader: Reader, batch: Batch, shape: int, meter: Array) -> int
 @kernel
 def candidates(reader: Reader, batch: Batch, shape: int, meter: Array) -> Array:
     first, end = batch.shapes[shape], batch.shapes[shape + 1]
-    start, stop, choices = _best_run(reader, batch, first, end)
+    start, stop, choices = best_run(reader, batch, first, end)
     ranges: Array = np.empty((reader.text_shards, IS_SURE + 1), np.int64)
     words, used = np.empty(stop - start, np.int64), 0
     if not spend(meter, choices * reader.text_shards * (SEARCH_COST + stop - start)):
@@ -65,7 +65,7 @@ def candidates(reader: Reader, batch: Batch, shape: int, meter: Array) -> Array:
 
 
 @kernel
-def _best_run(reader: Reader, batch: Batch, first: int, end: int) -> tuple[int, int, int]:
+def best_run(reader: Reader, batch: Batch, first: int, end: int) -> tuple[int, int, int]:
     """Its first slot, the one past its last, and the number of its choices of words."""
     best, least_cost = (first, first, 1), np.inf
     search_cost = reader.text_shards * SEARCH_COST / (CHECK_COST * reader.text_tokens)

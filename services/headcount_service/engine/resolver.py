@@ -4,16 +4,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from headcount_common.text.characters import index_spelling
+from headcount_service.engine.coding import Coding
+from headcount_service.engine.disjoint import disjoint
 from headcount_service.engine.lookup import Batch, find_ids, look_up, unknown_words
+from headcount_service.engine.programs import Programs
 from headcount_service.native.memory import Array
 from headcount_service.patterns.advice import syntax_advice
 from headcount_service.patterns.failures import Failures
+from headcount_service.patterns.groups import read_groups
 from headcount_service.patterns.notation import (
     Query,
     Slots,
     Tokenized,
-    lengths_of,
     slots_of,
     written,
 )
@@ -23,6 +28,7 @@ from headcount_service.patterns.queries import Queries
 from headcount_service.patterns.readings import Readings, Splitter, has_lengths
 from headcount_service.patterns.tokenizing import QueryTokenizer
 from headcount_service.spelling import MARKS, normalise, with_capital_marks
+from headcount_service.store.layers import Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.text import MAX_LENGTH
 from headcount_service.store.vocabulary import UNKNOWN
@@ -39,6 +45,17 @@ class Resolved(NamedTuple):
     tokens: Tokenized
     partial: Sequence[int]
     """The queries with a further reading, which is longer than the index holds."""
+    grouped: Collection[int] = ()
+    """The queries with groups, repeats or conditions."""
+    programs: Programs | None = None
+    """If any query has a condition on layers or relatives. Only the text can answer those."""
+
+    @property
+    def need_text(self) -> Array:
+        """By query."""
+        if not self.programs:
+            return np.zeros(len(self.batch.queries) - 1, np.bool_)
+        return self.patterns.any_by_query(self.patterns.by_shape(self.programs.of_slots >= 0))
 
     @property
     def unknown(self) -> list[str]:
@@ -60,8 +77,8 @@ class Resolved(NamedTuple):
 
 
 class Resolver:
-    def __init__(self, store: Store) -> None:
-        self._store, self._manifest = store, store.manifest
+    def __init__(self, store: Store, layers: Layers) -> None:
+        self._store, self._layers, self._manifest = store, layers, store.manifest
         self.tokenizer = QueryTokenizer(store.manifest.tokenizer, store.manifest.conventions)
         self.lengths: Collection[int] = (
             range(1, MAX_LENGTH + 1) if store.manifest.text else store.manifest.orders.keys()
@@ -100,21 +117,38 @@ class Resolver:
         splitter = Splitter(self.tokenizer, self.normalised, self._is_known, any_case, work)
         is_text = (self.tokenizer.is_raw or as_typed) if tokenize is None else tokenize
         split = splitter.of_alternatives if is_text else None
+        splitter.done = grouped = read_groups(scanned, tokens, self.normalised, split, work)
+        coding = None
+        if grouped:
+            coding = Coding(self._store, self._layers, self.normalised, any_case, work)
+            tokens = tokens.replaced(coding.without_faults(grouped, tokens.failures))
 
         def resolved(readings: Readings) -> Resolved:
             patterns = parse_tokens(tokens.replaced(readings.changes), self.normalised, work, split)
             patterns = patterns.failing(self._length_faults(patterns, scanned, readings, work))
+            given = coding.ids_for(patterns) if coding else {}
             with self._store.reader() as reader:
-                batch, is_unknown = look_up(reader, patterns, any_case, work)
-            return Resolved(patterns, batch, is_unknown, readings.tokens, readings.partial)
+                batch, is_unknown = look_up(reader, patterns, any_case, work, given)
+            return Resolved(patterns, batch, is_unknown, readings.tokens, readings.partial, grouped)
 
-        if tokenize:
-            return resolved(splitter.of_all(scanned, tokens.failures))
-        asked = resolved(Readings())
-        if not is_text:
+        asked = resolved(splitter.of_all(scanned, tokens.failures) if tokenize else Readings())
+        if is_text and not tokenize:
+            readings = splitter.where_needed(scanned, asked.patterns, asked.is_unknown, self.lengths)
+            asked = resolved(readings) if readings.changes or readings.partial else asked
+        if not coding and len(asked.batch.shapes) == len(asked.batch.queries):
             return asked
-        readings = splitter.where_needed(scanned, asked.patterns, asked.is_unknown, self.lengths)
-        return resolved(readings) if readings.changes or readings.partial else asked
+        return self._each_match_once(asked, coding, work)
+
+    def _each_match_once(self, asked: Resolved, coding: Coding | None, work: Work) -> Resolved:
+        """The search of the text sees to that itself."""
+        programs, excluded = coding.checks_for(asked.patterns) if coding else (None, {})
+        asked = asked._replace(programs=programs)
+        found = disjoint(self._store, asked.patterns, asked.batch, excluded, ~asked.need_text, work)
+        if not found:
+            return asked
+        patterns, batch, old_slots = found
+        programs = programs and programs._replace(of_slots=programs.of_slots[old_slots])
+        return asked._replace(patterns=patterns, batch=batch, programs=programs)
 
     def holds(self, slots: Slots) -> bool:
         """Whether the index can answer a pattern of this length."""
@@ -132,10 +166,12 @@ class Resolver:
         for position, cause in length_faults(patterns, self.lengths):
             given = queries[position]
             meant, *_ = readings.changes.get(position) or [slots_of(given)]
-            yield position, self._with_advice(cause, given, meant)
+            first, end = patterns.queries[position : position + 2]
+            longest = np.diff(patterns.shapes[first : end + 1]).max()
+            yield position, self._with_advice(cause, given, meant, longest)
             work.charge(_ROWS_AN_ADVICE, position)
 
-    def _with_advice(self, cause: str, given: Query, meant: Slots) -> str:
+    def _with_advice(self, cause: str, given: Query, meant: Slots, longest: int) -> str:
         """For a pattern of a length that the index does not hold."""
         if advice := syntax_advice(given, max(self.lengths)):
             return f"{cause}; {advice.text}"
@@ -145,6 +181,6 @@ class Resolver:
         is_text = all(source.format in ("text", "tokenized") for source in manifest.sources)
         if manifest.arcs:
             cause += ". This index counts arcs, as a head, a relation and a dependent"
-        elif is_text and not manifest.text and 0 < lengths_of(meant)[-1] <= MAX_LENGTH:
+        elif is_text and not manifest.text and 0 < longest <= MAX_LENGTH:
             cause += ". An index built with --keep-text answers longer patterns"
         return cause

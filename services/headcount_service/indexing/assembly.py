@@ -11,15 +11,17 @@ from headcount_common.progress import Progress
 from headcount_service.indexing.bundle import Bundle
 from headcount_service.indexing.counting import count_ends, count_orders
 from headcount_service.indexing.fingerprint import fingerprint
+from headcount_service.indexing.layers import MadeLayers, make_layers
 from headcount_service.indexing.origin import Origin
 from headcount_service.indexing.row_memory import no_rows_kept
 from headcount_service.indexing.settings import BuildSettings
 from headcount_service.indexing.sorting import sort_gaps, sort_rotations
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
-from headcount_service.indexing.suffixes import shard_arrays, sort_suffixes
+from headcount_service.indexing.suffixes import pieces_of, sort_suffixes
 from headcount_service.indexing.vocabulary import Vocabulary, number_words
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
+from headcount_service.native.words import LINE_FEED
 from headcount_service.read.survey import Rows
 from headcount_service.store import segment
 from headcount_service.store.manifest import (
@@ -28,8 +30,11 @@ from headcount_service.store.manifest import (
     Manifest,
     Order,
 )
-from headcount_service.store.text import GAP_ORDER
+from headcount_service.store.text import ARRAYS, GAP_ORDER
 from headcount_service.store.writer import write_index
+
+_BLANK = {"spacing": 0, "fields": LINE_FEED}
+"""A part that has no higher byte says nothing, and is left out."""
 
 
 def assemble(
@@ -42,6 +47,7 @@ def assemble(
 ) -> None:
     vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)), settings.turkic)
     shards = sort_suffixes(stages, chunks, vocabulary) if settings.keep_text else []
+    layers = make_layers(stages, origin, chunks, shards, settings)
     cut_offs, gap_runs = {n: settings.cut_off(n) for n in orders}, dict[int, list[Path]]()
     with no_rows_kept():
         if settings.keep_text:
@@ -51,17 +57,18 @@ def assemble(
         tables = _pack_orders(stages, chunks, vocabulary, cut_offs)
         gap_runs = {n: outputs(tables[n][-1], ".gaps") for n in orders if n > 1} | gap_runs
         gaps = sort_gaps(stages, [run for runs in gap_runs.values() for run in runs])
-    contents = _contents(origin, settings, chunks, tables, vocabulary.size)
+    contents = _contents(origin, settings, chunks, tables, vocabulary.size, layers)
     tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
     writing = folder.parent.with_name("writing")
     shutil.rmtree(writing, ignore_errors=True)
     try:
-        _write(writing, contents, vocabulary, outputs(tasks, ".segments"), shards, stages.progress)
+        texts, segments = outputs(shards, ".text"), outputs(tasks, ".segments")
+        _write(writing, contents, vocabulary, segments, texts, layers, stages.progress)
         folder.parent.mkdir(exist_ok=True)
         writing.rename(folder)
     finally:
         shutil.rmtree(writing, ignore_errors=True)
-    discard([*outputs(tasks, ".segments"), *shards])
+    discard([*segments, *texts, *layers.shards])
 
 
 def _pack_orders(
@@ -96,6 +103,7 @@ def _contents(
     chunks: Sequence[Done],
     tables: dict[int, list[list[Done]]],
     words: int,
+    layers: MadeLayers,
 ) -> Contents:
     stored = {order: _rows(table[0]) for order, table in tables.items()}
 
@@ -110,8 +118,14 @@ def _contents(
     sources, conventions = origin.sources(chunks, settings)
     text, text_digest = None, None
     if settings.keep_text:
-        text = KeptText(tokens=_sum(tables[1][0], "total"), sentences=_sum(chunks, "sentences"))
-        text_digest = sum(int(chunk.notes["digest"]) for chunk in chunks)
+        text = KeptText(
+            tokens=_sum(tables[1][0], "total"),
+            sentences=_sum(chunks, "sentences"),
+            fields=sorted({name for chunk in chunks for name in chunk.notes["fields"]}),
+            layers=layers.origins,
+            columns=layers.columns,
+        )
+        text_digest = layers.digest + sum(int(chunk.notes["digest"]) for chunk in chunks)
     return Contents(
         fingerprint=fingerprint(
             digests, lowercase=settings.lowercase, tokenizer=origin.tokenizer(), text=text_digest
@@ -134,6 +148,7 @@ def _write(
     vocabulary: Vocabulary,
     parts: Sequence[Path],
     shards: Sequence[Path],
+    layers: MadeLayers,
     progress: Progress,
 ) -> Manifest:
     def segments() -> Iterator[Array]:
@@ -142,6 +157,10 @@ def _write(
             offsets = offsets_of(part.read("entries")[:, segment.BYTES])
             yield from (part.read("packed", start, end) for start, end in pairwise(offsets))
 
+    lists = layers.lists()
+    for name in "spacing", "fields":
+        if any(Bundle(shard).read(name).max(initial=0) > _BLANK[name] for shard in shards):
+            lists[name] = [pieces_of(shard, name) for shard in shards]
     return write_index(
         folder,
         contents,
@@ -150,5 +169,6 @@ def _write(
         locations=vocabulary.by_id("locations"),
         entries=np.concatenate([Bundle(path).read("entries") for path in parts]),
         segments=segments(),
-        text=map(shard_arrays, shards),
+        text=([pieces_of(shard, name) for name in ARRAYS] for shard in shards),
+        lists=lists,
     )

@@ -13,9 +13,9 @@ import numpy as np
 from headcount_common.kernels import kernel
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
 from headcount_service.indexing.conventions import gather_evidence
+from headcount_service.indexing.kept_chunks import chunk_parts
 from headcount_service.indexing.parts import check_number
 from headcount_service.indexing.stages import Done, Stages
-from headcount_service.indexing.suffixes import chunk_arrays
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.words import Words
 from headcount_service.read.formats import Format
@@ -152,7 +152,7 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
     file, settings = task.files[0], task.settings
     parts, pieces_read, room = dict[str, list[Tokens]](), 0, task.task_bytes * 2 // 3
     remarks: Tally = {}
-    tokenizers: dict[str, str] = {}
+    tokenizers, field_names = dict[str, str](), set[str]()
     number = partial(
         number_tokens,
         lowercase=settings.lowercase,
@@ -167,12 +167,14 @@ def _take(task: _Reading, pieces: Iterator[Piece], path_of: Callable[[int], Path
             room -= _working_bytes(parts[part][-1])
         add_remarks(remarks, taken[0].remarks)
         tokenizers.update(taken[0].tokenizers)
+        field_names |= taken[0].field_names
         pieces_read += taken[1]
     about = {
         "source": file.source,
         "from_index": file.format is Format.INDEX,
         "remarks": remarks,
         "tokenizers": tokenizers,
+        "field_names": sorted(field_names),
     }
     chunks = []
     for place, part in enumerate(list(parts)):
@@ -201,7 +203,8 @@ def _sizes(tokens: Tokens, format: Format, settings: ReadSettings) -> Notes:
 def _working_bytes(tokens: Tokens) -> int:
     """The memory needed to sort their n-grams, or to merge their words."""
     rows, words = len(tokens.counts) or len(tokens.numbers), tokens.words
-    return 100 * rows + 20 * len(tokens.numbers) + 130 * len(words.spans) + 12 * len(words.text)
+    need = 100 * rows + 20 * len(tokens.numbers) + 130 * len(words.spans) + 12 * len(words.text)
+    return need + (3 * tokens.kept.details.nbytes if tokens.kept else 0)
 
 
 def _write_chunk(path: Path, tokens: Tokens, notes: Notes, turkic: bool) -> Notes:
@@ -219,8 +222,11 @@ def _write_chunk(path: Path, tokens: Tokens, notes: Notes, turkic: bool) -> Note
         "word_bytes": len(vocabulary.text),
         "evidence": gather_evidence(vocabulary, weights),
     }
+    kept: dict[str, Array] = {}
     if tokens.kept:
         notes |= {"sentences": len(tokens.lengths), "digest": str(tokens.kept.digest)}
+        kept_notes, kept = chunk_parts(tokens.kept, tokens.lengths)
+        notes |= kept_notes
     write_bundle(
         path,
         notes,
@@ -231,7 +237,7 @@ def _write_chunk(path: Path, tokens: Tokens, notes: Notes, turkic: bool) -> Note
         numbers=numbers,
         lengths=tokens.lengths.astype(np.int32),
         counts=tokens.counts,
-        **(chunk_arrays(tokens.kept, tokens.lengths) if tokens.kept else {}),
+        **kept,
     )
     return notes
 

@@ -16,6 +16,7 @@ from headcount_service.read.settings import ReadSettings
 _TEXT_NEED = (7.5, 16.0)
 _NEEDS = {Format.BOOKS: (0.02, 0.05), Format.INDEX: (1.0, 2.5)}
 _KEPT_TEXT_NEED = (2.6, 4.5)
+_LAYERS_NEED = (1.8, 5.0)
 _COUNTS_NEED = (0.9, 2.0)
 
 
@@ -32,6 +33,8 @@ def estimate_disk(inputs: Sequence[InputFile], settings: ReadSettings) -> tuple[
             needs = _TEXT_NEED[0] * share**3, _TEXT_NEED[1] * share**2
         if file.format.is_text and settings.keep_text:
             needs = needs[0] + _KEPT_TEXT_NEED[0], needs[1] + _KEPT_TEXT_NEED[1]
+        if file.format.is_text and settings.corpus.keeps_layers:
+            needs = needs[0] + _LAYERS_NEED[0], needs[1] + _LAYERS_NEED[1]
         index, scratch = index + size * needs[0], scratch + size * needs[1]
     return index, scratch
 

@@ -133,6 +133,12 @@ class Origin:
                 f"{having} has kept text, which the merge would lose, since {lacking[0]} has none. "
                 "Build that from its text with --keep-text, or add --drop-text to merge only counts"
             )
+        by_layers = {bool(i.text and i.text.layers): f.path for f, i in self.indexes.items()}
+        if len(by_layers) > 1:
+            raise HeadcountError(
+                f"{by_layers[True]} has layers and {by_layers[False]} has none, so a pattern with "
+                "lemmas or tags would miss its text. Build that with --annotate, or add --drop-text"
+            )
         report("Keeping the text, which whoever may query the index can read; --drop-text drops it")
         held = [manifest.orders for manifest in self.indexes.values()]
         order = settings.order or min(map(max, held))

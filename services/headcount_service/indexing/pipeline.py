@@ -8,8 +8,10 @@ from pathlib import Path
 
 from headcount_common.progress import Progress, silent
 from headcount_service.errors import DamagedScratchError, NothingToResumeError
+from headcount_service.indexing.annotating import with_fitting_annotator
 from headcount_service.indexing.assembly import assemble
 from headcount_service.indexing.chunks import read_input
+from headcount_service.indexing.kept_chunks import check_meta
 from headcount_service.indexing.origin import Origin
 from headcount_service.indexing.parts import by_name
 from headcount_service.indexing.resuming import begin_or_resume
@@ -99,6 +101,8 @@ def _attempt(
         origin = origin.having_read(chunks)
         _check_totals(chunks)
         origin.check(chunks, settings, report)
+        check_meta(chunks, settings.corpus.meta)
+        settings = with_fitting_annotator(settings, chunks, report)
         orders = (
             [*range(1, (reading.order or 0) + 1)]
             if settings.keep_text

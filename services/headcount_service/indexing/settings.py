@@ -1,8 +1,10 @@
 """What a user can choose about a build."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Protocol
 
 from headcount_common.corpora import CorpusSettings
 from headcount_common.errors import HeadcountError
@@ -12,6 +14,24 @@ from headcount_service.read.tables.years import PERIODS
 from headcount_service.store.tables import MAX_ORDER
 
 TEXT_ORDER = 5
+
+
+class Annotator(Protocol):
+    """It is pickled for each task, and its `repr` tells whether a build may be resumed."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def is_for_english(self) -> bool:
+        """True for a model that nobody chose, and that would make nonsense of other languages."""
+
+    @property
+    def memory(self) -> int:
+        """The bytes that it adds to a process."""
+
+    def parse(self, sentences: Sequence[Sequence[str]]) -> Mapping[str, Sequence[str]]:
+        """As `Document.layers`, with each of `PARSED`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +47,8 @@ class BuildSettings:
     """Fold I as Turkish does. It also follows from the text's language, and from indexes."""
     keep_text: bool | None = None
     """By default, only a merge does, and only if all its parts have their text."""
+    annotator: Annotator | None = None
+    """With one, the text keeps its layers, and this parses whatever comes without heads."""
     years: tuple[int, int] | None = None
     tagged: bool = False
     split_by: str | None = None
@@ -78,6 +100,9 @@ class BuildSettings:
             raise HeadcountError("an arc is a trigram; leave out --order")
         if self.corpus.arcs and self.keep_text:
             raise HeadcountError("arcs are no running text; leave out --keep-text or --arcs")
+        for option, is_given in ("annotate", self.annotator), ("meta", self.corpus.meta):
+            if is_given and not self.keep_text:
+                raise HeadcountError(f"what --{option} gives is stored with the text; add --keep-text")
         columns = NamedColumns(self.words, self.count)
         if columns and format not in (Format.TSV, Format.COCA):
             raise HeadcountError(
@@ -95,7 +120,13 @@ class BuildSettings:
             turkic=self.turkic,
             keep_text=bool(self.keep_text),
             encoding=self.encoding,
-            corpus=replace(self.corpus, split_by=self.split_by),
+            corpus=replace(
+                self.corpus,
+                split_by=self.split_by,
+                keeps_fields=bool(self.corpus.meta),
+                keeps_text=bool(self.keep_text),
+                keeps_layers=bool(self.annotator),
+            ),
         )
 
 

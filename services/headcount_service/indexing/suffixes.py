@@ -1,5 +1,6 @@
 """With `--keep-text`: turn chunks into shards of text, each with its suffix array."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,12 +10,10 @@ import numpy as np
 from headcount_common.kernels import kernel
 from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
-from headcount_service.indexing.stages import Done, Stages, outputs
+from headcount_service.indexing.stages import Done, Stages
 from headcount_service.indexing.vocabulary import Vocabulary, chunk_ids
 from headcount_service.native.memory import Array, count_ones, signed
-from headcount_service.native.rows import offsets_of
-from headcount_service.native.words import LINE_FEED, byte_array
-from headcount_service.read.text.keeping import Kept
+from headcount_service.native.words import LINE_FEED
 from headcount_service.store import text
 
 _WORKING_BYTES_A_TOKEN = 40
@@ -30,20 +29,8 @@ class _Sorting:
     tokens: int = 0
 
 
-def chunk_arrays(kept: Kept, lengths: Array) -> dict[str, Array]:
-    """What a chunk holds for this stage."""
-    names, of_line = kept.sources
-    firsts = np.flatnonzero(np.diff(of_line, prepend=-1))
-    sources = "".join([names[number] + "\n" for number in of_line[firsts].tolist()])
-    return {
-        "cases": kept.cases,
-        "spellings": kept.spellings,
-        "documents": offsets_of(lengths)[firsts],
-        "sources": byte_array(sources.encode()),
-    }
-
-
-def sort_suffixes(stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary) -> list[Path]:
+def sort_suffixes(stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary) -> list[Done]:
+    """Each shard is a file `.text`, and its notes have the numbers of its `chunks`."""
     if vocabulary.size > text.MAX_WORDS:
         raise NothingToResumeError(f"--keep-text allows {text.MAX_WORDS:,} distinct words")
 
@@ -61,23 +48,19 @@ def sort_suffixes(stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary
             tasks[-1].tokens += sizes[number]
         return tasks
 
-    return outputs(stages.run("Sorting suffixes", _sort, plan), ".text")
+    return stages.run("Sorting suffixes", _sort, plan)
 
 
-def shard_arrays(path: Path) -> Iterator[Iterator[Array]]:
-    """Each of a shard's arrays, in pieces."""
+def pieces_of(path: Path, name: str) -> Iterator[Array]:
+    """One of a shard's arrays."""
     shard = Bundle(path)
-
-    def pieces(name: str) -> Iterator[Array]:
-        for start in range(0, size := shard.size(name), _ITEMS_AT_A_TIME):
-            yield shard.read(name, start, min(start + _ITEMS_AT_A_TIME, size))
-
-    return map(pieces, text.ARRAYS)
+    for start in range(0, size := shard.size(name), _ITEMS_AT_A_TIME):
+        yield shard.read(name, start, min(start + _ITEMS_AT_A_TIME, size))
 
 
 def _sort(task: _Sorting, stem: Path) -> Notes:
     tokens, used = np.empty(task.tokens, np.uint32), 0
-    parts: dict[str, list[Array]] = {name: [] for name in text.ARRAYS[text.DOCUMENTS :]}
+    parts: dict[str, list[Array]] = defaultdict(list)
     for number, path in task.chunks.items():
         chunk = Bundle(path)
         cases, own = chunk.read("cases"), tokens[used : used + chunk.size("cases")]
@@ -87,15 +70,16 @@ def _sort(task: _Sorting, stem: Path) -> Notes:
         own[chunk.read("lengths").cumsum() - 1] |= text.ENDS_SENTENCE
         parts["documents"].append(used + chunk.read("documents"))
         parts["oddities"].append(used + np.flatnonzero(cases == text.ODD))
-        for name in ("sources", "spellings"):
+        for name in ("sources", "spellings", "fields", "is_joined"):
             parts[name].append(chunk.read(name))
         used += len(own)
     suffixes = _suffix_array(tokens)
     arrays = _with_line_ends({name: np.concatenate(own) for name, own in parts.items()})
+    arrays["spacing"] = np.packbits(arrays.pop("is_joined"), bitorder="little")
     fences = text.make_fences(tokens, suffixes)
     path = stem.with_suffix(".text")
     write_bundle(path, None, tokens=tokens, suffixes=suffixes, fences=fences, **arrays)
-    return {}
+    return {"chunks": list(task.chunks)}
 
 
 def _with_line_ends(arrays: Mapping[str, Array]) -> dict[str, Array]:

@@ -17,7 +17,7 @@ _MIN_TASK_BYTES = 40 << 20
 # Larger tasks sort no faster, and lose more when they are killed.
 _MAX_TASK_BYTES = 1 << 30
 # Starting a pool takes longer than counting this much.
-_POOL_FROM_BYTES = 2 << 20
+_POOL_FROM_BYTES, _PARSING_POOL_FROM_BYTES = 2 << 20, 1 << 17
 
 
 class Workers(NamedTuple):
@@ -31,22 +31,24 @@ class Workers(NamedTuple):
 
 @contextmanager
 def start_workers(settings: BuildSettings, input_bytes: int) -> Iterator[Workers]:
-    least = _PROCESS_BYTES + _MIN_TASK_BYTES
+    process = _PROCESS_BYTES + (settings.annotator.memory if settings.annotator else 0)
+    least = process + _MIN_TASK_BYTES
     if settings.memory < least:
         raise HeadcountError(
             f"--memory is {format_size(settings.memory)}, and a build needs {format_size(least)}"
         )
-    alone = min(settings.memory - _PROCESS_BYTES, _MAX_TASK_BYTES)
+    alone = min(settings.memory - process, _MAX_TASK_BYTES)
     if settings.scheduler:
         with _cluster(settings.scheduler) as (executor, threads):
             yield Workers(executor, threads, alone, are_shared=True)
         return
-    wanted = settings.workers or (core_count() if input_bytes >= _POOL_FROM_BYTES else 1)
+    is_large = input_bytes >= (_PARSING_POOL_FROM_BYTES if settings.annotator else _POOL_FROM_BYTES)
+    wanted = settings.workers or (core_count() if is_large else 1)
     number = min(wanted, (settings.memory - _PROCESS_BYTES) // least)
     if number < 2:
         yield Workers(None, 1, alone)
         return
-    each = (settings.memory - _PROCESS_BYTES) // number - _PROCESS_BYTES
+    each = (settings.memory - _PROCESS_BYTES) // number - process
     with process_pool(number) as executor:
         yield Workers(executor, number, min(each, _MAX_TASK_BYTES))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from headcount_service.native.globs import ANY
+from headcount_service.patterns.conditions import OPENING
 from headcount_service.patterns.failures import PatternError
 
 Query = str | Sequence[str | Sequence[str] | None]
@@ -18,7 +19,11 @@ SPECIAL = "*|\\"
 TOKEN = re.compile(r"[^ \t-\r]+")
 NOTATION = re.compile(r"[*|\\]")
 _MARK = re.compile(r"\\(.)|(\*+)|\|")
-_GAP = re.compile(r"\*\{(?=[0-9,])([0-9]{0,9})(,?)([0-9]{0,9})\}")
+REPEAT = r"\{(?=[0-9,])[0-9]{0,9},?[0-9]{0,9}\}"
+_GAP = re.compile(rf"\*{REPEAT}")
+# `x^{2}` is TeX, and `[]{0,2}` and `.{0,2}` are other tools' gaps.
+REPEATED_TOKEN = re.compile(rf"(?!(?:\*|\[\]|\.)\{{)(.*[^\\^_|])({REPEAT})")
+_LOOKS_LIKE_NOTATION = re.compile(rf"(?={OPENING}|(?<=[^\\]){REPEAT}\Z)")
 
 
 class Term(str):
@@ -53,17 +58,24 @@ def gap_of(token: str) -> range | None:
     """The lengths that a wildcard or a gap stands for. Raises PatternError if it has none."""
     if token == "*":
         return range(1, 2)
-    if not (gap := _GAP.fullmatch(token)):
+    if not _GAP.fullmatch(token):
         if "{" in token and any(map(_GAP.fullmatch, token.split("|"))):
             cause = f"in {token[:80]}, a gap is an alternative; ask for each by itself"
             raise PatternError(None, cause)
         return None
-    least = int(gap[1] or 0)
-    if gap[2] and not gap[3]:
-        cause = f"the gap {token} needs a greatest length, as in *{{{least},{least + 3}}}"
+    return repeats_of(token)
+
+
+def repeats_of(token: str) -> range:
+    """Of `{0,3}` or `*{0,3}`."""
+    star, _, numbers = token[:-1].partition("{")
+    first, comma, last = numbers.partition(",")
+    least, named = int(first or 0), f"the {'gap' if star else 'repeat'} {token}"
+    if comma and not last:
+        cause = f"{named} needs a greatest length, as in {star}{{{least},{least + 3}}}"
         raise PatternError(None, cause)
-    if not (lengths := range(least, int(gap[3] or least) + 1)):
-        raise PatternError(None, f"the gap {token} must run from the lesser length to the greater")
+    if not (lengths := range(least, int(last or least) + 1)):
+        raise PatternError(None, f"{named} must run from the lesser length to the greater")
     return lengths
 
 
@@ -96,7 +108,10 @@ def written_slot(slot: str | list[str] | None) -> str:
         return "*"
     if isinstance(slot, list):
         return "|".join(map(written_choice, slot))
-    return slot if isinstance(slot, Term) or slot_of(slot) is slot else _written_word(slot)
+    if isinstance(slot, Term):
+        return slot
+    word = slot if slot_of(slot) is slot else _written_word(slot)
+    return _LOOKS_LIKE_NOTATION.sub(r"\\", word) if "[" in word or "{" in word else word
 
 
 def written_choice(choice: str) -> str:

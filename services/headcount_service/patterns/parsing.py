@@ -8,8 +8,9 @@ import numpy as np
 
 from headcount_service.native.memory import Array
 from headcount_service.native.words import Words, byte_set
+from headcount_service.patterns.groups import read_groups
 from headcount_service.patterns.notation import Query, Spelling
-from headcount_service.patterns.patterns import Patterns, run_of
+from headcount_service.patterns.patterns import CONDITION_BYTES, Patterns, run_of
 from headcount_service.patterns.queries import Queries
 from headcount_service.patterns.shapes import Splitting, expand
 from headcount_service.store.text import MAX_LENGTH
@@ -22,7 +23,8 @@ _RESPELLED_BYTES = byte_set([*b"<", *string.ascii_uppercase.encode(), *range(0x8
 def parse_patterns(
     queries: Sequence[Query], spell: Spelling, work: Work, *, report: bool = False
 ) -> Patterns:
-    return parse_tokens(Queries.of(queries).tokens(report=report), spell, work)
+    tokens = (scanned := Queries.of(queries)).tokens(report=report)
+    return parse_tokens(tokens.replaced(read_groups(scanned, tokens, spell, None, work)), spell, work)
 
 
 def parse_tokens(
@@ -31,6 +33,7 @@ def parse_tokens(
     patterns = expand(tokens, spell, work, split)
     if not len(unusual := patterns.words.having(_RESPELLED_BYTES).nonzero()[0]):
         return patterns
+    unusual = unusual[~patterns.words.take(unusual).having(CONDITION_BYTES)]
     lines = patterns.words.take(unusual).lines().tobytes().decode()
     spelled = Words.from_lines(spell(lines).encode())
     return patterns._replace(words=patterns.words.replaced(unusual, spelled))

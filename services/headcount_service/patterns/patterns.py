@@ -12,6 +12,7 @@ from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of, ranges_of
 from headcount_service.native.words import Words, byte_set, concatenate_words
+from headcount_service.patterns.conditions import MARK
 from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Term
 from headcount_service.patterns.scanner import LITERAL, TERM, TOKEN, WILDCARD
@@ -22,6 +23,7 @@ NO_WORD = "\v"
 """All that a failed query asks for. No index holds it, and no query can."""
 _KINDS = {type(None): WILDCARD, str: LITERAL, list: LITERAL, Term: TOKEN, tuple: TERM}
 _GLOB_BYTES = byte_set(ANY.encode())
+CONDITION_BYTES = byte_set(MARK.encode())
 _BLANK = re.compile(r"[\t-\r]")
 
 
@@ -38,7 +40,7 @@ class Patterns(NamedTuple):
     """By slot."""
     numbers: Array
     words: Words
-    """What the numbers stand for: words and globs."""
+    """What the numbers stand for: words, globs and conditions."""
     failures: Failures
     """A batch shares them with all that it is rewritten to."""
 
@@ -87,6 +89,13 @@ class Patterns(NamedTuple):
         if not np.count_nonzero(self.terms):
             return np.zeros(0, np.int64)
         return np.flatnonzero(self.words.having(_GLOB_BYTES))
+
+    @property
+    def conditions(self) -> Array:
+        """Their numbers. Each is the only word of its slots."""
+        if not np.count_nonzero(self.terms):
+            return np.zeros(0, np.int64)
+        return np.flatnonzero(self.words.having(CONDITION_BYTES))
 
     def query_of(self, shape: int) -> int:
         return int(run_of(self.queries, shape))

@@ -51,12 +51,15 @@ class Splitter:
     is_known: Callable[[str, Work], bool]
     any_case: bool
     work: Work
+    done: Collection[int] = ()
+    """The queries whose words are split already."""
 
     def of_all(self, queries: Queries, failures: Failures) -> Readings:
         tokens: list[Slots | None] = [None] * len(queries)
         for position, query in enumerate(queries):
             try:
-                tokens[position] = self.tokenizer.split(query, position, self.work)
+                if position not in self.done:
+                    tokens[position] = self.tokenizer.split(query, position, self.work)
             except PatternError as error:
                 failures.add(position, error.cause)
         changes = {at: [slots] for at, slots in enumerate(tokens) if slots is not None}
@@ -131,7 +134,7 @@ class Splitter:
         is_doubtful = is_unknown | patterns.words.having(_INNER_MARKS, skip=1)
         if not np.count_nonzero(is_doubtful) or not (is_string := queries.are_strings).any():
             return nothing
-        is_doubtful[patterns.globs] = False
+        is_doubtful[patterns.globs] = is_doubtful[patterns.conditions] = False
         if not (changing := changing_among(is_doubtful)):
             return nothing
         sizes = np.diff(patterns.slots[patterns.shapes[patterns.queries]])
@@ -144,7 +147,7 @@ class Splitter:
             return found
 
         is_text = having(changing) & is_string
-        is_text[list(patterns.failures)] = False
+        is_text[[*patterns.failures, *self.done]] = False
         is_in_text = np.zeros(len(is_unknown), np.bool_)
         is_in_text[patterns.numbers[is_text.take(owners)]] = True
         known = changing_among(is_in_text & ~is_unknown)

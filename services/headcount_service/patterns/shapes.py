@@ -103,23 +103,31 @@ class _Notation:
             return gap
         if is_literal(word := slot_of(token)):
             return [(self._added(word),)]
-        choices = choices_of(token)
-        runs = self._split(choices) if self._split and choices[1:] else [[c] for c in choices]
-        single = [form for run in runs if len(run) == 1 for form in self._sigma_forms(run[0])]
-        ways: list[_Run] = [(self._added(tuple(single)),)] if single else []
-        return ways + [tuple(self._added((w,)) for w in run) for run in runs if len(run) > 1]
+        ways = ways_of(choices_of(token), self._spell, self._split)
+        return [tuple(map(self._added, way)) for way in ways]
 
     def _added(self, slot: Slot) -> int:
         self.slots.append(slot)
         return self.wildcard + len(self.slots) - 1
 
-    def _sigma_forms(self, choice: str) -> list[str]:
-        """Greek's small sigma has another form at a word's end, which a star leaves open."""
-        if _SIGMA not in choice or ANY not in choice or self._spell(_SIGMA) == _SIGMA:
-            return [choice]
-        head, _, tail = choice.rpartition(_SIGMA)
-        head = head.replace(_SIGMA + ANY, _INNER_SIGMA + ANY)
-        return [head + small + tail for small in (_INNER_SIGMA, _FINAL_SIGMA)]
+
+def ways_of(
+    choices: list[str], spell: Spelling, split: Splitting | None
+) -> list[tuple[tuple[str, ...], ...]]:
+    """The runs of slots for a token's words and globs. Those of one token share a slot."""
+    runs = split(choices) if split and choices[1:] else [[choice] for choice in choices]
+    single = tuple(form for run in runs if len(run) == 1 for form in _sigma_forms(run[0], spell))
+    longer = [tuple((word,) for word in run) for run in runs if len(run) > 1]
+    return [(single,), *longer] if single else longer
+
+
+def _sigma_forms(choice: str, spell: Spelling) -> list[str]:
+    """Greek's small sigma has another form at a word's end, which a star leaves open."""
+    if _SIGMA not in choice or ANY not in choice or spell(_SIGMA) == _SIGMA:
+        return [choice]
+    head, _, tail = choice.rpartition(_SIGMA)
+    head = head.replace(_SIGMA + ANY, _INNER_SIGMA + ANY)
+    return [head + small + tail for small in (_INNER_SIGMA, _FINAL_SIGMA)]
 
 
 def _multiplied(

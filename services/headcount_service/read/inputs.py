@@ -105,6 +105,7 @@ def how_to_add(text: Path | str, folder: Path, index: Manifest) -> str:
     language = language_of(index.tokenizer)
     if index.turkic and not index.tokenizer:
         language = "tr"
+    fields = index.text.fields if index.text else []
     options = {
         "--tokenized": not index.tokenizer and not index.arcs,
         f"--language {language}": language != ENGLISH,
@@ -112,6 +113,8 @@ def how_to_add(text: Path | str, folder: Path, index: Manifest) -> str:
         f"--order {max(index.orders)}": not index.arcs,
         "--lowercase": index.lowercase,
         "--keep-text": index.text,
+        "--annotate": index.text and index.text.layers,
+        f"--meta {shlex.quote(','.join(fields))}": fields,
     }
     wanted = " ".join(option for option, is_wanted in options.items() if is_wanted)
     return (

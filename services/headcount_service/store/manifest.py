@@ -54,6 +54,11 @@ class Source(BaseModel):
 class KeptText(BaseModel):
     tokens: int = Field(description="With the sentence marks.")
     sentences: int
+    fields: list[str] = Field([], description="The names of its documents' fields.")
+    layers: dict[str, list[str]] = Field(
+        {}, description="For each, where its values came from: `input`, or a parser's model."
+    )
+    columns: list[list[str]] = Field([], description="The layers that are stored together.")
 
 
 class Contents(BaseModel):

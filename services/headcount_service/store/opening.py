@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -133,6 +133,18 @@ class Store:
         readers["spare"] = [spare.ctypes.data for spare in spares]
         return readers, spares
 
+    def places(self, name: str) -> Array:
+        """The offset and length of each array in one of the further parts, which may be missing."""
+        with self.reader() as reader:
+            return self._source.part(reader, name).reshape(-1, 2)
+
+    def read(self, place: Array, dtype: type[np.integer[Any]] = np.uint8) -> Array:
+        """A copy of the array with this offset and length."""
+        offset, length = place.tolist()
+        with self.reader() as reader:
+            numbers = read_numbers(reader, offset, -(-length * np.dtype(dtype).itemsize // 8))
+        return numbers.view(dtype)[:length]
+
     def keep_word_counts(self, counts: Array) -> None:
         self._arrays["word_counts"] = counts
         self._tell_readers(word_counts=counts.ctypes.data, counted_words=len(counts))
@@ -193,7 +205,8 @@ class Store:
         arrays["folding"] = _shared_folding_table(arrays["folding"].tobytes())
         arrays["tables"] = np.searchsorted(self.segments[:, segment.TABLE], np.arange(TABLES + 1))
         self._arrays = arrays
-        self.text_sizes = arrays["text"].reshape(-1, len(ARRAYS), 2)[:, TOKENS, 1].tolist()
+        self.text_places = arrays["text"].reshape(-1, len(ARRAYS), 2)
+        self.text_sizes = self.text_places[:, TOKENS, 1].tolist()
         orders, has_text = self.manifest.orders, bool(self.text_sizes)
         used = (n for n, order in orders.items() if not has_text or order.exact is Exact.ALL)
         self._tell_readers(

@@ -1,5 +1,7 @@
 """Kept text as it was written."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from headcount_service.native.memory import Array
@@ -14,12 +16,17 @@ _CASE_MASK = (1 << text.CASE_BITS) - 1
 def original_words(reader: Reader, tokens: Array, shards: Array, positions: Array) -> list[str]:
     """In their own letter case. Each of the tokens comes with its shard and its position."""
     words, cases = decode_lines(spell(reader, tokens >> text.ID_SHIFT)), tokens & _CASE_MASK
+    odd = cases == text.ODD
+    spellings = decode_lines(text.read_notes(reader, text.ODDITIES, shards[odd], positions[odd]))
+    return with_cases(words, cases, spellings)
+
+
+def with_cases(words: list[str], cases: Array, spellings: Iterable[str]) -> list[str]:
+    """Changes the list. The `spellings` are for those whose case is ODD."""
     coded = np.flatnonzero((cases != text.AS_STORED) & (cases != text.ODD))
     for place, case in zip(coded.tolist(), cases[coded].tolist(), strict=True):
         words[place] = text.in_case(words[place], case)
-    odd = np.flatnonzero(cases == text.ODD)
-    spellings = decode_lines(text.read_notes(reader, text.ODDITIES, shards[odd], positions[odd]))
-    for place, spelling in zip(odd.tolist(), spellings, strict=True):
+    for place, spelling in zip(np.flatnonzero(cases == text.ODD).tolist(), spellings, strict=False):
         words[place] = spelling
     return words
 

@@ -120,7 +120,7 @@ class MappedFile:
         pass
 
     def part(self, reader: Reader, name: str) -> Array:
-        return np.frombuffer(self._parts.pop(name), np.int64)
+        return np.frombuffer(self._parts.pop(name, b""), np.int64)
 
     def release_pages(self) -> None:
         self._data.madvise(mmap.MADV_DONTNEED)

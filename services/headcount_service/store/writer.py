@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,10 +37,11 @@ def write_index(
     entries: Array,
     segments: Iterable[Array],
     text: Iterable[Iterable[Iterable[Array]]],
+    lists: Mapping[str, Iterable[Iterable[Array]]],
 ) -> Manifest:
     """`entries` and `segments` come in order of table, then of key.
 
-    `text` has each shard's arrays, in pieces.
+    `text` has each shard's arrays, in pieces. So has each of `lists`, which are further parts.
     """
     folder.mkdir()
     digest = hashlib.sha256(contents.model_dump_json().encode() + entries.tobytes()).digest()
@@ -55,6 +56,8 @@ def write_index(
         entries[:, segment.OFFSET] = [*map(run.append, segments)]
         directory["segments"] = _with_running_totals(entries)
         directory["text"] = np.array([[*map(run.extend, shard)] for shard in text], np.int64)
+        for name, arrays in lists.items():
+            directory[name] = np.array([*map(run.extend, arrays)], np.int64)
         parts = {name: (run.append(array), array.nbytes) for name, array in directory.items()}
         header = Header(contents=contents, values=run.finish(), seed=run.seed, parts=parts)
     with _transaction(folder) as transaction:

@@ -10,7 +10,7 @@ from headcount_service.native.hashing import mix
 from headcount_service.native.interning import hash_words
 from headcount_service.native.memory import Array, wrapping_add
 from headcount_service.native.words import Words
-from headcount_service.read.lines import Labels, Lines
+from headcount_service.read.lines import Details, Labels, Lines
 from headcount_service.store.text import ODD, case_of
 
 
@@ -20,6 +20,7 @@ class Kept(NamedTuple):
     spellings: Array
     """A line for each token whose case is ODD."""
     sources: Labels
+    details: Details
     digest: int
     """A sum over the sentences with their sources, so that their order has no effect on it."""
 
@@ -33,8 +34,9 @@ class Kept(NamedTuple):
             cases[:] = [one != other and case_of(one, other) for one, other in pairs]
         cases = cases.take(numbers)
         sources = hash_words(Words.of(lines.sources.names))[lines.sources.of_line]
-        digest = _sum_sentences(hash_words(words), numbers, lines.lengths, sources)
-        return cls(cases, words.take(numbers[cases == ODD]).lines(), lines.sources, digest)
+        digest = sum_sentences(hash_words(words), numbers, lines.lengths, sources)
+        spellings = words.take(numbers[cases == ODD]).lines()
+        return cls(cases, spellings, lines.sources, lines.details, digest)
 
     @classmethod
     def joined(cls, parts: Sequence["Kept"]) -> "Kept":
@@ -42,12 +44,13 @@ class Kept(NamedTuple):
             np.concatenate([part.cases for part in parts]),
             np.concatenate([part.spellings for part in parts]),
             Labels.joined([part.sources for part in parts]),
+            Details.joined([part.details for part in parts]),
             sum(part.digest for part in parts) % (1 << 64),
         )
 
 
 @kernel
-def _sum_sentences(hashes: Array, numbers: Array, lengths: Array, sources: Array) -> int:
+def sum_sentences(hashes: Array, numbers: Array, lengths: Array, sources: Array) -> int:
     total = first = 0
     for sentence in range(len(lengths)):
         state, length = mix(sources[sentence], 1), lengths[sentence]

@@ -21,6 +21,7 @@ from headcount_service.read.formats import Format
 from headcount_service.read.lines import NO_TOKENIZER, Labels, Lines
 from headcount_service.read.remarks import Remark
 from headcount_service.read.settings import ReadSettings
+from headcount_service.read.text.details import details_of, kept_fields
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
 
 # Kana, Chinese characters, Thai, Lao, Burmese and Khmer: scripts written without spaces.
@@ -79,14 +80,21 @@ def _read_sentences(
     documents, lengths = np.repeat(np.arange(len(texts)), breaks)[lengths > 0], lengths[lengths > 0]
     remarks = extract.remarks(settings.language, opens_file=opens_file)
     parts = [document.part or "" for document in extract.documents]
-    return Lines(
+    lines = Lines(
         Words(buffer, spans[: lengths.sum()].copy()),
         lengths,
         np.ones(len(lengths) if settings.arcs else 0, np.int64),
         tuple(Remark(extract.source, remark, opens_file) for remark in remarks),
         ((tokenizer, extract.source),) if len(lengths) else (),
         parts=Labels(parts, documents) if settings.split_by else Labels(),
-        sources=Labels(document_names(file_name, extract), documents) if file_name else Labels(),
+    )
+    if not file_name:
+        return lines
+    described = zip(document_names(file_name, extract), kept_fields(extract, settings), strict=True)
+    return lines._replace(
+        sources=Labels([name + fields for name, fields in described], documents),
+        details=details_of(extract, lines, documents),
+        field_names=frozenset().union(*(document.fields for document in extract.documents)),
     )
 
 

@@ -3,37 +3,69 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from headcount_common.corpora.layers import HEAD
+from headcount_service.native.memory import Array
 from headcount_service.native.words import Words
-from headcount_service.read.lines import Labels, Lines
+from headcount_service.read.lines import Details, Labels, Lines
 from headcount_service.read.pieces import Piece
 from headcount_service.store import text
+from headcount_service.store.documents import field_lines, segment_starts
+from headcount_service.store.layers import SHARD_SHIFT, Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.originals import original_words, sources_at
 
 _PIECE_TOKENS = 1 << 16
 
 
+class Fields(NamedTuple):
+    """Those of one shard's segments."""
+
+    starts: Array
+    lines: Words
+
+
 def stored_text_pieces(folder: Path) -> Iterator[Piece]:
     store = Store(folder)
+    layers = Layers(store)
     for shard, size in enumerate(store.text_sizes):
-        start = 0
+        start, fields = 0, Fields(segment_starts(store, shard), field_lines(store, shard))
         while start < size:
             with store.reader() as reader:
                 last = min(start + _PIECE_TOKENS, size) - 1
                 end = text.sentence_around(reader, shard, last, size)[1]
-            yield partial(_read_piece, store, shard, start, end)
+            yield partial(_read_piece, store, layers, fields, shard, start, end)
             start = end
 
 
-def _read_piece(store: Store, shard: int, start: int, end: int) -> Lines:
+def _read_piece(
+    store: Store, layers: Layers, fields: Fields, shard: int, start: int, end: int
+) -> Lines:
+    places = np.arange(start, end)
     with store.reader() as reader:
         tokens, shards = text.read_tokens(reader, shard, start, end), np.full(end - start, shard)
-        words = original_words(reader, tokens, shards, np.arange(start, end))
+        words = original_words(reader, tokens, shards, places)
         lasts = np.flatnonzero(tokens & text.ENDS_SENTENCE)
-        sources = Labels(sources_at(reader, shards[lasts], start + lasts), np.arange(len(lasts)))
+        sources = sources_at(reader, shards[lasts], start + lasts)
+    if len(fields.lines.spans):
+        segments = fields.starts.searchsorted(start + lasts, "right") - 1
+        described = zip(sources, fields.lines.take(segments).strings(), strict=True)
+        sources = [f"{name}\t{cells}"[:-1] for name, cells in described]
+    details = _details(layers, shard << SHARD_SHIFT | places)
     store.release_pages()
-    lengths = np.diff(lasts, prepend=-1)
-    return Lines(Words.of(words), lengths, np.zeros(0, np.int64), sources=sources)
+    lengths, no_counts = np.diff(lasts, prepend=-1), np.zeros(0, np.int64)
+    return Lines(Words.of(words), lengths, no_counts, sources=Labels.of(sources), details=details)
+
+
+def _details(layers: Layers, positions: Array) -> Details:
+    cells = {}
+    for name in layers.names[1:]:
+        values, codes = np.unique(layers.values_at(layers[name], positions), return_inverse=True)
+        cells[name] = Labels(layers.spelled(layers[name], values), codes)
+    if layers.has_heads:
+        distances, codes = np.unique(layers.heads(positions) - positions, return_inverse=True)
+        cells[HEAD] = Labels(list(map(str, distances.tolist())), codes)
+    return Details(layers.are_joined(positions), cells)

@@ -1,0 +1,162 @@
+"""Conditions on layers and relatives as arrays, for the kernels that check them in the text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount_common.kernels import borrowing_kernel
+from headcount_service.engine.code_sets import All, Among, Check, Having, parts_of, words_of
+from headcount_service.native.memory import Array
+from headcount_service.patterns.conditions import HEAD
+from headcount_service.store.layers import (
+    ENDS,
+    IN_SHARD,
+    WORDS,
+    Layers,
+    Layout,
+    code_at,
+    head_at,
+)
+from headcount_service.store.reader import Reader
+from headcount_service.work import spend
+
+# A step tests the token at its DEPTH, or puts a relative of it at the next depth.
+ACTION, DEPTH, COLUMN, LOW, HIGH, IS_NEGATED, YES, NO = range(8)
+_TEST, _TO_HEAD, _TO_FIRST_CHILD, _TO_NEXT_CHILD = range(4)
+PASSED, _FAILED = -1, -2
+# A condition has plain tests, the first step of the rest, and perhaps a test of a relative's word.
+FIRST_TEST, END_TEST, REST, OF_RELATIVE, IS_HEAD = range(5)
+MOST_DEPTHS = 20
+_STEP_COST = 2
+
+
+class Programs(NamedTuple):
+    of_slots: Array
+    """Each slot's condition, or -1."""
+    conditions: Array
+    steps: Array
+    codes: Array
+    """A test has those from LOW to HIGH."""
+
+
+def no_programs(slots: int) -> Programs:
+    return Compiler().programs(np.full(slots, -1))
+
+
+class Compiler:
+    def __init__(self) -> None:
+        self._conditions, self._steps = list[list[int]](), list[list[int]]()
+        self._codes, self._size = [np.zeros(0, np.int64)], 0
+        self._places: dict[int, int] = {}
+
+    def programs(self, of_slots: Array) -> Programs:
+        conditions = np.array(self._conditions, np.int64).reshape(-1, IS_HEAD + 1)
+        steps = np.array(self._steps, np.int64).reshape(-1, NO + 1)
+        return Programs(of_slots, conditions, steps, np.concatenate(self._codes))
+
+    def add(self, check: Check, layers: Layers, most_words: int) -> int:
+        """Returns its number."""
+        parts, first = parts_of(check), len(self._steps)
+        for part in parts:
+            if isinstance(part, Among):
+                self._entry(part, 0, PASSED, _FAILED)
+        end, others = len(self._steps), [part for part in parts if not isinstance(part, Among)]
+        rest = self._entry(All(list(others)), 0, PASSED, _FAILED)
+        relatives = [
+            (ids, part.relation == HEAD)
+            for part in others
+            if isinstance(part, Having) and not part.is_negated
+            if (ids := words_of(part.part, layers, most_words)) is not None
+        ]
+        of_relative, is_head = -1, False
+        if relatives:
+            # Ids go by frequency, so the highest first id is likely the rarest.
+            ids, is_head = max(relatives, key=lambda found: found[0].min(initial=IN_SHARD))
+            of_relative = self._entry(Among(WORDS, ids), 0, PASSED, _FAILED)
+        self._conditions.append([first, end, rest, of_relative, is_head])
+        return len(self._conditions) - 1
+
+    def _entry(self, check: Check, depth: int, yes: int, no: int) -> int:
+        """Adds steps that go on to `yes` or `no`, and returns the first."""
+        if isinstance(check, Among):
+            if id(check.codes) not in self._places:  # Many conditions share a tag's codes.
+                self._places[id(check.codes)] = self._size
+                self._codes.append(check.codes)
+                self._size += len(check.codes)
+            low = self._places[id(check.codes)]
+            test = check.column, low, low + len(check.codes), check.is_negated
+            return self._added([_TEST, depth, *test, yes, no])
+        if check.is_negated:
+            yes, no = no, yes
+        if isinstance(check, All):
+            for part in reversed(check.parts):
+                yes = self._entry(part, depth, yes, no)
+            return yes
+        if check.relation == HEAD:
+            inner = self._entry(check.part, depth + 1, yes, no)
+            return self._added([_TO_HEAD, depth, 0, 0, 0, 0, inner, no])
+        following = self._added([_TO_NEXT_CHILD, depth, 0, 0, 0, 0, PASSED, no])
+        self._steps[following][YES] = inner = self._entry(check.part, depth + 1, yes, following)
+        return self._added([_TO_FIRST_CHILD, depth, 0, 0, 0, 0, inner, no])
+
+    def _added(self, step: list[int]) -> int:
+        self._steps.append(step)
+        return len(self._steps) - 1
+
+
+@borrowing_kernel
+def passes(
+    reader: Reader, layout: Layout, programs: Programs, step: int, tokens: Array, meter: Array
+) -> bool:
+    """Whether tokens[0] does, from this step on. The other `tokens` are for its relatives."""
+    steps = programs.steps
+    while step >= 0 and spend(meter, _STEP_COST):
+        action, depth = steps[step, ACTION], steps[step, DEPTH]
+        token = tokens[depth]
+        if action == _TEST:
+            code = code_at(reader, layout, steps[step, COLUMN], token)
+            is_in = is_among(programs.codes, steps[step, LOW], steps[step, HIGH], code)
+            goes_on = is_in != (steps[step, IS_NEGATED] != 0)
+        elif action == _TO_HEAD:
+            tokens[depth + 1] = head_at(reader, layout, token)
+            goes_on = tokens[depth + 1] != token
+        else:
+            is_first = action == _TO_FIRST_CHILD
+            before = sentence_start(reader, layout, token, meter) if is_first else tokens[depth + 1]
+            tokens[depth + 1] = next_child(reader, layout, token, before, meter)
+            goes_on = tokens[depth + 1] >= 0
+        step = steps[step, YES] if goes_on else steps[step, NO]
+    return step == PASSED
+
+
+@borrowing_kernel
+def is_among(codes: Array, low: int, high: int, code: int) -> bool:
+    size = high - low
+    while size > 1:
+        half = size >> 1
+        low, size = low + half if codes[low + half] <= code else low, size - half
+    found: bool = size > 0 and codes[low] == code
+    return found
+
+
+@borrowing_kernel
+def sentence_start(reader: Reader, layout: Layout, position: int, meter: Array) -> int:
+    """The position of its opening mark."""
+    start = position
+    while start & IN_SHARD and not code_at(reader, layout, ENDS, start - 1):
+        start -= 1
+    spend(meter, position - start >> 1)
+    return start
+
+
+@borrowing_kernel
+def next_child(reader: Reader, layout: Layout, head: int, before: int, meter: Array) -> int:
+    """The first after a position of the head's sentence, or -1."""
+    position = before
+    while not code_at(reader, layout, ENDS, position):
+        position += 1
+        if head_at(reader, layout, position) == head and position != head:
+            spend(meter, position - before)
+            return position
+    spend(meter, position - before)
+    return -1
