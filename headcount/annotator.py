@@ -45,7 +45,9 @@ class ParsingAnnotator:
         assert isinstance(parser, Parser)
         cells: dict[str, list[str]] = {name: [] for name in PARSED}
         for sentence in parser.parse(map(Sentence.of, sentences)):
-            columns = dict(zip(PARSED, list(zip(*sentence.words, strict=True))[LEMMA:], strict=False))
+            columns = dict(
+                zip(PARSED, list(zip(*sentence.words, strict=True))[LEMMA:], strict=False)
+            )
             heads = enumerate(sentence.heads, 1)
             columns[HEAD] = tuple(str(head and head - place) for place, head in heads)
             for name, column in columns.items():

@@ -45,16 +45,25 @@ def connect(
 
 @contextmanager
 def connect_to_both(
-    one: str, other: str, where: Where | None = None
-) -> Iterator[tuple[Client, str, str]]:
+    one: str | None, other: str | None, where: Where | None = None
+) -> Iterator[tuple[Client, str | None, str | None]]:
     """A client that reaches two indexes, and their names there.
 
     They are folders, or names in the library or on the server at `where`, or at HEADCOUNT_URL.
+    Either may be left open.
     """
-    folders = [Path(one), Path(other)]
-    if where or (os.environ.get("HEADCOUNT_URL") and not any(map(Path.exists, folders))):
+    folders = [Path(name) for name in (one, other) if name]
+    if (
+        where
+        or not folders
+        or (os.environ.get("HEADCOUNT_URL") and not any(map(Path.exists, folders)))
+    ):
         with connect(where) as client:
             yield client, one, other
+        return
+    if not other:
+        with connect(one) as client:
+            yield client, None, None
         return
     from headcount_service.store.manifest import read_manifest
 

@@ -1,6 +1,6 @@
 """How much of some files' documents an index has. They are read just as `build` reads them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -20,6 +20,7 @@ from headcount_service.read.settings import ReadSettings
 from headcount_service.read.text.sentences import document_names, named_pieces, refuse_unspaced
 from headcount_service.store.manifest import Conventions
 
+Where = Mapping[str, object] | None
 TOKENS_AT_A_TIME = 500_000
 """About as many as one request holds. A longer document is asked in parts."""
 
@@ -111,12 +112,12 @@ def summary_of(documents: Sequence[DocumentOverlap]) -> Summary:
 
 
 def find_overlaps(
-    client: Client, fragments: Iterable[Fragment], n: int, progress: Progress
+    client: Client, fragments: Iterable[Fragment], n: int, where: Where, progress: Progress
 ) -> list[DocumentOverlap]:
     documents, parts, size = list[DocumentOverlap](), list[_Part](), 0
     for name, is_new, tokens in fragments:
         if size >= TOKENS_AT_A_TIME and (is_new or len(parts[-1].tokens) >= TOKENS_AT_A_TIME):
-            _ask(client, parts, n)
+            _ask(client, parts, n, where)
             progress("Looking up documents", len(documents), 0)
             last = parts[-1].tokens
             # The n-grams that end in this fragment start in the last part.
@@ -129,13 +130,13 @@ def find_overlaps(
         size += len(tokens)
     if not documents:
         raise HeadcountError("the input holds no text")
-    _ask(client, parts, n)
+    _ask(client, parts, n, where)
     return documents
 
 
-def _ask(client: Client, parts: list[_Part], n: int) -> None:
+def _ask(client: Client, parts: list[_Part], n: int, where: Where) -> None:
     """A part that alone passes one of the server's limits is halved."""
-    found = client.overlap([part.tokens for part in parts], n, errors="report")
+    found = client.overlap([part.tokens for part in parts], n, errors="report", where=where)
     failures = {failure.position: failure for failure in found.errors}
     for position, (document, tokens) in enumerate(parts):
         failure, middle = failures.get(position), len(tokens) // 2
@@ -143,7 +144,7 @@ def _ask(client: Client, parts: list[_Part], n: int) -> None:
             document.add(found[position])
         elif failure.code in ("work_limit", "too_large") and middle >= 2 * n:
             halves = tokens[: middle + n - 1], tokens[middle:]
-            _ask(client, [_Part(document, half) for half in halves], n)
+            _ask(client, [_Part(document, half) for half in halves], n, where)
         else:
             document.error = failure
 

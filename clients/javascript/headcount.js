@@ -94,6 +94,16 @@ export class Client {
     return this.#ask("counts", queries, { ...options, perMillion: true });
   }
 
+  /** For each query, one {value, count, perMillion, wordTotal} for each value of a field. */
+  breakdown(queries, by, options) {
+    const finish = (row, { values }) => {
+      const { valueCounts: count, valueDocuments: documents = [], valueDp: dp = [] } = row;
+      const columns = { results: values, count, per_million: row.valuePerMillion };
+      return rowsOf(options?.documents ? { ...columns, documents, dp } : columns, values.length);
+    };
+    return this.#ask("counts", queries, { ...options, by }, { finish });
+  }
+
   /** One {total, distinct, top: [{fill, count}]} a query. */
   top(queries, k, options) {
     return this.#ask("top", queries, { ...options, k }, LISTING);
@@ -109,7 +119,12 @@ export class Client {
     return this.#ask("collocates", queries, { ...options, k });
   }
 
-  /** One {total, examples: [{tokens, start, end, source}], cursor} a query. */
+  /** One {total, partners: [{relation, partner, count, score, pattern}]} a lemma or condition. */
+  sketch(queries, k = 10, options = {}) {
+    return this.#ask("sketch", queries, { ...options, k });
+  }
+
+  /** One {total, examples: [{tokens, start, end, source, joined}], cursor} a query. */
   examples(queries, k = 20, options = {}) {
     return this.#ask("examples", queries, { ...options, k });
   }
@@ -161,7 +176,7 @@ export class Client {
   /** {index, reference, keywords}: what is commoner in `index`, by default the client's own. */
   async keywords(reference, k = 20, { index, signal, ...options } = {}) {
     const names = [index ?? (await this.info({ signal })).name, reference];
-    const versions = await this.#versions(names, signal);
+    const versions = await this.#versions(names.filter(Boolean), signal);
     const [name, fingerprint] = versions[0].split("@");
     const fields = { ...snakeCased(options), k, index: name, fingerprint, reference: versions[1] };
     const { note, ...reply } = await this.request("/v1/keywords", fields, { signal });
@@ -301,6 +316,14 @@ export class Client {
   }
 }
 
+/** [left, match, right] of one of `examples`, each as it was spaced. */
+export function inContext({ tokens, start, end, joined = [] }) {
+  const spaced = tokens.map((token) => `${token} `);
+  for (const place of joined) spaced[place] = tokens[place];
+  const parts = [spaced.slice(0, start), spaced.slice(start, end), spaced.slice(end)];
+  return parts.map((part) => part.join("").replace(/ $/, ""));
+}
+
 const mostQueries = (rowsEach) => (limits) =>
   Math.min(limits.max_queries, limits.max_fillers / rowsEach);
 const mostTexts = (limits) => Math.min(limits.max_queries, TEXTS_A_CHUNK);
@@ -360,10 +383,11 @@ function isQuery(item) {
 }
 
 // A reply's lists have a value for each item of the batch, but for these.
-const ABOUT_THE_BATCH = ["errors", "indexes", "unknown", "words"];
+const ABOUT_THE_BATCH = ["errors", "fields", "indexes", "layers", "unknown", "values", "words"];
 const SINGULARS = {
   counts: "count",
   cursors: "cursor",
+  hints: "hint",
   notes: "note",
   reasons: "reason",
   remedies: "remedy",
@@ -450,11 +474,15 @@ function withPairBounds(row, { exact }) {
 const camelCase = (name) =>
   name.includes("_") ? name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()) : name;
 
+const NAMED_BY_USERS = ["fields", "layers"];
+
 function camelCased(value) {
   if (Array.isArray(value)) return value.map(camelCased);
   if (value === null || typeof value !== "object") return value;
   const renamed = {};
-  for (const name in value) renamed[camelCase(name)] = camelCased(value[name]);
+  for (const name in value) {
+    renamed[camelCase(name)] = NAMED_BY_USERS.includes(name) ? value[name] : camelCased(value[name]);
+  }
   return renamed;
 }
 

@@ -57,7 +57,9 @@ def build(
     ] = False,
     annotate: Annotated[
         bool,
-        Option("--annotate", help="Store lemmas, tags and heads too: the input's, or our parser's."),
+        Option(
+            "--annotate", help="Store lemmas, tags and heads too: the input's, or our parser's."
+        ),
     ] = False,
     model: Annotated[
         Path | None, Option(help="The model that --annotate parses with. Default: the starter.")

@@ -8,13 +8,16 @@ from typer import Option
 import headcount
 from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
 from headcount.cli.options.patterns import (
+    ByLayer,
     IgnoreCase,
     LeastCount,
     PatternField,
     PatternFile,
     Patterns,
     Tokenize,
+    Where,
     WordsOnly,
+    documents_of,
 )
 from headcount.cli.output.table_files import check_output
 
@@ -38,6 +41,8 @@ def collocates(
     top: Annotated[int, Option(min=1, metavar="K", help="How many to list for a pattern.")] = 20,
     min_count: LeastCount = 5,
     words_only: WordsOnly = False,
+    by: ByLayer = None,
+    where: Where = None,
     file: PatternFile = None,
     field: PatternField = None,
     encoding: Encoding = "utf-8",
@@ -56,7 +61,13 @@ def collocates(
 
     check_output(out, as_json, [file])
     given = GivenPatterns(
-        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize
+        patterns,
+        file,
+        field,
+        encoding,
+        ignore_case=ignore_case,
+        tokenize=tokenize,
+        where=documents_of(where),
     )
     with headcount.connect(counts, index=index) as client:
         found = given.ask(
@@ -67,9 +78,11 @@ def collocates(
             measure=measure.value,
             min_count=min_count,
             words_only=words_only,
+            by=by,
         )
         table = Table.of(found, given.texts)
         show_table(table, as_json, out, given.user)
         empty = table.positions[table.is_bare].tolist()
         given.note_reasons(client, empty, f"no word beside it reaches --min-count {min_count}")
+        given.note_hints(client)
     given.stop_if_any_failed()

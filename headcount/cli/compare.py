@@ -13,6 +13,8 @@ from headcount.cli.options.patterns import (
     PatternFile,
     Patterns,
     Tokenize,
+    Where,
+    documents_of,
 )
 from headcount.cli.output.streams import note, printable
 from headcount.cli.output.table_files import check_output
@@ -31,6 +33,7 @@ def compare(
         list[str] | None,
         Option(metavar="NAME[,NAME]", help="Of one library or server, only these. Default: all."),
     ] = None,
+    where: Where = None,
     file: PatternFile = None,
     field: PatternField = None,
     encoding: Encoding = "utf-8",
@@ -51,7 +54,13 @@ def compare(
 
     check_output(out, as_json, [file])
     given = GivenPatterns(
-        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize
+        patterns,
+        file,
+        field,
+        encoding,
+        ignore_case=ignore_case,
+        tokenize=tokenize,
+        where=documents_of(where),
     )
     names = [name.strip() for several in index or () for name in several.split(",")]
     if names and len(counts or ()) > 1:

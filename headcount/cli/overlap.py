@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import headcount
 from headcount.cli.options.common import AnyCounts, AsJson, Encoding, IndexName, OutFile
+from headcount.cli.options.patterns import Where, documents_of
 from headcount.cli.options.text import Fields, IdField, Lines, Tokenized, corpus_settings
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import as_line, emit, note, stop_for_failures
@@ -20,6 +21,7 @@ def overlap(
     counts: AnyCounts = None,
     index: IndexName = None,
     order: Annotated[int, Option(min=1, max=256, help="The length of the n-grams.")] = 13,
+    where: Where = None,
     tokenized: Tokenized = False,
     lines: Lines = None,
     field: Fields = None,
@@ -40,13 +42,15 @@ def overlap(
 
     check_output(out, as_json, files)
     with headcount.connect(counts, index=index) as client, show_progress() as progress:
-        client.overlap([])  # An index without text is refused before any reading.
+        client.overlap(
+            [], where=(part := documents_of(where))
+        )  # An index without text is refused before any reading.
         language = "en" if tokenized else language_of(client.info().tokenizer)
         corpus = corpus_settings(lines, language, field, id, tokenized=tokenized)
         settings = BuildSettings(corpus=corpus, encoding=encoding, keep_text=True)
         reading = settings.reading(Format.TOKENIZED if tokenized else Format.TEXT)
         fragments = read_fragments(files, reading, client.info(), note)
-        documents = find_overlaps(client, fragments, order, progress)
+        documents = find_overlaps(client, fragments, order, part, progress)
     for document in documents:
         if document.parts > 1:
             note(f"{document.document} was asked in parts, so its longest match may be longer")

@@ -1,19 +1,21 @@
 """Wildcard n-gram counts from a Headcount server, as numpy arrays."""
 
+from headcount_client._breakdown import Breakdown, Part
 from headcount_client._client import AsyncClient, Client
+from headcount_client._concordance import Concordance, Example, Examples
 from headcount_client._corpus_answers import (
     Collocate,
     Collocates,
     Collocations,
     Comparison,
-    Concordance,
     Corpus,
-    Example,
-    Examples,
     Keyword,
     Keywords,
     Overlap,
     Overlaps,
+    Partner,
+    Sketch,
+    Sketches,
     Tokenized,
 )
 from headcount_client._count_answers import (
@@ -43,6 +45,7 @@ __all__ = [
     "AccessError",
     "Answer",
     "AsyncClient",
+    "Breakdown",
     "Client",
     "ClientError",
     "Collocate",
@@ -70,9 +73,13 @@ __all__ = [
     "Overlap",
     "Overlaps",
     "Pairs",
+    "Part",
+    "Partner",
     "Query",
     "QueryError",
     "Rates",
+    "Sketch",
+    "Sketches",
     "Tokenized",
     "Top",
     "Tops",

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from headcount_client import _batches, _inputs, columns
 from headcount_client._batches import Distinct, Integers, Reply
-from headcount_client._channel import Batch, BatchOptions, Channel, Options
+from headcount_client._breakdown import Breakdown
+from headcount_client._channel import Batch, BatchOptions, Channel, Options, PartOptions
+from headcount_client._concordance import Concordance
 from headcount_client._corpus_answers import (
     Collocations,
     Comparison,
-    Concordance,
     Keywords,
     Overlaps,
+    Sketches,
     Tokenized,
 )
 from headcount_client._count_answers import Counts, Explanations, Pairs, Rates, Tops, Variants
@@ -26,11 +28,12 @@ from headcount_client._replies import Kind, answer_of
 from headcount_client.answer import Query
 
 Words = Sequence[str] | Sequence[int] | Integers
-_CHECKS: dict[str, Callable[[Any, _inputs.Refused], list[Query]]] = {
-    "queries": _inputs.queries,
-    "sentences": _inputs.documents,
-    "texts": _inputs.texts,
+_BATCHES: dict[str, tuple[Callable[[Any, _inputs.Refused], list[Query]], type]] = {
+    "queries": (_inputs.queries, Options),
+    "sentences": (_inputs.documents, PartOptions),
+    "texts": (_inputs.texts, BatchOptions),
 }
+"""For each field that holds a batch: its check, and its options."""
 _DOCUMENTS_A_CHUNK = 10_000
 
 
@@ -59,22 +62,52 @@ class Calls:
 
     @call
     def counts_with_bounds(
-        self, queries: Iterable[Query], **options: Unpack[Options]
+        self, queries: Iterable[Query], *, documents: bool = False, **options: Unpack[Options]
     ) -> Steps[Counts]:
-        """Each query's count, and whether it is only a lower bound."""
-        return self._ask(Counts, "counts", queries, options)
+        """Each query's count, and whether it is only a lower bound.
+
+        With `documents`, also how many of those have a match, and how evenly.
+        """
+        return self._ask(Counts, "counts", queries, options, documents=documents or None)
 
     @call
-    def rates(self, queries: Iterable[Query], **options: Unpack[Options]) -> Steps[Rates]:
+    def rates(
+        self, queries: Iterable[Query], *, documents: bool = False, **options: Unpack[Options]
+    ) -> Steps[Rates]:
         """Each query's count, and its rate per million words."""
-        return self._ask(Rates, "counts", queries, options, per_million=True)
+        fields: Reply = {"per_million": True, "documents": documents or None}
+        return self._ask(Rates, "counts", queries, options, **fields)
+
+    @call
+    def breakdown(
+        self,
+        queries: Iterable[Query],
+        by: str,
+        *,
+        documents: bool = False,
+        **options: Unpack[Options],
+    ) -> Steps[Breakdown]:
+        """Each query's count and rate for each value of a field, such as `genre` or `decade`."""
+        fields: Reply = {"by": by, "documents": documents or None}
+        found = yield from self._ask(Breakdown, "counts", queries, options, **fields)
+        for column in found.held():
+            if column.wide:  # An empty batch has lost its width.
+                shape = found.size, len(found.parts)
+                found.values[column.name] = found.values[column.name].reshape(shape)
+        return found
 
     @call
     def explain(
-        self, queries: Iterable[Query], *, per_million: bool = False, **options: Unpack[Options]
+        self,
+        queries: Iterable[Query],
+        *,
+        per_million: bool = False,
+        documents: bool = False,
+        **options: Unpack[Options],
     ) -> Steps[Explanations]:
         """Each query's count, with the reason for a zero."""
         fields: Reply = {"explain": True, "per_million": per_million}
+        fields["documents"] = documents or None
         return self._ask(Explanations, "counts", queries, options, **fields)
 
     @call
@@ -86,11 +119,12 @@ class Calls:
         among: Iterable[str] | None = None,
         words_only: bool = False,
         per_million: bool = False,
+        by: str | None = None,
         **options: Unpack[Options],
     ) -> Steps[Tops]:
         """Each query's k commonest fillers; with `among`, only those made of its words."""
         fields: Reply = {"among": among, "words_only": words_only, "per_million": per_million}
-        return self._ask(Tops, "top", queries, options, k=int(k), **fields)
+        return self._ask(Tops, "top", queries, options, k=int(k), by=by, **fields)
 
     @call
     def variants(
@@ -99,10 +133,12 @@ class Calls:
         k: int = 20,
         *,
         per_million: bool = False,
+        by: str | None = None,
         **options: Unpack[Options],
     ) -> Steps[Variants]:
         """Each query's count by word form, alternative and length of gap: the k commonest."""
-        return self._ask(Variants, "variants", queries, options, k=int(k), per_million=per_million)
+        fields: Reply = {"k": int(k), "per_million": per_million, "by": by}
+        return self._ask(Variants, "variants", queries, options, **fields)
 
     @call
     def collocates(
@@ -115,12 +151,28 @@ class Calls:
         measure: str = "logdice",
         min_count: int = 5,
         words_only: bool = False,
+        by: str | None = None,
         **options: Unpack[Options],
     ) -> Steps[Collocations]:
         """Each query's k best collocates, by `logdice`, `mi`, `tscore` or `loglikelihood`."""
         fields: Reply = {"left": int(left), "right": int(right), "min_count": int(min_count)}
-        fields |= {"k": int(k), "measure": measure, "words_only": words_only}
+        fields |= {"k": int(k), "measure": measure, "words_only": words_only, "by": by}
         return self._ask(Collocations, "collocates", queries, options, **fields)
+
+    @call
+    def sketch(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        *,
+        min_count: int = 1,
+        by: str | None = None,
+        explain: bool = False,
+        **options: Unpack[Options],
+    ) -> Steps[Sketches]:
+        """For each lemma, or condition on one token: its k best partners in each relation."""
+        fields: Reply = {"k": int(k), "min_count": int(min_count), "by": by, "explain": explain}
+        return self._ask(Sketches, "sketch", queries, options, **fields)
 
     @call
     def examples(
@@ -131,18 +183,26 @@ class Calls:
         offset: int = 0,
         seed: int = 0,
         cursor: int = 0,
+        sort: str | None = None,
+        context: int = 0,
+        layers: Iterable[str] = (),
+        fields: Iterable[str] | None = None,
         **options: Unpack[Options],
     ) -> Steps[Concordance]:
         """k of each query's sentences, from `offset` on in a random order that `seed` fixes.
 
         To go through all of one query's, pass on the last page's `cursors[0]` as `cursor`.
+        `sort` is `match`, `left`, `right` or `text`, and `context` counts sentences.
         """
         page: Reply = {"k": int(k), "offset": int(offset), "seed": int(seed), "cursor": int(cursor)}
+        page |= {"sort": sort, "context": int(context) or None}
+        page["layers"] = _inputs.names(layers, "layers") or None
+        page["fields"] = None if fields is None else _inputs.names(fields, "fields")
         return self._ask(Concordance, "examples", queries, options, **page)
 
     @call
     def overlap(
-        self, sentences: Iterable[str | Sequence[str]], n: int = 13, **options: Unpack[BatchOptions]
+        self, sentences: Iterable[str | Sequence[str]], n: int = 13, **options: Unpack[PartOptions]
     ) -> Steps[Overlaps]:
         """How much of each document, a text or a list of tokens, the index's text has."""
         return self._ask(Overlaps, "overlap", sentences, options, "sentences", n=int(n))
@@ -161,7 +221,7 @@ class Calls:
     ) -> Steps[Comparison]:
         """Each query's count and rate in these indexes, or in all that the token may use."""
         if indexes is not None:
-            indexes = _inputs.words([indexes] if isinstance(indexes, str) else indexes, "indexes")
+            indexes = _inputs.names(indexes, "indexes")
         versions = yield from self._channel.versions(indexes)
         found = yield from self._ask(Comparison, "compare", queries, options, indexes=versions)
         for name, values in found.values.items():  # An empty batch has lost its width.
@@ -173,23 +233,33 @@ class Calls:
     @call
     def keywords(
         self,
-        reference: str,
+        reference: str | None = None,
         k: int = 20,
         *,
         index: str | None = None,
         order: int = 1,
         min_count: int = 5,
         words_only: bool = False,
+        by: str | None = None,
+        where: _inputs.Where | None = None,
+        against: _inputs.Where | None = None,
     ) -> Steps[Keywords]:
         """The n-grams that are most surely commoner in `index` than in `reference`.
 
-        Both are on this server. `index` is by default the client's own.
+        Both are on this server. `index` is by default the client's own. `where` chooses among its
+        documents, and `against` among the reference's. With neither that nor a `reference`, the
+        reference is the index's other documents.
         """
-        version, reference = yield from self._channel.versions(
-            [index or (yield from self._channel.info()).name, reference]
-        )
+        names = [index or (yield from self._channel.info()).name, *filter(None, [reference])]
+        version, *others = yield from self._channel.versions(names)
         name, _, fingerprint = version.partition("@")
-        fields = {"index": name, "fingerprint": fingerprint, "reference": reference, "k": int(k)}
+        fields: Reply = {"index": name, "fingerprint": fingerprint, "k": int(k)}
+        choices: Reply = {"reference": others and others[0], "by": by}
+        choices |= {
+            "where": where and _inputs.where(where),
+            "against": against and _inputs.where(against),
+        }
+        fields |= {option: value for option, value in choices.items() if value}
         ranking = {"order": int(order), "min_count": int(min_count), "words_only": words_only}
         body = columns.dump_json(fields | ranking)
         reply = yield from self._channel.server.ask("/v1/keywords", body)
@@ -205,13 +275,13 @@ class Calls:
         max_gap: int = 3,
         k: int = 0,
         among: Iterable[str] | None = None,
-        **options: Unpack[BatchOptions],
+        **options: Unpack[PartOptions],
     ) -> Steps[Pairs]:
         """Each ordered pair's gap counts, and its k commonest words before, between and after.
 
         `first` and `second` hold words or, with `words`, numbers into it.
         """
-        batch = Batch(options, BatchOptions)
+        batch = Batch(options, PartOptions)
         words, firsts, seconds = numbered = _numbered(first, second, words, batch.refused)
         left, right, distinct = firsts, seconds, Distinct(len(firsts))
         if k:  # Gap counts alone take less time than finding the repeats does.
@@ -254,8 +324,9 @@ class Calls:
     ) -> Steps[Kind]:
         """`given` is sent as `field`, in chunks and without its repeats, and `fields` with each."""
         channel, are_queries = self._channel, field == "queries"
-        batch = Batch(options, Options if are_queries else BatchOptions)
-        items = _CHECKS[field](given, batch.refused)
+        checked, known = _BATCHES[field]
+        batch = Batch(options, known)
+        items = checked(given, batch.refused)
         settings = fields | batch.fields
         if "indexes" not in fields:
             settings = yield from channel.settings(settings)

@@ -22,7 +22,11 @@ class BatchOptions(TypedDict, total=False):
     progress: Progress | None
 
 
-class Options(BatchOptions, total=False):
+class PartOptions(BatchOptions, total=False):
+    where: _inputs.Where | None
+
+
+class Options(PartOptions, total=False):
     ignore_case: bool
     tokenize: bool | None
 
@@ -40,6 +44,8 @@ class Batch:
         self.progress = options.get("progress")
         self.fields: Reply = {name: value for name, value in options.items() if name != "progress"}
         """The options that are for the server."""
+        if (where := self.fields.pop("where", None)) is not None:
+            self.fields["where"] = _inputs.where(where)
 
     def finish(self, answer: Answer, given: object) -> None:
         answer.labels = _inputs.labels(given)

@@ -1,4 +1,4 @@
-"""The answers about collocates, examples, overlap, comparisons, keywords and tokens."""
+"""The answers about collocates, sketches, overlap, comparisons, keywords and tokens."""
 
 from typing import Any, NamedTuple
 
@@ -75,57 +75,46 @@ class Collocations(Records[Collocates]):
         return Collocates(total, top).marked(at_least)
 
 
-class Example(NamedTuple):
-    tokens: list[str]
-    start: int
-    end: int
-    """The match is `tokens[start:end]`."""
-    source: str
-
-    @property
-    def in_context(self) -> tuple[str, str, str]:
-        """What stands before the match, the match, and what follows."""
-        tokens, start, end, _ = self
-        return " ".join(tokens[:start]), " ".join(tokens[start:end]), " ".join(tokens[end:])
+class Partner(NamedTuple):
+    relation: str
+    """`obj` if the partner is the word's object, and `obj_of` if the word is the partner's."""
+    relation_count: int
+    partner: str
+    count: int  # type: ignore[assignment]
+    partner_count: int
+    score: float
+    pattern: str
+    """For `examples`: it matches each of these pairs once."""
 
 
-class Examples(NamedTuple):
+class Sketch(NamedTuple):
     total: int
-    examples: list[Example]
+    partners: list[Partner]
+    """The commonest relation first, and in each the best partner."""
 
 
-_CONTEXT = ("left", "match", "right")
+def _of_partner(name: str, kind: type, meaning: str = "") -> Column:
+    return Column(name, kind, f"results.partners.{name}", meaning, ROWS)
 
 
-class Concordance(Records[Examples]):
+class Sketches(Records[Sketch]):
     DECLARED = (
-        PATTERN,
-        Column("total", int, "results.total", in_table=False),
+        Column("word", str),
+        Column("total", int, "results.total"),
         AT_LEAST._replace(in_table=False),
-        Column("cursor", int, "cursors", "Where each query's next page starts.", in_table=False),
-        Column("sentence", list[str], "results.examples.tokens", rows=ROWS, in_table=False),
-        Column("start", int, "results.examples.start", "Of the match.", ROWS, in_table=False),
-        Column("end", int, "results.examples.end", "Past the match.", ROWS, in_table=False),
-        *(Column(name, str, rows=ROWS) for name in _CONTEXT),
-        Column("source", str, "results.examples.source", rows=ROWS),
+        _of_partner("relation", str, "With `_of` where the partner is the head."),
+        _of_partner("relation_count", int, "The word's arcs in this relation."),
+        _of_partner("partner", str),
+        _of_partner("count", int, "Those of them with this partner."),
+        _of_partner("partner_count", int, "In all the documents that were searched."),
+        _of_partner("score", float, "logDice."),
+        _of_partner("pattern", str, "It matches each of those arcs once."),
         *READING,
     )
 
-    @property
-    def cursors(self) -> list[int]:
-        """For each query, where its next page starts."""
-        return self._listed["cursor"]
-
-    def _record(self, position: int) -> Examples:
-        examples = [
-            Example(*self._fields(row, "sentence", "start", "end", "source"))
-            for row in self._rows(position)
-        ]
-        return Examples(self._listed["total"][position], examples)
-
-    def _derived(self) -> dict[str, Array]:
-        lines = [example.in_context for found in self for example in found.examples]
-        return dict(zip(_CONTEXT, np.array(lines, object).reshape(-1, 3).T, strict=True))
+    def _record(self, position: int) -> Sketch:
+        partners = [Partner(*self._fields(row, *Partner._fields)) for row in self._rows(position)]
+        return Sketch(self._listed["total"][position], partners)
 
 
 class Overlap(NamedTuple):

@@ -46,13 +46,21 @@ READING = (
         "With `explain`: the `query` and `ignore_case` of a request that finds something.",
         in_table=False,
     ),
+    Column(
+        "hint",
+        str,
+        "hints",
+        "With `explain`, if there is any: what a query may have been meant to ask.",
+        in_table=False,
+    ),
 )
 """How each pattern was read. Every question about patterns has these."""
 WORD_TOTAL = (
     Column("word_total", int, bound="word_total_at_least"),
     Column("word_total_at_least", bool),
 )
-_RATE = Column("per_million", float, "per_million", "If asked for.", bound="at_least")
+_SIZES = ("word_total", "word_total_at_least", "document_total")
+RATE = Column("per_million", float, "per_million", "If asked for.", bound="at_least")
 
 
 class Marked:
@@ -80,7 +88,7 @@ class _Rated(Answer):
     word_total_at_least: bool = about_view("word_total_at_least")
 
     def _derived(self) -> dict[str, Array]:
-        names = (column.name for column in WORD_TOTAL if column.name in self.about)
+        names = [name for name in _SIZES if name in self.about]
         return {name: np.full(self.size, self.about[name]) for name in names}
 
 
@@ -89,12 +97,19 @@ class Rates(_Rated):
         PATTERN,
         Column("count", int, "counts", bound="at_least"),
         AT_LEAST,
-        _RATE,
+        RATE,
         *WORD_TOTAL,
+        Column("documents", int, "documents", "If asked for: those that have a match."),
+        Column("dp", float, "dp", "With them: Gries's DP, from 0 for an even spread to 1."),
+        Column("document_total", int),
         *READING,
     )
 
     counts: Integers = column_view("count")
+    documents: Integers = column_view("documents")
+    dp: NDArray[np.float64] = column_view("dp")
+    """NaN without a match."""
+    document_total: int = about_view("document_total")
 
 
 class Counts(Rates):
@@ -121,12 +136,18 @@ class _Explained(NamedTuple):
 class Explained(Marked, _Explained):
     """One query's count."""
 
+    hint: str | None = None
+    """What the query may have been meant to ask, as for `must|have to`."""
+
 
 class Explanations(Records[Explained], Rates):
     def _record(self, position: int) -> Explained:
         count, reason, at_least = self._fields(position, "count", "reason", "at_least")
         tokens = self._listed["tokens"][position] if "tokens" in self.values else None
-        return Explained(count, reason, tokens).marked(at_least)
+        explained = Explained(count, reason, tokens).marked(at_least)
+        if "hint" in self.values:
+            explained.hint = self._listed["hint"][position]
+        return explained
 
 
 class _Filler(NamedTuple):
@@ -154,7 +175,7 @@ def _listing(listed: str) -> tuple[Column, ...]:
         PATTERN,
         Column("count", int, "results.total", bound="at_least", binary="total"),
         AT_LEAST,
-        _RATE,
+        RATE,
         *WORD_TOTAL,
         *READING,
         Column("distinct", int, "results.distinct", bound="at_least", binary="distinct"),

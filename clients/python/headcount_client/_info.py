@@ -39,10 +39,16 @@ class IndexInfo:
     """Then it answers patterns of any length exactly, and gives examples."""
     folded: bool = False
     """Whether it was lower-cased, or its source was."""
+    layers: tuple[str, ...] = ()
+    """What its tokens have beside their words, such as `lemma` and `head`."""
+    fields: tuple[str, ...] = ()
+    """What its documents have, for `where`."""
 
     @classmethod
     def from_reply(cls, reply: dict[str, Any]) -> Self:
-        reply = {"folded": reply["lowercase"], "has_text": bool(reply.get("text"))} | reply
+        text = reply.get("text") or {}
+        reply = {"folded": reply["lowercase"], "has_text": bool(text)} | reply
+        reply |= {name: tuple(text.get(name, ())) for name in ("layers", "fields")}
         orders = {int(n): Order(**_known(Order, order)) for n, order in reply["orders"].items()}
         conventions = Conventions(**_known(Conventions, reply["conventions"]))
         return cls(**_known(cls, reply | {"orders": orders, "conventions": conventions}))

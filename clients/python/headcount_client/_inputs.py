@@ -18,6 +18,8 @@ from headcount_client.answer import Query
 
 Refused = dict[int, str] | None
 """Where errors are reported, this gathers the causes by position. None has them raised."""
+Where = Mapping[str, object]
+"""For each field: a value, several, or a range such as "1990..1999"."""
 BLANK = ""
 """Stands in for a refused item, so that the others keep their positions."""
 
@@ -42,6 +44,22 @@ def texts(given: Iterable[object], refused: Refused) -> list[Query]:
 def words(given: Iterable[object], name: str, refused: Refused = None) -> list[str]:
     items = _column(given, f"words as `{name}`", refused)
     return _checked(items, set(), _word, f"`{name}` holds words", refused)
+
+
+def names(given: Iterable[object], name: str) -> list[str]:
+    """One may stand alone."""
+    return words([given] if isinstance(given, str) else given, name)
+
+
+def where(given: Where) -> dict[str, list[str]]:
+    """Numbers and dates become text, as fields are."""
+    if not isinstance(given, Mapping):
+        raise QueryError(None, f"`where` is as {{'genre': 'news'}}, not {reprlib.repr(given)}")
+    fields = {}
+    for name, wanted in given.items():
+        is_several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+        fields[str(name)] = list(map(str, _as_python(wanted) if is_several else [wanted]))
+    return fields
 
 
 def numbered_pairs(

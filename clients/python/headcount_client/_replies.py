@@ -61,7 +61,8 @@ def _read(column: Column, reply: Reply) -> Array:
         found = [record[inner[-1]] for record in found]
     values = np.array(found, object) if column.wide else objects(found)
     if column.is_figure:
-        values[np.equal(values, None)] = FAILED  # type: ignore[call-overload]
+        null = np.nan if column.type is float else FAILED
+        values[np.equal(values, None)] = null  # type: ignore[call-overload]
     return values
 
 

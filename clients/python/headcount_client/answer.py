@@ -3,7 +3,7 @@
 The server fills an `Answer` and writes its replies from it. The client reads them back into one.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, TypeVar, overload
@@ -136,7 +136,7 @@ class Answer:
 
         A null is None in text, and is masked among figures, so `tolist()` gives None for both.
         """
-        return {column.name: self._in_rows(column, values) for column, values in self._cells}
+        return {column.name: self._in_table(column, values) for column, values in self._cells}
 
     def to_pandas(self) -> Any:
         """The table as a DataFrame. Its index is that of the Series that was asked, if one was."""
@@ -158,7 +158,7 @@ class Answer:
         table = {}
         for column, values in self._cells:
             if column.type in types:
-                table[column.name] = pa.array(self._in_rows(column, values), types[column.type])
+                table[column.name] = pa.array(self._in_table(column, values), types[column.type])
             else:
                 items = pa.array(values, types[column.type.__args__[0]])
                 table[column.name] = pa.ListArray.from_arrays(
@@ -192,6 +192,10 @@ class Answer:
         """The table's columns that follow from the others."""
         return {}
 
+    def _table_columns(self) -> Sequence[Column]:
+        """Those that the table may have."""
+        return self.DECLARED
+
     def _sizes(self) -> Array | None:
         """How many rows each query has, unless each has one."""
         return np.diff(self.values[ROWS]) if ROWS in self.values else None
@@ -206,7 +210,7 @@ class Answer:
         """The table's columns, still by query or by row."""
         asked, found = self._asked_cells, self.values | self._derived()
         failed, cells = self._failed(), []
-        for column in self.DECLARED:
+        for column in self._table_columns():
             if column.name in asked:
                 cells.append((column, asked[column.name]))
             elif column.in_table and column.name in found:
@@ -239,6 +243,13 @@ class Answer:
             goes_on = numbers >= 0
             joined[goes_on] += " " + words[numbers[goes_on]]
         return joined
+
+    def _in_table(self, column: Column, values: Array) -> Array:
+        """A figure that is undefined is null too."""
+        cells = self._in_rows(column, values)
+        if column.type is float and (is_undefined := np.isnan(np.asarray(cells))).any():
+            return _with_nulls(cells, is_undefined)
+        return cells
 
     def _in_rows(self, column: Column, values: Array) -> Array:
         if column.rows not in ("", ROWS):
@@ -329,6 +340,13 @@ def about_view(name: str) -> Any:
 def _among(held: Mapping[str, object], name: str) -> str:
     if name not in held:
         raise AttributeError(f"this answer has no {name}, since the call did not ask for it")
+    return name
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    """For the column of a field or a layer, which may be called as one of ours is."""
+    while name in taken or name in ("error", "note") or name.endswith(("at_least", "approximate")):
+        name += "_"
     return name
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from headcount_common.corpora.extracts import CorpusSettings, Piece, as_token
 from headcount_common.corpora.fields import describing, listed, part_by_path
@@ -31,8 +31,13 @@ _TOKEN_OF_WORDS, _WORD = re.compile(r"\d+-(\d+)\t([^\t]*)"), re.compile(r"(\d+)\
 _COMMENTS = re.compile(r"^(?>(?:#.*\n)+)", re.MULTILINE)
 _NEW_DOCUMENT = re.compile(r"^# *newdoc\b(?: id *=(.*))?", re.MULTILINE | re.IGNORECASE)
 # GUM's have `meta::` before their names.
-_FIELD = re.compile(r"# *+(?!newdoc\b|sent_id\b|global\.)(?:meta::)?+([^=]+)=(.*)")
-_OF_THE_SENTENCE = re.compile(r"# *(?:newpar\b|text *=)")
+_FIELD = re.compile(r"# *+(?:meta::|newdoc (?!id *=))?+(?!newdoc\b|global\.)([^=]+)=(.*)")
+_META = re.compile(r"^# *meta::", re.MULTILINE)
+_OF_THE_SENTENCE = re.compile(
+    r"# *(?:newpar|text(?:_[a-z]{2,3}|_orig\w*|\[\w+\])? *=|\w*sent(?:ence)?(?:_?id)? *=|translit|gloss"
+    r"|constituency|parallel_id)",
+    re.IGNORECASE,
+)
 
 
 def is_conll(opening: Opening) -> bool:
@@ -60,11 +65,13 @@ def conll_pieces(
     by_path = part_by_path(source, settings.split_by)
     if _comment(opening.passage.text, settings.split_by) is not None:
         by_path = None
-    marks = partial(_marks, settings, by_path)
+    marks = partial(_marks, settings, by_path, bool(_META.search(opening.passage.text)))
     return section_pieces(recut(passages, [UP_TO_BLANK_LINE], longest), marks, read)
 
 
-def _marks(settings: CorpusSettings, part_of_file: str | None, text: str) -> Iterator[Mark]:
+def _marks(
+    settings: CorpusSettings, part_of_file: str | None, has_meta: bool, text: str
+) -> Iterator[Mark]:
     """A comment such as `# genre = news` holds until the next one, or a new document."""
     if part_of_file:
         yield Mark(0, False, None, {}, True, part_of_file)
@@ -74,12 +81,14 @@ def _marks(settings: CorpusSettings, part_of_file: str | None, text: str) -> Ite
         name, part = _comment(comments, settings.id_field), _comment(comments, settings.split_by)
         starts = bool(new) or name is not None
         fields = describing((field, _comment(comments, field)) for field in settings.meta)
+        if settings.keeps_attributes and not settings.meta:
+            fields = _fields(comments, has_meta, starts)
         if not starts and part is None and not fields:
             continue
         if new and new[1] and not settings.id_field:
             name = new[1].strip()
-        if starts and settings.keeps_attributes:
-            fields = _fields(comments) | fields
+        if starts and settings.meta:  # For an error to offer.
+            fields = _fields(comments, has_meta, starts) | fields
         sets_part = not part_of_file and (bool(new) or part is not None)
         yield Mark(found.start(), starts, name, fields, sets_part, part)
 
@@ -94,8 +103,16 @@ def _comment(comments: str, field: str | None) -> str | None:
     return None
 
 
-def _fields(comments: str) -> dict[str, str]:
-    lines = takewhile(lambda line: not _OF_THE_SENTENCE.match(line), comments.split("\n"))
+def _fields(comments: str, has_meta: bool, starts_document: bool) -> dict[str, str]:
+    """Where `meta::` marks the documents' comments, later ones without it are the sentences'."""
+    lines = comments.split("\n")
+    if has_meta:
+        leading = takewhile(
+            lambda line: starts_document and not _OF_THE_SENTENCE.match(line), lines
+        )
+        lines = [*leading, *filter(_META.match, lines)]
+    else:
+        lines = list(filterfalse(_OF_THE_SENTENCE.match, lines))
     return describing((found[1], found[2]) for found in map(_FIELD.match, lines) if found)
 
 

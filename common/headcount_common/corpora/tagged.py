@@ -75,7 +75,9 @@ class Tagged:
         fields = ["tag" if field.lower() in _TAG_NAMES else field for field in settings.fields]
         layers = {}
         if settings.keeps_layers:
-            rows = [row for _, row in self._rows(opening.passage._replace(text=opening.text)) if row]
+            rows = [
+                row for _, row in self._rows(opening.passage._replace(text=opening.text)) if row
+            ]
             layers = layer_columns(names, 0, rows)
         columns = WordColumns(opening, names, 0, fields, layers)
         if max(chosen := columns.chosen()) >= self.width:

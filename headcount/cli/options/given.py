@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,7 +32,7 @@ class GivenPatterns:
         file: Path | None,
         field: str | None,
         encoding: str,
-        **reading: bool | None,
+        **reading: object,
     ) -> None:
         """`reading` has the options by which a client reads them, such as `ignore_case`."""
         if typed == ["-"] or not (typed or file or sys.stdin.isatty()):
@@ -79,6 +80,16 @@ class GivenPatterns:
             if answer.count is not None:
                 counts = f"it counts {figure(answer.count, answer.at_least)}, and {otherwise}"
                 note(printable(f"{self.texts[position]}: {answer.reason or counts}"))
+
+    def note_hints(self, client: Client) -> None:
+        """For the first few patterns that may have been meant otherwise."""
+        suspects = (at for at, text in enumerate(self.texts) if "|" in text and " " in text)
+        if first := list(islice(suspects, MOST_NOTES)):
+            queries = [self.queries[position] for position in first]
+            explained = client.explain(queries, errors="report", **self.reading)
+            for position, answer in zip(first, explained, strict=True):
+                if answer.hint:
+                    note(printable(f"{self.texts[position]}: {answer.hint}"))
 
     def checked(self, answer: Kind, start: int = 0) -> Kind:
         """Keep the failures of an answer to the patterns from `start` on."""

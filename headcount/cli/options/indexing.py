@@ -2,11 +2,14 @@
 
 import json
 import re
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
+
+from headcount.cli.output.streams import printable
 
 if TYPE_CHECKING:
     from headcount_service.store.manifest import Manifest, Order
@@ -62,6 +65,10 @@ def show_manifest(folder: Path, manifest: "Manifest", as_json: bool) -> None:
         print(f"  {order}-grams: {figures}{_shortfall(held)}")
     if text := manifest.text:
         print(f"  text: {text.sentences:,} sentences, which whoever may query the index can read")
+        for origins, names in groupby(text.layers, text.layers.__getitem__):
+            print(f"  layers: {', '.join(names)}, from {' and '.join(origins)}")
+        if text.fields:
+            print(printable(f"  fields: {', '.join(text.fields)}"))
     for first, last in dict.fromkeys(s.years for s in manifest.sources if s.years):
         print(f"  years: {first}-{last}")
 

@@ -12,6 +12,7 @@ from headcount.cli.output.tables import Table, UserColumns
 from headcount_client import Concordance, Example
 
 _LEAST_WIDTH = 60
+_DETAILS = ("joined", "layers", "fields")
 
 
 @dataclass
@@ -25,23 +26,27 @@ class Pages:
     """Asks for the other pages of the pattern at a position."""
 
     def print_objects(self) -> None:
-        records = self.user.records(["query", "error", *Example._fields])
+        records = self.user.records(["query", "error", *Example._fields, *_DETAILS])
         for position, text in enumerate(self.texts):
             theirs = records[position] if records else {}
             asked = theirs | {"query": text} | theirs
             for examples in self._examples(position):
                 for example in examples:
-                    emit(as_line(asked | example._asdict()))
+                    emit(as_line(asked | example._asdict() | vars(example)))
             nothing = asked | dict.fromkeys(Example._fields)
             if position in self.failures:
                 emit(as_line(nothing | {"error": self.failures[position]}))
             elif theirs and not self.first[position].examples:
                 emit(as_line(nothing))
 
-    def print_aligned(self, position: int, title: str) -> None:
+    def print_aligned(self, position: int, title: str, *, in_full: bool, with_fields: bool) -> None:
         print(printable(f"{self.texts[position]}: {title}"))
         for examples in self._examples(position):
-            _print_aligned(examples)
+            rows = [_cells(example, with_fields) for example in examples]
+            if in_full:
+                _print_in_full(rows)
+            elif rows:
+                _print_aligned(rows)
 
     def _examples(self, position: int) -> Iterator[list[Example]]:
         yield self.first[position].examples
@@ -59,10 +64,27 @@ class Pages:
         yield first.rows(slice(done, None))
 
 
-def _print_aligned(examples: Sequence[Example]) -> None:
-    rows = [[*map(printable, [*example.in_context, example.source])] for example in examples]
-    if not rows:
-        return
+def _cells(example: Example, with_fields: bool) -> list[str]:
+    """With layers, the match reads `got/get/AUX fired/fire/VERB`."""
+    (left, match, right), label = example.in_context, example.source
+    if example.layers:
+        words, layers = (
+            example.tokens[example.start : example.end],
+            map(example.of_match, example.layers),
+        )
+        match = " ".join(map("/".join, zip(words, *layers, strict=True)))
+    if with_fields:
+        label = ", ".join(value or "-" for value in example.fields.values())
+    return list(map(printable, [left, match, right, label]))
+
+
+def _print_in_full(rows: Sequence[list[str]]) -> None:
+    for left, match, right, source in rows:
+        match, source = typer.style(f"[{match}]", bold=True), typer.style(source, dim=True)
+        typer.echo(f"\n{source}\n{left} {match} {right}")
+
+
+def _print_aligned(rows: Sequence[list[str]]) -> None:
     width = max(_LEAST_WIDTH, shutil.get_terminal_size().columns - 1)
     source_width = min(width // 5, max(cell_len(source) for *_, source in rows))
     text_width = width - source_width - 2

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,8 @@ from headcount_client import Answer, Top, Tops
 from headcount_client.answer import objects
 
 Fields = dict[str, Any]
-_OF_A_COUNT = ("count", "reason", "tokens", "per_million", "at_least")
+_OF_A_COUNT = ("count", "reason", "tokens", "per_million", "at_least", "hint", "documents", "dp")
+_SPREAD = ("documents", "dp", "document_total")
 _WORD_TOTAL = ("word_total", "word_total_at_least")
 _LISTS = (("distinct", "top"), ("distinct_variants", "variants"))
 """The keys of the first list that was asked for, and those of variants that follow fillers."""
@@ -42,7 +43,7 @@ class Counted:
 
     def show(self, as_json: bool, out: Path | None) -> None:
         if out:
-            show_table(self._file_table(), as_json, out, self.user)
+            show_table(self._with_spread(self._file_table()), as_json, out, self.user)
         elif as_json:
             self._print_objects()
         elif sys.stdout.isatty():
@@ -57,6 +58,14 @@ class Counted:
 
     def _word_total(self) -> Fields:
         return {name: self.counts.about[name] for name in _WORD_TOTAL if name in self.counts.about}
+
+    def _with_spread(self, table: Table) -> Table:
+        """The tables of fillers and variants say nothing of documents."""
+        if not self.lists or "documents" not in self.counts.values:
+            return table
+        spread = Table.of(self.counts).columns(_SPREAD).rows(table.positions)
+        joined = replace(table, kinds=table.kinds | spread.kinds, cells=table.cells | spread.cells)
+        return joined.columns(sorted(joined.kinds, key="error".__eq__))
 
     def _file_table(self) -> Table:
         if len(self.lists) < 2:
@@ -74,7 +83,9 @@ class Counted:
     def _print_rows(self) -> None:
         answers: Sequence[Answer] = self.lists or [self.counts]
         tables = [Table.of(answer, self.texts) for answer in answers]
-        totals = tables[0].columns(["pattern", "count", "per_million"])
+        totals = self._with_spread(tables[0]).columns(
+            ["pattern", "count", "per_million", "documents", "dp"]
+        )
         if not self.lists:
             print_lines(piped_lines(totals, self.user))
             return
@@ -107,6 +118,8 @@ class Counted:
         held = {column.name: column for column in self.counts.held()}
         columns = {name: self.counts.spelled(held[name]) for name in _OF_A_COUNT if name in held}
         size = self._word_total()
+        if "documents" in held:
+            size["document_total"] = self.counts.about["document_total"]
         for position, text in enumerate(self.texts):
             if position in self.failures:
                 yield {"query": text, "count": None, "error": self.failures[position]}
@@ -128,7 +141,7 @@ class Counted:
         return listed
 
     def _print_objects(self) -> None:
-        keys = ["query", "error", *_OF_A_COUNT, *_WORD_TOTAL, *_LISTS[0], *_LISTS[1]]
+        keys = ["query", "error", *_OF_A_COUNT, *_WORD_TOTAL, *_SPREAD, *_LISTS[0], *_LISTS[1]]
         records = self.user.records(keys)
         for position, fields in enumerate(self._objects()):
             emit(as_line(records[position] | fields | records[position] if records else fields))
@@ -155,8 +168,11 @@ class Counted:
         yield line(fields["query"], fields)
         if "tokens" in fields:
             yield line(f"as {json.dumps(fields['tokens'], ensure_ascii=False)}")
-        if cause := fields.get("error") or fields.get("reason"):
-            yield line(cause)
+        if fields.get("documents"):
+            documents = f"{fields['documents']:,} of {fields['document_total']:,} documents"
+            yield line(f"in {documents}, DP {fields['dp']:.3f}")
+        for remark in filter(None, map(fields.get, ("error", "reason", "hint"))):
+            yield line(remark)
         variants, distinct = fields.get("variants", []), fields.get("distinct_variants", 0)
         if position in self.offered and position not in self.failures:
             variants, distinct = self._fillers(top := self.offered[position]), top.distinct

@@ -25,6 +25,7 @@ Where = str | os.PathLike[str]
 STARTER_FOLDER = Path(__file__).parents[1] / "starter"
 STARTER_NETWORK = STARTER_FOLDER / "network.model"
 STARTER_MODELS = {
+    "starter": STARTER_NETWORK,
     "starter-mst": STARTER_FOLDER / "dependency.model",
     "starter-phrases": STARTER_NETWORK,
     "starter-grammar": STARTER_FOLDER / "grammar.model",

@@ -20,6 +20,6 @@ def per_million(counts: Array, word_total: int) -> Array:
 def add_rates(answer: Answer, word_total: int) -> None:
     """Fill each column of rates that the answer declares, from its column of counts."""
     for column in answer.DECLARED:
-        if column.name.endswith("per_million"):
+        if column.name.endswith("per_million") and not column.wide:
             counts = answer.values[column.name.replace("per_million", "count")]
             answer.values[column.name] = per_million(counts, word_total)

@@ -40,11 +40,9 @@ def lower_bounds(
     def has_slot(chosen: Array) -> Array:
         return patterns.any_by_query(patterns.by_shape(chosen))
 
-    # Two shapes whose fillers have as many words can give the same one.
-    owners = np.repeat(np.arange(len(totals)), np.diff(patterns.queries))
-    widths = np.sort(owners << 32 | patterns.by_shape(shown))
     sums = has_slot((np.diff(patterns.slots) > 1) & ~patterns.terms) | ignore_case
-    sums[widths[1:][widths[1:] == widths[:-1]] >> 32] = True
+    # Two shapes whose fillers have as many words can give the same one.
+    sums[patterns.repeating(patterns.by_shape(shown))] = True
     if variants:
         sums |= has_slot(patterns.wildcards)
     pruned = has_order(Exact.FOUND)

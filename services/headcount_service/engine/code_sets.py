@@ -139,12 +139,16 @@ class Coder:
                 checks = list(map(self._coded, parts))
                 sizes = [len(check.codes) for check in checks if isinstance(check, Among)]
                 self._work.charge(_ROWS_A_TEST * len(checks) + len(sizes) * sum(sizes), 0)
-                return all_of(checks) if needs_all else all_of([c.negated() for c in checks]).negated()
+                return (
+                    all_of(checks) if needs_all else all_of([c.negated() for c in checks]).negated()
+                )
 
     def _marks_in(self, column: int) -> Array:
         if column == WORDS:
             return self._word_marks
-        layer = next(self._layers[n] for n in self._layers.names if self._layers[n].column == column)
+        layer = next(
+            self._layers[n] for n in self._layers.names if self._layers[n].column == column
+        )
         return layer.codes_of(np.array(layer.values.find(_MARKS) if layer.values else [], np.int64))
 
     @cached_property

@@ -1,24 +1,28 @@
 """A batch's conditions: the words that they put in its slots, and what is left to check."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
+from headcount_common.corpora.layers import LEMMA
 from headcount_service.engine.code_sets import Among, Check, Coder, words_of
 from headcount_service.engine.occurrences import SEARCH_COST
 from headcount_service.engine.programs import Compiler, Programs
 from headcount_service.errors import WorkLimitError
 from headcount_service.native.memory import Array
-from headcount_service.patterns.conditions import MARK
+from headcount_service.patterns.conditions import MARK, Test, parse_condition, tests_in
 from headcount_service.patterns.failures import Failures, PatternError
 from headcount_service.patterns.groups import Run
 from headcount_service.patterns.patterns import Patterns, run_of
+from headcount_service.spelling import MARKS
 from headcount_service.store.layers import WORDS, Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.work import Work
 
-_FEW_WORDS = 64
+_FEW_WORDS, _UNMET_SHOWN, _VALUES_SHOWN = 64, 3, 60
 _NOTHING, _ANY = np.array([UNKNOWN]), np.zeros(0, np.int64)
 
 
@@ -43,10 +47,9 @@ class Coding:
         """Codes their conditions. A query fails if the index can't answer one."""
         sound = dict(grouped)
         for position, shapes in grouped.items():
-            terms = (slot[0] for shape in shapes for slot in shape if isinstance(slot, tuple))
             try:
-                for term in terms:
-                    if term[0] == MARK and term not in self._checks:
+                for term in _conditions_in(shapes):
+                    if term not in self._checks:
                         self._checks[term] = self._coder.check_of(term[1:])
             except PatternError as error:
                 failures.add(position, error.cause)
@@ -54,6 +57,30 @@ class Coding:
             except WorkLimitError:
                 raise self._work.refusal(position) from None
         return sound
+
+    def unmet_tests(self, shapes: list[Run]) -> list[str]:
+        """In words: those of a query's tests that no token passes."""
+        conditions = (parse_condition(term[1:]) for term in _conditions_in(shapes))
+        tests = dict.fromkeys(test for condition in conditions for test in tests_in(condition))
+        unmet = (test for test in tests if self._coder.codes_of(test).is_empty)
+        return [
+            f"no token has {test.written[:80]}{self._offer(test)}"
+            for test in islice(unmet, _UNMET_SHOWN)
+        ]
+
+    def _offer(self, test: Test) -> str:
+        layer, shown = self._layers[test.layer], _VALUES_SHOWN
+        found = self._coder.codes_of(replace(test, any_case=True)).codes
+        if len(found):
+            return f", but some have {test.written[:80]}%c, in another letter case"
+        if test.value.endswith("*") and not test.value.endswith(".*"):
+            return "; in a condition, any letters are .*"
+        if layer.values is None or test.layer == LEMMA:
+            return ""
+        if test.layer == "feats":
+            return '; a value is all of its features, so one of them is feats=".*Tense=Past.*"'
+        values = [value for value in layer.values.words.strings() if value not in MARKS]
+        return f", only {' '.join(values[:shown])}{' ...' if values[shown:] else ''}"
 
     def _by_number(self, patterns: Patterns) -> dict[int, Check]:
         terms = patterns.words.take(numbers := patterns.conditions).strings()
@@ -87,9 +114,16 @@ class Coding:
         if not in_text.any():
             return None, by_slot
         compiler, of_slots = Compiler(), np.full(len(patterns.kinds), -1)
-        added = {n: compiler.add(check, self._layers, self._most_words) for n, check in left.items()}
+        added = {
+            n: compiler.add(check, self._layers, self._most_words) for n, check in left.items()
+        }
         of_slots[slots[in_text]] = [added[number] for number in numbers[in_text].tolist()]
         return compiler.programs(of_slots), by_slot
+
+
+def _conditions_in(shapes: list[Run]) -> list[str]:
+    terms = (slot[0] for shape in shapes for slot in shape if isinstance(slot, tuple))
+    return [term for term in dict.fromkeys(terms) if term[0] == MARK]
 
 
 def _words_alone(check: Check, is_negated: bool) -> Array | None:

@@ -13,7 +13,7 @@ from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer
 from headcount_service.engine.frequencies import word_count
 from headcount_service.engine.lookup import ID_COST, Batch
 from headcount_service.engine.measures import association, least_count, rank_of, score_of
-from headcount_service.engine.parts import run_in_parts
+from headcount_service.engine.parts import Pieces, run_in_parts
 from headcount_service.engine.plans import PLAN, is_in_rotations
 from headcount_service.native.letters import is_sentence_mark, is_word
 from headcount_service.native.memory import Array, signed
@@ -69,13 +69,6 @@ class _Side(NamedTuple):
     window: int
 
 
-class Found(NamedTuple):
-    offsets: Array
-    rows: Array
-    """Of id, count and the word's own count."""
-    scores: Array
-
-
 def window_lengths(batch: Batch, ranking: Ranking) -> Array:
     """By shape, then by distance."""
     distances = np.arange(1, max(ranking.left, ranking.right) + 1)
@@ -92,16 +85,17 @@ def find_collocates(
     alphanumerics: Array,
     work: Work,
     failures: Failures = UNREPORTED,
-) -> Found:
+) -> tuple[Array, Array]:
+    """The offsets, and rows of an id, a count and the word's own count."""
     is_too_large = totals >= (1 << 63) // (2 * MAX_WINDOW)
     if failed := failures.add_each(is_too_large, "the sums over its window may not fit 64 bits"):
         batch = batch.without(failed)
     around, shown = _windows(batch, ranking, work)
     listed = np.zeros(len(totals), np.int64)
-    pieces: dict[int, Array] = {-1: np.empty((0, 1 + _COLUMNS), np.int64)}
+    pieces = Pieces(1 + _COLUMNS, work.fillers)
 
     def run(reader: Reader, first: int, last: int, meter: Array) -> int:
-        left = max(0, work.fillers - sum(map(len, list(pieces.values()))))
+        left = pieces.room
         heap = np.empty((min(k, left + 1) + 1, IDS + _COLUMNS), np.int64)
         found = np.empty((min(k * (last - first), left), 1 + _COLUMNS), np.int64)
         readers, _spares = store.more_readers(reader, 4)
@@ -120,14 +114,13 @@ def find_collocates(
             last,
             meter,
         )
-        pieces[first] = found[:used]
+        pieces.add(first, found[:used])
         return stopped
 
     run_in_parts(store, run, len(totals), work, least=4)
     if (offsets := offsets_of(listed))[-1] > work.fillers:
         raise work.refusal(int(np.argmax(offsets[1:] > work.fillers)))
-    rows = np.concatenate([pieces[first] for first in sorted(pieces)])[:, 1:].copy()
-    return Found(offsets, rows, scores_of(rows, np.repeat(totals, listed), ranking))
+    return offsets, pieces.joined()[:, 1:].copy()
 
 
 def _windows(batch: Batch, ranking: Ranking, work: Work) -> tuple[Batch, Array]:

@@ -41,7 +41,7 @@ def disjoint(
 
     `excluded` has, by slot, the ids that a wildcard may not take. None if nothing has to change.
     """
-    rivals = _overlapping(store, batch, is_wanted, work)
+    rivals = _overlapping(store, patterns, batch, is_wanted, work)
     narrowed = run_of(batch.shapes, np.fromiter(excluded, np.int64, len(excluded))).tolist()
     if not rivals and not narrowed:
         return None
@@ -80,13 +80,13 @@ def disjoint(
     return patterns, rewritten, chosen
 
 
-def _overlapping(store: Store, batch: Batch, is_wanted: Array, work: Work) -> dict[int, list[int]]:
+def _overlapping(
+    store: Store, patterns: Patterns, batch: Batch, is_wanted: Array, work: Work
+) -> dict[int, list[int]]:
     """For a shape, the earlier ones of its query with which it shares a match."""
     if len(batch.shapes) == len(batch.queries):
         return {}
-    owners = np.repeat(np.arange(len(is_wanted)), np.diff(batch.queries))
-    keys = np.sort(owners << 32 | np.diff(batch.shapes))
-    doubtful = np.unique(keys[1:][keys[1:] == keys[:-1]] >> 32)
+    doubtful = patterns.repeating(np.diff(batch.shapes))
     if not len(doubtful := doubtful[is_wanted[doubtful]]):
         return {}
     stopped, pairs, slots, ids = intersections(batch, doubtful, work.meter)
@@ -96,7 +96,7 @@ def _overlapping(store: Store, batch: Batch, is_wanted: Array, work: Work) -> di
     try:
         found = pairs[count_all(store, shared, work) != 0].tolist()
     except WorkLimitError as error:
-        raise work.refusal(int(owners[pairs[error.position or 0, 0]])) from None
+        raise work.refusal(patterns.query_of(pairs[error.position or 0, 0])) from None
     return {shape: [pair[1] for pair in own] for shape, own in groupby(found, itemgetter(0))}
 
 

@@ -1,82 +1,91 @@
-"""The sentences behind a count."""
+"""The matches that make a page of examples."""
 
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from headcount_client.answer import objects
-from headcount_common.kernels import kernel
 from headcount_service.engine.lookup import Batch
+from headcount_service.engine.matches import Matches
+from headcount_service.engine.ordering import Sort, sorted_page
 from headcount_service.engine.plans import PLAN
-from headcount_service.engine.sampling import Page, sample
+from headcount_service.engine.sampling import Page, sample, shuffled_page
+from headcount_service.engine.search import Search, interleaved
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of, ranges_of
-from headcount_service.store import text
-from headcount_service.store.opening import Store
-from headcount_service.store.originals import original_words, sources_at
+from headcount_service.patterns.failures import Failures
+from headcount_service.store.layers import SHARD_SHIFT
 from headcount_service.store.reader import Reader
-from headcount_service.work import Work
+from headcount_service.work import spend
 
-REACH = 500
-"""An example has at most so many tokens before its match's start, and after it."""
 LAST_TURN = 2**53 - 1
 """Past every match, and still a number that JavaScript holds."""
-_ROWS_A_TOKEN, _TOKENS_A_FILLER = 40, 2
+_ROWS_A_PAGE = 500
+
+
+class Examples(NamedTuple):
+    totals: Array
+    turns: Array
+    """Where each query's next page starts."""
+    offsets: Array
+    matches: Array
+    """Rows of a position and a length."""
 
 
 def find_examples(
-    store: Store, batch: Batch, totals: Array, k: int, page: Page, work: Work
-) -> dict[str, Array]:
-    """Each query's page and the turn of its next, as columns of a `Concordance`."""
-    room = offsets_of((totals - page.skip).clip(0, k))
+    search: Search, k: int, page: Page, sort: Sort | None, failures: Failures
+) -> Examples:
+    totals, turns = search.table_counts(failures), np.full(search.size, LAST_TURN)
+    found = np.zeros(search.size + 1, np.int64), np.zeros((0, 2), np.int64)
+    if search.for_tables:
+        found = _sampled(search, search.for_tables, totals, k, page, turns)
+    if search.uses_text:
+        counts, *more = _chosen_from_all(search, k, page, sort, turns)
+        totals, found = totals + counts, interleaved(*found, *more)
+    return Examples(totals, turns, *found)
+
+
+def _sampled(
+    search: Search, batch: Batch, totals: Array, k: int, page: Page, turns: Array
+) -> tuple[Array, Array]:
+    room, work = offsets_of((totals - page.skip).clip(0, k)), search.work
     if room[-1] > work.fillers:
         raise work.refusal(int(np.argmax(room[1:] > work.fillers)))
     found, plan = np.zeros((room[-1], 3), np.int64), np.zeros(1, PLAN)[0]
-    used, turns = np.zeros(len(totals), np.int64), np.full(len(totals), LAST_TURN)
-    with store.reader() as reader:
+    used = np.zeros(len(totals), np.int64)
+    with search.store.reader() as reader:
         for query in np.flatnonzero(np.diff(room)).tolist():
             matches = found[room[query] : room[query + 1]]
             used[query], turns[query] = sample(
                 reader, plan, batch, query, totals[query], page, matches, work.meter
             )
             work.charge(0, query)
-        found, offsets = found[ranges_of(room[:-1], used)], offsets_of(used)
-        spans = find_sentences(reader, found)
-        sizes = offsets_of(spans[:, 1] - spans[:, 0])
-        work.charge_each(_ROWS_A_TOKEN * sizes[offsets[1:]])
-        if (too_many := sizes[offsets[1:]] > _TOKENS_A_FILLER * work.fillers).any():
-            raise work.refusal(int(too_many.argmax()))
-        tokens, shards, positions = read_sentences(reader, found, spans, int(sizes[-1]))
-        words = original_words(reader, tokens, shards, positions)
-        sources = sources_at(reader, found[:, 0].copy(), found[:, 1].copy())
-    first, last = spans.T
-    return {
-        "cursor": turns,
-        "offsets": offsets,
-        "sentence": objects([words[start:end] for start, end in pairwise(sizes.tolist())]),
-        "start": found[:, 1].clip(first, last) - first,
-        "end": (found[:, 1] + found[:, 2]).clip(first, last) - first,
-        "source": objects(sources),
-    }
+    shards, places, lengths = found[ranges_of(room[:-1], used)].T
+    return offsets_of(used), np.stack([shards << SHARD_SHIFT | places, lengths], axis=1)
 
 
-@kernel
-def find_sentences(reader: Reader, found: Array) -> Array:
-    """Where each match's sentence starts and ends, within its marks."""
-    spans = np.empty((len(found), 2), np.int64)
-    for row in range(len(found)):
-        start, end = text.sentence_around(reader, found[row, 0], found[row, 1], REACH + 1)
-        spans[row, 0], spans[row, 1] = start + 1, end - 1
-    return spans
+def _chosen_from_all(
+    search: Search, k: int, page: Page, sort: Sort | None, turns: Array
+) -> tuple[Array, Array, Array]:
+    """The totals, the offsets and the matches."""
+    batch, start = search.batch, page.turn + page.skip
+    pages, shape_lengths = [np.zeros((0, 2), np.int64)] * (search.size + 1), np.diff(batch.shapes)
 
+    def handle(reader: Reader, matches: Matches, meter: Array) -> int:
+        for query in range(matches.first, matches.last):
+            first, end = batch.queries[query : query + 2]
+            offsets = matches.offsets[first - batch.queries[matches.first] :][: end - first + 1]
+            if (stop := int(min(start + k, offsets[-1] - offsets[0]))) <= start:
+                continue
+            positions = matches.positions[offsets[0] : offsets[-1]]
+            lengths = shape_lengths[first:end].astype(np.int16).repeat(np.diff(offsets))
+            if sort:
+                chosen = sorted_page(search.layers, positions, lengths, sort, start, stop, meter)
+            else:
+                chosen = shuffled_page(start, stop, len(positions), page.seed)
+            if not spend(meter, _ROWS_A_PAGE + stop - start):
+                return query
+            pages[query], turns[query] = np.stack([positions[chosen], lengths[chosen]], 1), stop
+        return -1
 
-@kernel
-def read_sentences(reader: Reader, found: Array, spans: Array, size: int) -> Array:
-    """Three rows: their tokens, and each one's shard and position."""
-    read, used = np.empty((3, size), np.int64), 0
-    for row in range(len(found)):
-        tokens = text.offset_of(reader, found[row, 0], text.TOKENS)
-        for position in range(spans[row, 0], spans[row, 1]):
-            read[0, used], read[1, used] = text.item(reader, tokens, position), found[row, 0]
-            read[2, used], used = position, used + 1
-    return read
+    totals = search.each(handle)
+    return totals, offsets_of(np.array([*map(len, pages[:-1])], np.int64)), np.concatenate(pages)

@@ -10,20 +10,20 @@ from headcount_service.engine.counting import TOO_LARGE
 from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer, threshold
 from headcount_service.engine.frequencies import word_count
 from headcount_service.engine.lookup import Batch
-from headcount_service.engine.parts import run_in_parts
+from headcount_service.engine.parts import Pieces, run_in_parts
 from headcount_service.engine.plans import PLAN, Plan, can_match, make_plan
 from headcount_service.engine.walking import next_match, start_walk, take_group
 from headcount_service.native.letters import is_word
 from headcount_service.native.memory import Array, load64, signed
 from headcount_service.native.rows import get_count, offsets_of
-from headcount_service.native.words import decode_lines
 from headcount_service.patterns.failures import UNREPORTED, Failures
 from headcount_service.store.cursor import advance, skip_blocks_below, skip_to, table_rows
+from headcount_service.store.layers import WORD_LAYER, Layer, Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import WORD_SPARE, Reader
 from headcount_service.store.searches import GROUP, SEARCH, Search, enter, locate
 from headcount_service.store.tables import GAP_TABLE, MAX_ORDER, rotation_table, table_width
-from headcount_service.store.vocabulary import spell, word_text
+from headcount_service.store.vocabulary import word_text
 from headcount_service.work import SEEK_COST, Work, spend
 
 _OFFER_COST = 8
@@ -71,24 +71,24 @@ def find_fillers(
     size, widths = len(batch.queries) - 1, np.diff(offsets_of(shown)[batch.shapes])
     sums, width = np.zeros((3, size), np.int64), int(widths.max(initial=0))
     room //= 1 + width // _WORDS_A_FILLER
-    pieces: dict[int, Array] = {-1: np.empty((0, 1 + width), np.int64)}
+    pieces = Pieces(1 + width, room)
 
     def run(reader: Reader, first: int, last: int, meter: Array) -> int:
-        left = max(0, room - sum(map(len, list(pieces.values()))))
+        left = pieces.room
         # One more than there is room for is enough to know that the reply is too large.
         heap = np.empty((min(k, left + 1) + 1, IDS + width), np.int64)
         fillers = np.empty((min(k * (last - first), left), 1 + width), np.int64)
         stopped, used = top_batch(
             reader, *batch, shown, widths, heap, *allowed, sums, fillers, first, last, meter
         )
-        pieces[first] = fillers[:used]
+        pieces.add(first, fillers[:used])
         return stopped
 
     run_in_parts(store, run, size, work, least=64 if len(batch.ids) <= len(shown) else 4)
     offsets = offsets_of(sums[_LISTED])
     if offsets[-1] > room:
         raise work.refusal(int(np.argmax(offsets[1:] > room)))
-    fillers = np.concatenate([pieces[first] for first in sorted(pieces)])
+    fillers = pieces.joined()
     if failed := failures.add_each(sums[_TOTAL] < 0, TOO_LARGE):
         fillers = fillers[np.repeat(sums[_TOTAL] >= 0, sums[_LISTED])]
         sums[:, failed] = 0
@@ -96,7 +96,7 @@ def find_fillers(
     return Found(sums[_TOTAL], sums[_DISTINCT], offsets, fillers)
 
 
-def spelled(store: Store, ids: Array) -> tuple[list[str], Array]:
+def spelled(layers: Layers, ids: Array, layer: Layer = WORD_LAYER) -> tuple[list[str], Array]:
     """The distinct words among the ids, and each id's number in that list. -1 stays -1."""
     # As np.unique, whose argsort takes several times as long as a sort.
     ordered = np.sort(ids.ravel().astype(np.int64) << 32 | np.arange(ids.size))
@@ -105,9 +105,7 @@ def spelled(store: Store, ids: Array) -> tuple[list[str], Array]:
     distinct, numbers = words[is_first], np.empty(ids.size, np.int32)
     padded = int(len(distinct) > 0 and distinct[0] < 0)
     numbers[ordered & 0xFFFFFFFF] = is_first.cumsum() - (1 + padded)
-    with store.reader() as reader:
-        lines = spell(reader, distinct[padded:])
-    return decode_lines(lines), numbers.reshape(ids.shape)
+    return layers.spelled(layer, distinct[padded:]), numbers.reshape(ids.shape)
 
 
 @kernel

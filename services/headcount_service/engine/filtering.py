@@ -13,7 +13,7 @@ from headcount_service.engine import programs as steps
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.programs import END_TEST, FIRST_TEST, PASSED, REST, Programs, passes
 from headcount_service.native.memory import Array
-from headcount_service.store.documents import Segments, segment_at
+from headcount_service.store.documents import Selection, is_selected
 from headcount_service.store.layers import ENDS, IN_SHARD, SHARD_SHIFT, WORDS, Layout, code_at
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
@@ -23,11 +23,11 @@ class Scope(NamedTuple):
     """The text that is searched."""
 
     layout: Layout
-    segments: Segments
-    is_chosen: Array
-    """By segment, or empty for all."""
+    selection: Selection
     stretches: Array
     """The chosen positions, as rows of a start and an end."""
+    size: int
+    """Their number."""
 
 
 class Known(NamedTuple):
@@ -56,13 +56,13 @@ def keep_in_scope(scope: Scope, found: Array, length: int, meter: Array) -> int:
     for position in found:
         found[kept] = position
         kept += (position & IN_SHARD) + length <= scope.layout.sizes[position >> SHARD_SHIFT]
-    if not len(scope.is_chosen):
+    if not len(scope.selection.is_chosen):
         return kept
     spend(meter, kept)
     size, kept = kept, 0
     for position in found[:size]:
         found[kept] = position
-        kept += scope.is_chosen[segment_at(scope.segments, position)]
+        kept += is_selected(scope.selection, position)
     return kept
 
 

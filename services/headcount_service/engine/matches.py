@@ -61,6 +61,16 @@ class Job(NamedTuple):
     """False to count the matches without their positions."""
 
 
+class Matches(NamedTuple):
+    """Those of the queries from one up to another."""
+
+    first: int
+    last: int
+    offsets: Array
+    """By shape, from the first query's first."""
+    positions: Array
+
+
 _WORDS, _CHILDREN, _HEADS, _PASS = range(4)
 
 
@@ -74,6 +84,13 @@ class _Source(NamedTuple):
     """The place in the shape of the token whose relative or whose test is sought."""
     step: int
     """That test. A pass with none, at -1, takes every token."""
+
+
+@kernel
+def positions_of(matches: Matches, batch: Batch, first: int, end: int) -> Array:
+    """Of the shapes from one up to another."""
+    base = batch.queries[matches.first]
+    return matches.positions[matches.offsets[first - base] : matches.offsets[end - base]]
 
 
 @kernel
@@ -152,10 +169,11 @@ def _add_matches(
 def _source_of(reader: Reader, job: Job, shape: int, bench: Bench) -> _Source:
     batch, programs, scope = job.batch, job.programs, job.scope
     first, end = batch.shapes[shape], batch.shapes[shape + 1]
-    best, least = _Source(_PASS, np.empty((0, 1), np.int64), 0, -1), reader.text_tokens
+    best, least = _Source(_PASS, np.empty((0, 1), np.int64), 0, -1), scope.size
     if batch.slots[end] > batch.slots[first]:
         ranges = candidates(reader, batch, shape, bench.meter)
-        best, least = _Source(_WORDS, ranges, 0, -1), _size_of(ranges)
+        if _size_of(ranges) < least:
+            best, least = _Source(_WORDS, ranges, 0, -1), _size_of(ranges)
     for slot in range(first, end):
         condition = programs.of_slots[slot]
         step = programs.conditions[condition, OF_RELATIVE] if condition >= 0 else -1
@@ -163,14 +181,17 @@ def _source_of(reader: Reader, job: Job, shape: int, bench: Bench) -> _Source:
             ranges = _occurrences(reader, codes_of(programs, step), bench.meter)
             if _RELATIVES_COST * _size_of(ranges) < least:
                 kind = _CHILDREN if programs.conditions[condition, IS_HEAD] else _HEADS
-                best, least = _Source(kind, ranges, slot - first, step), _RELATIVES_COST * _size_of(ranges)
+                best, least = (
+                    _Source(kind, ranges, slot - first, step),
+                    _RELATIVES_COST * _size_of(ranges),
+                )
     if best.kind != _PASS:
         return best
     sample, size = np.empty(_SAMPLE, np.int64), scope.layout.sizes[0]
     least = _SAMPLE + 1
     for slot in range(first, end):
         condition = programs.of_slots[slot]
-        for step in range(*tests_of(programs, condition)) if condition >= 0 else range(0, 0):
+        for step in range(*tests_of(programs, condition)) if condition >= 0 else range(0):
             for place in range(_SAMPLE):
                 sample[place] = place * size // _SAMPLE
             passed = keep_passing(reader, scope.layout, programs, step, 0, sample, bench)
@@ -212,10 +233,15 @@ def _scan(
     width, shift, mask = column[layers.WIDTH], column[layers.SHIFT], column[layers.MASK]
     while start < end:
         offset = column[layers.OFFSET] + ((start & IN_SHARD) << width)
-        address, size = at(reader, offset), min(end - start, VALUE_BYTES - offset % VALUE_BYTES >> width)
+        address, size = (
+            at(reader, offset),
+            min(end - start, VALUE_BYTES - offset % VALUE_BYTES >> width),
+        )
         for place in range(size):
             found[np.uint64(used)] = start + place - source.offset
-            used += marks[np.uint64(load32(address + (place << width)) >> shift & mask)] ^ is_negated
+            used += (
+                marks[np.uint64(load32(address + (place << width)) >> shift & mask)] ^ is_negated
+            )
         start += size
     return used
 

@@ -12,6 +12,8 @@ from headcount_service.engine.occurrences import CHECK_COST, SEARCH_COST
 from headcount_service.native.memory import Array, load8, prefetch
 from headcount_service.native.rows import doubled
 from headcount_service.store import text
+from headcount_service.store.documents import Selection, is_selected
+from headcount_service.store.layers import SHARD_SHIFT
 from headcount_service.store.reader import Reader, at
 from headcount_service.work import spend
 
@@ -22,7 +24,9 @@ _PAST_THE_SHARD = -1
 
 
 @kernel
-def longest_match(reader: Reader, words: Array, least: int, meter: Array) -> tuple[int, int, int]:
+def longest_match(
+    reader: Reader, selection: Selection, words: Array, least: int, meter: Array
+) -> tuple[int, int, int]:
     """Its length, shard and position. One shorter than `least` may be missed.
 
     Stops early when the work runs out.
@@ -33,7 +37,9 @@ def longest_match(reader: Reader, words: Array, least: int, meter: Array) -> tup
             return best
     for shard in range(reader.text_shards):
         if best[0] < len(words) and spend(meter, SEARCH_COST):
-            length, position = _in_shard(reader, shard, words, max(least, best[0] + 1), meter)
+            length, position = _in_shard(
+                reader, selection, shard, words, max(least, best[0] + 1), meter
+            )
             if length > best[0]:
                 best = (length, shard, position)
     return best
@@ -41,7 +47,7 @@ def longest_match(reader: Reader, words: Array, least: int, meter: Array) -> tup
 
 @kernel
 def _in_shard(
-    reader: Reader, shard: int, words: Array, least: int, meter: Array
+    reader: Reader, selection: Selection, shard: int, words: Array, least: int, meter: Array
 ) -> tuple[int, int]:
     size, best = text.length_of(reader, shard, text.TOKENS), (0, 0)
     suffixes, end_mark = text.offset_of(reader, shard, text.SUFFIXES), _key(reader, shard, size - 1)
@@ -61,7 +67,8 @@ def _in_shard(
             first, last = _narrowed(reader, shard, low, high, depth, end_mark, meter)
             # A suffix that ends with the shard sorts first, and its document may go on in the next.
             ends_shard = first < last and text.item(reader, suffixes, first) + depth + 1 == size
-            if ends_shard and _shared_words(reader, shard, size - 1, words[length:][:1], meter):
+            following = words[length:][:1]
+            if ends_shard and _shared_words(reader, selection, shard, size - 1, following, meter):
                 branches, used = _with_branch(branches, used, first, first + 1, depth, length)
             first, last = _narrowed(reader, shard, first, last, depth + 2, key, meter)
             if last - first == high - low:
@@ -77,7 +84,9 @@ def _in_shard(
             if most < max(least, best[0] + 1) or not spend(meter, CHECK_COST):
                 break
             position = text.item(reader, suffixes, place)
-            shared = _shared_words(reader, shard, position, words, meter)
+            if not is_selected(selection, shard << SHARD_SHIFT | position):
+                continue
+            shared = _shared_words(reader, selection, shard, position, words, meter)
             if shared > best[0]:
                 best = (shared, position)
     return best
@@ -144,7 +153,9 @@ def _key(reader: Reader, shard: int, position: int) -> int:
 
 
 @kernel
-def _shared_words(reader: Reader, shard: int, position: int, words: Array, meter: Array) -> int:
+def _shared_words(
+    reader: Reader, selection: Selection, shard: int, position: int, words: Array, meter: Array
+) -> int:
     """How many of the words stand in one document from this position on."""
     shared = 0
     while shared < len(words):
@@ -160,6 +171,8 @@ def _shared_words(reader: Reader, shard: int, position: int, words: Array, meter
             shard, position = shard + 1, 0
         spend(meter, 2 * CHECK_COST)
         if shard == reader.text_shards or not _is_named(reader, shard, position, *document):
+            break
+        if not is_selected(selection, shard << SHARD_SHIFT | position):
             break
         position += 1
     spend(meter, shared)

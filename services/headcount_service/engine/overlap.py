@@ -7,6 +7,7 @@ from headcount_common.kernels import kernel
 from headcount_service.engine.matching import longest_match
 from headcount_service.engine.parts import run_in_parts
 from headcount_service.native.memory import Array
+from headcount_service.store.documents import Selection
 from headcount_service.store.opening import Store
 from headcount_service.store.originals import sources_at
 from headcount_service.store.reader import Reader
@@ -17,12 +18,14 @@ _SHORT_MATCH = 16
 """Within a match of up to this length, it is quicker to try every start than to search for one."""
 
 
-def find_overlaps(store: Store, offsets: Array, ids: Array, n: int, work: Work) -> dict[str, Array]:
+def find_overlaps(
+    store: Store, selection: Selection, offsets: Array, ids: Array, n: int, work: Work
+) -> dict[str, Array]:
     """Columns of `Overlaps`. Document d has the ids from offsets[d] to offsets[d + 1]."""
     figures = np.zeros((_POSITION + 1, len(offsets) - 1), np.int64)
 
     def run(reader: Reader, first: int, last: int, meter: Array) -> int:
-        return overlap_batch(reader, offsets, ids, n, figures, first, last, meter)
+        return overlap_batch(reader, selection, offsets, ids, n, figures, first, last, meter)
 
     run_in_parts(store, run, len(offsets) - 1, work, least=8)
     found, starts, lengths, shards, positions = figures
@@ -36,6 +39,7 @@ def find_overlaps(store: Store, offsets: Array, ids: Array, n: int, work: Work) 
 @kernel
 def overlap_batch(
     reader: Reader,
+    selection: Selection,
     offsets: Array,
     ids: Array,
     n: int,
@@ -53,7 +57,7 @@ def overlap_batch(
             least = min(n, longest + 1)
             if start + least > len(words):
                 break
-            length, shard, position = longest_match(reader, words[start:], least, meter)
+            length, shard, position = longest_match(reader, selection, words[start:], least, meter)
             if not spend(meter, 0):
                 return document
             if length > longest:
@@ -76,19 +80,19 @@ def overlap_batch(
                 found, counted = found + skipped, counted + skipped
                 start, end = start + skipped, end + skipped
             last_start, last_length = start, length
-            start += _first_reaching_end(reader, words[start : end + 1], meter)
+            start += _first_reaching_end(reader, selection, words[start : end + 1], meter)
         figures[_FOUND, document], figures[_LENGTH, document] = found, longest
     return -1
 
 
 @kernel
-def _first_reaching_end(reader: Reader, words: Array, meter: Array) -> int:
+def _first_reaching_end(reader: Reader, selection: Selection, words: Array, meter: Array) -> int:
     """The text lacks these words. From which one on does it have the rest?"""
     low, high = 0, len(words)
     while high - low > 1:
         middle = (low + high) >> 1
         rest = len(words) - middle
-        if longest_match(reader, words[middle:], rest, meter)[0] == rest:
+        if longest_match(reader, selection, words[middle:], rest, meter)[0] == rest:
             high = middle
         else:
             low = middle

@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import cache
 from itertools import count
 
+import numpy as np
+
 from headcount_common.cores import core_count
 from headcount_service.native.memory import Array
 from headcount_service.store.opening import Store
@@ -17,6 +19,23 @@ Kernel = Callable[[Reader, int, int, Array], int]
 """Answers the queries from one position up to another. Returns where the meter ran out, or -1."""
 
 _PARTS_A_THREAD = 3
+
+
+class Pieces:
+    """The rows that threads find, up to the most that a reply may have."""
+
+    def __init__(self, width: int, room: int) -> None:
+        self._by_first, self._room = {-1: np.empty((0, width), np.int64)}, room
+
+    @property
+    def room(self) -> int:
+        return max(0, self._room - sum(map(len, list(self._by_first.values()))))
+
+    def add(self, first: int, rows: Array) -> None:
+        self._by_first[first] = rows
+
+    def joined(self) -> Array:
+        return np.concatenate([self._by_first[first] for first in sorted(self._by_first)])
 
 
 @cache

@@ -6,7 +6,9 @@ import numpy as np
 
 from headcount_common.kernels import borrowing_kernel
 from headcount_service.engine.code_sets import All, Among, Check, Having, parts_of, words_of
+from headcount_service.engine.lookup import Batch
 from headcount_service.native.memory import Array
+from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.conditions import HEAD
 from headcount_service.store.layers import (
     ENDS,
@@ -16,6 +18,7 @@ from headcount_service.store.layers import (
     Layout,
     code_at,
     head_at,
+    opens_sentence,
 )
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
@@ -37,6 +40,14 @@ class Programs(NamedTuple):
     steps: Array
     codes: Array
     """A test has those from LOW to HIGH."""
+
+
+def need_text(batch: Batch, programs: Programs | None) -> Array:
+    """By query: whether it has a condition that no table can answer."""
+    if not programs:
+        return np.zeros(len(batch.queries) - 1, np.bool_)
+    found: Array = np.diff(offsets_of(programs.of_slots >= 0)[batch.shapes[batch.queries]]) > 0
+    return found
 
 
 def no_programs(slots: int) -> Programs:
@@ -143,7 +154,7 @@ def is_among(codes: Array, low: int, high: int, code: int) -> bool:
 def sentence_start(reader: Reader, layout: Layout, position: int, meter: Array) -> int:
     """The position of its opening mark."""
     start = position
-    while start & IN_SHARD and not code_at(reader, layout, ENDS, start - 1):
+    while not opens_sentence(reader, layout, start):
         start -= 1
     spend(meter, position - start >> 1)
     return start

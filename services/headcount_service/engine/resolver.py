@@ -10,11 +10,11 @@ from headcount_common.text.characters import index_spelling
 from headcount_service.engine.coding import Coding
 from headcount_service.engine.disjoint import disjoint
 from headcount_service.engine.lookup import Batch, find_ids, look_up, unknown_words
-from headcount_service.engine.programs import Programs
+from headcount_service.engine.programs import Programs, need_text
 from headcount_service.native.memory import Array
 from headcount_service.patterns.advice import syntax_advice
 from headcount_service.patterns.failures import Failures
-from headcount_service.patterns.groups import read_groups
+from headcount_service.patterns.groups import Run, read_groups
 from headcount_service.patterns.notation import (
     Query,
     Slots,
@@ -45,17 +45,12 @@ class Resolved(NamedTuple):
     tokens: Tokenized
     partial: Sequence[int]
     """The queries with a further reading, which is longer than the index holds."""
-    grouped: Collection[int] = ()
-    """The queries with groups, repeats or conditions."""
+    grouped: Mapping[int, list[Run]] = {}
+    """The shapes of the queries with groups, repeats or conditions."""
+    coding: Coding | None = None
+    """If there are any of those."""
     programs: Programs | None = None
     """If any query has a condition on layers or relatives. Only the text can answer those."""
-
-    @property
-    def need_text(self) -> Array:
-        """By query."""
-        if not self.programs:
-            return np.zeros(len(self.batch.queries) - 1, np.bool_)
-        return self.patterns.any_by_query(self.patterns.by_shape(self.programs.of_slots >= 0))
 
     @property
     def unknown(self) -> list[str]:
@@ -129,21 +124,24 @@ class Resolver:
             given = coding.ids_for(patterns) if coding else {}
             with self._store.reader() as reader:
                 batch, is_unknown = look_up(reader, patterns, any_case, work, given)
-            return Resolved(patterns, batch, is_unknown, readings.tokens, readings.partial, grouped)
+            split_as, partial = readings.tokens, readings.partial
+            return Resolved(patterns, batch, is_unknown, split_as, partial, grouped, coding)
 
         asked = resolved(splitter.of_all(scanned, tokens.failures) if tokenize else Readings())
         if is_text and not tokenize:
-            readings = splitter.where_needed(scanned, asked.patterns, asked.is_unknown, self.lengths)
+            readings = splitter.where_needed(
+                scanned, asked.patterns, asked.is_unknown, self.lengths
+            )
             asked = resolved(readings) if readings.changes or readings.partial else asked
         if not coding and len(asked.batch.shapes) == len(asked.batch.queries):
             return asked
-        return self._each_match_once(asked, coding, work)
+        return self._each_match_once(asked, work)
 
-    def _each_match_once(self, asked: Resolved, coding: Coding | None, work: Work) -> Resolved:
+    def _each_match_once(self, asked: Resolved, work: Work) -> Resolved:
         """The search of the text sees to that itself."""
-        programs, excluded = coding.checks_for(asked.patterns) if coding else (None, {})
-        asked = asked._replace(programs=programs)
-        found = disjoint(self._store, asked.patterns, asked.batch, excluded, ~asked.need_text, work)
+        programs, excluded = asked.coding.checks_for(asked.patterns) if asked.coding else (None, {})
+        asked, in_tables = asked._replace(programs=programs), ~need_text(asked.batch, programs)
+        found = disjoint(self._store, asked.patterns, asked.batch, excluded, in_tables, work)
         if not found:
             return asked
         patterns, batch, old_slots = found

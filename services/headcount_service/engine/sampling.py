@@ -135,14 +135,22 @@ def _sample_rows(
         while length < len(words) and rows[row, length]:
             words[length], length = signed(rows[row, length]) - 1, length + 1
         low, high = text.find_run(reader, shard, words[:length])
-        # An n-gram that fits two shapes counts twice, and then the shards come round again.
-        while place >= high - low and spend(meter, 1):
-            place, shard = place - (high - low), (shard + 1) % reader.text_shards
+        while place >= high - low and shard + 1 < reader.text_shards:
+            place, shard = place - (high - low), shard + 1
             low, high = text.find_run(reader, shard, words[:length])
         if place < high - low:
             position = text.item(reader, text.offset_of(reader, shard, text.SUFFIXES), low + place)
             found[used, 0], found[used, 1], found[used, 2] = shard, position, length
     return size, first + size
+
+
+@kernel
+def shuffled_page(first: int, last: int, size: int, seed: int) -> Array:
+    """Some turns of an order of the numbers below `size`."""
+    page = np.empty(last - first, np.int64)
+    for turn in range(first, last):
+        page[turn - first] = _shuffled(turn, size, seed)
+    return page
 
 
 @kernel

@@ -16,7 +16,9 @@ _SYNTAX = r"\\.*+?()[\]{}|^$"
 _LETTER = rf"(?:[^{_SYNTAX}]|\\[^\w\s])"
 _LITERALS = re.compile(rf"{_LETTER}*+(?:\|{_LETTER}*+)*+")
 _CLASS = r"\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^]\\])*+\]"
-_PIECE = re.compile(rf"\\Q.*?(?:\\E|\Z)|\\[pPx]\{{[^}}]*\}}|\\[pP].|\\x..|\\\d+|\\.|{_CLASS}|.", re.S)
+_PIECE = re.compile(
+    rf"\\Q.*?(?:\\E|\Z)|\\[pPx]\{{[^}}]*\}}|\\[pP].|\\x..|\\\d+|\\.|{_CLASS}|.", re.S
+)
 _COUNT = re.compile(r"\{(?:\d*,)?(\d{1,4}),?\}")
 # RE2's own know only ASCII.
 _CLASSES = {r"\w": r"\pL\pM\pN_", r"\d": r"\p{Nd}", r"\s": r"\s\p{Z}"}

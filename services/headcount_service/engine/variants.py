@@ -10,20 +10,44 @@ from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.notation import written_slot
 from headcount_service.patterns.patterns import Patterns
+from headcount_service.patterns.scanner import TERM
+from headcount_service.work import Work
 
 Filler = tuple[Sequence[str], int]
+_ROWS_A_SLOT = 200
+
+
+def templates(patterns: Patterns, work: Work) -> Array:
+    """By shape: the first of its query that can give the same variant."""
+    firsts = np.arange(len(patterns.shapes) - 1)
+    if len(patterns.shapes) == len(patterns.queries):
+        return firsts
+    doubtful = patterns.repeating(np.diff(patterns.shapes)).tolist()
+    words = patterns.words.strings() if doubtful else []
+    for query in doubtful:
+        start, end = patterns.queries[query : query + 2].tolist()
+        work.charge(_ROWS_A_SLOT * int(patterns.shapes[end] - patterns.shapes[start]), query)
+        seen: dict[tuple[str | None, ...], int] = {}
+        for shape in range(start, end):
+            firsts[shape] = seen.setdefault(_template(patterns, shape, words), shape)
+    return firsts
+
+
+def _template(patterns: Patterns, shape: int, words: Sequence[str]) -> tuple[str | None, ...]:
+    """Its written tokens, with None for a term."""
+    kinds = patterns.kinds[patterns.shapes[shape] : patterns.shapes[shape + 1]].tolist()
+    slots = zip(kinds, written_slots(patterns, shape, words), strict=True)
+    return tuple(None if kind == TERM else token for kind, token in slots)
 
 
 def best_variants(
     patterns: Patterns, by_shape: Sequence[Iterable[Filler]], k: int
 ) -> list[list[Filler]]:
     """`by_shape` has the best fillers of each shape's terms. A variant is its written tokens."""
-    words, are_terms = patterns.words.strings(), patterns.terms
+    words = patterns.words.strings()
 
     def variants(shape: int) -> Iterable[Filler]:
-        terms = are_terms[patterns.shapes[shape] : patterns.shapes[shape + 1]].tolist()
-        slots = zip(terms, written_slots(patterns, shape, words), strict=True)
-        fixed = [None if is_term else token for is_term, token in slots]
+        fixed = _template(patterns, shape, words)
         for fill, count in by_shape[shape]:
             chosen = map(written_slot, fill)
             yield [next(chosen) if token is None else token for token in fixed], count

@@ -148,7 +148,7 @@ def _add_routes(api: FastAPI, route: str, answer: _Answering, settings: Settings
     @api.get(f"/v1/{route}", name=f"{route}_by_url")
     async def get(request: Request, parameters: Annotated[given, Query()]) -> Response:  # type: ignore[valid-type]
         """The same as POST, for a few patterns."""
-        fields: dict[str, Any] = dict(parameters)
+        fields = parameters.model_dump(exclude_defaults=True)  # type: ignore[attr-defined]
         fields["queries"] = fields.pop("q")
         return await answer(request, route, [json.dumps(fields).encode()])
 

@@ -21,6 +21,8 @@ SMALL_ROWS = 1_000_000
 SMALL_FILLERS = {JSON: 1_000, ARROW: 1_000, columns.MEDIA_TYPE: 25_000}
 # More globs or windows than this seldom fit, and the attempt would be wasted.
 _FEW_DEAR_QUERIES = 24
+# A first question about layers or documents waits for them to be read.
+_SIGNS_OF_THE_TEXT = (b"=", b'"where":', b'"by":', b'"documents":', b'"layers":')
 _GLOB = re.compile(rb'\*(?:[^ "]|(?<=[^ "]\*))')
 
 
@@ -61,6 +63,8 @@ def _may_be_small(route: str, body: list[bytes]) -> bool:
     if sum(map(len, body)) > SMALL_BODY_BYTES:
         return False
     text = b"".join(body)
+    if route == "sketch" or any(sign in text for sign in _SIGNS_OF_THE_TEXT):
+        return False
     dear = text.count(b",") if route == "collocates" else len(_GLOB.findall(text))
     return dear <= _FEW_DEAR_QUERIES
 

@@ -39,7 +39,7 @@ def reply_model(question: type[Question]) -> type[BaseModel]:
     result: _Fields = {}
     row: _Fields = {}
     results = rows = ""
-    for column in question.ANSWER.DECLARED:
+    for column in question.declared():
         *outer, field = column.json.split(".")
         if len(outer) == 2:
             rows, row[field] = outer[1], _described(column, _type_of(column))
@@ -65,7 +65,7 @@ def parameters_model(question: type[Question]) -> type[BaseModel]:
     fields: _Fields = {
         name: (field.annotation, field)
         for name, field in question.model_fields.items()
-        if name not in ("queries", "among")
+        if name not in ("queries", "among", "where")
     }
     meaning = "A pattern; repeat it for more."
     fields["q"] = list[str], Field(description=meaning, examples=[["raising * from"]])

@@ -151,7 +151,9 @@ def _codes(cells: Sequence[Bundle], column: int, values: Words) -> Array:
     numbers = intern(concatenate_words([values, *by_part]))[1].astype(code_type(len(values.spans)))
     firsts = np.cumsum([len(words.spans) for words in (values, *by_part)])
     pairs = zip(cells, firsts, strict=False)
-    return np.concatenate([numbers[first:][part.read(f"codes of {column}")] for part, first in pairs])
+    return np.concatenate(
+        [numbers[first:][part.read(f"codes of {column}")] for part, first in pairs]
+    )
 
 
 def _distinct(numbers: Array) -> Array:

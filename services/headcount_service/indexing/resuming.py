@@ -36,7 +36,15 @@ def begin_or_resume(
     """A resumed build keeps its first division into tasks, whoever runs them now."""
     reading, noted = origin.reading(settings), workspace.scratch / "contents"
     piped = uuid.uuid4() if any(file.is_pipe for file in origin.inputs) else None
-    job = _CODE, origin.inputs, reading, settings.cut_offs, settings.memory, settings.annotator, piped
+    job = (
+        _CODE,
+        origin.inputs,
+        reading,
+        settings.cut_offs,
+        settings.memory,
+        settings.annotator,
+        piped,
+    )
     name = hashlib.sha256(ascii(job).encode()).hexdigest()
     if (
         (earlier := workspace.resume(name))

@@ -102,7 +102,9 @@ class BuildSettings:
             raise HeadcountError("arcs are no running text; leave out --keep-text or --arcs")
         for option, is_given in ("annotate", self.annotator), ("meta", self.corpus.meta):
             if is_given and not self.keep_text:
-                raise HeadcountError(f"what --{option} gives is stored with the text; add --keep-text")
+                raise HeadcountError(
+                    f"what --{option} gives is stored with the text; add --keep-text"
+                )
         columns = NamedColumns(self.words, self.count)
         if columns and format not in (Format.TSV, Format.COCA):
             raise HeadcountError(

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from headcount_service.patterns.conditions import BRACKETED, OPENING
 from headcount_service.patterns.notation import Query
 
 _LONGEST_PATTERN = 200
 _MOST_STEPS = 6
-_MOST_SPELLED_OUT = 4
 _WORD = r"[\w'*-]+"
 _LETTER = r"[^\W\d_]"
 _QUOTED = re.compile(r"""["“„'‘`]([^"“”]+)["”“'’`]""")
@@ -16,11 +16,13 @@ _BOUNDS = re.compile(r"(?<!\S)(?:(?:\[\]|\.)\{|\*\{(?=\d+(?:-|, | ,))|\* \{)(\d+
 _GAP = re.compile(r"(?<!\S)(?:\.{2,}|…|\*{2,})(?!\S)|(?<=\w)(?:\.{3}|…)(?=\w)")
 _ANY_WORD = re.compile(r"(?<=\S )[?%+](?= \S)|(?<!\S)(?:_|\[\])(?!\S)|^\?(?= )|(?<=\w )\?$")
 _ANY_LETTERS = re.compile(r"(?<=[^\W\d])(?:\.[*+]|\\w[*+]|%)|(?:\.[*+]|\\w[*+]|%)(?=[^\W\d])")
-# `not{0,1}`, `(not)?`, and `not?` within a phrase, unless that looks like a question.
-_REPEAT = re.compile(
-    r"(?<!\S)(?:\((?P<group>[\w'| -]+)\)|(?P<word>\w[\w'|-]*))"
-    r"(?:\{(?=[\d,])(?P<least>\d?)(?P<comma>,?) ?(?P<most>\d?)\}(?!\S)|\?(?= [a-z])|(?<=\))\?$)"
-)
+# `(not)?`, and `not?` within a phrase, unless that looks like a question.
+_OPTIONAL = re.compile(r"(?<!\S)(?:(\([\w' -]+\))\?(?!\S)|(\w[\w'|-]*)\?(?= [a-z]))")
+_QUOTED_TOKEN = re.compile(r"""(?<!\S)"(\w[\w'|-]*)"(?!\S)""")
+_CONDITION = re.compile(rf"(?={OPENING}){BRACKETED.pattern}", re.DOTALL)
+_HIDDEN = "\ue000"
+"""Stands for a condition, whose own syntax needs no advice."""
+_NO_QUOTES = "quotes are tokens here, so leave them out"
 _QUESTION = re.compile(
     r"(?:[\w'-]+|(?:what|who|why|when|where|which|how) [^?()]*"
     r"|[^?()]* (?:I|you|he|she|it|we|they|this|there))\? [^?{]*",
@@ -34,11 +36,10 @@ _INNER_CHOICE = re.compile(
     rf"(?:\((?P<parts>{_LETTER}+(?:\|{_LETTER}+)*)\)|\[(?P<letters>{_LETTER}+)\])"
     rf"(?P<optional>\??)(?P<tail>{_LETTER}*)(?!\S)"
 )
-_CHOICE_OF_PHRASES = re.compile(r"\((?=[^()]*\w \w)(?![^()]* OR )([\w' -]+(?:\|[\w' -]+)+)\)")
 _CHOICE = re.compile(
     rf"(?<!\S)[\[{{] ?(?P<listed>{_WORD}(?:[ ,|/]+{_WORD})+) ?[\]}}]"
-    rf"|\((?P<enclosed>{_WORD}(?:(?: ?\| ?| OR |/){_WORD})+)\)"
-    rf"|(?P<spaced>{_WORD}(?:(?: \| ?|\| | OR |/){_WORD})+)"
+    rf"|\((?P<enclosed>{_WORD}(?:(?: OR |/){_WORD})+)\)"
+    rf"|(?P<spaced>{_WORD}(?:(?: \| ?|\| | OR |/){_WORD})+)(?![^()]*\))"
 )
 
 
@@ -58,29 +59,30 @@ def syntax_advice(
     """`longest` is the most tokens that the index can answer."""
     if not isinstance(query, str) or len(query) > _LONGEST_PATTERN:
         return None
-    query, causes = " ".join(query.split()), list[str]()
+    query, causes = " ".join(query.replace(_HIDDEN, "").split()), list[str]()
+    conditions = [found[0] for found in _CONDITION.finditer(query)]
+    if conditions and _QUOTED_TOKEN.search(query := _CONDITION.sub(_HIDDEN, query)):
+        query, causes = _QUOTED_TOKEN.sub(r"\1", query), [_NO_QUOTES]
     while len(causes) < _MOST_STEPS and (step := _first_advice(query, longest, is_known)):
         query = step.query
         causes.append(step.cause)
+    query = re.sub(_HIDDEN, lambda _: conditions.pop(0), query)
     return Advice("; ".join(dict.fromkeys(causes)), query) if causes else None
 
 
 def _first_advice(query: str, longest: int, is_known: Callable[[str], bool]) -> Advice | None:
     if quoted := _QUOTED.fullmatch(query):
-        return Advice("quotes are tokens here, so leave them out", quoted[1])
+        return Advice(_NO_QUOTES, quoted[1])
     if _BOUNDS.search(query):
         return Advice("a gap has a comma, and no spaces", _BOUNDS.sub(r"*{\1,\2}", query))
     if (plural := _UNSURE_PLURAL.search(query)) and is_known(word := plural[1]):
         return Advice("alternatives are whole words", _replaced(plural, f"{word}|{word}s"))
-    if (repeat := _REPEAT.search(query)) and not _QUESTION.fullmatch(query):
-        return _instead_of_repeat(repeat)
+    if _OPTIONAL.search(query) and not _QUESTION.fullmatch(query):
+        return Advice("what may be missing has {0,1} after it", _OPTIONAL.sub(r"\1\2{0,1}", query))
     if unsure := _UNSURE_LETTER.search(query):
         return _instead_of_unsure_letter(unsure, is_known)
     if _INNER_CHOICE.search(query):
         return Advice("alternatives are whole words", _INNER_CHOICE.sub(_whole_words, query))
-    if choice := _CHOICE_OF_PHRASES.search(query):
-        first, *others = (_replaced(choice, phrase) for phrase in choice[1].split("|"))
-        return Advice(f"an alternative is one word, so ask for {_quoted(others)} apart", first)
     if _CHOICE.search(query):
         return Advice("alternatives have bars between them", _CHOICE.sub(_barred, query))
     if mark := _ANY_WORD.search(query):
@@ -109,22 +111,6 @@ def _instead_of_unsure_letter(unsure: re.Match[str], is_known: Callable[[str], b
     return Advice(cause, _replaced(unsure, "|".join(choices)))
 
 
-def _instead_of_repeat(repeat: re.Match[str]) -> Advice | None:
-    words, least, most = repeat["word"] or repeat["group"], 0, 1
-    if repeat["least"] is not None:
-        least = int(repeat["least"] or 0)
-        most = max(least, int(repeat["most"] or (least + 2 if repeat["comma"] else least)))
-    each = [_replaced(repeat, " ".join([words] * times)) for times in range(least, most + 1)]
-    each = list(filter(None, each))[:_MOST_SPELLED_OUT]
-    if len(each) < 2:
-        return Advice("a word can't be repeated, so write it out", each[0]) if each else None
-    if repeat.start() == 0 or repeat.end() == len(repeat.string):  # A gap there finds anything.
-        return Advice(f"only a gap has lengths, so ask for {_quoted(each[:-1])} apart", each[-1])
-    size = len(words.split())
-    cause = f"only a gap has lengths, so ask for {_quoted(each)}, or let any word stand there"
-    return Advice(cause, _replaced(repeat, f"*{{{least * size},{most * size}}}"))
-
-
 def _whole_words(choice: re.Match[str]) -> str:
     parts = choice["parts"].split("|") if choice["parts"] else list(choice["letters"])
     if choice["optional"] or len(parts) == 1:
@@ -138,7 +124,3 @@ def _barred(choice: re.Match[str]) -> str:
 
 def _replaced(found: re.Match[str], text: str) -> str:
     return " ".join((found.string[: found.start()] + text + found.string[found.end() :]).split())
-
-
-def _quoted(queries: list[str]) -> str:
-    return " and ".join(f"“{query}”" for query in queries)

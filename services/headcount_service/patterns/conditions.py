@@ -18,6 +18,7 @@ OPENING = (
     r"""(?:\w{1,80}+\s*+[!=]?=\s*+["'“„‘]|(?i:word|lemma|[ux]?pos|tag|feats|deprel)\s*+[!=]?=)"""
 )
 """Brackets that start otherwise are ordinary tokens."""
+OPENS = re.compile(OPENING)
 BRACKETED = re.compile(rf"""\[((?:{_QUOTED}|[^]"'“„‘])*+)\]""", re.DOTALL)
 _PART = re.compile(
     rf"\s*+(?:(?P<test>(?P<layer>\w+)\s*+(?P<sign>[!=]?=)\s*+(?P<value>{_QUOTED})"
@@ -74,9 +75,9 @@ def tests_in(condition: Condition) -> list[Test]:
     return [test for part in parts for test in tests_in(part)]
 
 
-def quoted(value: str) -> str:
-    """What matches this value alone."""
-    return '"' + re.sub(r'[][\\.*+?(){}|^$"]', r"\\\g<0>", value) + '"'
+def escaped(value: str) -> str:
+    """What matches this value alone, between double quotes."""
+    return re.sub(r'[][\\.*+?(){}|^$"]', r"\\\g<0>", value)
 
 
 class _Parser:

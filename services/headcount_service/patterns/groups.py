@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,9 +35,7 @@ _DEEPEST = 16
 _ROWS_A_CHARACTER, _ROWS_A_SLOT, _ROWS_A_PATTERN = 40, 100, 2000
 _TELLING_BYTES, _OPENING_BYTES = byte_set(b"={|"), byte_set(b"[({")
 _MAY_OPEN = re.compile(r"\[|(?:^|[|}?])\(|(?<!^\*)\{[\d,]")
-_MARK = re.compile(
-    rf"\\.|(?<![^\s(|)\]}}?])(?P<condition>{conditions.OPENING})|[()|]", re.DOTALL
-)
+_MARK = re.compile(rf"\\.|(?<![^\s(|)\]}}?])(?P<condition>{conditions.OPENING})|[()|]", re.DOTALL)
 _AFTER_A_GROUP = re.compile(rf"(?:{REPEAT}|[?+*])?(?:[\s()|[]|\Z)")
 _COUNTED = re.compile(REPEAT)
 _QUANTIFIER = re.compile(rf"(?:{REPEAT}|[?+*])(?=\s|\Z)")
@@ -59,7 +57,9 @@ def read_groups(
         text = queries[position]
         work.charge(_ROWS_A_CHARACTER * len(text), position)
         try:
-            if (marks := _marks_in(text)) or any(map(REPEATED_TOKEN.fullmatch, TOKEN.findall(text))):
+            if (marks := _marks_in(text)) or any(
+                map(REPEATED_TOKEN.fullmatch, TOKEN.findall(text))
+            ):
                 work.charge(_ROWS_A_PATTERN, position)
                 found[position] = _Reader(spell, split, work, position).shapes(text, marks)
         except PatternError as error:
@@ -109,7 +109,7 @@ def _is_group(text: str, marks: Sequence[_Mark]) -> bool:
     before = text[: marks[0].start][-1:]
     if (before.strip() and before not in "(|)]}?") or not _AFTER_A_GROUP.match(text, marks[-1].end):
         return False
-    return all(text[one.end : other.start].strip() for one, other in zip(marks, marks[1:]))
+    return all(text[one.end : other.start].strip() for one, other in pairwise(marks))
 
 
 class _Level(NamedTuple):
@@ -149,7 +149,7 @@ class _Reader:
                     closed = _merged(levels.pop().alternatives)
                     levels[-1].items.append(closed)
             at, follows_item = mark.end, mark.text[:1] in (")", conditions.MARK)
-        return _by_template(levels[0].alternatives)
+        return levels[0].alternatives
 
     def _items(self, text: str, *, is_shown: bool) -> Iterator[list[Run]]:
         # Tokenized text has no word with any kind of space in it.
@@ -199,7 +199,9 @@ def _check_number(shapes: int) -> None:
 
 def _times(quantifier: str) -> range:
     if quantifier in "+*":
-        cause = f"the repeat {quantifier} needs a greatest number, as in {{{int(quantifier == '+')},3}}"
+        cause = (
+            f"the repeat {quantifier} needs a greatest number, as in {{{int(quantifier == '+')},3}}"
+        )
         raise PatternError(None, cause)
     return range(2) if quantifier == "?" else repeats_of(quantifier)
 
@@ -215,13 +217,3 @@ def _merged(runs: Iterable[Run]) -> list[Run]:
     merged = [*([(tuple(words),)] if words else []), *dict.fromkeys(others)]
     _check_number(len(merged))
     return merged
-
-
-def _by_template(runs: list[Run]) -> list[Run]:
-    """Shapes that can give the same variant go together."""
-    if len(runs) == 1:
-        return runs
-    alike: dict[Run, list[Run]] = {}
-    for run in runs:
-        alike.setdefault(tuple(() if isinstance(s, tuple) else s for s in run), []).append(run)
-    return list(chain.from_iterable(alike.values()))

@@ -24,7 +24,9 @@ def parse_patterns(
     queries: Sequence[Query], spell: Spelling, work: Work, *, report: bool = False
 ) -> Patterns:
     tokens = (scanned := Queries.of(queries)).tokens(report=report)
-    return parse_tokens(tokens.replaced(read_groups(scanned, tokens, spell, None, work)), spell, work)
+    return parse_tokens(
+        tokens.replaced(read_groups(scanned, tokens, spell, None, work)), spell, work
+    )
 
 
 def parse_tokens(

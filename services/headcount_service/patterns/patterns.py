@@ -108,6 +108,12 @@ class Patterns(NamedTuple):
         found: Array = np.diff(offsets_of(by_shape)[self.queries]) > 0
         return found
 
+    def repeating(self, by_shape: Array) -> Array:
+        """The queries in which two shapes have the same figure."""
+        owners = np.repeat(np.arange(len(self.queries) - 1), np.diff(self.queries))
+        keys = np.sort(owners << 32 | by_shape)
+        return np.unique(keys[1:][keys[1:] == keys[:-1]] >> 32)
+
     def joined(self, others: "Patterns") -> "Patterns":
         """These queries, and then the others."""
         return self._replace(

@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field
 
 from headcount_client import Comparison
 from headcount_service.engine.answers import listed_failures, per_million
-from headcount_service.engine.counting import count_all
 from headcount_service.engine.resolver import Resolved
+from headcount_service.engine.search import Search
+from headcount_service.engine.subcorpus import Subcorpus
 from headcount_service.errors import QueryError
 from headcount_service.native.memory import Array
 from headcount_service.patterns.notation import written
@@ -56,8 +57,9 @@ class CompareQuestion(Reading):
         for served in compared:
             with served.reading() as index:
                 try:
-                    corpora.append(served.described(index) | index.size(work))
-                    figures, asked = self._ask(index, folded, work)
+                    part = index.part(self.where, work)
+                    corpora.append(served.described(index) | index.size(part, work))
+                    figures, asked = self._ask(index, part, folded, work)
                 except QueryError as error:
                     raise _naming(served, error) from None
             by_index.append(figures)
@@ -70,7 +72,7 @@ class CompareQuestion(Reading):
         return answer
 
     def _ask(
-        self, index: Index, folded: str | None, work: Work
+        self, index: Index, part: Subcorpus, folded: str | None, work: Work
     ) -> tuple[dict[str, Array], Resolved]:
         any_case = self.ignore_case
         remarks = ["this index counts arcs"] if index.manifest.arcs else []
@@ -83,20 +85,20 @@ class CompareQuestion(Reading):
             self.queries, self.tokenize, any_case, work, as_typed=True, report=reports
         )
         work.charge(_ROWS_A_WORD * len(asked.patterns.numbers), 0)
-        counts = count_all(index.store, asked.batch, work, asked.failures)
+        counts = Search(part, asked.batch, asked.programs, work).counts(asked.failures)
         notes = np.full(len(counts), "; ".join(remarks) or None, object)
-        for position, said in self._notes(index, asked, counts, work).items():
+        for position, said in self._notes(index, part, asked, counts, work).items():
             notes[position] = "; ".join(remarks + said)
         figures = {
             "count": counts,
             "at_least": index.bounds(asked, counts, any_case).total,
-            "per_million": per_million(counts, index.frequencies.get().words),
+            "per_million": per_million(counts, index.frequencies_in(part, work).words),
             "note": notes,
         }
         return figures, asked
 
     def _notes(
-        self, index: Index, asked: Resolved, counts: Array, work: Work
+        self, index: Index, part: Subcorpus, asked: Resolved, counts: Array, work: Work
     ) -> dict[int, list[str]]:
         """What there is to say of single queries, by position."""
         notes = defaultdict(list)
@@ -104,9 +106,8 @@ class CompareQuestion(Reading):
             for position, slots in enumerate(asked.tokens):
                 if slots:
                     notes[position].append(f"tokenized as “{written(slots)}”")
-        unknown = set(asked.unknown)
         zeros = zero_patterns(self.queries, without_failures(counts, asked), asked.tokens, work)
-        for position, cause in causes_of_zeros(index, zeros, unknown).items():
+        for position, cause in causes_of_zeros(index, part, zeros, asked).items():
             notes[position].append(cause)
         return notes
 

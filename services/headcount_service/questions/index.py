@@ -5,12 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
+from headcount_common.corpora.fields import find_name
+from headcount_common.corpora.layers import LEMMA
 from headcount_service.engine.bounds import Bounds, lower_bounds
+from headcount_service.engine.code_sets import layer_named
 from headcount_service.engine.counting import count_all
+from headcount_service.engine.fields import Fields, Where
 from headcount_service.engine.fillers import Allowed
-from headcount_service.engine.frequencies import FrequencyReader
+from headcount_service.engine.frequencies import Frequencies, FrequencyReader
 from headcount_service.engine.lookup import Batch, find_ids
 from headcount_service.engine.resolver import Resolved, Resolver
+from headcount_service.engine.search import Search
+from headcount_service.engine.subcorpus import Subcorpus, Text
 from headcount_service.errors import QueryError
 from headcount_service.native.letters import alphanumerics
 from headcount_service.native.memory import Array
@@ -19,11 +25,14 @@ from headcount_service.patterns.notation import Query
 from headcount_service.patterns.parsing import parse_words
 from headcount_service.store.exactness import Exact
 from headcount_service.store.files import IndexFiles
+from headcount_service.store.layers import WORD_LAYER, Layer, Values
 from headcount_service.store.manifest import Manifest
 from headcount_service.store.opening import Store
 from headcount_service.store.text import GAP_ORDER
 from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.work import Work
+
+_ROWS_A_VALUE = 200
 
 
 class Index:
@@ -33,7 +42,10 @@ class Index:
         self.store = Store(source)
         self.folder = self.store.folder
         self.manifest = self.store.manifest
-        self.resolver = Resolver(self.store)
+        self.text = Text(self.store)
+        self.layers, self.fields = self.text.layers, Fields(self.text.documents)
+        self.whole = Subcorpus(self.text)
+        self.resolver = Resolver(self.store, self.layers)
         self.frequencies = FrequencyReader(self.store)
         self.orders = self.manifest.answered_orders
         self.exact = {length: order.exact for length, order in self.orders.items()}
@@ -51,17 +63,39 @@ class Index:
         if 1 in self.manifest.orders:
             self.frequencies.get()
 
-    def size(self, work: Work) -> dict[str, int]:
+    def part(self, where: Where | None, work: Work) -> Subcorpus:
+        if not where:
+            return self.whole
+        self.check_text("documents' fields")
+        return Subcorpus(self.text, self.fields.chosen(where, work))
+
+    def layer(self, name: str | None) -> Layer:
+        """By default, the words."""
+        if not name:
+            return WORD_LAYER
+        if name.lower() not in self.layers.names and find_name(self.fields.names, name) is not None:
+            raise QueryError(None, f"{name} is a field, and only counts are given by a field")
+        return layer_named(self.layers, name)
+
+    def frequencies_in(self, part: Subcorpus, work: Work) -> Frequencies:
+        return self.frequencies.get(work) if part.is_whole else part.frequencies(work)
+
+    def size(self, part: Subcorpus, work: Work) -> dict[str, int]:
         """The denominator of its rates, as replies give it."""
-        words = self.frequencies.get(work).words
+        words = self.frequencies_in(part, work).words
         return {"word_total": words, "word_total_at_least": self.exact[1] is not Exact.ALL}
 
     def count(
-        self, queries: Sequence[Query], tokenize: bool | None, any_case: bool, work: Work
+        self,
+        part: Subcorpus,
+        queries: Sequence[Query],
+        tokenize: bool | None,
+        any_case: bool,
+        work: Work,
     ) -> tuple[Array, Array]:
         """The counts, and which are only lower bounds, for a question's own further queries."""
         asked = self.resolver.look_up(queries, tokenize, any_case, work)
-        counts = count_all(self.store, asked.batch, work)
+        counts = Search(part, asked.batch, asked.programs, work).counts()
         return counts, self.bounds(asked, counts, any_case).total
 
     def bounds(
@@ -91,15 +125,29 @@ class Index:
         among: Sequence[str] | None = None,
         words_only: bool = False,
         any_case: bool = False,
+        layer: Layer = WORD_LAYER,
     ) -> Allowed:
-        """Which words may be listed."""
+        """Which of a layer's values may be listed."""
         allowed = Allowed(alphanumerics=alphanumerics()) if words_only else Allowed()
         if among is None:
             return allowed
-        _, ids = self.find_words(among, any_case, work)
+        if layer.values is None:
+            _, ids = self.find_words(among, any_case, work)
+        else:
+            ids = self._find_values(layer.values, among, layer.name == LEMMA, any_case, work)
         mask = np.zeros(ids.max(initial=0) + 1, np.bool_)
         mask[ids[ids != UNKNOWN]] = True
         return allowed._replace(among=mask)
+
+    def _find_values(
+        self, values: Values, given: Sequence[str], are_words: bool, any_case: bool, work: Work
+    ) -> Array:
+        work.charge(_ROWS_A_VALUE * (len(given) + len(values) * any_case), 0)
+        wanted = parse_words(given, self.resolver.normalised if are_words else str).strings()
+        if not any_case:
+            return np.array(values.find(wanted), np.int64)
+        folded = set(map(str.casefold, wanted))
+        return np.flatnonzero([value.casefold() in folded for value in values.words.strings()])
 
     def check_text(self, wanted: str) -> None:
         if self.manifest.text:

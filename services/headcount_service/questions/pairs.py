@@ -10,9 +10,9 @@ from pydantic import Field
 from headcount_client import Answer, Pairs
 from headcount_common.serving.problems import Problem
 from headcount_service.engine.answers import listed_failures
-from headcount_service.engine.counting import count_all_gaps, count_gaps
+from headcount_service.engine.counting import count_gaps
 from headcount_service.engine.lookup import unknown_words
-from headcount_service.engine.pairs import find_contexts
+from headcount_service.engine.pairs import find_contexts, find_gaps
 from headcount_service.errors import QueryError
 from headcount_service.native.memory import Array
 from headcount_service.patterns.failures import Failures
@@ -22,10 +22,12 @@ from headcount_service.questions.question import (
     AboutCounts,
     Among,
     Context,
+    Documents,
     IndexQuestion,
     Words,
 )
 from headcount_service.questions.warming import Blanks
+from headcount_service.store.layers import WORD_LAYER
 from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.work import Work
 
@@ -56,6 +58,7 @@ class PairsQuestion(IndexQuestion):
     max_gap: int = Field(3, ge=0, le=3, description="Count with 0 to this many words between.")
     k: int = Field(0, ge=0, description="The most words to return before, between and after.")
     among: Among = None
+    where: Documents = None
 
     def answer(self, context: Context) -> Answer:
         answer = super().answer(context)
@@ -76,18 +79,22 @@ class PairsQuestion(IndexQuestion):
             words = [*words, ""]  # No index has it, so its pairs match nothing.
         self._check_orders(index.resolver.lengths)
         spelled, ids = index.find_words(words, False, work)
+        if (part := index.part(self.where, work)).is_whole:
+            counts = index.word_counts(ids, work)
+        else:
+            counts = np.where(ids == UNKNOWN, 0, part.value_counts(WORD_LAYER, work)[ids])
         about = {
-            "word_count": index.word_counts(ids, work),
+            "word_count": counts,
             "unknown": unknown_words(spelled, (ids == UNKNOWN) & (np.arange(len(ids)) < size)),
         }
         pairs = ids.take(np.stack([first, second]))
-        gaps = count_all_gaps(index.store, pairs, self.max_gap, work)
+        gaps = find_gaps(part, pairs, self.max_gap, work)
         answer = Pairs({"gaps": gaps}, about=about | index.cut_offs)
         answer.numbered, answer.errors = (words, first, second), listed_failures(failures)
         if not self.k:
             return answer
         allowed = index.allowed(work, among=self.among)
-        answer.words, contexts = find_contexts(index.store, pairs, self.k, allowed, work)
+        answer.words, contexts = find_contexts(part, pairs, self.k, allowed, work)
         return answer.replaced(**dict(zip(Pairs.PLACES, contexts, strict=True)))
 
     def _check_orders(self, orders: Collection[int]) -> None:

@@ -7,7 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from headcount_client import Answer
+from headcount_client import Answer, Column
+from headcount_service.engine.fields import Value
 from headcount_service.questions.index import Index
 from headcount_service.questions.warming import Blanks
 from headcount_service.store.exactness import Exact
@@ -20,6 +21,15 @@ WordsOnly = Annotated[bool, Field(description="List no punctuation and no senten
 MinCount = Annotated[int, Field(ge=1, lt=2**63, description="List nothing rarer.")]
 Most = Annotated[int, Field(ge=1, description="The most to list.")]
 Count = Annotated[int, Field(ge=0, json_schema_extra={"format": "int64"})]
+_Values = Annotated[list[Value], Field(fail_fast=True, max_length=10_000)]
+Documents = Annotated[
+    Annotated[dict[str, Value | _Values], Field(max_length=100)] | None,
+    Field(
+        description="Only the documents in which each of these fields has this value, one of these "
+        "values, or one in a range such as `1990..1999` or `2011-05-04..`."
+    ),
+]
+ByLayer = Annotated[str | None, Field(description="A layer, such as `lemma`, in place of words.")]
 Choice = tuple[str | None, str | None]
 """An index's name and fingerprint, either of which may be left open."""
 
@@ -88,6 +98,11 @@ class Question(BaseModel):
     @staticmethod
     def warm(blanks: Blanks) -> None:
         """Run the kernels that are this question's own."""
+
+    @classmethod
+    def declared(cls) -> tuple[Column, ...]:
+        """All that its replies can have."""
+        return cls.ANSWER.DECLARED
 
     @classmethod
     def item_form(cls, request: Mapping[str, Any]) -> tuple[Any, object]:

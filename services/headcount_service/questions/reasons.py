@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
 import numpy as np
 
 from headcount_service.engine.resolver import Resolved
-from headcount_service.errors import QueryError, WorkLimitError
+from headcount_service.engine.subcorpus import Subcorpus
+from headcount_service.errors import QueryError
 from headcount_service.native.globs import ANY
 from headcount_service.native.memory import Array
 from headcount_service.patterns.advice import syntax_advice
+from headcount_service.patterns.groups import Run
 from headcount_service.patterns.notation import (
     Query,
     Slots,
@@ -28,27 +30,31 @@ from headcount_service.patterns.notation import (
 )
 from headcount_service.questions.index import Index
 from headcount_service.questions.nearest import nearest_word, rejoined
+from headcount_service.questions.trying import Remedy, Trying
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Order
 from headcount_service.work import Work
 
-Remedy = dict[str, object]
-"""The fields of a request that finds something."""
 _ROWS_A_REASON = 500
 _RESPELLED_ZEROS = 100
 _SHORTEST_DOUBTED_WORD = 5
 
 
 def reasons_for_zeros(
-    trying: "Trying", queries: Sequence[Query], totals: Array, asked: Resolved
+    trying: Trying, queries: Sequence[Query], totals: Array, asked: Resolved
 ) -> tuple[list[str | None], list[Remedy | None]]:
     """For each query, the reason and a remedy."""
     index, work = trying.index, trying.work
     zeros = zero_patterns(queries, totals, asked.tokens, work)
     lacking = set(asked.unknown)
-    reasons = causes_of_zeros(index, zeros, lacking)
+    reasons = causes_of_zeros(index, trying.part, zeros, asked)
     remedies: dict[int, Remedy] = {}
     with suppress(QueryError):  # A hint is not worth refusing the request for.
+        if not trying.part.is_whole:
+            everywhere = replace(trying, part=index.whole)
+            for position, count in everywhere.counts({at: queries[at] for at in zeros}).items():
+                del zeros[position]
+                reasons[position] += f"; in all documents it counts {count}"
         for position in list(zeros):
             work.charge(_ROWS_A_REASON, position)
             query = queries[position]
@@ -58,10 +64,11 @@ def reasons_for_zeros(
                 if found := trying.count(advice.query):
                     reasons[position] += f", which counts {found}"
                     remedies[position] = trying.remedy(advice.query)
-        for position, hint, remedy in _hints(trying, queries, zeros):
+        plain = {at: slots for at, slots in zeros.items() if at not in asked.grouped}
+        for position, hint, remedy in _hints(trying, queries, zeros, plain):
             reasons[position] += f"; {hint}"
             remedies.setdefault(position, remedy)
-        for position in islice([at for at in zeros if at not in remedies], _RESPELLED_ZEROS):
+        for position in islice([at for at in plain if at not in remedies], _RESPELLED_ZEROS):
             for hint, way in _respellings(trying, queries[position], zeros[position], lacking):
                 reasons[position] += f"; {hint}"
                 if way:
@@ -82,45 +89,10 @@ def zero_patterns(
     }
 
 
-@dataclass(frozen=True)
-class Trying:
-    """Asks other queries, with the options of the request."""
-
-    index: Index
-    any_case: bool
-    tokenize: bool | None
-    work: Work
-
-    def counts(self, queries: Mapping[int, Query]) -> dict[int, str]:
-        """Those that are not zero, in words."""
-        asked = list(queries.values())
-        counts, bounds = self.index.count(asked, self.tokenize, self.any_case, self.work)
-        rows = zip(queries, counts.tolist(), bounds, strict=True)
-        return {
-            position: f"at least {count:,}" if at_least else f"{count:,}"
-            for position, count, at_least in rows
-            if count
-        }
-
-    def count(self, query: Query) -> str | None:
-        try:
-            return self.counts({0: query}).get(0)
-        except WorkLimitError:
-            raise
-        except QueryError:
-            return None  # The index does not hold its length.
-
-    def finds(self, query: Query) -> bool:
-        return self.count(query) is not None
-
-    def remedy(self, query: Query) -> Remedy:
-        return {"query": query, "ignore_case": True} if self.any_case else {"query": query}
-
-
 def _hints(
-    trying: Trying, queries: Sequence[Query], zeros: dict[int, Slots]
+    trying: Trying, queries: Sequence[Query], zeros: Collection[int], plain: dict[int, Slots]
 ) -> Iterator[tuple[int, str, Remedy]]:
-    """What the options that were not given would find."""
+    """What the options that were not given would find. `plain` are those without groups."""
     index = trying.index
     if not trying.any_case and not index.manifest.lowercase:
         in_any_case = replace(trying, any_case=True)
@@ -130,7 +102,7 @@ def _hints(
     if not trying.tokenize:
         split: dict[int, Query] = {
             position: written(again)
-            for position, slots in zeros.items()
+            for position, slots in plain.items()
             if (again := index.resolver.tokenizer.split_globs(slots, position, trying.work))
             != slots
             and index.resolver.holds(again)
@@ -165,9 +137,14 @@ def _respellings(
         yield f"the nearest is “{'” and “'.join(nearest.values())}”", None
 
 
-def causes_of_zeros(index: Index, zeros: Mapping[int, Slots], unknown: set[str]) -> dict[int, str]:
+def causes_of_zeros(
+    index: Index, part: Subcorpus, zeros: Mapping[int, Slots], asked: Resolved
+) -> dict[int, str]:
     """By position. A batch's words and lengths recur, so each is judged once."""
     orders, words_gap = index.orders, _gap(index.orders.values(), "nothing")
+    unknown = set(asked.unknown)
+    if not part.is_whole and not part.is_chosen.any():
+        return dict.fromkeys(zeros, "no document has these values of its fields")
 
     def shown(word: str) -> str:
         return written_choice(word) if ANY in word else word
@@ -178,20 +155,37 @@ def causes_of_zeros(index: Index, zeros: Mapping[int, Slots], unknown: set[str])
 
     @cache
     def of_known_words(length: int) -> str:
+        if not part.is_whole:
+            return "these documents have no match"
         gap = _gap([orders[length]], f"no {length}-gram") if length in orders else None
         return f"the index {gap or 'has these words, but never in this sequence'}"
 
-    def cause(slots: Slots) -> str:
+    def of_shapes(shapes: list[Run]) -> str:
+        assert asked.coding
+        if unmet := asked.coding.unmet_tests(shapes):
+            return "; ".join(unmet)
+        shared = set(shapes[0]).intersection(*shapes)
+        words = [
+            list(slot) if isinstance(slot, tuple) else slot for slot in shapes[0] if slot in shared
+        ]
+        return cause(words, max(map(len, shapes)))
+
+    def cause(slots: Slots, length: int) -> str:
         lacking = [
             words for words in map(_words_of, slots) if words and all(map(is_missing, words))
         ]
         if not lacking:
-            return of_known_words(lengths_of(slots)[-1])
+            return of_known_words(length)
         missing = dict.fromkeys(f"“{shown(word)}”" for words in lacking for word in words)
         said = f"the index has no word {' or '.join(missing)}"
         return f"{said} (it {words_gap})" if words_gap else said
 
-    return {position: cause(slots) for position, slots in zeros.items()}
+    return {
+        position: of_shapes(asked.grouped[position])
+        if position in asked.grouped
+        else cause(slots, lengths_of(slots)[-1])
+        for position, slots in zeros.items()
+    }
 
 
 def _words_of(slot: str | list[str] | None) -> list[str]:

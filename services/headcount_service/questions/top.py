@@ -1,11 +1,14 @@
 """What fills patterns' wildcards."""
 
 from headcount_client import Tops
-from headcount_service.engine.fillers import find_fillers, spelled, top_batch
+from headcount_service.engine.fillers import spelled, top_batch
 from headcount_service.engine.resolver import Resolved
+from headcount_service.engine.search import Search
+from headcount_service.engine.subcorpus import Subcorpus
+from headcount_service.engine.tally import Listing, list_fillers
 from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import RatedQuestion
-from headcount_service.questions.question import Among, Most, WordsOnly
+from headcount_service.questions.question import Among, ByLayer, Most, WordsOnly
 from headcount_service.questions.warming import Blanks
 from headcount_service.work import Work
 
@@ -18,17 +21,23 @@ class TopQuestion(RatedQuestion):
     k: Most = 10
     among: Among = None
     words_only: WordsOnly = False
+    by: ByLayer = None
 
-    def find(self, index: Index, asked: Resolved, work: Work) -> Tops:
-        shown = asked.patterns.wildcards | asked.patterns.terms
+    def find(self, index: Index, part: Subcorpus, asked: Resolved, work: Work) -> Tops:
+        layer = index.layer(self.by)
         allowed = index.allowed(
-            work, among=self.among, words_only=self.words_only, any_case=self.ignore_case
+            work,
+            among=self.among,
+            words_only=self.words_only,
+            any_case=self.ignore_case,
+            layer=layer,
         )
-        found = find_fillers(
-            index.store, asked.batch, shown, self.k, allowed, work, work.fillers, asked.failures
+        search = Search(part, asked.batch, asked.programs, work, needs_positions=not layer.is_word)
+        listing = Listing(asked.patterns.shown, self.k, layer, allowed)
+        totals, distinct, offsets, fillers = list_fillers(
+            search, listing, work.fillers, asked.failures
         )
-        totals, distinct, offsets, fillers = found
-        words, fill = spelled(index.store, fillers[:, 1:])
+        words, fill = spelled(index.layers, fillers[:, 1:], layer)
         bounds = index.bounds(asked, totals, self.ignore_case)
         values = {
             "count": totals,

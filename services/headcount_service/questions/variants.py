@@ -4,13 +4,15 @@ from itertools import pairwise
 
 from headcount_client import Variants
 from headcount_service.engine.counting import naming_queries, summed_by_query
-from headcount_service.engine.fillers import Allowed, find_fillers, spelled
-from headcount_service.engine.lookup import Batch
+from headcount_service.engine.fillers import spelled
 from headcount_service.engine.resolver import Resolved
-from headcount_service.engine.variants import as_columns, best_variants
+from headcount_service.engine.search import Search
+from headcount_service.engine.subcorpus import Subcorpus
+from headcount_service.engine.tally import Listing, list_fillers
+from headcount_service.engine.variants import as_columns, best_variants, templates
 from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import RatedQuestion
-from headcount_service.questions.question import Most
+from headcount_service.questions.question import ByLayer, Most
 from headcount_service.work import Work
 
 _ROWS_A_VARIANT = 300
@@ -22,15 +24,16 @@ class VariantsQuestion(RatedQuestion):
     ANSWER = Variants
 
     k: Most = 20
+    by: ByLayer = None
 
-    def find(self, index: Index, asked: Resolved, work: Work) -> Variants:
-        patterns, shapes = asked.patterns, Batch.of_shapes(*asked.batch[1:])
+    def find(self, index: Index, part: Subcorpus, asked: Resolved, work: Work) -> Variants:
+        patterns, layer = asked.patterns, index.layer(self.by)
+        search = Search(part, asked.batch, asked.programs, work, needs_positions=not layer.is_word)
+        listing = Listing(patterns.terms, self.k, layer, owners=templates(patterns, work))
+        found = list_fillers(search, listing, work.fillers)
         with naming_queries(asked.batch.queries):
-            found = find_fillers(
-                index.store, shapes, patterns.terms, self.k, Allowed(), work, work.fillers
-            )
             work.charge_each(_ROWS_A_VARIANT * found.offsets[1:])
-        words, fill = spelled(index.store, found.fillers[:, 1:])
+        words, fill = spelled(index.layers, found.fillers[:, 1:], layer)
         fills = [[words[word] for word in row if word >= 0] for row in fill.tolist()]
         fillers = list(zip(fills, found.fillers[:, 0].tolist(), strict=True))
         by_shape = [fillers[start:end] for start, end in pairwise(found.offsets.tolist())]

@@ -111,7 +111,10 @@ class Lines(NamedTuple):
                     of[own if len(of) else own[:0]] for of in (self.counts, self.sources.of_line)
                 )
                 sources = self.sources._replace(of_line=of_line)
-                yield name, Lines(words, self.lengths[own], counts, sources=sources, details=details)
+                yield (
+                    name,
+                    Lines(words, self.lengths[own], counts, sources=sources, details=details),
+                )
 
     @property
     def nbytes(self) -> int:

@@ -37,23 +37,28 @@ class Segments(NamedTuple):
 NO_SEGMENTS = Segments(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int64))
 
 
-class Field(NamedTuple):
-    values: list[str]
-    """The first is empty, and stands for none."""
-    of_segment: Array
+class Selection(NamedTuple):
+    segments: Segments
+    is_chosen: Array
+    """By segment, or empty for all."""
+
+
+EVERYTHING = Selection(NO_SEGMENTS, np.zeros(0, np.bool_))
 
 
 class Documents:
     """Each part is read when it is first needed, and then kept."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._fields = store, dict[str, Field]()
+        self._store = store
         self._shards = range(len(store.text_sizes))
         self.field_names = store.manifest.text.fields if store.manifest.text else []
 
     @cached_property
     def segments(self) -> Segments:
-        starts = [shard << SHARD_SHIFT | segment_starts(self._store, shard) for shard in self._shards]
+        starts = [
+            shard << SHARD_SHIFT | segment_starts(self._store, shard) for shard in self._shards
+        ]
         joined = np.concatenate([*starts, [len(starts) << SHARD_SHIFT]])
         blocks = (
             shard << SHARD_SHIFT | np.arange(0, size, 1 << _BLOCK_SHIFT)
@@ -80,12 +85,11 @@ class Documents:
     def segments_at(self, positions: Array) -> Array:
         return find_segments(self.segments, positions)
 
-    def field(self, name: str) -> Field:
-        if name not in self._fields:
-            found = [_cells(field_lines(self._store, shard), name) for shard in self._shards]
-            values, numbers = intern(concatenate_words([Words.of([""]), *found]))
-            self._fields[name] = Field(values.strings(), numbers[1:])
-        return self._fields[name]
+    def field(self, name: str) -> tuple[list[str], Array]:
+        """Its values, and each segment's. The first is empty, and stands for none."""
+        found = [_cells(field_lines(self._store, shard), name) for shard in self._shards]
+        values, numbers = intern(concatenate_words([Words.of([""]), *found]))
+        return values.strings(), numbers[1:]
 
 
 def segment_starts(store: Store, shard: int) -> Array:
@@ -117,6 +121,12 @@ def segment_at(segments: Segments, position: int) -> int:
     while segments.starts[segment + 1] <= position:
         segment += 1
     return segment
+
+
+@borrowing_kernel
+def is_selected(selection: Selection, position: int) -> bool:
+    is_chosen = selection.is_chosen
+    return not len(is_chosen) or bool(is_chosen[segment_at(selection.segments, position)])
 
 
 @kernel

@@ -21,16 +21,18 @@ import numpy as np
 
 from headcount_common.corpora.layers import HEAD, WORD
 from headcount_common.kernels import borrowing_kernel, kernel
+from headcount_service.native.letters import alphanumerics, are_words, is_word
 from headcount_service.native.memory import Array, load32
 from headcount_service.native.rows import ranges_of
 from headcount_service.native.words import Words, decode_lines
 from headcount_service.store import text
 from headcount_service.store.opening import Store
-from headcount_service.store.reader import Reader, at
-from headcount_service.store.vocabulary import spell
+from headcount_service.store.reader import WORD_SPARE, Reader, at
+from headcount_service.store.vocabulary import spell, word_text
 
 TAG_LAYERS = ("upos", "xpos", "pos", "tag", "feats", "deprel")
 """Their values combine in few ways, so they share one column."""
+_PUNCTUATION_TAGS = {"upos": ["PUNCT"], "xpos": ["HYPH", "NFP"], "deprel": ["punct"]}
 FAR = -128
 SHARD_SHIFT, IN_SHARD = 32, (1 << 32) - 1
 # The columns of every text. The stored ones follow.
@@ -77,6 +79,15 @@ class Values:
         return found
 
 
+class Grouping(NamedTuple):
+    """A layer as kernels take it."""
+
+    column: int
+    of_code: Array
+    order_shift: int
+    """Added to a value in a heap. The heap spells ids to compare them, but not negative numbers."""
+
+
 class Layer(NamedTuple):
     name: str
     column: int
@@ -84,6 +95,14 @@ class Layer(NamedTuple):
     """None for the words, which the vocabulary has."""
     of_code: Array = np.zeros(0, np.int64)
     """Where layers share a column: the value of each of its codes."""
+
+    @property
+    def is_word(self) -> bool:
+        return self.values is None
+
+    @property
+    def grouping(self) -> Grouping:
+        return Grouping(self.column, self.of_code, 0 if self.is_word else -1 << 40)
 
     def codes_of(self, values: Array) -> Array:
         if not len(self.of_code):
@@ -105,6 +124,7 @@ class Layers:
         self.names = [WORD, *(name for name in held if name != HEAD)]
         self.has_heads = HEAD in held
         self._layers, self._forms = {WORD: WORD_LAYER}, dict[int, Array]()
+        self._are_words: dict[str, Array] = {}
 
     def __getitem__(self, name: str) -> Layer:
         if name not in self._layers:
@@ -131,6 +151,18 @@ class Layers:
     def size(self, layer: Layer) -> int:
         """The number of its values."""
         return self._store.manifest.words if layer.values is None else len(layer.values)
+
+    def are_words(self, layer: Layer) -> Array:
+        """By value: whether it is no punctuation or sentence mark."""
+        if layer.name not in self._are_words:
+            if layer.values is None:
+                with self._store.reader() as reader:
+                    found = vocabulary_words(reader, alphanumerics())
+            else:
+                found = are_words(layer.values.words)
+                found[layer.values.find(_PUNCTUATION_TAGS.get(layer.name, ()))] = False
+            self._are_words[layer.name] = found
+        return self._are_words[layer.name]
 
     def forms(self, column: int, codes: Array) -> Array | None:
         """The sorted ids of the words that have one of these codes somewhere. None for tags."""
@@ -198,9 +230,22 @@ class Layers:
 def code_at(reader: Reader, layout: Layout, column: int, position: int) -> int:
     """A value ends in its checksum, so the four bytes are there whatever the code's width."""
     columns, shard = layout.columns, position >> SHARD_SHIFT
-    offset = columns[shard, column, OFFSET] + ((position & IN_SHARD) << columns[shard, column, WIDTH])
+    offset = columns[shard, column, OFFSET] + (
+        (position & IN_SHARD) << columns[shard, column, WIDTH]
+    )
     code: int = load32(at(reader, offset)) >> columns[shard, column, SHIFT]
     return code & columns[shard, column, MASK]
+
+
+@borrowing_kernel
+def value_at(reader: Reader, layout: Layout, grouping: Grouping, position: int) -> int:
+    code = code_at(reader, layout, grouping.column, position)
+    return grouping.of_code[code] if len(grouping.of_code) else code
+
+
+@borrowing_kernel
+def opens_sentence(reader: Reader, layout: Layout, position: int) -> bool:
+    return not position & IN_SHARD or code_at(reader, layout, ENDS, position - 1) != 0
 
 
 @borrowing_kernel
@@ -214,6 +259,14 @@ def head_at(reader: Reader, layout: Layout, position: int) -> int:
         low, high = (middle, high) if layout.far_positions[middle] <= position else (low, middle)
     head: int = position + layout.far_distances[low]
     return head
+
+
+@kernel
+def vocabulary_words(reader: Reader, alphanumeric: Array) -> Array:
+    found = np.empty(reader.words, np.bool_)
+    for word in range(reader.words):
+        found[word] = is_word(alphanumeric, *word_text(reader, word, WORD_SPARE))
+    return found
 
 
 @kernel

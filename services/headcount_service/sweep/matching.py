@@ -27,14 +27,16 @@ class Matches(NamedTuple):
     """The same for globs and alternatives."""
 
 
-def match_rows(trie: Trie, tokens: Tokens) -> Matches:
+def match_rows(trie: Trie, tokens: Tokens, of_query: Array) -> Matches:
+    """`of_query` has each shape's. A row counts for the first of a query's shapes that it fits."""
     found = _walk(trie.edges, trie.is_end, *_edges_of(trie, tokens.words), *tokens[1:3])
     first, last = np.searchsorted(trie.ends[:, 0], [found[:, 0], found[:, 0] + 1])
     found = found.repeat(last - first, axis=0)
     found[:, 0] = trie.ends[ranges_of(first, last - first), 1]
-    # Two globs of one slot can match the same word.
-    if len(trie.globs):
-        found = found[np.unique(found[:, 0] << 32 | found[:, 1], return_index=True)[1]]
+    # Two globs of one slot can match the same word too.
+    if len(trie.globs) or np.any(of_query[1:] == of_query[:-1]):
+        found = found[found[:, 0].argsort(kind="stable")]
+        found = found[np.unique(of_query[found[:, 0]] << 32 | found[:, 1], return_index=True)[1]]
     return Matches(*found.T)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from headcount_common.errors import HeadcountError
 from headcount_common.progress import Progress, silent
 from headcount_service.engine.counting import summed_by_query
-from headcount_service.engine.variants import Filler, best_variants
+from headcount_service.engine.variants import Filler, best_variants, templates
 from headcount_service.indexing.pruning import swept_exactness
 from headcount_service.indexing.repeats import repeated_files, settle_repeats
 from headcount_service.native.letters import are_words
@@ -19,7 +19,7 @@ from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.failures import Failures
 from headcount_service.patterns.notation import Query
 from headcount_service.patterns.parsing import length_faults, parse_patterns
-from headcount_service.patterns.patterns import Patterns
+from headcount_service.patterns.patterns import Patterns, run_of
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, find_inputs, read_pieces
 from headcount_service.read.lines import take_lines
@@ -76,18 +76,20 @@ def sweep(
         )
 
     inputs = find_inputs(files, settings.format)
-    patterns = parse_patterns(queries, spell, Work(rows=1 << 62), report=True)
+    patterns = parse_patterns(queries, spell, work := Work(rows=1 << 62), report=True)
+    patterns = patterns.failing(_with_conditions(patterns))
     patterns = within_reach(patterns.failing(length_faults(patterns, range(1, MAX_ORDER + 1))))
     failures = patterns.failures
     trie, by_shape = make_trie(patterns), np.zeros(len(patterns.shapes) - 1, np.int64)
-    starts = np.arange(len(by_shape) + 1) if variants else patterns.queries
-    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    of_query = np.repeat(np.arange(len(queries)), np.diff(patterns.queries))
+    owners = templates(patterns, work) if variants else of_query
+    lists = len(by_shape) if variants else len(queries)
     fillers = Fillers(int(patterns.by_shape(patterns.shown).max(initial=0)))
     totals, survey, rows, words = Counter[int](), Survey(), 0, 0
     for tokens in _read(inputs, settings, survey, note):
         totals.update(order_totals(tokens))
         check_totals(totals)
-        shape, row, wildcards, terms = match_rows(trie, tokens)
+        shape, row, wildcards, terms = match_rows(trie, tokens, of_query)
         np.add.at(by_shape, shape, tokens.counts[row])
         if k:
             fillers.add(owners[shape], row, terms if variants else terms | wildcards, tokens)
@@ -97,13 +99,22 @@ def sweep(
     settle_repeats(repeated_files(survey), allow_repeats, note)
     for position, cause in length_faults(patterns, totals.keys()):
         failures.add(position, cause)
-    distinct, top = fillers.best(len(starts) - 1 if k else 0, k, words_only)
+    distinct, top = fillers.best(lists if k else 0, k, words_only)
     if k and variants:
         distinct, top = summed_by_query(distinct, patterns.queries), best_variants(patterns, top, k)
     tables = survey.tables()
     exact = {order: swept_exactness(settings, tables, order) for order in totals}
     counts = summed_by_query(by_shape, patterns.queries, failures)
     return Swept(patterns, counts, exact, words, distinct.tolist(), top, failures)
+
+
+def _with_conditions(patterns: Patterns) -> Iterator[tuple[int, str]]:
+    entries = np.flatnonzero(np.isin(patterns.numbers, patterns.conditions))
+    for position in run_of(patterns.slots[patterns.shapes[patterns.queries]], entries).tolist():
+        yield (
+            position,
+            "a condition needs an index; make one of these files with `headcount import`",
+        )
 
 
 def _word_total(tokens: Tokens) -> int:

@@ -168,7 +168,7 @@ async function examples({ pattern, counted }, { client, reading, index }, signal
   const page = numberIn("page", 1, pages, 1);
   const offset = (page - 1) * EXAMPLES_A_PAGE;
   const options = { ...reading, k: EXAMPLES_A_PAGE, offset };
-  /** @type {{total: Count, examples: {tokens: string[], start: number, end: number, source: string}[]}} */
+  /** @type {{total: Count, examples: {tokens: string[], start: number, end: number, joined: number[], source: string}[]}} */
   const found = (await client.examples([pattern], options.k, { ...options, signal }))[0];
   const lines = found.examples.map(({ tokens, start, end, source }) => [
     ...[[0, start], [start, end], [end]].map((range) => tokens.slice(...range).join(" ")),

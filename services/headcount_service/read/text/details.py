@@ -52,7 +52,9 @@ def details_of(extract: Extract, lines: Lines, documents: Array) -> Details:
             is_joined[words[start : start + size]] = document.is_joined
     layers = {}
     for name in extract.documents[0].layers if extract.documents else ():
-        cells = Labels.of([NO_VALUE, *chain.from_iterable(d.layers[name] for d in extract.documents)])
+        cells = Labels.of(
+            [NO_VALUE, *chain.from_iterable(d.layers[name] for d in extract.documents)]
+        )
         layers[name] = Labels(cells.names, np.zeros(len(is_word), np.int64))
         layers[name].of_line[words] = cells.of_line[1:]
     return Details(is_joined, layers)

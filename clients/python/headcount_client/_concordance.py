@@ -1,0 +1,118 @@
+"""The answer about examples."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from headcount_client._count_answers import AT_LEAST, READING
+from headcount_client.answer import PATTERN, ROWS, Array, Column, Records, free_name, objects
+
+
+class _Example(NamedTuple):
+    tokens: list[str]
+    start: int
+    end: int
+    """The match is `tokens[start:end]`."""
+    source: str
+
+
+class Example(_Example):
+    """It unpacks into the four above. The rest are attributes."""
+
+    joined: Sequence[int] = ()
+    """The places of the tokens that no space follows."""
+    layers: Mapping[str, list[Any]] = {}
+    """Those that were asked for, each with a value a token. A head is its place, or None."""
+    fields: Mapping[str, str | None] = {}
+    """Its document's."""
+
+    @property
+    def in_context(self) -> tuple[str, str, str]:
+        """What stands before the match, the match, and what follows, each as it was spaced."""
+        spaced, start, end = [token + " " for token in self.tokens], self.start, self.end
+        for place in self.joined:
+            spaced[place] = self.tokens[place]
+        parts = spaced[:start], spaced[start:end], spaced[end:]
+        left, match, right = ("".join(part).removesuffix(" ") for part in parts)
+        return left, match, right
+
+    def of_match(self, layer: str) -> list[str]:
+        """The match's values in one of `layers`. A head is given as its word."""
+        values = self.layers[layer][self.start : self.end]
+        if layer != "head":
+            return values
+        return ["_" if head is None else self.tokens[head] for head in values]
+
+
+class Examples(NamedTuple):
+    total: int
+    examples: list[Example]
+
+
+_CONTEXT = ("left", "match", "right")
+_DETAILS = ("joined", "layers", "fields")
+
+
+def _of_example(name: str, kind: Any, meaning: str = "", key: str = "") -> Column:
+    return Column(name, kind, f"results.examples.{key or name}", meaning, ROWS, in_table=False)
+
+
+class Concordance(Records[Examples]):
+    DECLARED = (
+        PATTERN,
+        Column("total", int, "results.total", in_table=False),
+        AT_LEAST._replace(in_table=False),
+        Column("cursor", int, "cursors", "Where each query's next page starts.", in_table=False),
+        _of_example("sentence", list[str], key="tokens"),
+        _of_example("start", int, "Of the match."),
+        _of_example("end", int, "Past the match."),
+        *(Column(name, str, rows=ROWS) for name in _CONTEXT),
+        _of_example("source", str)._replace(in_table=True),
+        _of_example("joined", list[int], "The places of the tokens that no space follows."),
+        _of_example("layers", dict[str, list[str | int | None]], "A head is a token's place."),
+        _of_example("fields", dict[str, str | None], "Its document's."),
+        *READING,
+    )
+
+    @property
+    def cursors(self) -> list[int]:
+        """For each query, where its next page starts."""
+        return self._listed["cursor"]
+
+    def _record(self, position: int) -> Examples:
+        examples = list(map(self._example, self._rows(position)))
+        return Examples(self._listed["total"][position], examples)
+
+    def _example(self, row: int) -> Example:
+        example = Example(*self._fields(row, "sentence", "start", "end", "source"))
+        for name in _DETAILS:
+            if name in self.values:
+                setattr(example, name, self._listed[name][row])
+        return example
+
+    @cached_property
+    def _further_names(self) -> dict[tuple[str, str], str]:
+        """The table's name for each of the "layers" and the "fields"."""
+        taken, names = {column.name for column in self.DECLARED if column.in_table}, {}
+        for kind in "layers", "fields":
+            for name in self.about.get(kind, ()):
+                names[kind, name] = free_name(name, taken)
+                taken.add(names[kind, name])
+        return names
+
+    def _table_columns(self) -> Sequence[Column]:
+        further = (Column(name, str, rows=ROWS) for name in self._further_names.values())
+        return *(column for column in self.DECLARED if column.in_table), *further
+
+    def _derived(self) -> dict[str, Array]:
+        examples = list(map(self._example, range(len(self.values["start"]))))
+        lines = np.array([example.in_context for example in examples], object).reshape(-1, 3)
+        cells = dict(zip(_CONTEXT, lines.T, strict=True))
+        for (kind, name), column in self._further_names.items():
+            if kind == "layers":
+                cells[column] = objects([" ".join(example.of_match(name)) for example in examples])
+            else:
+                cells[column] = objects([example.fields[name] for example in examples])
+        return cells
