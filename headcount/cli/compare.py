@@ -67,8 +67,8 @@ def compare(
         raise HeadcountError("--index chooses within one --counts")
     places = counts or [""]
     with ExitStack() as stack:
-        clients = [stack.enter_context(connect(where)) for where in places]
-        chosen = [names or index_in(where) for where in places]
+        clients = [stack.enter_context(connect(place)) for place in places]
+        chosen = [names or index_in(place) for place in places]
         if len(places) > 1 and not ignore_case and _mix_cases(clients, chosen):
             note("Ignoring letter case in all, since some of the indexes are lower-cased")
             given.reading["ignore_case"] = True
@@ -78,11 +78,11 @@ def compare(
         ]
     taken = Counter(corpus.name for comparison in found for corpus in comparison.indexes)
     tables = [Table.of(comparison, given.texts) for comparison in found]
-    for where, table in zip(places, tables, strict=True):
+    for place, table in zip(places, tables, strict=True):
         labels = table.cells["index"]
         for name, times in taken.items():
             if times > 1 and len(places) > 1:
-                labels[labels == name] = f"{name} ({where})"
+                labels[labels == name] = f"{name} ({place})"
     show_table(Table.interleaved(tables), as_json, out, given.user)
     for comparison in found:
         for name, cause in comparison.left_out.items():

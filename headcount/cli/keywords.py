@@ -33,7 +33,7 @@ def keywords(
     as_json: AsJson = False,
     out: OutFile = None,
 ) -> None:
-    """List the words or n-grams that are most surely commoner in one index, or part, than in another.
+    """List the words or n-grams that set one index, or one part of it, apart from another.
 
     Example: headcount keywords corpus --where genre=news --against genre=fiction --words-only
     """

@@ -41,10 +41,9 @@ def overlap(
     from headcount_service.indexing import BuildSettings, Format
 
     check_output(out, as_json, files)
+    part = documents_of(where)
     with headcount.connect(counts, index=index) as client, show_progress() as progress:
-        client.overlap(
-            [], where=(part := documents_of(where))
-        )  # An index without text is refused before any reading.
+        client.overlap([], where=part)  # An index without text is refused before any reading.
         language = "en" if tokenized else language_of(client.info().tokenizer)
         corpus = corpus_settings(lines, language, field, id, tokenized=tokenized)
         settings = BuildSettings(corpus=corpus, encoding=encoding, keep_text=True)

@@ -41,9 +41,9 @@ def test_tagged_text(name):
     assert sentences(content) == WORDS
     assert sentences(content, field="tag") == sentences(content, field="2") == TAGS
     assert sentences(content, field="word,pos")[2] == "Did_VDD she_PPS ?_?"
-    [document] = documents(content, keeps_fields=True)
-    columns = {name: " ".join(cells) for name, cells in document.columns.items()}
-    assert columns == {"word": " ".join(WORDS), "tag": " ".join(TAGS)}
+    [document] = documents(content, keeps_layers=True)
+    layers = {name: " ".join(cells) for name, cells in document.layers.items()}
+    assert layers == dict.fromkeys(["tag", "xpos"], " ".join(TAGS))
 
 
 def test_tagged_text_of_one_line_or_three_columns():
@@ -165,7 +165,7 @@ def test_ids_alone_show_a_vertical_file():
     ]
     content = "".join(f"41\t{88103 + n}\t{row}\n" for n, row in enumerate(rows))
     assert sentences(content) == ["A ferry", "No"]
-    assert documents(content, keeps_fields=True)[0].columns["5"] == ("at1", "nn1", "uh")
+    assert documents(content, keeps_layers=True)[0].layers["xpos"] == ["at1", "nn1", "uh"]
     with pytest.raises(InputError, match="table of counts"):
         sentences("9\t.\tThe\n9\t.\tIt\n9\tof\tthe\n9\t.\tWe\n9\tin\ta\n9\tto\tbe\n8\tof\ta\n")
 
@@ -215,13 +215,13 @@ def test_a_column_that_the_file_never_had_is_refused():
 
 
 def test_the_comments_and_columns_of_conllu():
-    comments = "# newdoc id = a&amp;b\n# meta::genre = news\n# sent_id = 1\n"
-    comments += "# year=1990\n# newpar\n# kind = q\n"
+    comments = "# newdoc id = a&amp;b\n# meta::genre = news\n# year=1990\n"
+    comments += "# sent_id = 1\n# newpar\n# kind = q\n"
     first, second = documents(
-        f"{comments}{conllu('Hi')}# newdoc\n{conllu('A B')}", keeps_fields=True
+        f"{comments}{conllu('Hi')}# newdoc\n{conllu('A B')}", keeps_fields=True, keeps_layers=True
     )
     assert (first.name, first.fields) == ("a&amp;b", {"genre": "news", "year": "1990"})
-    assert (second.fields, second.columns["lemma"]) == ({}, ("a", "b"))
+    assert (second.fields, second.layers["lemma"]) == ({}, ["a", "b"])
 
 
 def test_a_field_called_id_is_not_the_number_of_its_document():

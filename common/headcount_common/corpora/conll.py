@@ -34,8 +34,8 @@ _NEW_DOCUMENT = re.compile(r"^# *newdoc\b(?: id *=(.*))?", re.MULTILINE | re.IGN
 _FIELD = re.compile(r"# *+(?:meta::|newdoc (?!id *=))?+(?!newdoc\b|global\.)([^=]+)=(.*)")
 _META = re.compile(r"^# *meta::", re.MULTILINE)
 _OF_THE_SENTENCE = re.compile(
-    r"# *(?:newpar|text(?:_[a-z]{2,3}|_orig\w*|\[\w+\])? *=|\w*sent(?:ence)?(?:_?id)? *=|translit|gloss"
-    r"|constituency|parallel_id)",
+    r"# *(?:newpar|text(?:_[a-z]{2,3}|_orig\w*|\[\w+\])? *=|\w*sent(?:ence)?(?:_?id)? *="
+    r"|translit|gloss|constituency|parallel_id)",
     re.IGNORECASE,
 )
 

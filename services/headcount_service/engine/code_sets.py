@@ -186,7 +186,8 @@ class Coder:
 
     def _matching_words(self, reader: Reader, expression: str, any_case: bool) -> Array:
         """The vocabulary's lists of beginnings and endings leave few words to try."""
-        among, found = matcher(expression, any_case, self._work), [np.zeros(0, np.int64)]
+        among = matcher(expression, any_case, self._work)
+        found: list[Array] = [np.zeros(0, np.int64)]
         for glob in globs_around(expression):
             ids = find_matches(reader, byte_array(glob.encode()), any_case, self._work.meter)
             self._work.charge(0, 0)

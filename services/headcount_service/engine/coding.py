@@ -88,7 +88,7 @@ class Coding:
 
     def ids_for(self, patterns: Patterns) -> dict[int, Array]:
         """As `look_up` takes them: among these are the words of all that pass."""
-        given = {}
+        given: dict[int, Array] = {}
         for number, check in self._by_number(patterns).items():
             ids = _words_alone(check, False)
             ids = words_of(check, self._layers, self._most_words) if ids is None else ids

@@ -35,7 +35,7 @@ def find_examples(
     search: Search, k: int, page: Page, sort: Sort | None, failures: Failures
 ) -> Examples:
     totals, turns = search.table_counts(failures), np.full(search.size, LAST_TURN)
-    found = np.zeros(search.size + 1, np.int64), np.zeros((0, 2), np.int64)
+    found: tuple[Array, Array] = np.zeros(search.size + 1, np.int64), np.zeros((0, 2), np.int64)
     if search.for_tables:
         found = _sampled(search, search.for_tables, totals, k, page, turns)
     if search.uses_text:
@@ -68,7 +68,8 @@ def _chosen_from_all(
 ) -> tuple[Array, Array, Array]:
     """The totals, the offsets and the matches."""
     batch, start = search.batch, page.turn + page.skip
-    pages, shape_lengths = [np.zeros((0, 2), np.int64)] * (search.size + 1), np.diff(batch.shapes)
+    pages: list[Array] = [np.zeros((0, 2), np.int64)] * (search.size + 1)
+    shape_lengths = np.diff(batch.shapes)
 
     def handle(reader: Reader, matches: Matches, meter: Array) -> int:
         for query in range(matches.first, matches.last):

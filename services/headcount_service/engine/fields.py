@@ -74,6 +74,7 @@ class Field:
         return [0, *exact] if exact and text == UNLABELLED else exact
 
     def _between(self, low: str, high: str) -> Array:
+        bounds: tuple[float | None, float | None]
         if self._is_of_dates:
             keys, bounds = self._days, (_day(low), _day(high, is_last=True))
         elif self._is_of_numbers:

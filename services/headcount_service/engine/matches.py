@@ -3,7 +3,7 @@
 A shape's candidates come from the first of these that applies, and `filtering` does the rest:
 
 - The suffix arrays. `[lemma="give"]` has the words `give`, `gave` and so on in its slot.
-- The same for a relative, if that is far rarer: for `[head.lemma="raise"]`, the children of `raised`.
+- The same for a far rarer relative: for `[head.lemma="raise"]`, the children of `raised`.
 - A pass over one column, for the test that fewest tokens pass.
 """
 

@@ -31,7 +31,7 @@ def sorted_page(
     """The numbers of the matches from one rank up to another. Ties stay in the text's order."""
     rivals, ties = np.arange(len(positions)), np.zeros(len(positions), np.int64)
     tokens = positions + (lengths - 1 if sort == "right" else -1 if sort == "match" else 0)
-    has_ended = np.zeros(len(rivals), np.bool_)
+    has_ended: Array = np.zeros(len(rivals), np.bool_)
     for depth in count():
         if sort == "text" or not spend(meter, _ROWS_A_STEP + _ROWS_A_KEY * len(rivals)):
             break
@@ -79,6 +79,6 @@ def _ranks(layers: Layers, words: Array, meter: Array) -> Array:
     if spend(meter, _ROWS_A_WORD * len(distinct)):
         folded = list(map(str.casefold, layers.spelled(WORD_LAYER, distinct)))
         places = {word: place for place, word in enumerate(sorted(set(folded)), 1)}
-        ranks[distinct] = list(map(places.get, folded))
+        ranks[distinct] = [places[word] for word in folded]
     found: Array = ranks[words]
     return found

@@ -25,7 +25,8 @@ class Pieces:
     """The rows that threads find, up to the most that a reply may have."""
 
     def __init__(self, width: int, room: int) -> None:
-        self._by_first, self._room = {-1: np.empty((0, width), np.int64)}, room
+        self._by_first: dict[int, Array] = {-1: np.empty((0, width), np.int64)}
+        self._room = room
 
     @property
     def room(self) -> int:

@@ -57,7 +57,7 @@ def no_programs(slots: int) -> Programs:
 class Compiler:
     def __init__(self) -> None:
         self._conditions, self._steps = list[list[int]](), list[list[int]]()
-        self._codes, self._size = [np.zeros(0, np.int64)], 0
+        self._codes, self._size = list[Array]([np.zeros(0, np.int64)]), 0
         self._places: dict[int, int] = {}
 
     def programs(self, of_slots: Array) -> Programs:

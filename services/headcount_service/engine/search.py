@@ -16,7 +16,6 @@ from headcount_service.engine.parts import run_in_parts
 from headcount_service.engine.programs import Programs, need_text, no_programs
 from headcount_service.engine.subcorpus import Subcorpus
 from headcount_service.native.memory import Array
-from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.failures import UNREPORTED, Failures
 from headcount_service.store.reader import Reader
 from headcount_service.work import Work
@@ -70,7 +69,8 @@ class Search:
         counts, codes = np.zeros(self.size, np.int64), self.layers.most_codes
 
         def run(reader: Reader, first: int, last: int, meter: Array) -> int:
-            bench, found = Bench(np.zeros(codes, np.bool_), meter), np.empty(_FIRST_ROOM, np.int64)
+            bench = Bench(np.zeros(codes, np.bool_), meter)
+            found: Array = np.empty(_FIRST_ROOM, np.int64)
             while first < last:
                 reached, offsets, found = find_matches(reader, job, first, last, found, bench)
                 if reached == first:
@@ -92,4 +92,4 @@ def interleaved(
     """The offsets and rows from the tables and from the text, as one list."""
     sizes = np.diff(offsets), np.diff(others)
     owners = np.concatenate([np.arange(len(some)).repeat(some) for some in sizes])
-    return offsets_of(sum(sizes)), np.concatenate([rows, other_rows])[owners.argsort(kind="stable")]
+    return offsets + others, np.concatenate([rows, other_rows])[owners.argsort(kind="stable")]

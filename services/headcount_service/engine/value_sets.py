@@ -89,7 +89,8 @@ def matcher(expression: str, any_case: bool, work: Work) -> Callable[[Words], Ar
         return np.flatnonzero(np.unpackbits(bits, count=len(texts), bitorder="little"))
 
     def among(words: Words) -> Array:
-        offsets, found = np.append(words.spans[:, 0], len(words.text)), [np.zeros(0, np.int64)]
+        offsets = np.append(words.spans[:, 0], len(words.text))
+        found: list[Array] = [np.zeros(0, np.int64)]
         for start in range(0, len(words.spans), _VALUES_AT_A_TIME):
             some = offsets[start : start + _VALUES_AT_A_TIME + 1]
             work.charge(_ROWS_A_VALUE * len(some) + int(some[-1] - some[0]) * (states >> 4), 0)

@@ -93,11 +93,21 @@ def annotate(
         for number, chunk in enumerate(chunks):
             offsets = offsets_of(Bundle(chunk.stem).read("lengths"))
             cuts = offsets.searchsorted([*range(0, offsets[-1], size), offsets[-1]])
-            how = chunk.notes["layers"], columns, settings.annotator
-            tasks += [
-                _Annotating(number, chunk.stem, *span, *how, settings.lowercase, settings.turkic)
-                for span in pairwise(np.unique(cuts).tolist())
-            ]
+            for first, last in pairwise(np.unique(cuts).tolist()):
+                given = chunk.notes["layers"]
+                tasks.append(
+                    _Annotating(
+                        number,
+                        chunk.stem,
+                        first,
+                        last,
+                        given,
+                        columns,
+                        settings.annotator,
+                        settings.lowercase,
+                        settings.turkic,
+                    )
+                )
         return tasks
 
     return stages.run("Parsing" if settings.annotator else "Reading layers", _annotate, plan)
@@ -151,6 +161,8 @@ def _parsed(
 
 def _side_by_side(layers: Sequence[Labels]) -> tuple[str, Array]:
     """A line for each combination that occurs, with tabs between its values; and each token's."""
+    codes: Array
+    firsts: Array
     codes = firsts = np.zeros(len(layers[0].of_line), np.int64)
     for layer in layers:
         pairs = codes * len(layer.names) + layer.of_line

@@ -47,7 +47,7 @@ class MadeLayers:
         }
 
     def _forms(self, column: int) -> Iterator[Array]:
-        forms = np.zeros(0, np.int64)
+        forms: Array = np.zeros(0, np.int64)
         for shard in self.shards:
             forms = _distinct(np.append(forms, Bundle(shard).read(f"forms of {column}")))
         yield forms
@@ -85,7 +85,8 @@ def make_layers(
     by_chunk = defaultdict(list)
     for task, path in zip(annotated, cells := outputs(annotated, ".cells"), strict=True):
         by_chunk[task.notes["chunk"]].append(path)
-        for name in task.notes["parsed"] if settings.annotator else ():
+        for name in task.notes["parsed"]:
+            assert settings.annotator
             origins.setdefault(name, set()).add(settings.annotator.name)
     numbering = _Numbering(cells, columns, stages.workers.task_bytes)
     [values] = outputs(stages.run("Numbering layers", _number, lambda: [numbering]), ".values")
@@ -133,7 +134,7 @@ def _store(task: _Storing, stem: Path) -> Notes:
     cells, words = list(map(Bundle, task.cells)), Bundle(task.text).read("tokens") >> ID_SHIFT
     heads = np.concatenate([part.read("heads") for part in cells])
     far = np.flatnonzero(abs(heads) >= -FAR)
-    arrays = {"far_heads": np.stack([far, heads[far]], axis=1).ravel()}
+    arrays: dict[str, Array] = {"far_heads": np.stack([far, heads[far]], axis=1).ravel()}
     heads[far] = FAR
     arrays["heads"] = heads.astype(np.int8)
     for column, names in enumerate(task.columns):

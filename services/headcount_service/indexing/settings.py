@@ -100,8 +100,11 @@ class BuildSettings:
             raise HeadcountError("an arc is a trigram; leave out --order")
         if self.corpus.arcs and self.keep_text:
             raise HeadcountError("arcs are no running text; leave out --keep-text or --arcs")
-        for option, is_given in ("annotate", self.annotator), ("meta", self.corpus.meta):
-            if is_given and not self.keep_text:
+        for option, is_wanted in (
+            ("annotate", bool(self.annotator)),
+            ("meta", bool(self.corpus.meta)),
+        ):
+            if is_wanted and not self.keep_text:
                 raise HeadcountError(
                     f"what --{option} gives is stored with the text; add --keep-text"
                 )

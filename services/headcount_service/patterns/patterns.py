@@ -112,7 +112,8 @@ class Patterns(NamedTuple):
         """The queries in which two shapes have the same figure."""
         owners = np.repeat(np.arange(len(self.queries) - 1), np.diff(self.queries))
         keys = np.sort(owners << 32 | by_shape)
-        return np.unique(keys[1:][keys[1:] == keys[:-1]] >> 32)
+        found: Array = np.unique(keys[1:][keys[1:] == keys[:-1]] >> 32)
+        return found
 
     def joined(self, others: "Patterns") -> "Patterns":
         """These queries, and then the others."""

@@ -117,7 +117,9 @@ def ways_of(
     """The runs of slots for a token's words and globs. Those of one token share a slot."""
     runs = split(choices) if split and choices[1:] else [[choice] for choice in choices]
     single = tuple(form for run in runs if len(run) == 1 for form in _sigma_forms(run[0], spell))
-    longer = [tuple((word,) for word in run) for run in runs if len(run) > 1]
+    longer: list[tuple[tuple[str, ...], ...]] = [
+        tuple((word,) for word in run) for run in runs if len(run) > 1
+    ]
     return [(single,), *longer] if single else longer
 
 

@@ -113,7 +113,7 @@ class CollocatesQuestion(PatternQuestion):
         """The totals, and what `find_collocates` gives."""
         totals, work = search.table_counts(asked.failures), search.work
         allowed = index.allowed(work, words_only=self.words_only)
-        found = np.zeros(search.size + 1, np.int64), np.zeros((0, 3), np.int64)
+        found: tuple[Array, Array] = np.zeros(search.size + 1, np.int64), np.zeros((0, 3), np.int64)
         if batch := search.for_tables:
             letters = allowed.alphanumerics
             found = find_collocates(

@@ -18,7 +18,7 @@ def nearest_word(index: Index, word: str, work: Work) -> str | None:
     if len(word) not in _LENGTHS or not word.isalpha() or 1 not in index.manifest.orders:
         return None
     words = [word, *sorted(_slips(word) - {word})]
-    counts, _ = index.count(words, False, False, work)
+    counts, _ = index.count(index.whole, words, False, False, work)
     best = int(counts.argmax())
     return words[best] if counts[best] > _TIMES_AS_COMMON * int(counts[0]) else None
 
@@ -34,7 +34,7 @@ def rejoined(index: Index, query: str, unknown: set[str], any_case: bool, work: 
     if not (ways := [way for way, slots in split.items() if index.resolver.holds(slots)]):
         return None
     queries = [as_query(split[way]) for way in ways]
-    counts, _ = index.count(queries, False, any_case, work)
+    counts, _ = index.count(index.whole, queries, False, any_case, work)
     if not counts.any():
         return None
     best = ways[counts.argmax()]

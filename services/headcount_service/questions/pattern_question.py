@@ -91,7 +91,7 @@ class AboutRates(AboutCounts):
 
 
 class RatedQuestion(PatternQuestion):
-    ABOUT = AboutRates
+    ABOUT: ClassVar[type[AboutRates]] = AboutRates
     IN_COLUMNS = True
 
     per_million: bool = Field(False, description="Give rates per million words too.")

@@ -1,4 +1,4 @@
-"""`must|have to` means `must to` or `have to`. Where the counts show a surprise, offer the group."""
+"""`must|have to` means `must to` or `have to`. If that is a surprise, offer the group."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,8 +11,8 @@ from headcount_service.patterns.notation import TOKEN, Query, is_literal, slot_o
 from headcount_service.questions.trying import Trying
 
 _QUERIES_TRIED, _LONGEST_PATTERN = 100, 200
-# Two words are a phrase if so many of the rarer's uses are in it, and the other alternatives, in its
-# place, are rarer by this factor.
+# Two words are a phrase if it has so many of the rarer one's uses. It is a surprise if the other
+# alternatives go with the word beside them less often by this factor.
 _SHARE_OF_A_PHRASE, _SURPRISE = 0.02, 100
 
 

@@ -61,7 +61,7 @@ class Values:
 
     def __init__(self, words: Words) -> None:
         self.words, self._bytes = words, words.text.tobytes()
-        self._ends = memoryview(np.append(-1, words.spans[:, 1]))
+        self._ends = np.append(-1, words.spans[:, 1]).data
 
     def __len__(self) -> int:
         return len(self._ends) - 1
@@ -175,7 +175,8 @@ class Layers:
             start, end = forms.searchsorted([codes[0] << 32, codes[0] + 1 << 32]).tolist()
             return forms[start:end] & IN_SHARD
         starts, ends = forms.searchsorted(codes << 32), forms.searchsorted(codes + 1 << 32)
-        return np.unique(forms[ranges_of(starts, ends - starts)] & IN_SHARD)
+        ids: Array = np.unique(forms[ranges_of(starts, ends - starts)] & IN_SHARD)
+        return ids
 
     @cached_property
     def layout(self) -> Layout:
@@ -193,9 +194,10 @@ class Layers:
         for column, words in enumerate(self._values, STORED):
             size = code_type(len(words.spans)).itemsize
             columns[:, column, WIDTH:] = size // 2, 0, (1 << 8 * size) - 1
-        far = [np.zeros((0, 2), np.int64)]
+        far: list[Array] = [np.zeros((0, 2), np.int64)]
         for shard, place in enumerate(store.places("far_heads")):
-            far.append(store.read(place, np.int64).reshape(-1, 2) + [shard << SHARD_SHIFT, 0])
+            far.append(store.read(place, np.int64).reshape(-1, 2))
+            far[-1][:, 0] += shard << SHARD_SHIFT
         return Layout(columns, np.array(store.text_sizes, np.int64), *np.concatenate(far).T.copy())
 
     def codes(self, column: int, positions: Array) -> Array:
@@ -234,7 +236,7 @@ def code_at(reader: Reader, layout: Layout, column: int, position: int) -> int:
         (position & IN_SHARD) << columns[shard, column, WIDTH]
     )
     code: int = load32(at(reader, offset)) >> columns[shard, column, SHIFT]
-    return code & columns[shard, column, MASK]
+    return int(code & columns[shard, column, MASK])
 
 
 @borrowing_kernel

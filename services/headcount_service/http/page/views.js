@@ -1,6 +1,7 @@
 // What a result leads to: its variants, its collocates, its sentences, and other corpora.
 
 import { amend, go, link, numberIn, readAddress } from "../shared/address.js";
+import { inContext } from "../shared/client/headcount.js";
 import { asSentence, byId, formatNumber, html, note, table, words } from "../shared/dom.js";
 import { saveButtons } from "../shared/saving.js";
 import { Failure } from "../shared/task.js";
@@ -170,10 +171,7 @@ async function examples({ pattern, counted }, { client, reading, index }, signal
   const options = { ...reading, k: EXAMPLES_A_PAGE, offset };
   /** @type {{total: Count, examples: {tokens: string[], start: number, end: number, joined: number[], source: string}[]}} */
   const found = (await client.examples([pattern], options.k, { ...options, signal }))[0];
-  const lines = found.examples.map(({ tokens, start, end, source }) => [
-    ...[[0, start], [start, end], [end]].map((range) => tokens.slice(...range).join(" ")),
-    source,
-  ]);
+  const lines = found.examples.map((example) => [...inContext(example), example.source]);
   const rows = lines.map(([before, match, after, source]) =>
     html(
       "tr",
