@@ -1,5 +1,6 @@
 """Parsing in several processes, each with its own copy of the model and its own client."""
 
+import atexit
 import json
 import logging
 import os
@@ -7,6 +8,7 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import cache, partial
 from itertools import chain, islice
+from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -104,5 +106,8 @@ def _load(job: ParseJob) -> Parser | PhraseParser:
 @cache
 def load_in_worker(job: ParseJob) -> Parser | PhraseParser:
     # The other cores have workers of their own. OpenMP's threads are a pretrained encoder's.
-    os.environ["HEADCOUNT_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
-    return _load(job)
+    if parent_process():
+        os.environ["HEADCOUNT_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+    parser = _load(job)
+    atexit.register(parser.close)
+    return parser

@@ -27,6 +27,7 @@ SLOW_FIXTURES = {"shared_data"}
 SLOW_TESTS = (
     "client/test_every_interface.py",
     "client/test_examples.py",
+    "client/test_layers_and_fields.py",
     "client/test_other_languages.py",
     "client/test_overlap.py::test_a_long_file",
     "client/test_query_command.py",
@@ -67,6 +68,7 @@ SLOW_TESTS = (
     "project/test_manual.py::test_the_tutorial",
     "project/test_starting.py",
     "released/",
+    "service/test_annotating.py",
     "service/test_build.py::test_a_full_disk",
     "service/test_careless_commands.py",
     "service/test_corpora.py::test_the_command_",

@@ -28,8 +28,9 @@ class Index(OpenIndex):
     def overlaps(self, documents, n, **fields):
         return self.ask("overlap", sentences=documents, n=n, **fields)
 
-    def keywords(self, reference, k, **fields):
-        return self.ask("keywords", reference, k=k, **fields)
+    def keywords(self, other, k, **fields):
+        fields.setdefault("reference", None if other is self else "other")
+        return self.ask("keywords", other, k=k, **fields)
 
     def pairs(self, words, first, second, **fields):
         return self.ask("pairs", words=words, first=first, second=second, **fields)

@@ -13,9 +13,11 @@ from dataclasses import replace
 import psutil
 import pytest
 
+from headcount.annotator import ParsingAnnotator
 from headcount_common.errors import HeadcountError
 from headcount_service.indexing import (
     BuildSettings,
+    annotating,
     build_index,
     import_counts,
     partitions,
@@ -255,6 +257,25 @@ def test_kept_text_resumes_and_runs_on_a_cluster(corpus, tmp_path, cluster, tiny
     assert manifest.fingerprint == whole.fingerprint and "Sorting suffixes" not in stages
     sentences = Counter(text.read_text().splitlines())
     assert Index(out).counts(list(sentences)).counts.tolist() == list(sentences.values())
+
+
+def test_parsing_resumes_and_runs_on_a_cluster(tmp_path, cluster, monkeypatch):
+    text, out = tmp_path / "text", tmp_path / "index"
+    text.write_text(
+        "".join(f"They gave {n} clerks the money. It was raised.\n" for n in range(600))
+    )
+    settings = BuildSettings(
+        keep_text=True, order=2, annotator=ParsingAnnotator.of(None, None, None)
+    )
+    monkeypatch.setattr(annotating, "_LEAST_TOKENS", 1000)
+    whole = build_index([text], tmp_path / "whole", replace(settings, workers=1))
+    settings = replace(settings, scheduler=cluster[0], scratch=tmp_path / "shared")
+    for stage in "Parsing", "Storing layers":
+        stop_early(text, out, settings, stage)
+    stages = set()
+    manifest = build_index([text], out, settings, lambda stage, *_: stages.add(stage))
+    assert manifest.fingerprint == whole.fingerprint and "Parsing" not in stages
+    assert Index(out).counts(['[lemma="give" & child.deprel="nsubj"]']).counts.tolist() == [600]
 
 
 @pytest.mark.parametrize("between_tasks", [False, True])

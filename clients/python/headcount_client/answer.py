@@ -247,7 +247,7 @@ class Answer:
     def _in_table(self, column: Column, values: Array) -> Array:
         """A figure that is undefined is null too."""
         cells = self._in_rows(column, values)
-        if column.type is float and (is_undefined := np.isnan(np.asarray(cells))).any():
+        if cells.dtype.kind == "f" and (is_undefined := np.isnan(np.asarray(cells))).any():
             return _with_nulls(cells, is_undefined)
         return cells
 

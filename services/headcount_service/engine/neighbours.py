@@ -150,10 +150,12 @@ def _relatives(
 ) -> tuple[Array, int]:
     """First its head, if it has one."""
     near[0] = head_at(reader, layout, position)
-    child, size = sentence_start(reader, layout, position, meter), int(near[0] != position)
-    while (child := next_child(reader, layout, position, child, meter)) >= 0:
+    start, size = sentence_start(reader, layout, position, meter), int(near[0] != position)
+    child = next_child(reader, layout, position, start, meter)
+    while child >= 0:
         near = doubled(near) if size == len(near) else near
         near[size], size = child, size + 1
+        child = next_child(reader, layout, position, child, meter)
     return near, size
 
 

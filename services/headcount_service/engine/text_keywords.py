@@ -116,8 +116,8 @@ def frequent_ngrams(reader: Reader, over: Pass, least: int, meter: Array) -> Arr
     key, used = np.zeros(over.order + 1, np.int64), 0
     for is_first in True, False:
         for stretch in over.scope.stretches:
-            position = stretch[0] + 1
-            while (position := _next_ngram(reader, over, position, stretch[1], key)) >= 0:
+            position = _next_ngram(reader, over, stretch[0] + 1, stretch[1], key)
+            while position >= 0:
                 state = 1
                 for column in range(over.order):
                     state = mix(state, key[column] + 1)
@@ -133,6 +133,7 @@ def frequent_ngrams(reader: Reader, over: Pass, least: int, meter: Array) -> Arr
                         rows[used, column] = key[column]
                     set_count(rows, used, 1)
                     used += 1
+                position = _next_ngram(reader, over, position, stretch[1], key)
     return summed_rows(rows[:used], meter)
 
 
@@ -141,8 +142,8 @@ def count_ngrams(reader: Reader, over: Pass, ngrams: Array, firsts: Array) -> Ar
     """Those that start with the number n lie from firsts[n] up to firsts[n + 1]."""
     counts, key = np.zeros(len(ngrams), np.int64), np.zeros(over.order + 1, np.int64)
     for stretch in over.scope.stretches:
-        position = stretch[0] + 1
-        while (position := _next_ngram(reader, over, position, stretch[1], key)) >= 0:
+        position = _next_ngram(reader, over, stretch[0] + 1, stretch[1], key)
+        while position >= 0:
             low, high = firsts[key[0]], firsts[key[0] + 1]
             while low < high:
                 middle, column = (low + high) >> 1, 1
@@ -154,6 +155,7 @@ def count_ngrams(reader: Reader, over: Pass, ngrams: Array, firsts: Array) -> Ar
                 low, high = (
                     (middle + 1, high) if ngrams[middle, column] < key[column] else (low, middle)
                 )
+            position = _next_ngram(reader, over, position, stretch[1], key)
     return counts
 
 

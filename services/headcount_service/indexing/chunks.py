@@ -77,10 +77,11 @@ def _plan(
     inputs: Sequence[InputFile], settings: ReadSettings, task_bytes: int, workers: int
 ) -> list[_Reading]:
     share = max(1, sum(file.bytes for file in inputs) / workers)
-    groups = sorted(_groups(inputs, min(share, _GROUP_BYTES)), key=lambda group: -group[0])
+    # Their numbers keep the input's order, and the largest are read first.
+    groups = enumerate(_groups(inputs, min(share, _GROUP_BYTES)))
     return [
         _Reading(group, files, settings, task_bytes, turn, sharers)
-        for group, (size, files) in enumerate(groups)
+        for group, (size, files) in sorted(groups, key=lambda group: -group[1][0])
         for sharers in [max(1, math.ceil(size / share - 0.25))]
         for turn in range(sharers)
     ]
