@@ -8,6 +8,7 @@ With an annotated, lower-cased `--index`, the builds are left out.
 import random
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby, product
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,7 @@ import numpy as np
 import typer
 
 from benchmarks.measure import run_measured
-from benchmarks.peers.duckdb_tokens import DuckDbTokens, K, Kind, Pattern
+from benchmarks.peers.duckdb_tokens import TABLES, DuckDbTokens, K, Kind, Pattern
 from benchmarks.race import Entrant, race
 from benchmarks.treebanks import HEADCOUNT, data_file, treebank
 from headcount_client import Client
@@ -69,18 +70,20 @@ def main(
     with ServerProcess.counts(index, "--workers", 1) as server, Client(server.url) as client:
         server.wait_until_preloaded()
         threads, top = core_count(), partial(client.top, k=K)
-        forms = {"a query each": peer.by_query, "one union": peer.by_union, "joins": peer.by_join}
-        entrants = [
-            Entrant("Headcount", "", threads, top, _written, _our_figures),
-            *(Entrant("DuckDB", form, threads, ask, list, _figures) for form, ask in forms.items()),
-        ]
-        print("| Batch | DuckDB's form | Headcount, ms | DuckDB, ms | Times as fast |")
-        print("| --- | --- | --: | --: | --: |")
+        entrants = [Entrant("Headcount", "", threads, top, _written, _our_figures)]
+        for table, ask in product([*TABLES, ""], (peer.by_query, peer.by_union, peer.by_join)):
+            name, form = "One table" if table else "Sorted copies", f"{table} {ask.__name__}"
+            entrants.append(Entrant(name, form, threads, partial(ask, table), list, _figures))
+        print("| Batch | DuckDB has | Its best form | Headcount, ms | DuckDB, ms | Times as fast |")
+        print("| --- | --- | --- | --: | --: | --: |")
         for title, kinds in WORKLOADS.items():
             ours, *theirs = race(entrants, partial(draw, kinds), ROUNDS)
-            for entrant, seconds in theirs:
-                times = f"{1000 * ours.seconds:.1f} | {1000 * seconds:.1f}"
-                print(f"| {title} | {entrant.form} | {times} | {seconds / ours.seconds:.1f} |")
+            for name, timings in groupby(theirs, lambda timing: timing.entrant.name):
+                best, seconds = min(timings, key=lambda timing: timing.seconds)
+                times = f"{1000 * ours.seconds:.0f} | {1000 * seconds:.0f}"
+                print(
+                    f"| {title} | {name} | {best.form} | {times} | {seconds / ours.seconds:.1f} |"
+                )
 
 
 def _time_builds(texts: list[Path], work: Path) -> Path:

@@ -143,7 +143,7 @@ def test_keywords_and_overlap_at_the_shell(client, headcount, tmp_path):
         ("query the --by topic", "no field 'topic', only 'genre', 'year'"),
         ("query the --wide", "goes with --by FIELD"),
         ("keywords", "give two indexes, or one and --where"),
-        ("sketch [\"a\",\"b\"]", "a sketch is of one lemma"),
+        ('sketch ["a","b"]', "a sketch is of one lemma"),
     ],
 )
 def test_careless_options(site, headcount, options, cause):
@@ -156,7 +156,8 @@ def test_javascript(client):
         import {{ Client, inContext }} from "{(ROOT / "clients/javascript/headcount.js").as_uri()}";
         const [client, queries] = [new Client(), [{json.dumps(GIVE)}]];
         const where = {{ genre: "news" }};
-        const [{{ examples: [example] }}] = await client.examples(queries, 1, {{ where, layers: ["upos"] }});
+        const found = await client.examples(queries, 1, {{ where, layers: ["upos"] }});
+        const [example] = found[0].examples;
         console.log(JSON.stringify([
           (await client.rates(queries, {{ where, documents: true }}))[0],
           (await client.breakdown(queries, "genre", {{ documents: true }}))[0][0],

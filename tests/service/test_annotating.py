@@ -66,9 +66,7 @@ def test_the_inputs_own_layers_stay_and_the_parser_adds_the_rest(built, name, co
 
 def test_parsed_and_unparsed_files_together(built):
     conllu = "1\tGo\tGO\tX\t_\t_\t0\troot\t_\t_\n2\ton\tON\tX\t_\t_\t1\tflat\t_\t_\n\n"
-    index = built(
-        {"a.conllu": conllu, "b.txt": "It/PRP works/VBZ ./.\n"}, "--annotate"
-    )
+    index = built({"a.conllu": conllu, "b.txt": "It/PRP works/VBZ ./.\n"}, "--annotate")
     assert [one.layers["lemma"] for one in sentences(index, "lemma")] == [
         ["GO", "ON"],
         ["it", "work", "."],

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from headcount.annotator import ParsingAnnotator
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, Format, build_index, import_counts, suffixes
+from headcount_service.indexing import layers as indexed_layers
 from headcount_service.work import Work
 from tests.service import annotated
 from tests.service.annotated import commonest, matches, patterns
@@ -43,7 +44,10 @@ def build(folder, sentences, **options):
 
 @pytest.fixture(scope="module", params=["built", "merged"])
 def index(request, tmp_path_factory):
-    """The merged one has a shard for each of its parts, and a document in two of them."""
+    """The merged one has a shard for each of its parts, and a document in two of them.
+
+    Its lemmas are stored as those of a large corpus are.
+    """
     make = tmp_path_factory.mktemp
     if request.param == "built":
         return build(make("layers"), SENTENCES, order=3)
@@ -51,9 +55,11 @@ def index(request, tmp_path_factory):
     halves = [build(make("half"), half).folder for half in (SENTENCES[:cut], SENTENCES[cut:])]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(suffixes, "_WORKING_BYTES_A_TOKEN", 1 << 40)
+        patch.setattr(indexed_layers, "_MOST_TAGS", 9)
         out, settings = make("merged") / "index", BuildSettings(order=2, workers=1)
         import_counts(halves, out, settings, format=Format.INDEX)
-    assert len((merged := Index(out)).store.text_sizes) == 2
+    merged = Index(out)
+    assert len(merged.store.text_sizes) == 2
     return merged
 
 
@@ -305,6 +311,15 @@ def test_groups_repeats_and_words_need_no_text(without_text, batch):
         fillers = commonest(match.filler("word") for match in matches(SENTENCES, pattern))
         assert (top.total, top.distinct) == (sum(n for _, n in fillers), len(fillers))
         assert [(tuple(fill), count) for fill, count in top.top] == fillers[:4]
+
+
+def test_fillers_too_long_for_one_number(tmp_path):
+    sentences = annotated.corpus(5, documents=2, longest=60) * 2
+    [top] = build(tmp_path, sentences).top(["*{24,25}"], 3, by="lemma")
+    lemmas = [tuple(token["lemma"] for token in one.tokens) for one in sentences]
+    runs = [own[at : at + n] for own in lemmas for n in (24, 25) for at in range(len(own) - n + 1)]
+    assert top.distinct == len(set(runs)) > 50
+    assert [(tuple(fill), count) for fill, count in top.top] == commonest(runs)[:3]
 
 
 def test_heads_far_away(tmp_path):

@@ -18,7 +18,8 @@ from headcount_service.patterns import conditions
 from headcount_service.patterns.conditions import Condition, Joined, Not, Related, Test
 from headcount_service.patterns.failures import PatternError
 from headcount_service.spelling import SENTENCE_END, SENTENCE_START
-from headcount_service.store.layers import WORDS, Layer, Layers
+from headcount_service.store.columns import WORDS
+from headcount_service.store.layers import Layer, Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_service.store.vocabulary import spell
@@ -120,7 +121,7 @@ class Coder:
         """No sentence mark passes it."""
         check = self._coded(conditions.parse_condition(text))
         sets = [part for part in parts_of(check) if isinstance(part, Among)]
-        if all(part.is_negated for part in sets):
+        if all(part.is_negated for part in parts_of(check)):
             column = sets[0].column if sets else WORDS
             check = all_of([check, Among(column, self._marks_in(column), is_negated=True)])
         return check
@@ -144,12 +145,10 @@ class Coder:
                 )
 
     def _marks_in(self, column: int) -> Array:
-        if column == WORDS:
-            return self._word_marks
-        layer = next(
-            self._layers[n] for n in self._layers.names if self._layers[n].column == column
+        values = self._layers.in_column(column).values
+        return (
+            self._word_marks if values is None else np.array(sorted(values.find(_MARKS)), np.int64)
         )
-        return layer.codes_of(np.array(layer.values.find(_MARKS) if layer.values else [], np.int64))
 
     @cached_property
     def _word_marks(self) -> Array:
@@ -182,7 +181,7 @@ class Coder:
         else:
             values = matcher(expression, folds, self._work)(layer.values.words)
             values = values[~np.isin(values, layer.values.find(_MARKS))]
-        return Among(layer.column, layer.codes_of(values))
+        return Among(layer.column, values)
 
     def _matching_words(self, reader: Reader, expression: str, any_case: bool) -> Array:
         """The vocabulary's lists of beginnings and endings leave few words to try."""

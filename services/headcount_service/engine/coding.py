@@ -17,7 +17,8 @@ from headcount_service.patterns.failures import Failures, PatternError
 from headcount_service.patterns.groups import Run
 from headcount_service.patterns.patterns import Patterns, run_of
 from headcount_service.spelling import MARKS
-from headcount_service.store.layers import WORDS, Layers
+from headcount_service.store.columns import WORDS
+from headcount_service.store.layers import Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.work import Work

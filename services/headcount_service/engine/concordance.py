@@ -13,17 +13,17 @@ from headcount_service.engine.fields import Field
 from headcount_service.engine.subcorpus import Text
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
-from headcount_service.store.documents import NO_SEGMENTS, Segments, segment_at
-from headcount_service.store.layers import (
-    ENDS,
+from headcount_service.store.columns import (
     IN_SHARD,
     SHARD_SHIFT,
     TOKENS,
-    Layers,
     Layout,
     code_at,
+    ends_sentence,
     opens_sentence,
 )
+from headcount_service.store.documents import NO_SEGMENTS, Segments, segment_at
+from headcount_service.store.layers import Layers
 from headcount_service.store.originals import original_words, sources_at
 from headcount_service.store.reader import Reader
 from headcount_service.work import Work
@@ -100,7 +100,9 @@ def _records(names: Iterable[str], columns: list[list[Any]]) -> Array:
 def _layer(layers: Layers, name: str, positions: Array, ends: Array) -> list[Any]:
     """A head is its place among the example's tokens, or None."""
     if name != HEAD:
-        values, numbers = np.unique(layers.values_at(layers[name], positions), return_inverse=True)
+        values, numbers = np.unique(
+            layers.codes(layers[name].column, positions), return_inverse=True
+        )
         cells: Array = objects(layers.spelled(layers[name], values))[numbers]
     else:
         sizes, distances = np.diff(ends), layers.heads(positions) - positions
@@ -134,7 +136,7 @@ def _walk(
         following = _beside(layout, position, step)
         if following < 0:
             break
-        if code_at(reader, layout, ENDS, min(position, following)):
+        if ends_sentence(reader, layout, min(position, following)):
             if not sentences or _document(context, following) != _document(context, position):
                 break
             sentences -= 1
@@ -175,4 +177,4 @@ def _document(context: Context, position: int) -> int:
 @borrowing_kernel
 def _is_word(reader: Reader, layout: Layout, position: int) -> bool:
     """As against a sentence mark."""
-    return not (code_at(reader, layout, ENDS, position) or opens_sentence(reader, layout, position))
+    return not (ends_sentence(reader, layout, position) or opens_sentence(reader, layout, position))

@@ -20,7 +20,7 @@ from headcount_service.errors import WorkLimitError
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import doubled, offsets_of, ranges_of
 from headcount_service.patterns.patterns import Patterns, run_of, take_runs
-from headcount_service.store.layers import WORDS
+from headcount_service.store.columns import WORDS
 from headcount_service.store.opening import Store
 from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.work import Work, spend

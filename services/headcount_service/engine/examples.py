@@ -13,7 +13,7 @@ from headcount_service.engine.search import Search, interleaved
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of, ranges_of
 from headcount_service.patterns.failures import Failures
-from headcount_service.store.layers import SHARD_SHIFT
+from headcount_service.store.columns import SHARD_SHIFT
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
 

@@ -1,22 +1,34 @@
 """Keeping those of many candidates at which a shape matches, by one test after another.
 
-A candidate is the position of a shape's first token. No test waits for the candidate before it, so
-their reads wait for memory together.
+A candidate is the position of a shape's first token. Each kernel here moves those that it keeps to
+the front, and returns their number.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from headcount_common.kernels import borrowing_kernel, kernel
+from headcount_common.kernels import kernel
 from headcount_service.engine import programs as steps
 from headcount_service.engine.lookup import Batch
-from headcount_service.engine.programs import END_TEST, FIRST_TEST, PASSED, REST, Programs, passes
+from headcount_service.engine.programs import PASSED, REST, Programs, codes_of, passes, tests_of
+from headcount_service.engine.scanning import is_scanned
 from headcount_service.native.memory import Array
+from headcount_service.store.columns import (
+    ENDS,
+    IN_SHARD,
+    SHARD_SHIFT,
+    WORDS,
+    Layout,
+    bring_children_near,
+    read_codes,
+    read_heads,
+)
 from headcount_service.store.documents import Selection, is_selected
-from headcount_service.store.layers import ENDS, IN_SHARD, SHARD_SHIFT, WORDS, Layout, code_at
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
+
+LOOK_AHEAD = 8
 
 
 class Scope(NamedTuple):
@@ -36,9 +48,7 @@ class Known(NamedTuple):
     start: int
     stop: int
     """The slots up to this one, from the other, have their words."""
-    slot: int
-    step: int
-    """A test of that slot, or -1."""
+    were_scanned: bool
 
 
 class Bench(NamedTuple):
@@ -51,7 +61,6 @@ class Bench(NamedTuple):
 
 @kernel
 def keep_in_scope(scope: Scope, found: Array, length: int, meter: Array) -> int:
-    """Each of these kernels moves what it keeps to the front, and returns how much that is."""
     kept = 0
     for position in found:
         found[kept] = position
@@ -77,79 +86,69 @@ def keep_matches(
     found: Array,
     bench: Bench,
 ) -> int:
+    """The cheaper tests come first."""
     first, end, size = batch.shapes[shape], batch.shapes[shape + 1], len(found)
+    for slot in range(first, first if known.were_scanned else end):
+        for step in range(*tests_of(programs, programs.of_slots[slot])):
+            if is_scanned(layout, programs, step):
+                size = _keep_passing(
+                    reader, layout, programs, step, slot - first, found[:size], bench
+                )
     for slot in range(first, end):
-        condition, offset = programs.of_slots[slot], slot - first
-        ids = batch.ids[batch.slots[slot] : batch.slots[slot + 1]]
-        if condition < 0 and len(ids) and not known.start <= slot < known.stop:
-            size = keep_among(reader, layout, WORDS, ids, False, offset, found[:size], bench)
-        elif condition >= 0:
-            for step in range(*tests_of(programs, condition)):
-                if step != known.step or slot != known.slot:
-                    size = keep_passing(reader, layout, programs, step, offset, found[:size], bench)
+        ids, ahead = batch.ids[batch.slots[slot] : batch.slots[slot + 1]], slot - first
+        if programs.of_slots[slot] < 0 and len(ids) and not known.start <= slot < known.stop:
+            words = read_codes(reader, layout, WORDS, found[:size], ahead)
+            size = _keep_among(found, words, ids, False, bench)
+        for step in range(*tests_of(programs, programs.of_slots[slot])):
+            if not is_scanned(layout, programs, step):
+                size = _keep_passing(reader, layout, programs, step, ahead, found[:size], bench)
     for slot in range(first, end):
-        condition, offset = programs.of_slots[slot], slot - first
+        condition, ahead = programs.of_slots[slot], slot - first
         if condition >= 0 and programs.conditions[condition, REST] != PASSED:
             rest = programs.conditions[condition, REST]
-            size = _keep_by_steps(reader, layout, programs, rest, offset, found[:size], bench.meter)
+            size = _keep_by_steps(reader, layout, programs, rest, ahead, found[:size], bench.meter)
         elif condition < 0 and slot + 1 < end and not known.start <= slot < known.stop - 1:
-            inside = np.zeros(1, np.int64)
-            size = keep_among(reader, layout, ENDS, inside, False, offset, found[:size], bench)
+            ends = read_codes(reader, layout, ENDS, found[:size], ahead)
+            size = _keep_among(found, ends, np.zeros(1, np.int64), False, bench)
     return size
 
 
-@borrowing_kernel
-def tests_of(programs: Programs, condition: int) -> tuple[int, int]:
-    return programs.conditions[condition, FIRST_TEST], programs.conditions[condition, END_TEST]
-
-
 @kernel
-def keep_passing(
+def _keep_passing(
     reader: Reader,
     layout: Layout,
     programs: Programs,
     step: int,
-    offset: int,
+    ahead: int,
     found: Array,
     bench: Bench,
 ) -> int:
-    column, is_negated = programs.steps[step, steps.COLUMN], programs.steps[step, steps.IS_NEGATED]
-    codes = codes_of(programs, step)
-    return keep_among(reader, layout, column, codes, is_negated != 0, offset, found, bench)
+    test, tokens = programs.steps[step], found
+    if test[steps.DEPTH]:
+        tokens, kept = read_heads(reader, layout, found, ahead), 0
+        for place in range(len(found)):
+            position, head = found[place], tokens[place]
+            found[kept], tokens[kept] = position, head
+            kept += head != position + ahead
+        tokens, ahead = tokens[:kept], 0
+    codes = read_codes(reader, layout, test[steps.COLUMN], tokens, ahead)
+    return _keep_among(found, codes, codes_of(programs, step), test[steps.IS_NEGATED] != 0, bench)
 
 
 @kernel
-def codes_of(programs: Programs, step: int) -> Array:
-    return programs.codes[programs.steps[step, steps.LOW] : programs.steps[step, steps.HIGH]]
-
-
-@kernel
-def keep_among(
-    reader: Reader,
-    layout: Layout,
-    column: int,
-    codes: Array,
-    is_negated: bool,
-    offset: int,
-    found: Array,
-    bench: Bench,
-) -> int:
-    if not len(found) or not spend(bench.meter, len(found) + (len(codes) >> 2)):
+def _keep_among(found: Array, codes: Array, wanted: Array, is_negated: bool, bench: Bench) -> int:
+    """The first of `found` have these `codes`."""
+    if not len(codes) or not spend(bench.meter, 2 * len(codes) + (len(wanted) >> 2)):
         return 0
     marks, kept = bench.marks, 0
-    set_marks(marks, codes, True)
-    for position in found:
-        found[kept] = position
-        kept += marks[code_at(reader, layout, column, position + offset)] != is_negated
-    set_marks(marks, codes, False)
+    for code in wanted:
+        marks[max(code, 0)] |= code >= 0
+    for place in range(len(codes)):
+        found[np.uint64(kept)] = found[place]
+        kept += marks[np.uint64(codes[place])] != is_negated
+    for code in wanted:
+        marks[max(code, 0)] = False
     return kept
-
-
-@borrowing_kernel
-def set_marks(marks: Array, codes: Array, value: bool) -> None:
-    for code in codes:
-        if code >= 0:
-            marks[code] = value
 
 
 @kernel
@@ -158,12 +157,13 @@ def _keep_by_steps(
     layout: Layout,
     programs: Programs,
     step: int,
-    offset: int,
+    ahead: int,
     found: Array,
     meter: Array,
 ) -> int:
     tokens, kept = np.empty(steps.MOST_DEPTHS, np.int64), 0
-    for position in found:
-        found[kept], tokens[0] = position, position + offset
+    for place in range(len(found)):
+        bring_children_near(reader, layout, found[min(place + LOOK_AHEAD, len(found) - 1)] + ahead)
+        tokens[0], found[kept] = found[place] + ahead, found[place]
         kept += passes(reader, layout, programs, step, tokens, meter)
     return kept

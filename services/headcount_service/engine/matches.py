@@ -4,7 +4,7 @@ A shape's candidates come from the first of these that applies, and `filtering` 
 
 - The suffix arrays. `[lemma="give"]` has the words `give`, `gave` and so on in its slot.
 - The same for a far rarer relative: for `[head.lemma="raise"]`, the children of `raised`.
-- A pass over one column, for the test that fewest tokens pass.
+- A pass over the text, which `scanning` makes.
 """
 
 from typing import NamedTuple
@@ -12,41 +12,45 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import kernel
-from headcount_service.engine import programs as steps
 from headcount_service.engine.filtering import (
+    LOOK_AHEAD,
     Bench,
     Known,
     Scope,
-    codes_of,
     keep_in_scope,
     keep_matches,
-    keep_passing,
-    set_marks,
-    tests_of,
 )
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.occurrences import HIGH, LOW, SHARD, SHIFT, best_run, candidates
 from headcount_service.engine.plans import can_match
 from headcount_service.engine.programs import (
     IS_HEAD,
+    IS_NEGATED,
     OF_RELATIVE,
     Programs,
+    codes_of,
     is_among,
-    next_child,
-    sentence_start,
+    tests_of,
 )
-from headcount_service.native.memory import Array, load32
+from headcount_service.engine.scanning import is_scanned, scan
+from headcount_service.native.memory import Array
 from headcount_service.native.rows import doubled
-from headcount_service.store import layers, text
-from headcount_service.store.layers import IN_SHARD, SHARD_SHIFT, WORDS, code_at, head_at
-from headcount_service.store.reader import Reader, at
-from headcount_service.store.values import VALUE_BYTES
+from headcount_service.store import text
+from headcount_service.store.columns import (
+    SHARD_SHIFT,
+    WORDS,
+    bring_children_near,
+    code_at,
+    head_at,
+    next_child,
+)
+from headcount_service.store.reader import Reader
 from headcount_service.work import spend
 
 _BLOCK, _ENOUGH = 1 << 12, 1 << 16
-_SAMPLE = 256
-# Against checking one candidate: reading a token in a pass, and finding a token's relatives.
-_TOKENS_A_ROW, _RELATIVES_COST = 8, 16
+_PASS_BLOCK = 8 * _BLOCK
+# Against checking one candidate: the tokens that a pass rules out by tags, and finding relatives.
+_TOKENS_A_CANDIDATE, _RELATIVES_COST = 32, 8
 # The price of keeping a match bounds the memory too.
 _MATCH_COST = 6
 
@@ -81,9 +85,9 @@ class _Source(NamedTuple):
     ranges: Array
     """Of suffixes, as `candidates` gives them."""
     offset: int
-    """The place in the shape of the token whose relative or whose test is sought."""
+    """The place in the shape of the token whose relative is sought."""
     step: int
-    """That test. A pass with none, at -1, takes every token."""
+    """The test of that relative's word."""
 
 
 @kernel
@@ -131,20 +135,20 @@ def _add_matches(
     is_pass, start, stop = source.kind == _PASS, 0, 0
     if source.kind == _WORDS:
         start, stop, _ = best_run(reader, batch, first, end)
-    known = Known(start, stop, first + source.offset, source.step if is_pass else -1)
-    rows = len(scope.stretches) if is_pass else len(source.ranges)
+    known, rows = Known(start, stop, is_pass), len(scope.stretches if is_pass else source.ranges)
     row = place = total = 0
-    sought = codes_of(job.programs, source.step) if is_pass and source.step >= 0 else batch.ids[:0]
-    while row < rows and spend(bench.meter, len(sought) >> 2):
+    while row < rows and spend(bench.meter, 0):
         size = 0
-        set_marks(bench.marks, sought, True)
-        while row < rows and size < _BLOCK and spend(bench.meter, 0):
-            while len(found) < used + size + 2 * _BLOCK:
+        while row < rows and size < _BLOCK and spend(bench.meter, 1):
+            while len(found) < used + size + _PASS_BLOCK + _BLOCK:
                 found = doubled(found)
             if is_pass:
                 low, high = scope.stretches[row, 0] + place, scope.stretches[row, 1]
-                stop, room = min(high, low + 2 * _BLOCK), found[used + size :]
-                size += _scan(reader, job, source, low, stop, room, bench)
+                stop, slots = min(high, low + _PASS_BLOCK), job.programs.of_slots[first:end]
+                room = found[used + size :]
+                size += scan(
+                    reader, scope.layout, job.programs, slots, low, stop, room, bench.meter
+                )
             else:
                 low, high = source.ranges[row, LOW] + place, source.ranges[row, HIGH]
                 stop = min(high, low + _BLOCK)
@@ -153,9 +157,9 @@ def _add_matches(
                 )
                 size -= used
             row, place = (row + 1, 0) if stop == high else (row, place + stop - low)
-        set_marks(bench.marks, sought, False)
         block = found[used : used + size]
-        size = keep_in_scope(scope, block, end - first, bench.meter)
+        if not is_pass:
+            size = keep_in_scope(scope, block, end - first, bench.meter)
         size = keep_matches(
             reader, scope.layout, batch, job.programs, shape, known, block[:size], bench
         )
@@ -170,6 +174,10 @@ def _source_of(reader: Reader, job: Job, shape: int, bench: Bench) -> _Source:
     batch, programs, scope = job.batch, job.programs, job.scope
     first, end = batch.shapes[shape], batch.shapes[shape + 1]
     best, least = _Source(_PASS, np.empty((0, 1), np.int64), 0, -1), scope.size
+    for slot in range(first, end):
+        for step in range(*tests_of(programs, programs.of_slots[slot])):
+            if is_scanned(scope.layout, programs, step) and not programs.steps[step, IS_NEGATED]:
+                least = scope.size // _TOKENS_A_CANDIDATE + 1
     if batch.slots[end] > batch.slots[first]:
         ranges = candidates(reader, batch, shape, bench.meter)
         if _size_of(ranges) < least:
@@ -185,18 +193,6 @@ def _source_of(reader: Reader, job: Job, shape: int, bench: Bench) -> _Source:
                     _Source(kind, ranges, slot - first, step),
                     _RELATIVES_COST * _size_of(ranges),
                 )
-    if best.kind != _PASS:
-        return best
-    sample, size = np.empty(_SAMPLE, np.int64), scope.layout.sizes[0]
-    least = _SAMPLE + 1
-    for slot in range(first, end):
-        condition = programs.of_slots[slot]
-        for step in range(*tests_of(programs, condition)) if condition >= 0 else range(0):
-            for place in range(_SAMPLE):
-                sample[place] = place * size // _SAMPLE
-            passed = keep_passing(reader, scope.layout, programs, step, 0, sample, bench)
-            if passed < least:
-                best, least = _Source(_PASS, best.ranges, slot - first, step), passed
     return best
 
 
@@ -217,36 +213,6 @@ def _size_of(ranges: Array) -> int:
 
 
 @kernel
-def _scan(
-    reader: Reader, job: Job, source: _Source, start: int, end: int, found: Array, bench: Bench
-) -> int:
-    """The candidates whose sought token lies from one position up to another. Returns how many."""
-    shard, used = start >> SHARD_SHIFT, 0
-    start = max(start, (shard << SHARD_SHIFT) + source.offset)
-    spend(bench.meter, 1 + (end - start) // _TOKENS_A_ROW)
-    if source.step < 0:
-        for position in range(start, end):
-            found[used], used = position, used + 1
-        return used
-    test, marks = job.programs.steps[source.step], bench.marks
-    column, is_negated = job.scope.layout.columns[shard, test[steps.COLUMN]], test[steps.IS_NEGATED]
-    width, shift, mask = column[layers.WIDTH], column[layers.SHIFT], column[layers.MASK]
-    while start < end:
-        offset = column[layers.OFFSET] + ((start & IN_SHARD) << width)
-        address, size = (
-            at(reader, offset),
-            min(end - start, VALUE_BYTES - offset % VALUE_BYTES >> width),
-        )
-        for place in range(size):
-            found[np.uint64(used)] = start + place - source.offset
-            used += (
-                marks[np.uint64(load32(address + (place << width)) >> shift & mask)] ^ is_negated
-            )
-        start += size
-    return used
-
-
-@kernel
 def _draw(
     reader: Reader,
     job: Job,
@@ -263,40 +229,40 @@ def _draw(
     suffixes, base = text.offset_of(reader, shard, text.SUFFIXES), shard << SHARD_SHIFT
     spend(meter, high - low)
     if source.kind == _WORDS:
+        shifted = base - source.ranges[row, SHIFT]
         for place in range(low, high):
-            found[used] = base + text.item(reader, suffixes, place) - source.ranges[row, SHIFT]
-            used += found[used] >= base
+            found[used] = position = shifted + text.item(reader, suffixes, place)
+            used += position >= base
         return found, used
     for place in range(low, high):
-        relative = base + text.item(reader, suffixes, place)
-        token = sentence_start(reader, layout, relative, meter)
+        later = text.item(reader, suffixes, min(place + LOOK_AHEAD, high - 1))
+        bring_children_near(reader, layout, base + later)
+        relative, before = base + text.item(reader, suffixes, place), used
         if source.kind == _HEADS:
-            head = head_at(reader, layout, relative)
-            if head != relative and head - source.offset >= base:
-                found = doubled(found) if used == len(found) else found
-                found[used] = head - source.offset
-                used += _first_child(reader, job, source.step, head, token, meter) == relative
-        while source.kind == _CHILDREN and token >= 0:
-            token = next_child(reader, layout, relative, token, meter)
+            token = _head_led_to(reader, job, source.step, relative, meter)
+        else:
+            token = next_child(reader, layout, relative, -1)
+        while token >= 0:
             if token - source.offset >= base:
                 found = doubled(found) if used == len(found) else found
                 found[used], used = token - source.offset, used + 1
-        if not spend(meter, 0):
+            token = -1 if source.kind == _HEADS else next_child(reader, layout, relative, token)
+        if not spend(meter, _RELATIVES_COST * (2 + used - before)):
             break
     return found, used
 
 
 @kernel
-def _first_child(reader: Reader, job: Job, step: int, head: int, start: int, meter: Array) -> int:
-    """With one of the test's words. Only that one leads to its head, so that none comes twice."""
-    layout, test = job.scope.layout, job.programs.steps[step]
-    child = next_child(reader, layout, head, start, meter)
-    while child >= 0:
-        word = code_at(reader, layout, WORDS, child)
-        if is_among(job.programs.codes, test[steps.LOW], test[steps.HIGH], word):
-            break
-        child = next_child(reader, layout, head, child, meter)
-    return child
+def _head_led_to(reader: Reader, job: Job, step: int, token: int, meter: Array) -> int:
+    """Of a head's dependents with one of the test's words, only the first gives it. Else -1."""
+    layout, words = job.scope.layout, codes_of(job.programs, step)
+    head = head_at(reader, layout, token)
+    child = -1 if head == token else next_child(reader, layout, head, -1)
+    while child >= 0 and spend(meter, _RELATIVES_COST):
+        if is_among(words, 0, len(words), code_at(reader, layout, WORDS, child)):
+            return head if child == token else -1
+        child = next_child(reader, layout, head, child)
+    return -1
 
 
 @kernel
@@ -306,7 +272,7 @@ def _keep_new(reader: Reader, job: Job, query: int, shape: int, found: Array, be
     length = batch.shapes[shape + 1] - batch.shapes[shape]
     for rival in range(batch.queries[query], shape):
         if size and batch.shapes[rival + 1] - batch.shapes[rival] == length:
-            taken, unknown = found[:size].copy(), Known(0, 0, 0, -1)
+            taken, unknown = found[:size].copy(), Known(0, 0, False)
             end = keep_matches(
                 reader, job.scope.layout, batch, job.programs, rival, unknown, taken, bench
             )

@@ -12,8 +12,8 @@ from headcount_service.engine.occurrences import CHECK_COST, SEARCH_COST
 from headcount_service.native.memory import Array, load8, prefetch
 from headcount_service.native.rows import doubled
 from headcount_service.store import text
+from headcount_service.store.columns import SHARD_SHIFT
 from headcount_service.store.documents import Selection, is_selected
-from headcount_service.store.layers import SHARD_SHIFT
 from headcount_service.store.reader import Reader, at
 from headcount_service.work import spend
 

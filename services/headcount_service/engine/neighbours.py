@@ -13,27 +13,25 @@ from headcount_service.engine.lookup import Batch
 from headcount_service.engine.matches import Matches, positions_of
 from headcount_service.engine.measures import association, rank_of
 from headcount_service.engine.parts import Pieces
-from headcount_service.engine.programs import next_child, sentence_start
 from headcount_service.engine.search import Search
-from headcount_service.engine.tally import allowed_values, is_among_allowed
+from headcount_service.engine.tally import allowed_values, is_among_allowed, order_shift
 from headcount_service.native.memory import Array, signed
 from headcount_service.native.rows import COUNT_COLUMNS, doubled, get_count, offsets_of, set_count
-from headcount_service.store.layers import (
-    ENDS,
-    Grouping,
-    Layer,
+from headcount_service.store.columns import (
     Layout,
     code_at,
+    ends_sentence,
     head_at,
+    next_child,
     opens_sentence,
-    value_at,
 )
+from headcount_service.store.layers import Layer
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
 
 # A row. Its relation is twice the label's value, plus 1 if the match is the dependent.
 _RANK, VALUE, TOGETHER, USES, RELATION, IN_RELATION = range(6)
-_SCORING_COST = 8
+_GATHERING_COST, _SCORING_COST = 4, 8
 _ROWS_AT_FIRST = 1 << 20
 
 
@@ -48,8 +46,8 @@ class Gathering(NamedTuple):
     layout: Layout
     batch: Batch
     ranking: Ranking
-    grouping: Grouping
-    relations: Grouping
+    column: int
+    relations: int
     """The arcs' labels, if `ranking.of_arcs`."""
     uses: Array
     """By value, as is the next."""
@@ -62,7 +60,7 @@ def find_neighbours(
     layers, work = search.layers, search.work
     uses, is_allowed = search.part.value_counts(layer, work), allowed_values(layers, layer, allowed)
     gathering = Gathering(
-        layers.layout, search.batch, ranking, layer.grouping, relations.grouping, uses, is_allowed
+        layers.layout, search.batch, ranking, layer.column, relations.column, uses, is_allowed
     )
     listed, pieces = np.zeros(search.size, np.int64), Pieces(IN_RELATION + 1, work.fillers)
 
@@ -77,7 +75,7 @@ def find_neighbours(
     totals, rows, offsets = search.each(handle), pieces.joined(), offsets_of(listed)
     if offsets[-1] > work.fillers:
         raise work.refusal(int(np.argmax(offsets[1:] > work.fillers)))
-    rows[:, VALUE] -= layer.grouping.order_shift
+    rows[:, VALUE] -= order_shift(layer.column)
     return Neighbours(totals, offsets, rows)
 
 
@@ -115,7 +113,7 @@ def _gathered(
     reader: Reader, gathering: Gathering, matches: Matches, query: int, total: int, meter: Array
 ) -> Array:
     """Sorted rows of a relation, a value and a count."""
-    layout, batch, ranking, grouping, relations, _, _ = gathering
+    layout, batch, ranking, column, relations, _, _ = gathering
     rows: Array = np.empty((min(16 + 8 * total, _ROWS_AT_FIRST), 2 + COUNT_COLUMNS), np.uint32)
     near: Array = np.empty(ranking.left + ranking.right + 16, np.int64)
     used = 0
@@ -123,10 +121,10 @@ def _gathered(
         length = batch.shapes[shape + 1] - batch.shapes[shape]
         for position in positions_of(matches, batch, shape, shape + 1):
             if ranking.of_arcs:
-                near, size = _relatives(reader, layout, position, near, meter)
+                near, size = _relatives(reader, layout, position, near)
             else:
                 size = _window(reader, layout, ranking, position, length, near)
-            if not spend(meter, size):
+            if not spend(meter, _GATHERING_COST * size):
                 return rows[:0]
             for place in range(size):
                 if used == len(rows):
@@ -135,27 +133,24 @@ def _gathered(
                         return rows[:0]
                 token, relation = near[place], 0
                 if ranking.of_arcs and token == head_at(reader, layout, position) and not place:
-                    relation = 2 * value_at(reader, layout, relations, position) + 1
+                    relation = 2 * code_at(reader, layout, relations, position) + 1
                 elif ranking.of_arcs:
-                    relation = 2 * value_at(reader, layout, relations, token)
-                rows[used, 0], rows[used, 1] = relation, value_at(reader, layout, grouping, token)
+                    relation = 2 * code_at(reader, layout, relations, token)
+                rows[used, 0], rows[used, 1] = relation, code_at(reader, layout, column, token)
                 set_count(rows, used, 1)
                 used += 1
     return summed_rows(rows[:used], meter)
 
 
 @kernel
-def _relatives(
-    reader: Reader, layout: Layout, position: int, near: Array, meter: Array
-) -> tuple[Array, int]:
+def _relatives(reader: Reader, layout: Layout, position: int, near: Array) -> tuple[Array, int]:
     """First its head, if it has one."""
     near[0] = head_at(reader, layout, position)
-    start, size = sentence_start(reader, layout, position, meter), int(near[0] != position)
-    child = next_child(reader, layout, position, start, meter)
+    child, size = next_child(reader, layout, position, -1), int(near[0] != position)
     while child >= 0:
         near = doubled(near) if size == len(near) else near
         near[size], size = child, size + 1
-        child = next_child(reader, layout, position, child, meter)
+        child = next_child(reader, layout, position, child)
     return near, size
 
 
@@ -170,9 +165,9 @@ def _window(
             if opens_sentence(reader, layout, token):
                 break
             near[size], size = token, size + 1
-    if not code_at(reader, layout, ENDS, start + length - 1):
+    if not ends_sentence(reader, layout, start + length - 1):
         for token in range(start + length, start + length + ranking.right):
-            if code_at(reader, layout, ENDS, token):
+            if ends_sentence(reader, layout, token):
                 break
             near[size], size = token, size + 1
     return size
@@ -194,7 +189,7 @@ def _rank(
         if is_listed and spend(meter, _SCORING_COST):
             span, uses = ranking.left + ranking.right, gathering.uses[value]
             score = association(ranking.measure, count, total, uses, span, ranking.tokens)
-            heap[0, COUNT], heap[0, IDS] = rank_of(score), value + gathering.grouping.order_shift
+            heap[0, COUNT], heap[0, IDS] = rank_of(score), value + order_shift(gathering.column)
             heap[0, IDS + 1], heap[0, IDS + 2] = count, uses
             heap[0, IDS + 3], heap[0, IDS + 4] = rows[row, 0], total
             size = offer(reader, heap, size, IN_RELATION)

@@ -10,7 +10,8 @@ from typing import Literal
 import numpy as np
 
 from headcount_service.native.memory import Array
-from headcount_service.store.layers import ENDS, IN_SHARD, WORD_LAYER, WORDS, Layers
+from headcount_service.store.columns import ENDS, IN_SHARD, WORDS
+from headcount_service.store.layers import WORD_LAYER, Layers
 from headcount_service.work import spend
 
 Sort = Literal["match", "left", "right", "text"]

@@ -4,22 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount_common.kernels import borrowing_kernel
+from headcount_common.kernels import borrowing_kernel, kernel
 from headcount_service.engine.code_sets import All, Among, Check, Having, parts_of, words_of
 from headcount_service.engine.lookup import Batch
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.conditions import HEAD
-from headcount_service.store.layers import (
-    ENDS,
-    IN_SHARD,
-    WORDS,
-    Layers,
-    Layout,
-    code_at,
-    head_at,
-    opens_sentence,
-)
+from headcount_service.store.columns import IN_SHARD, WORDS, Layout, code_at, head_at, next_child
+from headcount_service.store.layers import Layers
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
 
@@ -27,10 +19,11 @@ from headcount_service.work import spend
 ACTION, DEPTH, COLUMN, LOW, HIGH, IS_NEGATED, YES, NO = range(8)
 _TEST, _TO_HEAD, _TO_FIRST_CHILD, _TO_NEXT_CHILD = range(4)
 PASSED, _FAILED = -1, -2
-# A condition has plain tests, the first step of the rest, and perhaps a test of a relative's word.
+# A condition has plain tests, of the token or at depth 1 of its head; the first step of the rest;
+# and perhaps a test of a relative's word.
 FIRST_TEST, END_TEST, REST, OF_RELATIVE, IS_HEAD = range(5)
 MOST_DEPTHS = 20
-_STEP_COST = 2
+_STEP_COST = 8
 
 
 class Programs(NamedTuple):
@@ -67,15 +60,19 @@ class Compiler:
 
     def add(self, check: Check, layers: Layers, most_words: int) -> int:
         """Returns its number."""
-        parts, first = parts_of(check), len(self._steps)
+        parts, first, others = parts_of(check), len(self._steps), list[Check]()
         for part in parts:
             if isinstance(part, Among):
                 self._entry(part, 0, PASSED, _FAILED)
-        end, others = len(self._steps), [part for part in parts if not isinstance(part, Among)]
-        rest = self._entry(All(list(others)), 0, PASSED, _FAILED)
+            elif tests := _tests_of_the_head(part):
+                for test in tests:
+                    self._entry(test, 1, PASSED, _FAILED)
+            else:
+                others.append(part)
+        end, rest = len(self._steps), self._entry(All(others), 0, PASSED, _FAILED)
         relatives = [
             (ids, part.relation == HEAD)
-            for part in others
+            for part in parts
             if isinstance(part, Having) and not part.is_negated
             if (ids := words_of(part.part, layers, most_words)) is not None
         ]
@@ -115,6 +112,14 @@ class Compiler:
         return len(self._steps) - 1
 
 
+def _tests_of_the_head(check: Check) -> list[Check]:
+    """If that is all there is to it."""
+    if not isinstance(check, Having) or check.relation != HEAD or check.is_negated:
+        return []
+    parts = parts_of(check.part)
+    return parts if all(isinstance(part, Among) for part in parts) else []
+
+
 @borrowing_kernel
 def passes(
     reader: Reader, layout: Layout, programs: Programs, step: int, tokens: Array, meter: Array
@@ -132,9 +137,8 @@ def passes(
             tokens[depth + 1] = head_at(reader, layout, token)
             goes_on = tokens[depth + 1] != token
         else:
-            is_first = action == _TO_FIRST_CHILD
-            before = sentence_start(reader, layout, token, meter) if is_first else tokens[depth + 1]
-            tokens[depth + 1] = next_child(reader, layout, token, before, meter)
+            before = -1 if action == _TO_FIRST_CHILD else tokens[depth + 1]
+            tokens[depth + 1] = next_child(reader, layout, token, before)
             goes_on = tokens[depth + 1] >= 0
         step = steps[step, YES] if goes_on else steps[step, NO]
     return step == PASSED
@@ -151,23 +155,13 @@ def is_among(codes: Array, low: int, high: int, code: int) -> bool:
 
 
 @borrowing_kernel
-def sentence_start(reader: Reader, layout: Layout, position: int, meter: Array) -> int:
-    """The position of its opening mark."""
-    start = position
-    while not opens_sentence(reader, layout, start):
-        start -= 1
-    spend(meter, position - start >> 1)
-    return start
+def tests_of(programs: Programs, condition: int) -> tuple[int, int]:
+    """The steps of its plain tests. A slot without a condition has none."""
+    if condition < 0:
+        return 0, 0
+    return programs.conditions[condition, FIRST_TEST], programs.conditions[condition, END_TEST]
 
 
-@borrowing_kernel
-def next_child(reader: Reader, layout: Layout, head: int, before: int, meter: Array) -> int:
-    """The first after a position of the head's sentence, or -1."""
-    position = before
-    while not code_at(reader, layout, ENDS, position):
-        position += 1
-        if head_at(reader, layout, position) == head and position != head:
-            spend(meter, position - before)
-            return position
-    spend(meter, position - before)
-    return -1
+@kernel
+def codes_of(programs: Programs, step: int) -> Array:
+    return programs.codes[programs.steps[step, LOW] : programs.steps[step, HIGH]]

@@ -8,19 +8,9 @@ from headcount_common.kernels import kernel
 from headcount_service.engine.filtering import Scope
 from headcount_service.engine.frequencies import Frequencies
 from headcount_service.native.memory import Array
+from headcount_service.store.columns import SHARD_SHIFT, WORDS, Layout, code_at, ends_sentence
 from headcount_service.store.documents import EVERYTHING, Documents, Selection
-from headcount_service.store.layers import (
-    ENDS,
-    SHARD_SHIFT,
-    WORD_LAYER,
-    WORDS,
-    Grouping,
-    Layer,
-    Layers,
-    Layout,
-    code_at,
-    value_at,
-)
+from headcount_service.store.layers import WORD_LAYER, Layer, Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_service.work import Work
@@ -89,7 +79,7 @@ class Subcorpus:
             work.charge(self.scope.size // _TOKENS_A_ROW, 0)
             counts = np.zeros(self.text.layers.size(layer), np.int64)
             with self.text.store.reader() as reader:
-                count_values(reader, self.scope, layer.grouping, counts)
+                count_values(reader, self.scope, layer.column, counts)
             self._value_counts[layer.name] = counts
         return self._value_counts[layer.name]
 
@@ -102,7 +92,7 @@ def measure_segments(
     for segment in range(len(ends)):
         sentences = words = 0
         for position in range(starts[segment], ends[segment]):
-            sentences += code_at(reader, layout, ENDS, position)
+            sentences += ends_sentence(reader, layout, position)
             words += are_words[code_at(reader, layout, WORDS, position)]
         sizes[0, segment] = ends[segment] - starts[segment] - _MARKS_A_SENTENCE * sentences
         sizes[1, segment] = words
@@ -110,7 +100,7 @@ def measure_segments(
 
 
 @kernel
-def count_values(reader: Reader, scope: Scope, grouping: Grouping, counts: Array) -> None:
+def count_values(reader: Reader, scope: Scope, column: int, counts: Array) -> None:
     for row in range(len(scope.stretches)):
         for position in range(scope.stretches[row, 0], scope.stretches[row, 1]):
-            counts[value_at(reader, scope.layout, grouping, position)] += 1
+            counts[code_at(reader, scope.layout, column, position)] += 1

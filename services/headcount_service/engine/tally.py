@@ -5,25 +5,25 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount_common.kernels import borrowing_kernel, kernel
-from headcount_service.engine.aggregation import summed_rows, with_room
 from headcount_service.engine.counting import naming_queries
+from headcount_service.engine.distinct import MATCH, TIMES, Filling, distinct_fillers, read_filler
 from headcount_service.engine.filler_heap import COUNT, IDS, drain, offer, threshold
 from headcount_service.engine.fillers import Allowed, Found, find_fillers
-from headcount_service.engine.lookup import Batch
 from headcount_service.engine.matches import Matches, positions_of
 from headcount_service.engine.parts import Pieces
 from headcount_service.engine.search import Search, interleaved
-from headcount_service.native.memory import Array, signed
-from headcount_service.native.rows import COUNT_COLUMNS, doubled, get_count, offsets_of
+from headcount_service.native.memory import Array
+from headcount_service.native.rows import doubled, offsets_of
 from headcount_service.patterns.failures import UNREPORTED, Failures
 from headcount_service.patterns.patterns import run_of
-from headcount_service.store.layers import WORD_LAYER, Grouping, Layer, Layers, Layout, value_at
+from headcount_service.store.columns import WORDS
+from headcount_service.store.layers import WORD_LAYER, Layer, Layers
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
 
 _TOTAL, _DISTINCT, _LISTED = range(3)
-_ROWS_AT_FIRST = 1 << 20
-_OFFER_COST = 8
+_OFFER_COST, _COUNTS_TOLD_APART = 16, 64
+_BELOW_ALL_IDS = -1 << 40
 
 
 class Listing(NamedTuple):
@@ -40,11 +40,8 @@ class Listing(NamedTuple):
 
 
 class Tallying(NamedTuple):
-    layout: Layout
-    batch: Batch
-    shown: Array
+    filling: Filling
     owners: Array
-    grouping: Grouping
     is_allowed: Array
 
 
@@ -91,12 +88,14 @@ def allowed_values(layers: Layers, layer: Layer, allowed: Allowed) -> Array:
 
 
 def _from_text(search: Search, listing: Listing, room: int) -> Found:
-    batch, owners, grouping = search.batch, listing.owners, listing.layer.grouping
+    batch, owners = search.batch, listing.owners
     by_query = np.arange(search.size).repeat(np.diff(batch.queries))
     width = int(np.diff(offsets_of(listing.shown)[batch.shapes]).max(initial=0))
     is_allowed = allowed_values(search.layers, listing.layer, listing.allowed)
     lists = by_query if owners is None else owners
-    tallying = Tallying(search.layers.layout, batch, listing.shown, lists, grouping, is_allowed)
+    layer, layers = listing.layer, search.layers
+    filling = Filling(layers.layout, batch, listing.shown, layer.column, layers.size(layer))
+    tallying = Tallying(filling, lists, is_allowed)
     sums = np.zeros((3, search.size if owners is None else len(owners)), np.int64)
     pieces = Pieces(1 + width, room)
 
@@ -111,8 +110,7 @@ def _from_text(search: Search, listing: Listing, room: int) -> Found:
     if offsets[-1] > room:
         owner = int(np.argmax(offsets[1:] > room))
         raise search.work.refusal(owner if owners is None else int(run_of(batch.queries, owner)))
-    values = fillers[:, 1:]
-    values[values < -1] -= grouping.order_shift
+    fillers[:, 1:] -= order_shift(layer.column)
     return Found(sums[_TOTAL], sums[_DISTINCT], offsets, fillers)
 
 
@@ -127,7 +125,7 @@ def tally(
     meter: Array,
 ) -> tuple[int, Array]:
     """Returns where the work or the room ran out, or -1; and rows of a count and values."""
-    batch, owners, used = tallying.batch, tallying.owners, 0
+    batch, owners, used = tallying.filling.batch, tallying.owners, 0
     fillers: Array = np.empty((64, 1 + heap.shape[1] - IDS), np.int64)
     for query in range(matches.first, matches.last):
         before, owner, end = used, -1, batch.queries[query + 1]
@@ -135,86 +133,57 @@ def tally(
             if owners[shape] <= owner or not len(positions_of(matches, batch, shape, end)):
                 continue
             owner = owners[shape]
-            rows = _rows_of(reader, tallying, matches, shape, end, meter)
-            size, total = _rank(reader, tallying, rows, heap, meter)
+            shapes = shape + np.flatnonzero(owners[shape:end] == owner)
+            entries = distinct_fillers(reader, tallying.filling, matches, shapes, meter)
+            size, total = _rank(reader, tallying, matches, entries, heap, meter)
             while len(fillers) < used + size:
                 fillers = doubled(fillers)
-            drain(reader, heap, size, rows.shape[1] - COUNT_COLUMNS, fillers[used:])
-            sums[_TOTAL, owner], sums[_DISTINCT, owner], sums[_LISTED, owner] = (
-                total,
-                len(rows),
-                size,
-            )
-            used += size
+            drain(reader, heap, size, heap.shape[1] - IDS, fillers[used:])
+            sums[_TOTAL, owner], sums[_DISTINCT, owner] = total, len(entries)
+            sums[_LISTED, owner], used = size, used + size
             if not spend(meter, end - shape) or used > room:
                 return query, fillers[:before]
     return -1, fillers[:used]
 
 
 @kernel
-def _rows_of(
-    reader: Reader, tallying: Tallying, matches: Matches, first: int, end: int, meter: Array
-) -> Array:
-    """As `aggregate` gives them, for the shapes that have the first one's owner."""
-    layout, batch, shown, owners, grouping, _ = tallying
-    width = size = used = 0
-    for shape in range(first, end):
-        if owners[shape] == owners[first]:
-            width = max(
-                width, np.count_nonzero(shown[batch.shapes[shape] : batch.shapes[shape + 1]])
-            )
-            size += len(positions_of(matches, batch, shape, shape + 1))
-    size = min(size + 1, _ROWS_AT_FIRST // (1 + width // 8))
-    rows: Array = np.empty((size, width + COUNT_COLUMNS), np.uint32)
-    for shape in range(first, end):
-        positions = positions_of(matches, batch, shape, shape + 1)
-        if owners[shape] != owners[first] or not spend(meter, width * len(positions)):
-            continue
-        places = np.flatnonzero(shown[batch.shapes[shape] : batch.shapes[shape + 1]])
-        while len(positions):
-            if used == len(rows):
-                rows, used = with_room(rows, meter)
-                if used == len(rows):
-                    return rows
-            size = min(len(positions), len(rows) - used)
-            _fill_rows(reader, layout, grouping, positions[:size], places, rows[used:])
-            positions, used = positions[size:], used + size
-    return summed_rows(rows[:used], meter)
-
-
-@kernel
-def _fill_rows(
-    reader: Reader, layout: Layout, grouping: Grouping, positions: Array, places: Array, rows: Array
-) -> None:
-    for row in range(len(positions)):
-        for column in range(len(places)):
-            rows[row, column] = (
-                value_at(reader, layout, grouping, positions[row] + places[column]) + 1
-            )
-        for column in range(len(places), rows.shape[1] - COUNT_COLUMNS):
-            rows[row, column] = 0
-        rows[row, -2], rows[row, -1] = 1, 0
-
-
-@kernel
 def _rank(
-    reader: Reader, tallying: Tallying, rows: Array, heap: Array, meter: Array
+    reader: Reader, tallying: Tallying, matches: Matches, entries: Array, heap: Array, meter: Array
 ) -> tuple[int, int]:
-    """Returns the heap's size, and the rows' total."""
-    width, size, total = rows.shape[1] - COUNT_COLUMNS, 0, 0
-    for row in range(len(rows)):
-        heap[0, COUNT] = count = get_count(rows, row)
+    """Returns the heap's size, and the entries' total."""
+    filler, size, total = heap[0, IDS:], 0, 0
+    least = 0 if len(tallying.is_allowed) else _least_listed(entries, len(heap) - 1)
+    for entry in range(len(entries)):
+        heap[0, COUNT] = count = entries[entry, TIMES]
         total += count
-        if count < threshold(heap, size):
+        if count < max(least, threshold(heap, size)) or not spend(meter, _OFFER_COST + len(filler)):
             continue
+        read_filler(reader, tallying.filling, matches, entries[entry, MATCH], filler)
         is_listed = True
-        for column in range(width):
-            value = signed(rows[row, column]) - 1
-            heap[0, IDS + column] = value + tallying.grouping.order_shift
-            is_listed &= value < 0 or is_among_allowed(tallying.is_allowed, value)
-        if is_listed and spend(meter, _OFFER_COST):
-            size = offer(reader, heap, size, width)
+        for column in range(len(filler)):
+            is_listed &= filler[column] < 0 or is_among_allowed(tallying.is_allowed, filler[column])
+            filler[column] += order_shift(tallying.filling.column)
+        if is_listed:
+            size = offer(reader, heap, size, len(filler))
     return size, total
+
+
+@kernel
+def _least_listed(entries: Array, k: int) -> int:
+    """None of the k best is rarer. It spares the heap the many that occur once or twice."""
+    by_count = np.zeros(_COUNTS_TOLD_APART, np.int64)
+    for entry in range(len(entries)):
+        by_count[min(entries[entry, TIMES], _COUNTS_TOLD_APART - 1)] += 1
+    least = _COUNTS_TOLD_APART - 1
+    while least and by_count[least] < k:
+        least, k = least - 1, k - by_count[least]
+    return least
+
+
+@borrowing_kernel
+def order_shift(column: int) -> int:
+    """For codes in a heap, which spells ids to compare them, but no negative numbers."""
+    return 0 if column == WORDS else _BELOW_ALL_IDS
 
 
 @borrowing_kernel

@@ -16,7 +16,8 @@ from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import COUNT_COLUMNS, set_count
 from headcount_service.native.words import Words, concatenate_words
-from headcount_service.store.layers import ENDS, Grouping, Layer, code_at, value_at
+from headcount_service.store.columns import code_at, ends_sentence
+from headcount_service.store.layers import Layer
 from headcount_service.store.reader import Reader
 from headcount_service.work import Work
 
@@ -33,7 +34,7 @@ class Pass(NamedTuple):
     """Over the n-grams of some text that have only the values that are wanted."""
 
     scope: Scope
-    grouping: Grouping
+    column: int
     numbers: Array
     """By value: what stands for it in a row, or -1."""
     order: int
@@ -49,7 +50,7 @@ def keywords_in_text(
     if words_only:
         is_wanted &= layers.are_words(side.layer)
     numbers = np.where(is_wanted, np.arange(len(counts)), -1)
-    own = Pass(side.part.scope, side.layer.grouping, numbers, order)
+    own = Pass(side.part.scope, side.layer.column, numbers, order)
     work.charge(_ROWS_A_TOKEN * (2 * own.scope.size + other.part.scope.size), 0)
     with side.part.text.store.reader() as reader:
         rows = frequent_ngrams(reader, own, contrast.min_count, work.meter)
@@ -59,7 +60,7 @@ def keywords_in_text(
         counts[counts >= contrast.min_count],
     )
     theirs = Pass(
-        other.part.scope, other.layer.grouping, _translated(numbers, side, other, work), order
+        other.part.scope, other.layer.column, _translated(numbers, side, other, work), order
     )
     firsts = ngrams[:, 0].searchsorted(np.arange(len(numbers) + 1))
     with other.part.text.store.reader() as reader:
@@ -96,8 +97,8 @@ def _next_ngram(reader: Reader, over: Pass, position: int, end: int, key: Array)
     """Moves `key` on, and returns the position after it, or -1. key[-1] counts its values."""
     layout = over.scope.layout
     while position < end:
-        number = over.numbers[value_at(reader, layout, over.grouping, position)]
-        if code_at(reader, layout, ENDS, position):
+        number = over.numbers[code_at(reader, layout, over.column, position)]
+        if ends_sentence(reader, layout, position):
             number, position = -1, position + 1  # The next is a mark too.
         for column in range(over.order - 1):
             key[column] = key[column + 1]

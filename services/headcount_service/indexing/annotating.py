@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -41,14 +41,14 @@ _ODD_FACTOR = 0x1E3779B97F4A7C15
 class _Annotating:
     chunk: int
     path: Path
-    first: int
-    last: int
-    """Past its last sentence."""
     given: list[str]
-    columns: list[list[str]]
+    names: list[str]
     annotator: Annotator | None
     lowercase: bool
     turkic: bool
+    first: int = 0
+    last: int = 0
+    """Past its last sentence."""
 
 
 def with_fitting_annotator(
@@ -82,7 +82,7 @@ def _look_foreign(chunks: Sequence[Done]) -> bool:
 
 
 def annotate(
-    stages: Stages, chunks: Sequence[Done], columns: list[list[str]], settings: BuildSettings
+    stages: Stages, chunks: Sequence[Done], names: list[str], settings: BuildSettings
 ) -> list[Done]:
     """Each is a file `.cells`, for some sentences of one `chunk`. They come in order."""
 
@@ -93,21 +93,17 @@ def annotate(
         for number, chunk in enumerate(chunks):
             offsets = offsets_of(Bundle(chunk.stem).read("lengths"))
             cuts = offsets.searchsorted([*range(0, offsets[-1], size), offsets[-1]])
-            for first, last in pairwise(np.unique(cuts).tolist()):
-                given = chunk.notes["layers"]
-                tasks.append(
-                    _Annotating(
-                        number,
-                        chunk.stem,
-                        first,
-                        last,
-                        given,
-                        columns,
-                        settings.annotator,
-                        settings.lowercase,
-                        settings.turkic,
-                    )
-                )
+            whole = _Annotating(
+                chunk=number,
+                path=chunk.stem,
+                given=chunk.notes["layers"],
+                names=names,
+                annotator=settings.annotator,
+                lowercase=settings.lowercase,
+                turkic=settings.turkic,
+            )
+            spans = pairwise(np.unique(cuts).tolist())
+            tasks += [replace(whole, first=first, last=last) for first, last in spans]
         return tasks
 
     return stages.run("Parsing" if settings.annotator else "Reading layers", _annotate, plan)
@@ -115,21 +111,22 @@ def annotate(
 
 def _annotate(task: _Annotating, stem: Path) -> Notes:
     sentences = read_sentences(task.path, task.given, task.first, task.last)
-    layers = {name: sentences.details.layer(name) for name in [HEAD, *chain(*task.columns)]}
+    layers = {name: sentences.details.layer(name) for name in [HEAD, *task.names]}
     parsed = _parsed(sentences, layers, task.annotator) if task.annotator else {}
     layers |= parsed
     offsets, arrays = offsets_of(sentences.lengths), dict[str, Array]()
     distances = [0 if name == NO_VALUE else int(name) for name in layers[HEAD].names]
     heads = np.array(distances, np.int32)[layers[HEAD].of_line]
     hashes = hash_words(Words.of(sentences.words)) * _ODD_FACTOR + heads
-    for number, names in enumerate(task.columns):
-        values, codes = _side_by_side([layers[name] for name in names])
-        if names == [LEMMA]:
+    for number, name in enumerate(task.names):
+        values = "\n".join(layers[name].names)
+        if name == LEMMA:
             values = normalise(values, lowercase=task.lowercase, turkic=task.turkic)
-        marks = ["\t".join([mark] * len(names)) for mark in (SENTENCE_START, SENTENCE_END)]
-        column = Labels([*marks, *composed(values).split("\n")], codes + len(marks))
+        marks = SENTENCE_START, SENTENCE_END
+        column = Labels([*marks, *composed(values).split("\n")], layers[name].of_line + len(marks))
         column.of_line[offsets[:-1]], column.of_line[offsets[1:] - 1] = 0, 1
-        arrays |= label_arrays(str(number), column)
+        used, codes = np.unique(column.of_line, return_inverse=True)
+        arrays |= label_arrays(str(number), Labels([column.names[code] for code in used], codes))
         hashes = hashes * _ODD_FACTOR + hash_words(Words.of(column.names))[column.of_line]
     write_bundle(stem.with_suffix(".cells"), None, heads=heads, **arrays)
     places = np.arange(len(hashes), dtype=np.int32)
@@ -157,15 +154,3 @@ def _parsed(
             changed[name] = Labels([*given.names, *found.names], given.of_line.copy())
             changed[name].of_line[is_wanted] = found.of_line + len(given.names)
     return changed
-
-
-def _side_by_side(layers: Sequence[Labels]) -> tuple[str, Array]:
-    """A line for each combination that occurs, with tabs between its values; and each token's."""
-    codes: Array
-    firsts: Array
-    codes = firsts = np.zeros(len(layers[0].of_line), np.int64)
-    for layer in layers:
-        pairs = codes * len(layer.names) + layer.of_line
-        _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
-    values = ([layer.names[code] for code in layer.of_line[firsts].tolist()] for layer in layers)
-    return "\n".join(map("\t".join, zip(*values, strict=True))), codes

@@ -123,7 +123,6 @@ def _contents(
             sentences=_sum(chunks, "sentences"),
             fields=sorted({name for chunk in chunks for name in chunk.notes["fields"]}),
             layers=layers.origins,
-            columns=layers.columns,
         )
         text_digest = layers.digest + sum(int(chunk.notes["digest"]) for chunk in chunks)
     return Contents(

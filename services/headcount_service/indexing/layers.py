@@ -1,9 +1,10 @@
 """From the chunks' layers to those of the index: number their values, and lay them out by shard."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,55 +18,70 @@ from headcount_service.indexing.stages import Done, Stages, outputs
 from headcount_service.indexing.suffixes import pieces_of
 from headcount_service.native.interning import intern
 from headcount_service.native.memory import Array
+from headcount_service.native.rows import offsets_of
 from headcount_service.native.words import Words, concatenate_words, decode_lines
-from headcount_service.store.layers import FAR, TAG_LAYERS, code_type
+from headcount_service.store.columns import FAR, IN_SHARD
 from headcount_service.store.text import ID_SHIFT
 
 _INPUT = "input"
 _BYTES_A_VALUE = 160
+_MOST_TAGS = 256
+_OF_A_LAYER = ("values", "firsts", "choices", "forms")
 
 
 @dataclass(frozen=True)
 class MadeLayers:
-    columns: list[list[str]] = field(default_factory=list)
     origins: dict[str, list[str]] = field(default_factory=dict)
     digest: int = 0
-    values: Path = Path()
+    tables: Path = Path()
     shards: Sequence[Path] = ()
 
     def lists(self) -> dict[str, Iterable[Iterable[Array]]]:
         """The index's further parts, as `store/layers.py` describes them."""
         if not self.origins:
             return {}
-        columns, shards = range(len(self.columns)), self.shards
+        layers, shards = range(len(self.origins.keys() - {HEAD})), self.shards
         return {
-            "values": [pieces_of(self.values, str(column)) for column in columns],
-            "forms": map(self._forms, columns),
-            "codes": [pieces_of(shard, f"codes of {n}") for shard in shards for n in columns],
+            **{
+                part: [pieces_of(self.tables, f"{part} {n}") for n in layers]
+                for part in _OF_A_LAYER
+            },
+            "numbers": [pieces_of(shard, f"numbers {n}") for shard in shards for n in layers],
             "heads": [pieces_of(shard, "heads") for shard in shards],
             "far_heads": [pieces_of(shard, "far_heads") for shard in shards],
         }
 
-    def _forms(self, column: int) -> Iterator[Array]:
-        forms: Array = np.zeros(0, np.int64)
-        for shard in self.shards:
-            forms = _distinct(np.append(forms, Bundle(shard).read(f"forms of {column}")))
-        yield forms
+
+class _Shard(NamedTuple):
+    text: Path
+    cells: list[Path]
+
+    def with_words(self, codes: Array) -> Array:
+        """Each token's id << 32 | code."""
+        pairs: Array = (Bundle(self.text).read("tokens") >> ID_SHIFT).astype(np.int64) << 32 | codes
+        return pairs
+
+    def codes(self, layer: int, values: Words) -> Array:
+        cells = list(map(Bundle, self.cells))
+        by_part = [Words.from_lines(part.read(f"values of {layer}")) for part in cells]
+        numbers = intern(concatenate_words([values, *by_part]))[1]
+        firsts = np.cumsum([len(words.spans) for words in (values, *by_part)])
+        pairs = zip(cells, firsts, strict=False)
+        return np.concatenate([numbers[at:][part.read(f"codes of {layer}")] for part, at in pairs])
 
 
 @dataclass(frozen=True)
 class _Numbering:
-    cells: list[Path]
-    columns: list[list[str]]
+    shards: list[_Shard]
+    names: list[str]
     task_bytes: int
 
 
 @dataclass(frozen=True)
 class _Storing:
-    text: Path
-    cells: list[Path]
-    columns: list[list[str]]
-    values: Path
+    shard: _Shard
+    layers: int
+    tables: Path
 
 
 def make_layers(
@@ -78,30 +94,31 @@ def make_layers(
     origins = _origins_of_input(origin, chunks) if shards else {}
     if not origins and not settings.annotator:
         return MadeLayers()
-    names = [name for name in {*origins, *(PARSED if settings.annotator else ())} if name != HEAD]
-    tags = [name for name in TAG_LAYERS if name in names]
-    columns = [[name] for name in sorted(names) if name not in tags] + ([tags] if tags else [])
-    annotated = annotate(stages, chunks, columns, settings)
-    by_chunk = defaultdict(list)
+    names = sorted({*origins, *(PARSED if settings.annotator else ())} - {HEAD}, key=_in_order)
+    annotated, by_chunk = annotate(stages, chunks, names, settings), defaultdict(list)
     for task, path in zip(annotated, cells := outputs(annotated, ".cells"), strict=True):
         by_chunk[task.notes["chunk"]].append(path)
         for name in task.notes["parsed"]:
             assert settings.annotator
             origins.setdefault(name, set()).add(settings.annotator.name)
-    numbering = _Numbering(cells, columns, stages.workers.task_bytes)
-    [values] = outputs(stages.run("Numbering layers", _number, lambda: [numbering]), ".values")
-
-    def plan() -> list[_Storing]:
-        return [
-            _Storing(text, [p for n in shard.notes["chunks"] for p in by_chunk[n]], columns, values)
-            for shard, text in zip(shards, outputs(shards, ".text"), strict=True)
-        ]
-
-    stored = outputs(stages.run("Storing layers", _store, plan), ".layers")
+    parts = [
+        _Shard(text, [path for number in shard.notes["chunks"] for path in by_chunk[number]])
+        for shard, text in zip(shards, outputs(shards, ".text"), strict=True)
+    ]
+    numbering = _Numbering(parts, names, stages.workers.task_bytes)
+    [tables] = outputs(stages.run("Numbering layers", _number, lambda: [numbering]), ".tables")
+    storing = [_Storing(part, len(names), tables) for part in parts]
+    stored = outputs(stages.run("Storing layers", _store, lambda: storing), ".layers")
     stages.used_up.extend(cells)
-    in_order = sorted(origins, key=lambda name: ((*PARSED, name).index(name), name))
+    held = sorted({*names, *origins}, key=_in_order)
     digest = sum(int(task.notes["digest"]) for task in annotated)
-    return MadeLayers(columns, {n: sorted(origins[n]) for n in in_order}, digest, values, stored)
+    return MadeLayers(
+        {name: sorted(origins.get(name, ())) for name in held}, digest, tables, stored
+    )
+
+
+def _in_order(name: str) -> tuple[int, str]:
+    return (*PARSED, name).index(name), name
 
 
 def _origins_of_input(origin: Origin, chunks: Sequence[Done]) -> dict[str, set[str]]:
@@ -115,46 +132,47 @@ def _origins_of_input(origin: Origin, chunks: Sequence[Done]) -> dict[str, set[s
 
 
 def _number(task: _Numbering, stem: Path) -> Notes:
-    arrays = {}
-    for column, names in enumerate(task.columns):
-        values = set[str]()
-        for path in task.cells:
-            values.update(decode_lines(Bundle(path).read(f"values of {column}")))
-            if len(values) * _BYTES_A_VALUE > task.task_bytes:
+    arrays: dict[str, Array] = {}
+    for layer, name in enumerate(task.names):
+        found = set[str]()
+        for path in (path for shard in task.shards for path in shard.cells):
+            found.update(decode_lines(Bundle(path).read(f"values of {layer}")))
+            if len(found) * _BYTES_A_VALUE > task.task_bytes:
                 raise HeadcountError(
-                    f"the layer {names[0]} has over {len(values):,} different values, which is "
+                    f"the layer {name} has over {len(found):,} different values, which is "
                     "more than --memory allows; raise it, or lower --workers"
                 )
-        arrays[str(column)] = Words.of(sorted(values)).text
-    write_bundle(stem.with_suffix(".values"), None, **arrays)
+        values = Words.of(sorted(found))
+        pairs: Array = np.zeros(0, np.int64)
+        for shard in task.shards if len(found) > _MOST_TAGS else ():
+            pairs = _distinct(np.append(pairs, shard.with_words(shard.codes(layer, values))))
+        words, codes = pairs >> 32, pairs & IN_SHARD
+        firsts = offsets_of(np.bincount(words))[:-1].astype(np.uint32)
+        parts = values.text, firsts, codes.astype(np.uint32), np.sort(codes << 32 | words)
+        arrays |= zip((f"{part} {layer}" for part in _OF_A_LAYER), parts, strict=True)
+    write_bundle(stem.with_suffix(".tables"), None, **arrays)
     return {}
 
 
 def _store(task: _Storing, stem: Path) -> Notes:
-    cells, words = list(map(Bundle, task.cells)), Bundle(task.text).read("tokens") >> ID_SHIFT
-    heads = np.concatenate([part.read("heads") for part in cells])
+    heads = np.concatenate([Bundle(path).read("heads") for path in task.shard.cells])
     far = np.flatnonzero(abs(heads) >= -FAR)
     arrays: dict[str, Array] = {"far_heads": np.stack([far, heads[far]], axis=1).ravel()}
     heads[far] = FAR
     arrays["heads"] = heads.astype(np.int8)
-    for column, names in enumerate(task.columns):
-        codes = _codes(cells, column, Words.from_lines(Bundle(task.values).read(str(column))))
-        # A tag has too many words to be found by them.
-        forms = codes[:0] if names[0] in TAG_LAYERS else codes.astype(np.int64) << 32 | words
-        arrays[f"codes of {column}"] = codes
-        arrays[f"forms of {column}"] = _distinct(forms).astype(np.int64)
+    for layer in range(task.layers):
+        values, firsts, choices, _ = (Bundle(task.tables).read(f"{p} {layer}") for p in _OF_A_LAYER)
+        numbers, most = task.shard.codes(layer, Words.from_lines(values)), 0
+        if len(choices):
+            sizes = np.diff(firsts, append=len(choices))
+            known, pairs = (
+                np.arange(len(firsts)).repeat(sizes) << 32 | choices,
+                task.shard.with_words(numbers),
+            )
+            numbers, most = known.searchsorted(pairs) - firsts[pairs >> 32], sizes.max() - 1
+        arrays[f"numbers {layer}"] = numbers.astype(np.min_scalar_type(most)).view(np.uint8)
     write_bundle(stem.with_suffix(".layers"), None, **arrays)
     return {}
-
-
-def _codes(cells: Sequence[Bundle], column: int, values: Words) -> Array:
-    by_part = [Words.from_lines(part.read(f"values of {column}")) for part in cells]
-    numbers = intern(concatenate_words([values, *by_part]))[1].astype(code_type(len(values.spans)))
-    firsts = np.cumsum([len(words.spans) for words in (values, *by_part)])
-    pairs = zip(cells, firsts, strict=False)
-    return np.concatenate(
-        [numbers[first:][part.read(f"codes of {column}")] for part, first in pairs]
-    )
 
 
 def _distinct(numbers: Array) -> Array:

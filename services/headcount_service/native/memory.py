@@ -89,6 +89,18 @@ def _byte_finder(relation: str) -> Any:
     return intrinsic(find)
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def bytes_alike(typing_context: Any, address: Any, other: Any) -> Any:
+    """A bit for each of the 64 bytes at an address, set if the other address has the same there."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = ir.VectorType(ir.IntType(8), 64).as_pointer()
+        both = [builder.load(builder.inttoptr(one, pointer), align=1) for one in arguments]
+        return builder.bitcast(builder.icmp_unsigned("==", *both), _INT64)
+
+    return types.int64(types.int64, types.int64), generate
+
+
 # A bit for each of the 64 bytes at an address, set if it is, or is at most, the given byte.
 bytes_equal, bytes_up_to = map(_byte_finder, ("==", "<="))
 # numba compiles + and * on the promise that they never overflow, which a hash breaks.

@@ -74,7 +74,10 @@ def _first_advice(query: str, longest: int, is_known: Callable[[str], bool]) -> 
     if quoted := _QUOTED.fullmatch(query):
         return Advice(_NO_QUOTES, quoted[1])
     if _BOUNDS.search(query):
-        return Advice("a gap is a star and its lengths, with a comma and no spaces", _BOUNDS.sub(r"*{\1,\2}", query))
+        return Advice(
+            "a gap is a star and its lengths, with a comma and no spaces",
+            _BOUNDS.sub(r"*{\1,\2}", query),
+        )
     if (plural := _UNSURE_PLURAL.search(query)) and is_known(word := plural[1]):
         return Advice("alternatives are whole words", _replaced(plural, f"{word}|{word}s"))
     if _OPTIONAL.search(query) and not _QUESTION.fullmatch(query):

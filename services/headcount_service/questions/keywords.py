@@ -31,6 +31,7 @@ from headcount_service.questions.question import (
     choice_of,
 )
 from headcount_service.questions.warming import Blanks
+from headcount_service.store.columns import WORDS
 from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Manifest
 from headcount_service.work import Work, spend
@@ -143,7 +144,7 @@ class KeywordsQuestion(IndexChoice):
     def warm(blanks: Blanks) -> None:
         reader = blanks.reader
         find_keywords(reader, reader, Contrast(1, 1, 1, 1), 1, blanks.flags, blanks.meter)
-        row, over = blanks.row, Pass(blanks.scope, blanks.grouping, blanks.row, 1)
+        row, over = blanks.row, Pass(blanks.scope, WORDS, blanks.row, 1)
         count_ngrams(reader, over, frequent_ngrams(reader, over, 1, blanks.meter), row)
         keyness_of(row, row, Contrast(1, 1, 1, 1))
 

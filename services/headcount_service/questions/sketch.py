@@ -26,6 +26,7 @@ from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import PatternQuestion
 from headcount_service.questions.question import ByLayer, MinCount
 from headcount_service.questions.warming import Blanks
+from headcount_service.store.columns import WORDS
 from headcount_service.store.layers import Layer
 from headcount_service.work import Work
 
@@ -87,9 +88,9 @@ class SketchQuestion(PatternQuestion):
 
     @staticmethod
     def warm(blanks: Blanks) -> None:
-        row, grouping, ranking = blanks.row, blanks.grouping, Ranking(0, 0, 0, 0, 0, False)
+        row, ranking = blanks.row, Ranking(0, 0, 0, 0, 0, False)
         gathering = neighbours.Gathering(
-            blanks.layout, blanks.batch, ranking, grouping, grouping, row, blanks.flags
+            blanks.layout, blanks.batch, ranking, WORDS, WORDS, row, blanks.flags
         )
         neighbours.rank_neighbours(
             blanks.reader, gathering, blanks.matches, blanks.rows, row, 0, blanks.meter

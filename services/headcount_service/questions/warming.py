@@ -4,26 +4,22 @@ import numpy as np
 
 from headcount_service.engine import matches
 from headcount_service.engine.disjoint import intersections
+from headcount_service.engine.distinct import Filling
 from headcount_service.engine.filtering import Bench, Scope
 from headcount_service.engine.frequencies import read_words
 from headcount_service.engine.globbing import find_matches
 from headcount_service.engine.lookup import Batch, fill_slots, look_up
 from headcount_service.engine.programs import no_programs
 from headcount_service.engine.subcorpus import count_values, measure_segments
-from headcount_service.engine.tally import Tallying, tally
+from headcount_service.engine.tally import Tallying, order_shift, tally
 from headcount_service.native.interning import hash_words, intern
 from headcount_service.native.letters import are_words
 from headcount_service.native.words import Words, byte_array
 from headcount_service.patterns.parsing import parse_patterns
 from headcount_service.patterns.patterns import Patterns
+from headcount_service.store.columns import WORDS, Layout, read_codes, read_heads
 from headcount_service.store.documents import EVERYTHING, NO_SEGMENTS, find_segments
-from headcount_service.store.layers import (
-    WORD_LAYER,
-    Layout,
-    read_codes,
-    read_heads,
-    vocabulary_words,
-)
+from headcount_service.store.layers import vocabulary_words
 from headcount_service.store.opening import warm_up_opening
 from headcount_service.store.reader import READER
 from headcount_service.store.tables import TABLES
@@ -44,10 +40,9 @@ class Blanks:
         self.meter = work.meter
         self.part = (0, 0, work.meter)
         """From the first query to the first."""
-        self.layout = Layout(np.zeros((0, 1, 1), np.int64), self.row, self.row, self.row)
+        self.layout = Layout(np.zeros((0, 1, 1), np.int64), self.row, self.rows, self.rows)
         self.scope = Scope(self.layout, EVERYTHING, self.rows, 0)
         self.matches = matches.Matches(0, 0, self.row, self.row)
-        self.grouping = WORD_LAYER.grouping
 
 
 def warm_plain_words(blanks: Blanks) -> Patterns:
@@ -76,11 +71,12 @@ def warm_searching(blanks: Blanks) -> None:
     intersections(batch, row, meter)
     job = matches.Job(blanks.scope, batch, no_programs(0), flags, True)
     matches.find_matches(reader, job, 0, 0, row, Bench(flags, meter))
-    tallying = Tallying(layout, batch, flags, row, blanks.grouping, flags)
+    tallying = Tallying(Filling(layout, batch, flags, WORDS, 0), row, flags)
     tally(reader, tallying, blanks.matches, np.zeros((0, 2), np.int64), rows, 0, meter)
     measure_segments(reader, layout, vocabulary_words(reader, flags), row, row)
-    count_values(reader, blanks.scope, blanks.grouping, row)
-    read_codes(reader, layout, 0, read_heads(reader, layout, row))
+    count_values(reader, blanks.scope, WORDS, row)
+    read_codes(reader, layout, 0, read_heads(reader, layout, row, 0), 0)
+    order_shift(WORDS)
     find_segments(NO_SEGMENTS, row)
     hash_words(Words.of([]))
     are_words(Words.of([]))

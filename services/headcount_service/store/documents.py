@@ -16,7 +16,7 @@ from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.native.words import LINE_FEED, Words, concatenate_words
 from headcount_service.store import text
-from headcount_service.store.layers import IN_SHARD, SHARD_SHIFT
+from headcount_service.store.columns import IN_SHARD, SHARD_SHIFT
 from headcount_service.store.opening import Store
 
 _BLOCK_SHIFT = 6

@@ -1,59 +1,56 @@
-"""The layers of kept text, and one way to read anything that a token has.
+"""The layers of kept text. Each of these is a further part of the index.
 
-Each is a further part of the index, with an array for each shard or column.
+values     for each layer   sorted lines, whose places are their codes
+numbers    for each shard and layer   1, 2 or 4 bytes a token
+heads      for each shard   int8 a token: the distance to its head, 0 for none, or FAR
+far_heads  for each shard   two int64 for each of those: its place, and the distance
+spacing    for each shard   a bit a token, set if no space follows it
 
-codes      1, 2 or 4 bytes a token   the place of its value in a column's `values`
-values     lines, sorted             a column's. That of the tags has them all, between tabs
-forms      int64, sorted             code << 32 | word id, for each word that has the value
-heads      int8 a token              the distance to its head: 0 for none, and FAR for a long one
-far_heads  two int64 each            the position and the distance of each of those
-spacing    a bit a token             set if no space follows it
+In a layer of up to 256 values, such as tags, a token's number is its code. Another, such as the
+lemmas, has few values for any one word. So a token's number only chooses among those:
 
-A *position* is a shard's number << 32, plus the token's place in that shard.
+firsts     for each layer   uint32 a word: where its choices start
+choices    for each layer   uint32 codes
+forms      for each layer   sorted int64: code << 32 | id, for each word that has the value
 """
 
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from headcount_common.corpora.layers import HEAD, WORD
-from headcount_common.kernels import borrowing_kernel, kernel
+from headcount_common.kernels import kernel
 from headcount_service.native.letters import alphanumerics, are_words, is_word
-from headcount_service.native.memory import Array, load32
+from headcount_service.native.memory import Array
 from headcount_service.native.rows import ranges_of
 from headcount_service.native.words import Words, decode_lines
 from headcount_service.store import text
+from headcount_service.store.columns import (
+    CHOICES,
+    ENDS,
+    FIRSTS,
+    HEADS,
+    IN_SHARD,
+    LAYERS,
+    MASK,
+    OFFSET,
+    SHARD_SHIFT,
+    SPACING,
+    TOKENS,
+    WIDTH,
+    WORDS,
+    Layout,
+    read_codes,
+    read_heads,
+)
 from headcount_service.store.opening import Store
-from headcount_service.store.reader import WORD_SPARE, Reader, at
+from headcount_service.store.reader import WORD_SPARE, Reader
 from headcount_service.store.vocabulary import spell, word_text
 
-TAG_LAYERS = ("upos", "xpos", "pos", "tag", "feats", "deprel")
-"""Their values combine in few ways, so they share one column."""
 _PUNCTUATION_TAGS = {"upos": ["PUNCT"], "xpos": ["HYPH", "NFP"], "deprel": ["punct"]}
-FAR = -128
-SHARD_SHIFT, IN_SHARD = 32, (1 << 32) - 1
-# The columns of every text. The stored ones follow.
-TOKENS, WORDS, ENDS, HEADS, SPACING, STORED = range(6)
-# A column's code lies at OFFSET + (place << WIDTH), and is `load32(...) >> SHIFT & MASK`.
-OFFSET, WIDTH, SHIFT, MASK = range(4)
-
-
-def code_type(values: int) -> np.dtype[Any]:
-    return np.min_scalar_type(max(values - 1, 0))
-
-
-class Layout(NamedTuple):
-    """What kernels need to read the columns."""
-
-    columns: Array
-    """By shard and column."""
-    sizes: Array
-    """Each shard's tokens."""
-    far_positions: Array
-    far_distances: Array
 
 
 class Values:
@@ -79,37 +76,15 @@ class Values:
         return found
 
 
-class Grouping(NamedTuple):
-    """A layer as kernels take it."""
-
-    column: int
-    of_code: Array
-    order_shift: int
-    """Added to a value in a heap. The heap spells ids to compare them, but not negative numbers."""
-
-
 class Layer(NamedTuple):
     name: str
     column: int
     values: Values | None = None
     """None for the words, which the vocabulary has."""
-    of_code: Array = np.zeros(0, np.int64)
-    """Where layers share a column: the value of each of its codes."""
 
     @property
     def is_word(self) -> bool:
         return self.values is None
-
-    @property
-    def grouping(self) -> Grouping:
-        return Grouping(self.column, self.of_code, 0 if self.is_word else -1 << 40)
-
-    def codes_of(self, values: Array) -> Array:
-        if not len(self.of_code):
-            return values
-        is_chosen = np.zeros(len(self.of_code), np.bool_)
-        is_chosen[values] = True
-        return np.flatnonzero(is_chosen[self.of_code])
 
 
 WORD_LAYER = Layer(WORD, WORDS)
@@ -119,8 +94,7 @@ class Layers:
     """Each part is read when it is first needed, and then kept."""
 
     def __init__(self, store: Store) -> None:
-        self._store, kept = store, store.manifest.text
-        self._columns, held = (kept.columns, kept.layers) if kept else ([], {})
+        self._store, held = store, store.manifest.text.layers if store.manifest.text else {}
         self.names = [WORD, *(name for name in held if name != HEAD)]
         self.has_heads = HEAD in held
         self._layers, self._forms = {WORD: WORD_LAYER}, dict[int, Array]()
@@ -128,25 +102,13 @@ class Layers:
 
     def __getitem__(self, name: str) -> Layer:
         if name not in self._layers:
-            number, names = next((n, own) for n, own in enumerate(self._columns) if name in own)
-            words, column = self._values[number], STORED + number
-            if len(names) == 1:
-                self._layers[name] = Layer(name, column, Values(words))
-            else:
-                cells = [line.split("\t")[names.index(name)] for line in words.strings()]
-                places = {value: place for place, value in enumerate(sorted(set(cells)))}
-                of_code = np.array([places[cell] for cell in cells], np.int64)
-                self._layers[name] = Layer(name, column, Values(Words.of(places)), of_code)
+            number = self.names.index(name) - 1
+            lines = self._store.read(self._store.places("values")[number])
+            self._layers[name] = Layer(name, LAYERS + number, Values(Words.from_lines(lines)))
         return self._layers[name]
 
-    @cached_property
-    def _values(self) -> list[Words]:
-        return [Words.from_lines(self._store.read(one)) for one in self._store.places("values")]
-
-    @cached_property
-    def most_codes(self) -> int:
-        """In any column."""
-        return max([2, self._store.manifest.words, *(len(words.spans) for words in self._values)])
+    def in_column(self, column: int) -> Layer:
+        return WORD_LAYER if column == WORDS else self[self.names[1 + column - LAYERS]]
 
     def size(self, layer: Layer) -> int:
         """The number of its values."""
@@ -167,7 +129,7 @@ class Layers:
     def forms(self, column: int, codes: Array) -> Array | None:
         """The sorted ids of the words that have one of these codes somewhere. None for tags."""
         if column not in self._forms:
-            place = self._store.places("forms")[column - STORED]
+            place = self._store.places("forms")[column - LAYERS]
             self._forms[column] = self._store.read(place, np.int64)
         if not len(forms := self._forms[column]):
             return None
@@ -179,35 +141,40 @@ class Layers:
         return ids
 
     @cached_property
+    def most_codes(self) -> int:
+        """No column has more. A layer with choices has no more values than those."""
+        return max([256, self._store.manifest.words, *self._store.places("choices")[:, 1].tolist()])
+
+    @cached_property
     def layout(self) -> Layout:
         store, shards = self._store, len(self._store.text_sizes)
-        columns = np.zeros((shards, STORED + len(self._columns), MASK + 1), np.int64)
+        columns = np.zeros((shards, LAYERS + len(self.names) - 1, CHOICES + 1), np.int64)
         columns[:, TOKENS : ENDS + 1, OFFSET] = store.text_places[:, text.TOKENS, :1]
-        columns[:, TOKENS, WIDTH:] = 2, 0, IN_SHARD
-        columns[:, WORDS, WIDTH:] = 2, text.ID_SHIFT, IN_SHARD
-        columns[:, ENDS, WIDTH:] = 2, text.CASE_BITS, 1
+        columns[:, TOKENS, WIDTH:FIRSTS] = 2, 0, IN_SHARD
+        columns[:, WORDS, WIDTH:FIRSTS] = 2, text.ID_SHIFT, IN_SHARD
+        columns[:, ENDS, WIDTH:FIRSTS] = 2, text.CASE_BITS, 1
         for column, name in (HEADS, "heads"), (SPACING, "spacing"):
             # One that is missing keeps the mask 0, and so reads as 0.
             if len(places := store.places(name)):
                 columns[:, column, OFFSET], columns[:, column, MASK] = places[:, 0], 0xFF
-        columns[:, STORED:, OFFSET] = store.places("codes")[:, 0].reshape(shards, -1)
-        for column, words in enumerate(self._values, STORED):
-            size = code_type(len(words.spans)).itemsize
-            columns[:, column, WIDTH:] = size // 2, 0, (1 << 8 * size) - 1
+        sizes, numbers = np.array(store.text_sizes, np.int64), store.places("numbers")
+        widths = numbers[:, 1].reshape(shards, -1) // sizes[:, None]
+        columns[:, LAYERS:, OFFSET] = numbers[:, 0].reshape(shards, -1)
+        columns[:, LAYERS:, WIDTH], columns[:, LAYERS:, MASK] = widths // 2, (1 << 8 * widths) - 1
+        for field, name in (FIRSTS, "firsts"), (CHOICES, "choices"):
+            offsets, lengths = store.places(name).T
+            columns[:, LAYERS:, field] = np.where(lengths, offsets, 0)
         far: list[Array] = [np.zeros((0, 2), np.int64)]
         for shard, place in enumerate(store.places("far_heads")):
-            far.append(store.read(place, np.int64).reshape(-1, 2))
-            far[-1][:, 0] += shard << SHARD_SHIFT
-        return Layout(columns, np.array(store.text_sizes, np.int64), *np.concatenate(far).T.copy())
+            places, distances = store.read(place, np.int64).reshape(-1, 2).T
+            far.append(np.stack([places, places + distances], axis=1) + (shard << SHARD_SHIFT))
+        arcs = np.concatenate(far)
+        return Layout(columns, sizes, arcs, arcs[arcs[:, 1].argsort(kind="stable"), ::-1].copy())
 
     def codes(self, column: int, positions: Array) -> Array:
         layout = self.layout
         with self._store.reader() as reader:
-            return read_codes(reader, layout, column, positions)
-
-    def values_at(self, layer: Layer, positions: Array) -> Array:
-        codes = self.codes(layer.column, positions)
-        return layer.of_code[codes] if len(layer.of_code) else codes
+            return read_codes(reader, layout, column, positions, 0)
 
     def are_joined(self, positions: Array) -> Array:
         """Whether no space follows each."""
@@ -219,48 +186,13 @@ class Layers:
         """A token without one has its own position."""
         layout = self.layout
         with self._store.reader() as reader:
-            return read_heads(reader, layout, positions)
+            return read_heads(reader, layout, positions, 0)
 
-    def spelled(self, layer: Layer, values: Array) -> list[str]:
+    def spelled(self, layer: Layer, codes: Array) -> list[str]:
         if layer.values is not None:
-            return layer.values.words.take(values).strings()
+            return layer.values.words.take(codes).strings()
         with self._store.reader() as reader:
-            return decode_lines(spell(reader, values.astype(np.int64)))
-
-
-@borrowing_kernel
-def code_at(reader: Reader, layout: Layout, column: int, position: int) -> int:
-    """A value ends in its checksum, so the four bytes are there whatever the code's width."""
-    columns, shard = layout.columns, position >> SHARD_SHIFT
-    offset = columns[shard, column, OFFSET] + (
-        (position & IN_SHARD) << columns[shard, column, WIDTH]
-    )
-    code: int = load32(at(reader, offset)) >> columns[shard, column, SHIFT]
-    return int(code & columns[shard, column, MASK])
-
-
-@borrowing_kernel
-def value_at(reader: Reader, layout: Layout, grouping: Grouping, position: int) -> int:
-    code = code_at(reader, layout, grouping.column, position)
-    return grouping.of_code[code] if len(grouping.of_code) else code
-
-
-@borrowing_kernel
-def opens_sentence(reader: Reader, layout: Layout, position: int) -> bool:
-    return not position & IN_SHARD or code_at(reader, layout, ENDS, position - 1) != 0
-
-
-@borrowing_kernel
-def head_at(reader: Reader, layout: Layout, position: int) -> int:
-    distance = np.int8(code_at(reader, layout, HEADS, position))
-    if distance != FAR:
-        return position + int(distance)
-    low, high = 0, len(layout.far_positions)
-    while high - low > 1:
-        middle = (low + high) >> 1
-        low, high = (middle, high) if layout.far_positions[middle] <= position else (low, middle)
-    head: int = position + layout.far_distances[low]
-    return head
+            return decode_lines(spell(reader, codes.astype(np.int64)))
 
 
 @kernel
@@ -269,19 +201,3 @@ def vocabulary_words(reader: Reader, alphanumeric: Array) -> Array:
     for word in range(reader.words):
         found[word] = is_word(alphanumeric, *word_text(reader, word, WORD_SPARE))
     return found
-
-
-@kernel
-def read_codes(reader: Reader, layout: Layout, column: int, positions: Array) -> Array:
-    codes = np.empty(len(positions), np.int64)
-    for place in range(len(positions)):
-        codes[place] = code_at(reader, layout, column, positions[place])
-    return codes
-
-
-@kernel
-def read_heads(reader: Reader, layout: Layout, positions: Array) -> Array:
-    heads = np.empty(len(positions), np.int64)
-    for place in range(len(positions)):
-        heads[place] = head_at(reader, layout, positions[place])
-    return heads

@@ -58,7 +58,6 @@ class KeptText(BaseModel):
     layers: dict[str, list[str]] = Field(
         {}, description="For each, where its values came from: `input`, or a parser's model."
     )
-    columns: list[list[str]] = Field([], description="The layers that are stored together.")
 
 
 class Contents(BaseModel):

@@ -112,8 +112,13 @@ def is_in_spare(reader: Reader, address: int) -> bool:
 
 @kernel
 def _copied(reader: Reader, offset: int, size: int, target: int) -> int:
-    for position in range(size):
-        store8(target + position, load8(at(reader, offset + position)))
+    done = 0
+    while done < size:
+        source = at(reader, offset + done)
+        piece = min(size - done, VALUE_BYTES - (offset + done) % VALUE_BYTES)
+        for position in range(piece):
+            store8(target + done + position, load8(source + position))
+        done += piece
     return target
 
 

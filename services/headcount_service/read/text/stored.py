@@ -13,8 +13,9 @@ from headcount_service.native.words import Words
 from headcount_service.read.lines import Details, Labels, Lines
 from headcount_service.read.pieces import Piece
 from headcount_service.store import text
+from headcount_service.store.columns import SHARD_SHIFT
 from headcount_service.store.documents import field_lines, segment_starts
-from headcount_service.store.layers import SHARD_SHIFT, Layers
+from headcount_service.store.layers import Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.originals import original_words, sources_at
 
@@ -63,7 +64,7 @@ def _read_piece(
 def _details(layers: Layers, positions: Array) -> Details:
     cells = {}
     for name in layers.names[1:]:
-        values, codes = np.unique(layers.values_at(layers[name], positions), return_inverse=True)
+        values, codes = np.unique(layers.codes(layers[name].column, positions), return_inverse=True)
         cells[name] = Labels(layers.spelled(layers[name], values), codes)
     if layers.has_heads:
         distances, codes = np.unique(layers.heads(positions) - positions, return_inverse=True)
