@@ -26,9 +26,9 @@ TOKENS, WORDS, ENDS, HEADS, SPACING, LAYERS = range(6)
 OFFSET, WIDTH, SHIFT, MASK, FIRSTS, CHOICES = range(6)
 FAR = -128
 """In place of a distance to a head that does not fit a byte."""
-_NEAR, _READ_TOGETHER = 127, 128
-TO_THE_MIDDLE = np.arange(_NEAR, -_NEAR - 64, -1).astype(np.int8)
-"""The distance that a dependent has, from _NEAR tokens before its head on."""
+NEAR, _READ_TOGETHER = 127, 128
+TO_THE_MIDDLE = np.arange(NEAR, -NEAR - 64, -1).astype(np.int8)
+"""The distance that a dependent has, from NEAR tokens before its head on."""
 
 
 class Layout(NamedTuple):
@@ -40,6 +40,8 @@ class Layout(NamedTuple):
     """Sorted rows of a dependent's position and its head's."""
     far_children: Array
     """The same, with the head first."""
+    may_have_far: Array
+    """By a head's position, in so many bits. It spares nearly all the search of `far_children`."""
     to_the_middle: Array = TO_THE_MIDDLE
 
 
@@ -144,10 +146,10 @@ def _head_of(layout: Layout, position: int, number: int) -> int:
 @borrowing_kernel
 def next_child(reader: Reader, layout: Layout, head: int, before: int) -> int:
     """The next dependent after one, or -1. With `before` at -1, the first. Far ones come last."""
-    is_far = before >= 0 and abs(before - head) > _NEAR
-    shard, first = head >> SHARD_SHIFT, head - _NEAR
+    is_far = before >= 0 and abs(before - head) > NEAR
+    shard, first = head >> SHARD_SHIFT, head - NEAR
     start = max(before + 1, first, shard << SHARD_SHIFT)
-    end = 0 if is_far else min(head + _NEAR + 1, (shard << SHARD_SHIFT) + layout.sizes[shard])
+    end = 0 if is_far else min(head + NEAR + 1, (shard << SHARD_SHIFT) + layout.sizes[shard])
     while start < end:
         offset = layout.columns[shard, HEADS, OFFSET] + (start & IN_SHARD)
         wanted = signed(layout.to_the_middle.ctypes.data) + start - first
@@ -156,6 +158,8 @@ def next_child(reader: Reader, layout: Layout, head: int, before: int) -> int:
         if bits and start < end and start != head:
             return int(start)
         start += bits != 0
+    if not layout.may_have_far[head & len(layout.may_have_far) - 1]:
+        return -1
     row = _first_row_past(layout.far_children, head, before if is_far else -1)
     if row < len(layout.far_children) and layout.far_children[row, 0] == head:
         return int(layout.far_children[row, 1])

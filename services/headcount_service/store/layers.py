@@ -169,7 +169,10 @@ class Layers:
             places, distances = store.read(place, np.int64).reshape(-1, 2).T
             far.append(np.stack([places, places + distances], axis=1) + (shard << SHARD_SHIFT))
         arcs = np.concatenate(far)
-        return Layout(columns, sizes, arcs, arcs[arcs[:, 1].argsort(kind="stable"), ::-1].copy())
+        by_head = arcs[arcs[:, 1].argsort(kind="stable"), ::-1].copy()
+        may_have_far = np.zeros(16 << len(arcs).bit_length(), np.bool_)
+        may_have_far[arcs[:, 1] % len(may_have_far)] = True
+        return Layout(columns, sizes, arcs, by_head, may_have_far)
 
     def codes(self, column: int, positions: Array) -> Array:
         layout = self.layout
