@@ -59,7 +59,7 @@ class DuckDbTokens:
         self._database = duckdb.connect(warm(kept(path, self._load)), read_only=True)
 
     def by_query(self, table: str, patterns: list[Pattern]) -> list[Top]:
-        return [self._database.execute(self._select(table, one)).fetchone() for one in patterns]
+        return [self._database.execute(self._select(table, one)).fetchall()[0] for one in patterns]
 
     def by_union(self, table: str, patterns: list[Pattern]) -> list[Top]:
         selects = (

@@ -13,13 +13,14 @@ from headcount_service.engine import programs as steps
 from headcount_service.engine.lookup import Batch
 from headcount_service.engine.programs import PASSED, REST, Programs, codes_of, passes, tests_of
 from headcount_service.engine.scanning import is_scanned
-from headcount_service.native.memory import Array
+from headcount_service.native.memory import Array, prefetch
 from headcount_service.store.columns import (
     ENDS,
     IN_SHARD,
     SHARD_SHIFT,
     WORDS,
     Layout,
+    address_of,
     bring_children_near,
     read_codes,
     read_heads,
@@ -91,9 +92,8 @@ def keep_matches(
     for slot in range(first, first if known.were_scanned else end):
         for step in range(*tests_of(programs, programs.of_slots[slot])):
             if is_scanned(layout, programs, step):
-                size = _keep_passing(
-                    reader, layout, programs, step, slot - first, found[:size], bench
-                )
+                ahead = slot - first
+                size = _keep_passing(reader, layout, programs, step, ahead, found[:size], bench)
     for slot in range(first, end):
         ids, ahead = batch.ids[batch.slots[slot] : batch.slots[slot + 1]], slot - first
         if programs.of_slots[slot] < 0 and len(ids) and not known.start <= slot < known.stop:
@@ -105,8 +105,9 @@ def keep_matches(
     for slot in range(first, end):
         condition, ahead = programs.of_slots[slot], slot - first
         if condition >= 0 and programs.conditions[condition, REST] != PASSED:
-            rest = programs.conditions[condition, REST]
-            size = _keep_by_steps(reader, layout, programs, rest, ahead, found[:size], bench.meter)
+            size = _keep_by_steps(
+                reader, layout, programs, condition, ahead, found[:size], bench.meter
+            )
         elif condition < 0 and slot + 1 < end and not known.start <= slot < known.stop - 1:
             ends = read_codes(reader, layout, ENDS, found[:size], ahead)
             size = _keep_among(found, ends, np.zeros(1, np.int64), False, bench)
@@ -156,14 +157,22 @@ def _keep_by_steps(
     reader: Reader,
     layout: Layout,
     programs: Programs,
-    step: int,
+    condition: int,
     ahead: int,
     found: Array,
     meter: Array,
 ) -> int:
     tokens, kept = np.empty(steps.MOST_DEPTHS, np.int64), 0
+    children = np.empty((steps.MOST_DEPTHS, layout.most_children), np.int64)
+    relatives = steps.Relatives(tokens, children, np.empty_like(tokens))
+    rest, columns = programs.conditions[condition, REST], steps.columns_of_rest(programs, condition)
     for place in range(len(found)):
-        bring_children_near(reader, layout, found[min(place + LOOK_AHEAD, len(found) - 1)] + ahead)
+        later = found[min(place + LOOK_AHEAD, len(found) - 1)] + ahead
+        bring_children_near(reader, layout, later)
+        for column in columns:
+            address = address_of(reader, layout, column, later)
+            prefetch(address - 16)
+            prefetch(address + 32)
         tokens[0], found[kept] = found[place] + ahead, found[place]
-        kept += passes(reader, layout, programs, step, tokens, meter)
+        kept += passes(reader, layout, programs, rest, relatives, meter)
     return kept

@@ -24,6 +24,7 @@ from headcount_service.engine.lookup import Batch
 from headcount_service.engine.occurrences import HIGH, LOW, SHARD, SHIFT, best_run, candidates
 from headcount_service.engine.plans import can_match
 from headcount_service.engine.programs import (
+    DEPTH,
     IS_HEAD,
     IS_NEGATED,
     OF_RELATIVE,
@@ -39,10 +40,11 @@ from headcount_service.store import text
 from headcount_service.store.columns import (
     SHARD_SHIFT,
     WORDS,
+    Layout,
     bring_children_near,
     code_at,
     head_at,
-    next_child,
+    list_children,
 )
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
@@ -176,7 +178,8 @@ def _source_of(reader: Reader, job: Job, shape: int, bench: Bench) -> _Source:
     best, least = _Source(_PASS, np.empty((0, 1), np.int64), 0, -1), scope.size
     for slot in range(first, end):
         for step in range(*tests_of(programs, programs.of_slots[slot])):
-            if is_scanned(scope.layout, programs, step) and not programs.steps[step, IS_NEGATED]:
+            is_telling = not (programs.steps[step, IS_NEGATED] or programs.steps[step, DEPTH])
+            if is_telling and is_scanned(scope.layout, programs, step):
                 least = scope.size // _TOKENS_A_CANDIDATE + 1
     if batch.slots[end] > batch.slots[first]:
         ranges = candidates(reader, batch, shape, bench.meter)
@@ -234,34 +237,32 @@ def _draw(
             found[used] = position = shifted + text.item(reader, suffixes, place)
             used += position >= base
         return found, used
+    words, tokens = codes_of(job.programs, source.step), np.empty(layout.most_children, np.int64)
     for place in range(low, high):
         later = text.item(reader, suffixes, min(place + LOOK_AHEAD, high - 1))
         bring_children_near(reader, layout, base + later)
-        relative, before = base + text.item(reader, suffixes, place), used
-        if source.kind == _HEADS:
-            token = _head_led_to(reader, job, source.step, relative, meter)
-        else:
-            token = next_child(reader, layout, relative, -1)
-        while token >= 0:
-            if token - source.offset >= base:
-                found = doubled(found) if used == len(found) else found
-                found[used], used = token - source.offset, used + 1
-            token = -1 if source.kind == _HEADS else next_child(reader, layout, relative, token)
-        if not spend(meter, _RELATIVES_COST * (2 + used - before)):
+        relative = base + text.item(reader, suffixes, place)
+        head = relative if source.kind == _CHILDREN else head_at(reader, layout, relative)
+        size = list_children(reader, layout, head, tokens)
+        if not spend(meter, _RELATIVES_COST * (2 + size)):
             break
+        if source.kind == _HEADS:
+            size = int(_first_with(reader, layout, tokens[:size], words) == relative)
+            tokens[0] = head
+        while len(found) <= used + size:
+            found = doubled(found)
+        for child in range(size):
+            found[used] = tokens[child] - source.offset
+            used += found[used] >= base
     return found, used
 
 
 @kernel
-def _head_led_to(reader: Reader, job: Job, step: int, token: int, meter: Array) -> int:
-    """Of a head's dependents with one of the test's words, only the first gives it. Else -1."""
-    layout, words = job.scope.layout, codes_of(job.programs, step)
-    head = head_at(reader, layout, token)
-    child = -1 if head == token else next_child(reader, layout, head, -1)
-    while child >= 0 and spend(meter, _RELATIVES_COST):
+def _first_with(reader: Reader, layout: Layout, children: Array, words: Array) -> int:
+    """Only this one leads to their head, so that no head comes twice."""
+    for child in children:
         if is_among(words, 0, len(words), code_at(reader, layout, WORDS, child)):
-            return head if child == token else -1
-        child = next_child(reader, layout, head, child)
+            return int(child)
     return -1
 
 

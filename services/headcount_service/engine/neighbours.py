@@ -22,7 +22,7 @@ from headcount_service.store.columns import (
     code_at,
     ends_sentence,
     head_at,
-    next_child,
+    list_children,
     opens_sentence,
 )
 from headcount_service.store.layers import Layer
@@ -115,13 +115,13 @@ def _gathered(
     """Sorted rows of a relation, a value and a count."""
     layout, batch, ranking, column, relations, _, _ = gathering
     rows: Array = np.empty((min(16 + 8 * total, _ROWS_AT_FIRST), 2 + COUNT_COLUMNS), np.uint32)
-    near: Array = np.empty(ranking.left + ranking.right + 16, np.int64)
+    near = np.empty(layout.most_children + 1, np.int64)
     used = 0
     for shape in range(batch.queries[query], batch.queries[query + 1]):
         length = batch.shapes[shape + 1] - batch.shapes[shape]
         for position in positions_of(matches, batch, shape, shape + 1):
             if ranking.of_arcs:
-                near, size = _relatives(reader, layout, position, near)
+                size = _relatives(reader, layout, position, near)
             else:
                 size = _window(reader, layout, ranking, position, length, near)
             if not spend(meter, _GATHERING_COST * size):
@@ -143,15 +143,11 @@ def _gathered(
 
 
 @kernel
-def _relatives(reader: Reader, layout: Layout, position: int, near: Array) -> tuple[Array, int]:
+def _relatives(reader: Reader, layout: Layout, position: int, near: Array) -> int:
     """First its head, if it has one."""
     near[0] = head_at(reader, layout, position)
-    child, size = next_child(reader, layout, position, -1), int(near[0] != position)
-    while child >= 0:
-        near = doubled(near) if size == len(near) else near
-        near[size], size = child, size + 1
-        child = next_child(reader, layout, position, child)
-    return near, size
+    heads = int(near[0] != position)
+    return heads + list_children(reader, layout, position, near[heads:])
 
 
 @borrowing_kernel

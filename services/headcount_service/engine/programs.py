@@ -10,7 +10,7 @@ from headcount_service.engine.lookup import Batch
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.patterns.conditions import HEAD
-from headcount_service.store.columns import IN_SHARD, WORDS, Layout, code_at, head_at, next_child
+from headcount_service.store.columns import IN_SHARD, WORDS, Layout, code_at, head_at, list_children
 from headcount_service.store.layers import Layers
 from headcount_service.store.reader import Reader
 from headcount_service.work import spend
@@ -23,7 +23,7 @@ PASSED, _FAILED = -1, -2
 # and perhaps a test of a relative's word.
 FIRST_TEST, END_TEST, REST, OF_RELATIVE, IS_HEAD = range(5)
 MOST_DEPTHS = 20
-_STEP_COST = 8
+_STEP_COST, _COLUMNS_FETCHED = 8, 3
 
 
 class Programs(NamedTuple):
@@ -33,6 +33,14 @@ class Programs(NamedTuple):
     steps: Array
     codes: Array
     """A test has those from LOW to HIGH."""
+
+
+class Relatives(NamedTuple):
+    """By depth: the token in hand, its children, and how many of those are still to be tried."""
+
+    tokens: Array
+    children: Array
+    left: Array
 
 
 def need_text(batch: Batch, programs: Programs | None) -> Array:
@@ -122,10 +130,15 @@ def _tests_of_the_head(check: Check) -> list[Check]:
 
 @borrowing_kernel
 def passes(
-    reader: Reader, layout: Layout, programs: Programs, step: int, tokens: Array, meter: Array
+    reader: Reader,
+    layout: Layout,
+    programs: Programs,
+    step: int,
+    relatives: Relatives,
+    meter: Array,
 ) -> bool:
-    """Whether tokens[0] does, from this step on. The other `tokens` are for its relatives."""
-    steps = programs.steps
+    """Whether the token at depth 0 does, from this step on."""
+    steps, tokens = programs.steps, relatives.tokens
     while step >= 0 and spend(meter, _STEP_COST):
         action, depth = steps[step, ACTION], steps[step, DEPTH]
         token = tokens[depth]
@@ -137,9 +150,11 @@ def passes(
             tokens[depth + 1] = head_at(reader, layout, token)
             goes_on = tokens[depth + 1] != token
         else:
-            before = -1 if action == _TO_FIRST_CHILD else tokens[depth + 1]
-            tokens[depth + 1] = next_child(reader, layout, token, before)
-            goes_on = tokens[depth + 1] >= 0
+            children = relatives.children[depth]
+            if action == _TO_FIRST_CHILD:
+                relatives.left[depth] = list_children(reader, layout, token, children)
+            relatives.left[depth] -= 1
+            tokens[depth + 1], goes_on = children[relatives.left[depth]], relatives.left[depth] >= 0
         step = steps[step, YES] if goes_on else steps[step, NO]
     return step == PASSED
 
@@ -165,3 +180,13 @@ def tests_of(programs: Programs, condition: int) -> tuple[int, int]:
 @kernel
 def codes_of(programs: Programs, step: int) -> Array:
     return programs.codes[programs.steps[step, LOW] : programs.steps[step, HIGH]]
+
+
+@kernel
+def columns_of_rest(programs: Programs, condition: int) -> Array:
+    """The first few that its other steps test. Those follow the plain tests, and end with REST."""
+    columns, used = np.empty(_COLUMNS_FETCHED, np.int64), 0
+    for step in range(tests_of(programs, condition)[1], programs.conditions[condition, REST] + 1):
+        if programs.steps[step, ACTION] == _TEST and used < len(columns):
+            columns[used], used = programs.steps[step, COLUMN], used + 1
+    return columns[:used]

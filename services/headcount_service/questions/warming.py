@@ -40,7 +40,9 @@ class Blanks:
         self.meter = work.meter
         self.part = (0, 0, work.meter)
         """From the first query to the first."""
-        self.layout = Layout(np.zeros((0, 1, 1), np.int64), self.row, self.rows, self.rows, self.flags)
+        self.layout = Layout(
+            np.zeros((0, 1, 1), np.int64), self.row, self.rows, self.rows, self.flags, 0
+        )
         self.scope = Scope(self.layout, EVERYTHING, self.rows, 0)
         self.matches = matches.Matches(0, 0, self.row, self.row)
 

@@ -26,8 +26,8 @@ TOKENS, WORDS, ENDS, HEADS, SPACING, LAYERS = range(6)
 OFFSET, WIDTH, SHIFT, MASK, FIRSTS, CHOICES = range(6)
 FAR = -128
 """In place of a distance to a head that does not fit a byte."""
-NEAR, _READ_TOGETHER = 127, 128
-TO_THE_MIDDLE = np.arange(NEAR, -NEAR - 64, -1).astype(np.int8)
+NEAR, _WINDOW, _READ_TOGETHER = 127, 256, 128
+TO_THE_MIDDLE = np.arange(NEAR, -_WINDOW, -1).astype(np.int8)
 """The distance that a dependent has, from NEAR tokens before its head on."""
 
 
@@ -42,6 +42,7 @@ class Layout(NamedTuple):
     """The same, with the head first."""
     may_have_far: Array
     """By a head's position, in so many bits. It spares nearly all the search of `far_children`."""
+    most_children: int
     to_the_middle: Array = TO_THE_MIDDLE
 
 
@@ -140,30 +141,28 @@ def read_heads(reader: Reader, layout: Layout, positions: Array, ahead: int) -> 
 def _head_of(layout: Layout, position: int, number: int) -> int:
     if np.int8(number) != FAR:
         return position + int(np.int8(number))
-    return int(layout.far_heads[_first_row_past(layout.far_heads, position, -1), 1])
+    return int(layout.far_heads[_first_row_from(layout.far_heads, position), 1])
 
 
 @borrowing_kernel
-def next_child(reader: Reader, layout: Layout, head: int, before: int) -> int:
-    """The next dependent after one, or -1. With `before` at -1, the first. Far ones come last."""
-    is_far = before >= 0 and abs(before - head) > NEAR
-    shard, first = head >> SHARD_SHIFT, head - NEAR
-    start = max(before + 1, first, shard << SHARD_SHIFT)
-    end = 0 if is_far else min(head + NEAR + 1, (shard << SHARD_SHIFT) + layout.sizes[shard])
-    while start < end:
-        offset = layout.columns[shard, HEADS, OFFSET] + (start & IN_SHARD)
-        wanted = signed(layout.to_the_middle.ctypes.data) + start - first
-        bits = bytes_alike(whole(reader, offset, 64, BLOCK_SPARE), wanted)
-        start += trailing_zeros(bits)
-        if bits and start < end and start != head:
-            return int(start)
-        start += bits != 0
-    if not layout.may_have_far[head & len(layout.may_have_far) - 1]:
-        return -1
-    row = _first_row_past(layout.far_children, head, before if is_far else -1)
-    if row < len(layout.far_children) and layout.far_children[row, 0] == head:
-        return int(layout.far_children[row, 1])
-    return -1
+def list_children(reader: Reader, layout: Layout, head: int, found: Array) -> int:
+    """Returns their number. `found` needs room for `most_children`."""
+    shard, used = head >> SHARD_SHIFT, 0
+    start = max(head - NEAR, shard << SHARD_SHIFT)
+    end = min(head + NEAR + 1, (shard << SHARD_SHIFT) + layout.sizes[shard])
+    offset = layout.columns[shard, HEADS, OFFSET] + (start & IN_SHARD)
+    distances = whole(reader, offset, _WINDOW, BLOCK_SPARE)
+    wanted = signed(layout.to_the_middle.ctypes.data) + start - (head - NEAR)
+    for place in range(0, _WINDOW, 64):
+        bits = bytes_alike(distances + place, wanted + place)
+        while bits:
+            found[np.uint64(used)] = child = start + place + trailing_zeros(bits)
+            bits, used = bits & bits - 1, used + ((child != head) & (child < end))
+    if layout.may_have_far[head & len(layout.may_have_far) - 1]:
+        far = layout.far_children
+        for row in range(_first_row_from(far, head), _first_row_from(far, head + 1)):
+            found[used], used = far[row, 1], used + 1
+    return used
 
 
 @borrowing_kernel
@@ -174,12 +173,9 @@ def bring_children_near(reader: Reader, layout: Layout, head: int) -> None:
 
 
 @borrowing_kernel
-def _first_row_past(rows: Array, first: int, second: int) -> int:
+def _first_row_from(rows: Array, position: int) -> int:
     low, high = 0, len(rows)
     while low < high:
         middle = (low + high) >> 1
-        is_past = (rows[middle, 0] > first) | (rows[middle, 0] == first) & (
-            rows[middle, 1] > second
-        )
-        low, high = (low, middle) if is_past else (middle + 1, high)
+        low, high = (low, middle) if rows[middle, 0] >= position else (middle + 1, high)
     return low

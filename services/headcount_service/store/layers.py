@@ -36,6 +36,7 @@ from headcount_service.store.columns import (
     IN_SHARD,
     LAYERS,
     MASK,
+    NEAR,
     OFFSET,
     SHARD_SHIFT,
     SPACING,
@@ -172,7 +173,8 @@ class Layers:
         by_head = arcs[arcs[:, 1].argsort(kind="stable"), ::-1].copy()
         may_have_far = np.zeros(16 << len(arcs).bit_length(), np.bool_)
         may_have_far[arcs[:, 1] % len(may_have_far)] = True
-        return Layout(columns, sizes, arcs, by_head, may_have_far)
+        most_far = int(np.unique(arcs[:, 1], return_counts=True)[1].max(initial=0))
+        return Layout(columns, sizes, arcs, by_head, may_have_far, 2 * NEAR + 1 + most_far)
 
     def codes(self, column: int, positions: Array) -> Array:
         layout = self.layout
