@@ -45,6 +45,7 @@ WORKLOADS = {
         Kind('[deprel="{}" & upos="{}" & head.upos="{}"]', ("deprel0", "upos0", "head_upos")),
     ],
 }
+_LAYOUTS = {"in_order": "One table in the text's order", "": "A sorted copy for each kind"}
 _CONTENT = ("NOUN", "VERB", "ADJ", "ADV")
 
 
@@ -72,7 +73,7 @@ def main(
         threads, top = core_count(), partial(client.top, k=K)
         entrants = [Entrant("Headcount", "", threads, top, _written, _our_figures)]
         for table, ask in product([*TABLES, ""], (peer.by_query, peer.by_union, peer.by_join)):
-            name, form = "One table" if table else "Sorted copies", f"{table} {ask.__name__}"
+            name, form = _LAYOUTS.get(table, "One sorted table"), f"{table} {ask.__name__}"
             entrants.append(Entrant(name, form, threads, partial(ask, table), list, _figures))
         print("| Batch | DuckDB has | Its best form | Headcount, ms | DuckDB, ms | Times as fast |")
         print("| --- | --- | --- | --: | --: | --: |")

@@ -2,7 +2,8 @@
 
 Values are numbers, uncompressed. Each row also has the next two tokens' columns and its head's, and
 a bit for each relation among its dependents, so no query joins the table to itself. The table is
-sorted by lemma and tags, or else there is a copy sorted for each kind of pattern.
+in the text's order, or sorted by lemma or by tags, or else there is a copy sorted for each kind of
+pattern.
 """
 
 from collections import defaultdict
@@ -19,7 +20,11 @@ from headcount_service.store.layers import Layers
 from headcount_service.store.opening import Store
 
 K = 20
-TABLES = {"by_lemma": "lemma0, upos0, upos1", "by_tags": "upos0, upos1, upos2, xpos0, deprel0"}
+TABLES = {
+    "in_order": "",
+    "by_lemma": "lemma0, upos0, upos1",
+    "by_tags": "upos0, upos1, upos2, xpos0, deprel0",
+}
 _LAYERS = ("word", "lemma", "upos", "xpos", "deprel")
 Top = tuple[int, list[int]]
 
@@ -117,7 +122,8 @@ class DuckDbTokens:
         with duckdb.connect(path, config={"force_compression": "uncompressed"}) as database:
             database.register("tokens", pa.table(columns))
             for name, order in TABLES.items():
-                database.execute(f"CREATE TABLE {name} AS FROM tokens ORDER BY {order}")
+                sorting = f"ORDER BY {order}" if order else ""
+                database.execute(f"CREATE TABLE {name} AS FROM tokens {sorting}")
             for kind in self._kinds:
                 order = ", ".join(kind.columns)
                 database.execute(

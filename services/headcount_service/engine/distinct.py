@@ -26,7 +26,7 @@ from headcount_service.work import spend
 
 # An entry: a key, how often it came, and the number of its first match among `Matches.positions`.
 _KEY, TIMES, MATCH = range(3)
-_BLOCK, _LOOK_AHEAD, _MOST_AT_FIRST = 1 << 10, 12, 1 << 17
+_BLOCK, _MOST_AT_FIRST = 1 << 9, 1 << 17
 _ODD = 0x2545F4914F6CDD1D
 # The price of room for an entry bounds the memory too.
 _ENTRY_COST = 16
@@ -113,11 +113,15 @@ def _home(slots: Array, key: int) -> int:
 @kernel
 def _count(keys: Array, first: int, slots: Array, entries: Array, used: int) -> int:
     """Returns the new number of entries."""
+    homes = np.empty(len(keys), np.int64)
     for row in range(len(keys)):
-        later = keys[np.uint64(min(row + _LOOK_AHEAD, len(keys) - 1))]
-        prefetch(signed(slots.ctypes.data) + 4 * _home(slots, later))
-        slot = _slot_of(slots, entries, keys[row], _home(slots, keys[row]))
-        used = _add(slots, entries, slot, keys[row], first + row, used)
+        homes[row] = _home(slots, keys[row])
+        prefetch(signed(slots.ctypes.data) + 4 * homes[row])
+    for home in homes:
+        prefetch(signed(entries.ctypes.data) + entries.strides[0] * (slots[np.uint64(home)] - 1))
+    for row in range(len(keys)):
+        _draft(entries, used, keys[row], first + row)
+        used = _add(slots, entries, _slot_of(slots, entries, homes[row], used), used)
     return used
 
 
@@ -134,33 +138,44 @@ def _count_unsure(
     both: Array,
 ) -> int:
     for row in range(len(keys)):
+        _draft(entries, used, keys[row], first + row)
         read_filler(reader, filling, matches, first + row, both[0])
-        slot = _slot_of(slots, entries, keys[row], _home(slots, keys[row]))
+        slot = _slot_of(slots, entries, _home(slots, keys[row]), used)
         while slots[slot]:
             read_filler(reader, filling, matches, entries[signed(slots[slot]) - 1, MATCH], both[1])
             if np.all(both[0] == both[1]):
                 break
-            slot = _slot_of(slots, entries, keys[row], slot + 1 & len(slots) - 1)
-        used = _add(slots, entries, slot, keys[row], first + row, used)
+            slot = _slot_of(slots, entries, slot + 1 & len(slots) - 1, used)
+        used = _add(slots, entries, slot, used)
     return used
 
 
 @borrowing_kernel
-def _slot_of(slots: Array, entries: Array, key: int, slot: int) -> int:
-    """From one on, the first that has this key or is empty."""
-    while slots[np.uint64(slot)] and entries[np.uint32(slots[np.uint64(slot)] - 1), _KEY] != key:
+def _draft(entries: Array, used: int, key: int, match: int) -> None:
+    """An empty slot stands for this entry, so that a new key takes no branch of its own."""
+    entry = np.uint64(used)
+    entries[entry, _KEY], entries[entry, TIMES], entries[entry, MATCH] = key, 0, match
+
+
+@borrowing_kernel
+def _entry_in(slots: Array, slot: int, used: int) -> int:
+    return min(np.uint32(slots[np.uint64(slot)] - 1), np.uint32(used))  # type: ignore[return-value]
+
+
+@borrowing_kernel
+def _slot_of(slots: Array, entries: Array, slot: int, used: int) -> int:
+    """From one on, the first that has the draft's key or is empty."""
+    while entries[_entry_in(slots, slot, used), _KEY] != entries[np.uint64(used), _KEY]:
         slot = slot + 1 & len(slots) - 1
     return slot
 
 
 @borrowing_kernel
-def _add(slots: Array, entries: Array, slot: int, key: int, match: int, used: int) -> int:
-    if slots[np.uint64(slot)]:
-        entries[np.uint32(slots[np.uint64(slot)] - 1), TIMES] += 1
-        return used
-    entries[used, _KEY], entries[used, TIMES], entries[used, MATCH] = key, 1, match
-    slots[np.uint64(slot)] = used + 1
-    return used + 1
+def _add(slots: Array, entries: Array, slot: int, used: int) -> int:
+    entry = _entry_in(slots, slot, used)
+    entries[entry, TIMES] += 1
+    slots[np.uint64(slot)] = entry + 1
+    return used + (entry == used)
 
 
 @kernel
