@@ -481,7 +481,9 @@ function camelCased(value) {
   if (value === null || typeof value !== "object") return value;
   const renamed = {};
   for (const name in value) {
-    renamed[camelCase(name)] = NAMED_BY_USERS.includes(name) ? value[name] : camelCased(value[name]);
+    renamed[camelCase(name)] = NAMED_BY_USERS.includes(name)
+      ? value[name]
+      : camelCased(value[name]);
   }
   return renamed;
 }

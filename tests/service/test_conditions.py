@@ -365,6 +365,7 @@ def test_a_faulty_pattern_costs_only_itself(index, query, cause):
     [
         ('[upos="verb"]', 'some have upos="verb"%c'),
         ('[upos="NN"]', "only ADP DET NOUN PART PUNCT VERB X"),
+        ('[lemma="gave"]', 'some have word="gave"'),
         ('[lemma="gi*"]', r"any letters are .*"),
         ('[feats="Tense=Past"]', 'feats=".*Tense=Past.*"'),
         ('[lemma="give"] zzz{1,2}', "has no word “zzz”"),

@@ -52,11 +52,13 @@ class Examples(NamedTuple):
 
 
 _CONTEXT = ("left", "match", "right")
+_Layers = dict[str, list[str | int | None]]
 _DETAILS = ("joined", "layers", "fields")
 
 
-def _of_example(name: str, kind: Any, meaning: str = "", key: str = "") -> Column:
-    return Column(name, kind, f"results.examples.{key or name}", meaning, ROWS, in_table=False)
+def _of_example(name: str, kind: Any, meaning: str = "", key: str = "", **more: Any) -> Column:
+    place = f"results.examples.{key or name}"
+    return Column(name, kind, place, meaning, ROWS, in_table=False, **more)
 
 
 class Concordance(Records[Examples]):
@@ -71,8 +73,8 @@ class Concordance(Records[Examples]):
         *(Column(name, str, rows=ROWS) for name in _CONTEXT),
         _of_example("source", str)._replace(in_table=True),
         _of_example("joined", list[int], "The places of the tokens that no space follows."),
-        _of_example("layers", dict[str, list[str | int | None]], "A head is a token's place."),
-        _of_example("fields", dict[str, str | None], "Its document's."),
+        _of_example("layers", _Layers, "A head is a token's place.", only_if_true=True),
+        _of_example("fields", dict[str, str | None], "Its document's.", only_if_true=True),
         *READING,
     )
 
@@ -88,8 +90,8 @@ class Concordance(Records[Examples]):
     def _example(self, row: int) -> Example:
         example = Example(*self._fields(row, "sentence", "start", "end", "source"))
         for name in _DETAILS:
-            if name in self.values:
-                setattr(example, name, self._listed[name][row])
+            if name in self.values and (detail := self._listed[name][row]):
+                setattr(example, name, detail)
         return example
 
     @cached_property

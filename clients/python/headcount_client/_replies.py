@@ -56,7 +56,7 @@ def _read(column: Column, reply: Reply) -> Array:
     if inner and column.rows:
         found = chain.from_iterable(result[inner[0]] for result in found)
     if column.only_if_true:
-        found = [inner[-1] in record for record in found]
+        found = [record.get(inner[-1]) or column.type() for record in found]
     elif inner:
         found = [record[inner[-1]] for record in found]
     values = np.array(found, object) if column.wide else objects(found)

@@ -45,7 +45,7 @@ class Column(NamedTuple):
     """Each query has a list of values, such as one for each index, and all lists are as long."""
     in_table: bool = True
     only_if_true: bool = False
-    """JSON leaves it out where it is false."""
+    """JSON leaves it out where it is false or empty."""
 
     @property
     def is_figure(self) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from headcount_common.corpora.layers import LEMMA
+from headcount_common.corpora.layers import LEMMA, WORD
 from headcount_service.engine.code_sets import Among, Check, Coder, words_of
 from headcount_service.engine.occurrences import SEARCH_COST
 from headcount_service.engine.programs import Compiler, Programs
@@ -76,6 +76,8 @@ class Coding:
             return f", but some have {test.written[:80]}%c, in another letter case"
         if test.value.endswith("*") and not test.value.endswith(".*"):
             return "; in a condition, any letters are .*"
+        if test.layer == LEMMA and not self._coder.codes_of(replace(test, layer=WORD)).is_empty:
+            return f', but some have word="{test.value[:80]}"'
         if layer.values is None or test.layer == LEMMA:
             return ""
         if test.layer == "feats":

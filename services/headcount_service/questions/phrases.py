@@ -13,7 +13,7 @@ from headcount_service.questions.trying import Trying
 _QUERIES_TRIED, _LONGEST_PATTERN = 100, 200
 # Two words are a phrase if it has so many of the rarer one's uses. It is a surprise if the other
 # alternatives go with the word beside them less often by this factor.
-_SHARE_OF_A_PHRASE, _SURPRISE = 0.02, 100
+_SHARE_OF_A_PHRASE, _SURPRISE = 0.02, 40
 
 
 class _Suspect(NamedTuple):
