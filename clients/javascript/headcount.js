@@ -317,7 +317,7 @@ export class Client {
 }
 
 /** [left, match, right] of one of `examples`, each as it was spaced. */
-export function inContext({ tokens, start, end, joined = [] }) {
+export function inContext({ tokens, start, end, joined }) {
   const spaced = tokens.map((token) => `${token} `);
   for (const place of joined) spaced[place] = tokens[place];
   const parts = [spaced.slice(0, start), spaced.slice(start, end), spaced.slice(end)];
