@@ -27,7 +27,7 @@ def test_the_documented_reply(kept, news):
         two = http.post("/v1/examples", json={"queries": ["a", "b"], "cursor": 1, "index": "index"})
     assert "belongs to one query" in two.json()["error"]["message"]
     example = {"tokens": [*FLOODS[:-1].split(), "."], "start": 1, "end": 4, "source": "text.txt"}
-    assert reply["results"] == [{"total": 1, "examples": [example]}]
+    assert reply["results"] == [{"total": 1, "examples": [example | {"joined": [14]}]}]
     assert refusal.status_code == 422 and "--keep-text" in refusal.json()["error"]["message"]
 
 

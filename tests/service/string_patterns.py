@@ -50,7 +50,8 @@ def shapes(pattern):
 
 
 def matches(counts, pattern, fold=str):
-    """Each shape with each n-gram that it matches, and that n-gram's count."""
+    """Each n-gram with the first shape that matches it, and its count."""
+    seen = set()
     for shape in shapes(pattern):
         tests = [
             slot
@@ -62,7 +63,9 @@ def matches(counts, pattern, fold=str):
                 not test or test.fullmatch(fold(word))
                 for test, word in zip(tests, ngram, strict=True)
             ):
-                yield shape, ngram, count
+                if ngram not in seen:
+                    yield shape, ngram, count
+                seen.add(ngram)
 
 
 def _varies(slot):

@@ -13,6 +13,7 @@ from headcount_service.engine.resolver import Resolver
 from headcount_service.errors import QueryError, WorkLimitError
 from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.patterns.notation import slots_of, written
+from headcount_service.store.layers import Layers
 from headcount_service.store.opening import Store
 from headcount_service.sweep import sweep
 from headcount_service.work import Work
@@ -50,7 +51,9 @@ def store(make_index):
 
 
 def look_up(store, queries, *, tokenize=None, report=True, work=None):
-    return Resolver(store).look_up(queries, tokenize, False, work or Work(), report=report)
+    return Resolver(store, Layers(store)).look_up(
+        queries, tokenize, False, work or Work(), report=report
+    )
 
 
 @given(st.lists(st.sampled_from([*COUNTS, *CAUSES])), st.sampled_from([None, True]))
@@ -118,7 +121,7 @@ def test_a_sum_past_64_bits_fails_its_own_query(tmp_path):
     asked, ranking = look_up(store, ["a", "b"]), Ranking(0, 1, 0, 1, 2**62, False)
     totals, letters = count_all(store, asked.batch, Work()), Allowed().alphanumerics
     found = find_collocates(store, asked.batch, totals, ranking, 3, letters, Work(), asked.failures)
-    assert (list(asked.failures), found.offsets.tolist()) == ([0], [0, 0, 1])
+    assert (list(asked.failures), found[0].tolist()) == ([0], [0, 0, 1])
 
 
 def test_a_sweep_reports_too(tmp_path):
@@ -145,4 +148,7 @@ def test_a_sweep_reports_too(tmp_path):
     ],
 )
 def test_a_glob_is_split_as_a_word_is(store, query, split):
-    assert written(Resolver(store).tokenizer.split_globs(slots_of(query), 0, Work())) == split
+    assert (
+        written(Resolver(store, Layers(store)).tokenizer.split_globs(slots_of(query), 0, Work()))
+        == split
+    )

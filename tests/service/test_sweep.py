@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from headcount_service.indexing import BuildSettings, Format, import_counts
 from headcount_service.sweep import one_pass, sweep
-from tests.service import brute_force
+from tests.service import annotated, brute_force
 from tests.service.asking import Index
 from tests.service.test_build import HEADCOUNT
 from tests.service.test_query import batches
@@ -37,6 +37,22 @@ def test_a_sweep_answers_as_the_index_does(files, patterns, k):
     assert swept.counts.tolist() == tops.total.tolist()
     assert swept.distinct == tops.distinct.tolist()
     assert swept.top == [brute_force.listed(tops, query) for query in range(len(patterns))]
+
+
+@given(st.lists(annotated.patterns(["word"], longest=5), min_size=1, max_size=4), st.booleans())
+def test_groups_and_repeats_are_swept_and_conditions_refused(tmp_path_factory, batch, variants):
+    sentences = annotated.corpus(1)
+    counts = brute_force.count_ngrams(" ".join(t["word"] for t in s.words) for s in sentences)
+    path = tmp_path_factory.getbasetemp() / "groups.tsv"
+    path.write_text("".join(f"{' '.join(ngram)}\t{n}\n" for ngram, n in counts.items()), "utf-8")
+    queries, reading = [one.text for one in batch], BuildSettings().reading(Format.TSV)
+    swept = sweep(queries, [path], reading, k=10_000, variants=variants)
+    for position, pattern in enumerate(batch):
+        if "=" in pattern.text:
+            assert "needs an index" in swept.failures[position].cause
+        else:
+            total = len(annotated.matches(sentences, pattern))
+            assert swept.counts[position] == sum(n for _, n in swept.top[position]) == total
 
 
 def run(*arguments):

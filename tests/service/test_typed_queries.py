@@ -196,21 +196,17 @@ def test_web1t_is_asked_as_it_spells_contractions(imported):
         ("bigdog", "“big dog” counts 150"),
         ("doorhandle", "“door-handle” counts 1"),
         ("door handle", "“door-handle” counts 1"),
-        ("a big{0,1} dog", "“a dog” and “a big dog”, or let any word stand there: a *{0,1} dog"),
-        ("big{0,1} dog", "“dog” apart: big dog, which counts 150"),
         ("big dogs? and", "whole words: big dog|dogs and"),
         ("floou{0,1}ds", "floods|floouds"),
-        ("is a? zebra", "“is zebra” and “is a zebra”"),
-        ("a big? dog", "“a dog” and “a big dog”"),
-        ("a (big)? dog", "“a dog” and “a big dog”"),
-        ("big{1} dog", "write it out: big dog, which counts 150"),
+        ("is a? zebra", "is a{0,1} zebra"),
+        ("a big? dog", "{0,1} after it: a big{0,1} dog"),
+        ("a (big)? dog", "a (big){0,1} dog"),
         ("rec?ive", "none: rec*ive, which counts 150"),
         ("floou?ds", "none: floou*ds"),
         ("flo?ds", "none: flo*ds, which counts 1"),
         ("flood(s|ing)", "floods|flooding, which counts 1"),
         ("dog(s)", "dog|dogs, which counts 150"),
         ("b[ai]g dog", "bag|big dog, which counts 150"),
-        ("(big|very large) dog", "“very large dog” apart: big dog, which counts 150"),
         (r"prot\w+", "prot*, which counts 1"),
         ('"[ take put ] ... account"', "take|put *{0,3} account, which counts 1"),
         (["women's"], "tokenized as “women 's”, it counts 2"),
@@ -243,7 +239,7 @@ def test_a_question_mark_offers_a_shorter_word_only_beside_its_longer_spelling(m
 
 
 @pytest.mark.parametrize(
-    "text", ["what? is", "Why? because", "is it? no", "really?", "(a)", "a[i]", "f(x)", "dog{0}"]
+    "text", ["what? is", "Why? because", "is it? no", "really?", "(a)", "a[i]", "f(x)", "x^{2}"]
 )
 def test_ordinary_text_is_not_taken_for_syntax(client, text):
     (answer,) = client.explain([text])

@@ -53,7 +53,6 @@ class Examples(NamedTuple):
 
 _CONTEXT = ("left", "match", "right")
 _Layers = dict[str, list[str | int | None]]
-_DETAILS = ("joined", "layers", "fields")
 
 
 def _of_example(name: str, kind: Any, meaning: str = "", key: str = "", **more: Any) -> Column:
@@ -89,7 +88,8 @@ class Concordance(Records[Examples]):
 
     def _example(self, row: int) -> Example:
         example = Example(*self._fields(row, "sentence", "start", "end", "source"))
-        for name in _DETAILS:
+        example.joined = self._listed["joined"][row]
+        for name in "layers", "fields":
             if name in self.values and (detail := self._listed[name][row]):
                 setattr(example, name, detail)
         return example

@@ -22,7 +22,7 @@ _MARK = re.compile(r"\\(.)|(\*+)|\|")
 REPEAT = r"\{(?=[0-9,])[0-9]{0,9},?[0-9]{0,9}\}"
 _GAP = re.compile(rf"\*{REPEAT}")
 # `x^{2}` is TeX, and `[]{0,2}` and `.{0,2}` are other tools' gaps.
-REPEATED_TOKEN = re.compile(rf"(?!(?:\*|\[\]|\.)\{{)(.*[^\\^_|])({REPEAT})")
+REPEATED_TOKEN = re.compile(rf"(?!(?:\\?\*|\[\]|\.)\{{)(.*[^\\^_|])({REPEAT})")
 _LOOKS_LIKE_NOTATION = re.compile(rf"(?={OPENING}|(?<=[^\\]){REPEAT}\Z)")
 
 
