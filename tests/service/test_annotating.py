@@ -64,6 +64,19 @@ def test_the_inputs_own_layers_stay_and_the_parser_adds_the_rest(built, name, co
     assert index.manifest.text.layers["xpos"] == ["input"]
 
 
+def test_the_parser_is_given_nothing_but_words(built):
+    tagged = {"a.txt": "Her/PRP$ mills/NNS hurt/VBD her/PRP ./.\n" * 3}
+    for field in "word,tag", "tag":
+        assert "leave out --field" in built(tagged, "--annotate", "--field", field)
+    index = built(tagged, "--annotate", "--field", "word")
+    found = index.top(['[xpos="PRP$"]', '[xpos="PRP$|NNS"%c]', '[xpos="^PRP$"]'], 5)
+    assert [[fill for (fill,), _ in one.top] for one in found] == [
+        ["Her"],
+        ["Her", "mills"],
+        ["her"],
+    ]
+
+
 def test_parsed_and_unparsed_files_together(built):
     conllu = "1\tGo\tGO\tX\t_\t_\t0\troot\t_\t_\n2\ton\tON\tX\t_\t_\t1\tflat\t_\t_\n\n"
     index = built({"a.conllu": conllu, "b.txt": "It/PRP works/VBZ ./.\n"}, "--annotate")

@@ -366,6 +366,8 @@ def test_a_faulty_pattern_costs_only_itself(index, query, cause):
         ('[upos="verb"]', 'some have upos="verb"%c'),
         ('[upos="NN"]', "only ADP DET NOUN PART PUNCT VERB X"),
         ('[lemma="gave"]', 'some have word="gave"'),
+        ('([upos="VERB"] to)', 'leave them out: [upos="VERB"] to, which counts'),
+        ('([upos="VERB"])? to', '([upos="VERB"]){0,1} to, which counts'),
         ('[lemma="gi*"]', r"any letters are .*"),
         ('[feats="Tense=Past"]', 'feats=".*Tense=Past.*"'),
         ('[lemma="give"] zzz{1,2}', "has no word “zzz”"),
@@ -387,6 +389,18 @@ def test_an_index_without_layers_says_how_to_get_them(without_text):
             ask()
     with pytest.raises(QueryError, match="need the text"):
         without_text.counts(["give"], where={"genre": "news"})
+
+
+def test_an_empty_alternative(without_text):
+    assert (
+        len(set(without_text.counts(["(to|the|) part", "(|to|the) part", "(to|the)? part"]).counts))
+        == 1
+    )
+
+
+def test_classes_of_letters_are_charged(without_text):
+    with pytest.raises(WorkLimitError):
+        without_text.counts(['[word="g' + r"\w" * 100 + '"]'], work=Work(rows=1_000_000))
 
 
 def test_a_hostile_expression_takes_linear_time(make_index):

@@ -13,6 +13,8 @@ RECORDS = [
     {"genre": "café", "date": "2011-06", "score": -1, "by": "Lee", "when": "n.d."},
     {"genre": None, "date": "unknown", "score": 2.0, "by": "A."},
 ]
+RECORDS[0] |= {"day": 20110504, "vague": "2011"}
+RECORDS[1] |= {"day": 20111231, "vague": "2011-01-20"}
 
 
 @pytest.fixture
@@ -29,7 +31,8 @@ def built(headcount, tmp_path):
 @pytest.fixture
 def index(built):
     lines = (json.dumps(one | {"text": f"It is d{n} ."}) + "\n" for n, one in enumerate(RECORDS))
-    return built("a.jsonl", "".join(lines), "--keep-text", "--meta", "genre,date,score,by,when")
+    meta = "genre,date,score,by,when,day,vague"
+    return built("a.jsonl", "".join(lines), "--keep-text", "--meta", meta)
 
 
 def test_values_and_ranges(index):
@@ -54,6 +57,12 @@ def test_values_and_ranges(index):
         ({"date": "unknown"}, "3"),
         ({"year": "1990-2000"}, "0"),
         ({"decade": "2010s"}, "12"),
+        ({"year": "2010s"}, "12"),
+        ({"year": "1990s..2000s"}, "0"),
+        ({"day": 2011}, "01"),
+        ({"day": "20110505.."}, "1"),
+        ({"vague": "2011-01"}, "1"),
+        ({"vague": "2011"}, "01"),
         ({"month": "2011-06"}, "2"),
         ({"when.year": "2000.."}, "1"),
     ]:
@@ -82,6 +91,11 @@ def test_values_come_in_their_natural_order(index):
         ("year", ["1999", "2011", "unlabelled"]),
     ]:
         assert [part.value for part in index.counts(["is"], by=field).parts] == values
+
+
+def test_the_years_of_two_fields(index):
+    [example] = index.examples(["d0"], 1, fields=["year", "day.year"])[0].examples
+    assert example.fields == {"year": "1999", "day.year": "2011"}
 
 
 def test_a_zero_in_some_documents_gives_the_count_in_all(index):

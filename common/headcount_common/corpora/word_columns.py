@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from headcount_common.corpora.extracts import Extract, as_token
 from headcount_common.corpora.fields import find_name, listed, no_such_field
-from headcount_common.corpora.layers import HEAD, NO_VALUE
+from headcount_common.corpora.layers import HEAD, NO_VALUE, PARSED
 from headcount_common.corpora.opening import Opening
 from headcount_common.corpora.sections import Section, with_content
 from headcount_common.errors import InputError
@@ -46,7 +46,12 @@ class WordColumns:
     """The columns that fill `Document.layers`."""
 
     def chosen(self) -> list[int]:
-        return [self.find(field) for field in self.fields] or [self.word]
+        chosen = [self.find(field) for field in self.fields] or [self.word]
+        annotations = {self.layers[name] for name in PARSED if name in self.layers}
+        if self.layers and (chosen[1:] or chosen[0] in annotations):
+            cause = "--annotate keeps lemmas and tags beside the words; leave out --field"
+            raise InputError(self.opening.passage.source, None, cause)
+        return chosen
 
     def find(self, field: str, option: str = "--field") -> int:
         if field.isdecimal() and int(field[:9]):

@@ -162,7 +162,11 @@ class Coder:
         expression = test.value.replace(" ", "\xa0")
         expression = (index_spelling if is_text and manifest.tokenizer else composed)(expression)
         self._work.charge(_ROWS_A_TEST, 0)
-        if (literals := literals_in(expression)) is not None:
+        literals = literals_in(expression)
+        if "$" in expression and layer.values and not is_text:  # As in Penn's tag `PRP$`.
+            tags = expression.split("|")
+            literals = tags if len(layer.values.find(tags)) == len(tags) else literals
+        if literals is not None:
             self._work.charge(_ROWS_A_LITERAL * len(literals), 0)
             literals = [self._normalised(word) if is_text else word for word in literals]
             literals = [word for word in literals if word not in _MARKS]
@@ -179,6 +183,8 @@ class Coder:
         if literals is not None and not any_case:
             values = np.array(sorted(set(layer.values.find(literals))), np.int64)
         else:
+            if literals is not None:
+                expression = "|".join(map(conditions.escaped, literals))
             values = matcher(expression, folds, self._work)(layer.values.words)
             values = values[~np.isin(values, layer.values.find(_MARKS))]
         return Among(layer.column, values)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -37,10 +38,10 @@ class Field:
 
     def parts(self, is_chosen: Array) -> tuple[list[str], Array]:
         """The values that these segments have, in order; and each segment's place among them."""
-        labels = [UNLABELLED, *self.values[1:]]
-        held = {labels[value] for value in np.unique(self.of_segment[is_chosen]).tolist()}
-        places = {label: place for place, label in enumerate(sorted(held, key=_natural))}
-        return list(places), np.array([places.get(label, 0) for label in labels])[self.of_segment]
+        labels, ranks = self._in_order
+        held = np.zeros(len(labels), np.bool_)
+        held[ranks[self.of_segment[is_chosen]]] = True
+        return list(compress(labels, held)), (held.cumsum() - 1).clip(0)[ranks][self.of_segment]
 
     def having(self, wanted: Sequence[Value], work: Work) -> Array:
         """By segment: whether it has one of these values, or lies in one of these ranges."""
@@ -54,7 +55,7 @@ class Field:
         return found
 
     def _meant_by(self, text: str) -> Array | list[int]:
-        if self._is_of_dates and _DATE.fullmatch(text) and len(text) <= len("2011-05-04"):
+        if self._is_of_dates and _day(text) and len(text) <= len("2011-05-04"):
             return self._between(text, text)
         if places := self._places(text):
             return places
@@ -64,7 +65,7 @@ class Field:
             return self._between(text, text)
         if text.lower() == UNLABELLED:
             return [0]
-        values = listed(sorted(self.values[1:], key=_natural))
+        values = listed(self._in_order[0])
         raise QueryError(None, f"no document has the {self.name} {text[:80]!r}, only {values}")
 
     def _places(self, text: str) -> list[int]:
@@ -76,9 +77,9 @@ class Field:
     def _between(self, low: str, high: str) -> Array:
         bounds: tuple[float | None, float | None]
         if self._is_of_dates:
-            keys, bounds = self._days, (_day(low), _day(high, is_last=True))
+            spans, bounds = self._days, (_day(low), _day(high, is_last=True))
         elif self._is_of_numbers:
-            keys, bounds = self._numbers, (_number(low), _number(high))
+            spans, bounds = self._numbers, (_number(low), _number(high, is_last=True))
         else:
             odd = next((v for v in self._with_digits if not _day(v)), self.values[-1])
             raise QueryError(
@@ -91,7 +92,14 @@ class Field:
             example = "2011-05-04..2012" if self._is_of_dates else "1990..1999"
             cause = f"{low[:40]}..{high[:40]} is no range of {self.name}"
             raise QueryError(None, f"{cause}; give the least and then the greatest: {example}")
-        return np.flatnonzero((keys >= least) & (keys <= most))
+        return np.flatnonzero((spans[0] >= least) & (spans[-1] <= most))
+
+    @cached_property
+    def _in_order(self) -> tuple[list[str], Array]:
+        """The values as they are shown, and each one's place among those."""
+        labels = [UNLABELLED, *self.values[1:]]
+        places = {label: place for place, label in enumerate(sorted(set(labels), key=_natural))}
+        return list(places), np.array([places[label] for label in labels])
 
     @cached_property
     def _by_folded(self) -> dict[str, list[int]]:
@@ -112,15 +120,18 @@ class Field:
     @cached_property
     def _is_of_dates(self) -> bool:
         values = self._with_digits
-        return bool(values) and not self._is_of_numbers and all(map(_day, values))
+        could_be_numbers = self._is_of_numbers and not all(map(_DAY_AS_NUMBER.fullmatch, values))
+        return bool(values) and not could_be_numbers and all(map(_day, values))
 
     @cached_property
     def _numbers(self) -> Array:
-        return np.array(list(map(_number, self.values)), float)
+        return np.array([list(map(_number, self.values))], float)
 
     @cached_property
     def _days(self) -> Array:
-        return np.array(list(map(_day, self.values)), float)
+        """The first and the last that each may be."""
+        ends = ([_day(value, is_last=last) for value in self.values] for last in (False, True))
+        return np.array(list(ends), float)
 
 
 class Fields:
@@ -128,7 +139,7 @@ class Fields:
 
     def __init__(self, documents: Documents) -> None:
         self._documents, self.names = documents, documents.field_names
-        self._read: dict[tuple[str, str], Field] = {}
+        self._read: dict[str, Field] = {}
 
     def chosen(self, where: Where, work: Work) -> Array:
         """By segment. Each field must have one of its values."""
@@ -141,9 +152,12 @@ class Fields:
 
     def named(self, name: str, work: Work) -> Field:
         """A stored one, or the `month`, `year` or `decade` of one that has dates."""
-        stored, unit = key = self._source_of(_tidied(name))
+        stored, unit = self._source_of(_tidied(name))
+        key = f"{stored}.{unit}" if unit and "." in name else unit or stored
         if key not in self._read:
-            work.charge(_ROWS_A_SEGMENT * len(self._documents.ends), 0)
+            work.charge(
+                _ROWS_A_SEGMENT * len(self._documents.ends) + self._documents.field_bytes, 0
+            )
             values, of_segment = self._documents.field(stored)
             if unit:
                 derived = list(map(_UNITS[unit], values))
@@ -152,7 +166,7 @@ class Fields:
                     raise QueryError(None, f"{cause} {values[-1][:80]!r}")
                 places = {value: place for place, value in enumerate(dict.fromkeys(derived))}
                 values, of_segment = list(places), np.array([*map(places.get, derived)])[of_segment]
-            self._read[key] = Field(unit or stored, values, of_segment)
+            self._read[key] = Field(key, values, of_segment)
         return self._read[key]
 
     def _source_of(self, name: str) -> tuple[str, str]:
@@ -179,10 +193,11 @@ def _tidied(text: str) -> str:
     return composed(" ".join(text.split()))
 
 
-def _number(text: str) -> float | None:
-    """A decade, such as `1990s`, is its first year."""
-    found = _NUMBER.fullmatch(text)
-    return float(found[1] or found[2]) if found else None
+def _number(text: str, *, is_last: bool = False) -> float | None:
+    """For a decade, such as `1990s`, its first year or its last."""
+    if not (found := _NUMBER.fullmatch(text)):
+        return None
+    return float(found[1]) if found[1] else float(found[2]) + (9 if is_last else 0)
 
 
 def _day(text: str, *, is_last: bool = False) -> int | None:

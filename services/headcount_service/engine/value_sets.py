@@ -23,7 +23,8 @@ _COUNT = re.compile(r"\{(?:\d*,)?(\d{1,4}),?\}")
 # RE2's own know only ASCII.
 _CLASSES = {r"\w": r"\pL\pM\pN_", r"\d": r"\p{Nd}", r"\s": r"\s\p{Z}"}
 _LONGEST_EXPRESSION, _MOST_STATES = 1000, 5000
-_ROWS_AN_EXPRESSION, _ROWS_A_VALUE = 20_000, 10
+# A class of Unicode, such as its letters, is slow to compile.
+_ROWS_AN_EXPRESSION, _ROWS_A_CLASS, _ROWS_A_VALUE = 20_000, 40_000, 10
 _VALUES_AT_A_TIME = 1 << 14
 
 
@@ -77,10 +78,11 @@ def matcher(expression: str, any_case: bool, work: Work) -> Callable[[Words], Ar
     repeats = math.prod(max(int(count), 1) for count in _COUNT.findall(expression))
     states = min(len(expression) * repeats, _MOST_STATES)
     body = "".join(map(_for_all_letters, _PIECE.findall(expression)))
+    classes = min(body.lower().count("\\p") * repeats, _MOST_STATES)
 
     def matches(pattern: str, lines: Array, offsets: Array) -> Array:
         texts = from_bytes(lines, offsets)
-        work.charge(_ROWS_AN_EXPRESSION + 200 * states, 0)
+        work.charge(_ROWS_AN_EXPRESSION + 200 * states + _ROWS_A_CLASS * classes, 0)
         try:
             found = compute.match_substring_regex(texts, pattern, ignore_case=any_case)
         except pyarrow.ArrowInvalid as error:

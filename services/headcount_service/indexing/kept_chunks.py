@@ -101,6 +101,6 @@ def check_meta(chunks: Sequence[Done], meta: Sequence[str]) -> None:
         if find_name(kept, name) is None:
             seen = sorted({name for chunk in chunks for name in chunk.notes["field_names"]})
             raise NothingToResumeError(
-                f"no document has a field {name!r} for --meta to keep; "
+                f"no document has a field {name!r} with one short value for --meta to keep; "
                 f"choose among {listed([*seen, 'file', 'folder'])}"
             )

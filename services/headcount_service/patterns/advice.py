@@ -17,7 +17,8 @@ _GAP = re.compile(r"(?<!\S)(?:\.{2,}|…|\*{2,})(?!\S)|(?<=\w)(?:\.{3}|…)(?=\w
 _ANY_WORD = re.compile(r"(?<=\S )[?%+](?= \S)|(?<!\S)(?:_|\[\])(?!\S)|^\?(?= )|(?<=\w )\?$")
 _ANY_LETTERS = re.compile(r"(?<=[^\W\d])(?:\.[*+]|\\w[*+]|%)|(?:\.[*+]|\\w[*+]|%)(?=[^\W\d])")
 # `(not)?`, and `not?` within a phrase, unless that looks like a question.
-_OPTIONAL = re.compile(r"(?<!\S)(?:(\([\w' -]+\))\?(?!\S)|(\w[\w'|-]*)\?(?= [a-z]))")
+_OPTIONAL = re.compile(r"(?<!\S)(?:(\([\w' \ue000-]+\))\?(?!\S)|(\w[\w'|-]*)\?(?= [a-z]))")
+_NEEDLESS_BRACKETS = re.compile(r"(?<!\S)\((?=[^()|]*\ue000)(\S[^()|]*)\)(?!\S)")
 _QUOTED_TOKEN = re.compile(r"""(?<!\S)"(\w[\w'|-]*)"(?!\S)""")
 _CONDITION = re.compile(rf"(?={OPENING}){BRACKETED.pattern}", re.DOTALL)
 _HIDDEN = "\ue000"
@@ -82,6 +83,9 @@ def _first_advice(query: str, longest: int, is_known: Callable[[str], bool]) -> 
         return Advice("alternatives are whole words", _replaced(plural, f"{word}|{word}s"))
     if _OPTIONAL.search(query) and not _QUESTION.fullmatch(query):
         return Advice("what may be missing has {0,1} after it", _OPTIONAL.sub(r"\1\2{0,1}", query))
+    if _NEEDLESS_BRACKETS.search(query):
+        cause = "round brackets without a bar or a repeat are tokens, so leave them out"
+        return Advice(cause, _NEEDLESS_BRACKETS.sub(r"\1", query))
     if unsure := _UNSURE_LETTER.search(query):
         return _instead_of_unsure_letter(unsure, is_known)
     if _INNER_CHOICE.search(query):

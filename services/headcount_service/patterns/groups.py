@@ -37,6 +37,7 @@ _TELLING_BYTES, _OPENING_BYTES = byte_set(b"={|"), byte_set(b"[({")
 _MAY_OPEN = re.compile(r"\[|(?:^|[|}?])\(|(?<!^\*)\{[\d,]")
 _MARK = re.compile(rf"\\.|(?<![^\s(|)\]}}?])(?P<condition>{conditions.OPENING})|[()|]", re.DOTALL)
 _AFTER_A_GROUP = re.compile(rf"(?:{REPEAT}|[?+*])?(?:[\s()|[]|\Z)")
+_OPENS_A_WAY = re.compile(rf"\w|{conditions.OPENING}")
 _COUNTED = re.compile(REPEAT)
 _QUANTIFIER = re.compile(rf"(?:{REPEAT}|[?+*])(?=\s|\Z)")
 
@@ -109,7 +110,8 @@ def _is_group(text: str, marks: Sequence[_Mark]) -> bool:
     before = text[: marks[0].start][-1:]
     if (before.strip() and before not in "(|)]}?") or not _AFTER_A_GROUP.match(text, marks[-1].end):
         return False
-    return all(text[one.end : other.start].strip() for one, other in pairwise(marks))
+    ways = [text[one.end : other.start].strip() for one, other in pairwise(marks)]
+    return all(ways) or (any(ways) and all(map(_OPENS_A_WAY.match, filter(None, ways))))
 
 
 class _Level(NamedTuple):

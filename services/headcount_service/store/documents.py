@@ -82,6 +82,10 @@ class Documents:
         hashes = np.concatenate([hash_words(Words.from_lines(lines)) for lines in names])
         return offsets_of(hashes[1:] != hashes[:-1])
 
+    @cached_property
+    def field_bytes(self) -> int:
+        return int(self._store.places("fields")[:, 1].sum())
+
     def segments_at(self, positions: Array) -> Array:
         return find_segments(self.segments, positions)
 
