@@ -8,6 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from headcount.annotator import ParsingAnnotator
 from headcount_common.serving.bearer_tokens import add_token, revoke_token
 from headcount_service.library.versions import install, retire
 from tests.http.browser import (
@@ -26,9 +27,8 @@ from tests.support.servers import ServerProcess
 
 @pytest.fixture(scope="module")
 def site(news, pruned, make_index, tmp_path_factory):
-    text = make_index(
-        [*LINES, *["They raise money ."] * 25], keep_text=True, lowercase=True, order=2
-    )
+    lines, annotator = [*LINES, *["They raise money ."] * 25], ParsingAnnotator.of(None, None, None)
+    text = make_index(lines, keep_text=True, annotator=annotator, lowercase=True, order=2)
     with served(
         news, pruned, shutil.copytree(text, tmp_path_factory.mktemp("site") / "text")
     ) as service:

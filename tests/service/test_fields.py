@@ -37,12 +37,12 @@ def index(built):
 
 def test_values_and_ranges(index):
     for where, expected in [
-        ({"genre": "news"}, "1"),
+        ({"genre": "news"}, "01"),
         ({"GENRE": "NEWS"}, "01"),
         ({"genre": "cafe\u0301"}, "2"),
-        ({"genre": ["News", "unlabelled"]}, "03"),
-        ({"genre": "News, café"}, "02"),
-        ({"genre": "news|café", "score": "0.."}, "1"),
+        ({"genre": ["News", "unlabelled"]}, "013"),
+        ({"genre": "News, café"}, "012"),
+        ({"genre": "news|café", "score": "0.."}, "01"),
         ({"genre": []}, ""),
         ({"by": "Lee, A."}, "0"),
         ({"by": "Lee,A."}, "23"),
@@ -72,7 +72,7 @@ def test_values_and_ranges(index):
 
 def test_what_would_choose_the_wrong_documents_is_refused(index):
     for where, cause in [
-        ({"genre": "nwes"}, "no document has the genre 'nwes', only 'café', 'News', 'news'"),
+        ({"genre": "nwes"}, "no document has the genre 'nwes', only 'café', 'News', 'unlabelled'"),
         ({"genre": "news,blog"}, "the genre 'blog'"),
         ({"topic": "a"}, "no field 'topic', only 'by', 'date'"),
         ({"when": "1999..2011"}, "has '4 May 1999'.*ask for when.year"),
@@ -87,7 +87,7 @@ def test_what_would_choose_the_wrong_documents_is_refused(index):
 def test_values_come_in_their_natural_order(index):
     for field, values in [
         ("score", ["-1", "2", "10.5"]),
-        ("genre", ["café", "News", "news", "unlabelled"]),
+        ("genre", ["café", "News", "unlabelled"]),
         ("year", ["1999", "2011", "unlabelled"]),
     ]:
         assert [part.value for part in index.counts(["is"], by=field).parts] == values

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -48,7 +49,7 @@ class Field:
         is_wanted = np.zeros(len(self.values), np.bool_)
         for given in wanted:
             text = _tidied(str(given))
-            for one in [text] if self._places(text) else re.split(r" ?[,|] ?", text):
+            for one in [text] if _folded(text) in self._places else re.split(r" ?[,|] ?", text):
                 work.charge(_ROWS_A_CHOICE + len(self.values) // _ITEMS_A_ROW, 0)
                 is_wanted[self._meant_by(one)] = True
         found: Array = is_wanted[self.of_segment]
@@ -57,22 +58,14 @@ class Field:
     def _meant_by(self, text: str) -> Array | list[int]:
         if self._is_of_dates and _day(text) and len(text) <= len("2011-05-04"):
             return self._between(text, text)
-        if places := self._places(text):
+        if places := self._places.get(_folded(text)):
             return places
         if found := _RANGE.fullmatch(text) or _SPAN_OF_YEARS.fullmatch(text):
             return self._between(found[1], found[2])
         if _number(text) is not None and self._is_of_numbers:
             return self._between(text, text)
-        if text.lower() == UNLABELLED:
-            return [0]
         values = listed(self._in_order[0])
         raise QueryError(None, f"no document has the {self.name} {text[:80]!r}, only {values}")
-
-    def _places(self, text: str) -> list[int]:
-        """Letter case counts only between two values that differ in it."""
-        places = self._by_folded.get(text.casefold(), [])
-        exact = [place for place in places if self.values[place] == text] or places
-        return [0, *exact] if exact and text == UNLABELLED else exact
 
     def _between(self, low: str, high: str) -> Array:
         bounds: tuple[float | None, float | None]
@@ -97,21 +90,26 @@ class Field:
     @cached_property
     def _in_order(self) -> tuple[list[str], Array]:
         """The values as they are shown, and each one's place among those."""
-        labels = [UNLABELLED, *self.values[1:]]
-        places = {label: place for place, label in enumerate(sorted(set(labels), key=_natural))}
-        return list(places), np.array([places[label] for label in labels])
+        spellings = {
+            UNLABELLED if 0 in own else self.values[own[0]]: own for own in self._places.values()
+        }
+        labels, ranks = sorted(spellings, key=_natural), np.empty(len(self.values), np.int64)
+        for rank, label in enumerate(labels):
+            ranks[spellings[label]] = rank
+        return labels, ranks
 
     @cached_property
-    def _by_folded(self) -> dict[str, list[int]]:
+    def _places(self) -> dict[str, list[int]]:
+        """By folded value: those of its spellings, such as `News` and `news`."""
         places = defaultdict(list)
-        for place, value in enumerate(self.values[1:], 1):
-            places[value.casefold()].append(place)
+        for place, value in enumerate(self.values):
+            places[_folded(value or UNLABELLED)].append(place)
         return dict(places)
 
     @cached_property
     def _with_digits(self) -> list[str]:
         """The others, such as `unknown`, lie in no range."""
-        return [value for value in self.values if re.search("[0-9]", value)]
+        return [value for value in self.values if re.search(r"\d", value)]
 
     @cached_property
     def _is_of_numbers(self) -> bool:
@@ -193,9 +191,13 @@ def _tidied(text: str) -> str:
     return composed(" ".join(text.split()))
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def _number(text: str, *, is_last: bool = False) -> float | None:
     """For a decade, such as `1990s`, its first year or its last."""
-    if not (found := _NUMBER.fullmatch(text)):
+    if not (found := _NUMBER.fullmatch(_folded(text))):
         return None
     return float(found[1]) if found[1] else float(found[2]) + (9 if is_last else 0)
 

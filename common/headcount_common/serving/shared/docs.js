@@ -14,7 +14,7 @@ import { Task } from "./task.js";
  *   parameters?: {name: string, required: boolean, schema: Schema}[]}} Operation
  * @typedef {{paths: Record<string, Record<string, Operation>>,
  *   components: {schemas: Record<string, Schema>}}} OpenApi
- * @typedef {{name: string, lowercase: boolean, text: object | null}} Index
+ * @typedef {{name: string, lowercase: boolean, text: {layers: {head?: string[]}} | null}} Index
  */
 
 const LONGEST_REPLY_SHOWN = 20_000;
@@ -67,7 +67,9 @@ async function exampleOf(path, { examples, properties = {}, required = [] }, sig
     /** @type {Index[]} */
     const current = await client.indexes({ signal });
     const chosen =
-      (/examples|overlap/.test(path) && current.find((index) => index.text)) || current[0];
+      (/sketch/.test(path) && current.find((index) => index.text?.layers.head)) ||
+      (/examples|overlap/.test(path) && current.find((index) => index.text)) ||
+      current[0];
     fields.index = chosen?.name;
     const alike = current.findLast((index) => index.lowercase === chosen.lowercase);
     if (properties.reference) fields.reference = alike?.name;
