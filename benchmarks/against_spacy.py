@@ -2,7 +2,8 @@
 
 python -m benchmarks.against_spacy --data FOLDER [--model MODEL --index INDEX] [--peer NAME]
 
-spaCy runs without its entity recognizer, at the quickest of several batch sizes.
+spaCy runs without its entity recognizer, at the quickest of several batch sizes. A rate is
+that of all the runs together, so that the garbage collector's time counts too.
 """
 
 import os
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import harmonic_mean
 from typing import Annotated
 
 import typer
@@ -19,7 +20,7 @@ from threadpoolctl import threadpool_limits
 import headcount
 from headcount_common.files.passages import read_passages
 
-CHARACTERS, RUNS = 200_000, 5
+CHARACTERS, RUNS = 200_000, 6
 
 
 def main(
@@ -49,9 +50,9 @@ def main(
             for name, way in ways.items():
                 start = time.perf_counter()
                 rates[name].append(way(text) / (time.perf_counter() - start))
-    ours, *others = medians = [median(own[1:]) for own in rates.values()]
+    ours, *others = means = [harmonic_mean(own[1:]) for own in rates.values()]
     print("| Parser | Words a second |\n| --- | --: |")
-    for name, rate in zip(ways, medians, strict=True):
+    for name, rate in zip(ways, means, strict=True):
         print(f"| {name} | {rate:,.0f} |")
     print(f"\nHeadcount is {ours / max(others):.2f} times as fast as spaCy at its best.")
 

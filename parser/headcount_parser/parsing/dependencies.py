@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from headcount_client import Client
 from headcount_common.corpora import CorpusSettings
+from headcount_common.garbage import collector_paused
 from headcount_common.text.languages import ENGLISH
 from headcount_parser.errors import ModelError
 from headcount_parser.formats.arguments import items_of, unexpected
@@ -65,17 +66,24 @@ class Parser(BaseParser[DependencyModel]):
             )
         given = enumerate(items_of(sentences, "sentences", "an iterable of Sentence"))
         prepared = (self.prepared(sentence, f"sentences[{place}]") for place, sentence in given)
-        size = self.model.words_at_once
-        for batch in in_batches(prepared, _length, size):
-            pieces = [split_long(sentence, predict=predict) for sentence in batch]
-            for some in in_batches(chain.from_iterable(pieces), _length, size):
-                annotation, first = self.model.annotate(self.tokens_of(some), self.client), 0
-                for piece in some:
-                    piece.fill_in(annotation, first)
-                    first += len(piece.words)
-            for sentence, its_pieces in zip(batch, pieces, strict=True):
-                self.join(its_pieces)
-                yield sentence
+        batches = in_batches(prepared, _length, self.model.words_at_once)
+        while True:
+            # A list for each word would soon have the collector search all of the caller's objects.
+            with collector_paused():
+                self._parse_batch(batch := next(batches, []), predict)
+            if not batch:
+                return
+            yield from batch
+
+    def _parse_batch(self, batch: list[Sentence], predict: bool) -> None:
+        pieces = [split_long(sentence, predict=predict) for sentence in batch]
+        for some in in_batches(chain.from_iterable(pieces), _length, self.model.words_at_once):
+            annotation, first = self.model.annotate(self.tokens_of(some), self.client), 0
+            for piece in some:
+                piece.fill_in(annotation, first)
+                first += len(piece.words)
+        for its_pieces in pieces:
+            self.join(its_pieces)
 
     def tokens_of(self, pieces: Sequence[Piece]) -> Tokens:
         tokens = Tokens([[word[FORM] for word in piece.words] for piece in pieces])
