@@ -10,7 +10,8 @@ import textwrap
 import pandas as pd
 import pytest
 
-from headcount_common.corpora import CorpusFile, CorpusSettings
+from headcount_common.corpora import CorpusSettings
+from headcount_common.corpora.reading import CorpusFile
 from headcount_common.errors import HeadcountError, InputError
 from headcount_common.files.archives import open_files
 from headcount_common.text.layout import Layout

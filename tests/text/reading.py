@@ -6,7 +6,8 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet
 
-from headcount_common.corpora import CorpusFile, CorpusSettings
+from headcount_common.corpora import CorpusSettings
+from headcount_common.corpora.reading import CorpusFile
 from headcount_common.files.passages import OpenFile
 from headcount_common.text.tokenizer import tokenize_passage
 

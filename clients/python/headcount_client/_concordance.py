@@ -31,12 +31,15 @@ class Example(_Example):
     @property
     def in_context(self) -> tuple[str, str, str]:
         """What stands before the match, the match, and what follows, each as it was spaced."""
-        spaced, start, end = [token + " " for token in self.tokens], self.start, self.end
-        for place in self.joined:
-            spaced[place] = self.tokens[place]
-        parts = spaced[:start], spaced[start:end], spaced[end:]
-        left, match, right = ("".join(part).removesuffix(" ") for part in parts)
-        return left, match, right
+        tokens, start, end, _ = self
+        parts = []
+        for first, last in (0, start), (start, end), (end, len(tokens)):
+            part = tokens[first:last]
+            for place in reversed(self.joined):
+                if first <= place < last - 1:
+                    part[place - first] += part.pop(place - first + 1)
+            parts.append(" ".join(part))
+        return parts[0], parts[1], parts[2]
 
     def of_match(self, layer: str) -> list[str]:
         """The match's values in one of `layers`. A head is given as its word."""
@@ -83,16 +86,23 @@ class Concordance(Records[Examples]):
         return self._listed["cursor"]
 
     def _record(self, position: int) -> Examples:
-        examples = list(map(self._example, self._rows(position)))
-        return Examples(self._listed["total"][position], examples)
+        first, end = self.values[ROWS][position : position + 2]
+        return Examples(self._listed["total"][position], self._examples[first:end])
 
-    def _example(self, row: int) -> Example:
-        example = Example(*self._fields(row, "sentence", "start", "end", "source"))
-        example.joined = self._listed["joined"][row]
+    @cached_property
+    def _examples(self) -> list[Example]:
+        listed = self._listed
+        examples = list(
+            map(Example, *(listed[name] for name in ("sentence", "start", "end", "source")))
+        )
+        for example, joined in zip(examples, listed["joined"], strict=True):
+            example.joined = joined
         for name in "layers", "fields":
-            if name in self.values and (detail := self._listed[name][row]):
+            for example, detail in zip(
+                examples, listed[name] if self.about.get(name) else (), strict=False
+            ):
                 setattr(example, name, detail)
-        return example
+        return examples
 
     @cached_property
     def _further_names(self) -> dict[tuple[str, str], str]:
@@ -109,7 +119,7 @@ class Concordance(Records[Examples]):
         return *(column for column in self.DECLARED if column.in_table), *further
 
     def _derived(self) -> dict[str, Array]:
-        examples = list(map(self._example, range(len(self.values["start"]))))
+        examples = self._examples
         lines = np.array([example.in_context for example in examples], object).reshape(-1, 3)
         cells = dict(zip(_CONTEXT, lines.T, strict=True))
         for (kind, name), column in self._further_names.items():

@@ -1,6 +1,5 @@
 """Corpora as they come: plain text, records with a text field, and a word a line."""
 
 from headcount_common.corpora.extracts import CorpusSettings, Document, Extract, Piece
-from headcount_common.corpora.reading import CorpusFile
 
-__all__ = ["CorpusFile", "CorpusSettings", "Document", "Extract", "Piece"]
+__all__ = ["CorpusSettings", "Document", "Extract", "Piece"]

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from headcount_common.corpora import CorpusFile, CorpusSettings, Document, Extract
+from headcount_common.corpora import CorpusSettings, Document, Extract
 from headcount_common.corpora.conll import is_conll
 from headcount_common.corpora.opening import Opening
+from headcount_common.corpora.reading import CorpusFile
 from headcount_common.errors import HeadcountError
 from headcount_common.files.archives import open_files
 from headcount_common.files.copies import distinct_files, find_copies

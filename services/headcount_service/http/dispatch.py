@@ -22,7 +22,7 @@ SMALL_FILLERS = {JSON: 1_000, ARROW: 1_000, columns.MEDIA_TYPE: 25_000}
 # More globs or windows than this seldom fit, and the attempt would be wasted.
 _FEW_DEAR_QUERIES = 24
 # A first question about layers or documents waits for them to be read.
-_SIGNS_OF_THE_TEXT = (b"=", b'"where":', b'"by":', b'"documents":', b'"layers":')
+_SIGNS_OF_THE_TEXT = (b'=\\"', b'"where":', b'"by":', b'"documents":', b'"layers":')
 _GLOB = re.compile(rb'\*(?:[^ "]|(?<=[^ "]\*))')
 
 

@@ -70,15 +70,20 @@ def read_groups(
 
 
 def _candidates(queries: Queries, tokens: Patterns) -> Array:
-    if not np.count_nonzero(tokens.words.having(_TELLING_BYTES)):
+    """The strings that have both a bracket and one of `=`, `|` and `{`."""
+
+    def having(is_sought: Array) -> Array:
+        entries = np.flatnonzero(is_sought.take(tokens.numbers))
+        return run_of(tokens.shapes, run_of(tokens.slots, entries))
+
+    if not np.count_nonzero(is_telling := tokens.words.having(_TELLING_BYTES)):
         return np.zeros(0, np.int64)
     is_opening = tokens.words.having(_OPENING_BYTES)
     words = tokens.words.take(numbers := np.flatnonzero(is_opening)).strings()
     is_opening[numbers] = [bool(_MAY_OPEN.search(word)) for word in words]
     if not is_opening.any():
         return np.zeros(0, np.int64)
-    entries = np.flatnonzero(is_opening.take(tokens.numbers))
-    positions = np.unique(run_of(tokens.slots[tokens.shapes], entries))
+    positions = np.intersect1d(having(is_opening), having(is_telling))
     found: Array = positions[queries.are_strings[positions]]
     return found
 

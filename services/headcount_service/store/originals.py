@@ -15,10 +15,12 @@ _CASE_MASK = (1 << text.CASE_BITS) - 1
 
 def original_words(reader: Reader, tokens: Array, shards: Array, positions: Array) -> list[str]:
     """In their own letter case. Each of the tokens comes with its shard and its position."""
-    words, cases = decode_lines(spell(reader, tokens >> text.ID_SHIFT)), tokens & _CASE_MASK
-    odd = cases == text.ODD
-    spellings = decode_lines(text.read_notes(reader, text.ODDITIES, shards[odd], positions[odd]))
-    return with_cases(words, cases, spellings)
+    distinct, numbers = np.unique(tokens, return_inverse=True)
+    words = decode_lines(spell(reader, distinct >> text.ID_SHIFT))
+    found = np.array(with_cases(words, distinct & _CASE_MASK, ()), object)[numbers]
+    odd = tokens & _CASE_MASK == text.ODD
+    found[odd] = decode_lines(text.read_notes(reader, text.ODDITIES, shards[odd], positions[odd]))
+    return list(found.tolist())
 
 
 def with_cases(words: list[str], cases: Array, spellings: Iterable[str]) -> list[str]:

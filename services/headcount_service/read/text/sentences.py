@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from headcount_common.corpora import CorpusFile, CorpusSettings, Extract, Piece
+from headcount_common.corpora import CorpusSettings, Extract, Piece
+from headcount_common.corpora.reading import CorpusFile
 from headcount_common.errors import InputError
 from headcount_common.files.archives import open_files
 from headcount_common.files.copies import distinct_files
