@@ -22,7 +22,7 @@ from headcount_service.work import Work
 
 Handler = Callable[[Reader, Matches, Array], int]
 """Takes a meter too, and returns where that ran out, or -1. It may get a query a second time."""
-_FIRST_ROOM = 1 << 17
+_FIRST_ROOM = 1 << 21
 
 
 class Search:

@@ -26,7 +26,7 @@ TOKENS, WORDS, ENDS, HEADS, SPACING, LAYERS = range(6)
 OFFSET, WIDTH, SHIFT, MASK, FIRSTS, CHOICES = range(6)
 FAR = -128
 """In place of a distance to a head that does not fit a byte."""
-NEAR, _WINDOW, _READ_TOGETHER = 127, 256, 128
+NEAR, _WINDOW, _READ_TOGETHER = 127, 256, 512
 TO_THE_MIDDLE = np.arange(NEAR, -_WINDOW, -1).astype(np.int8)
 """The distance that a dependent has, from NEAR tokens before its head on."""
 
@@ -98,18 +98,21 @@ def _read_numbers(
     reader: Reader, layout: Layout, column: int, positions: Array, ahead: int
 ) -> Array:
     """Many at a time are asked for first, so that they wait for memory together."""
-    numbers, shard = np.empty(len(positions), np.int64), -1
-    offset = width = shift = mask = 0
-    for start in range(0, len(positions), _READ_TOGETHER):
-        some, found = positions[start:][:_READ_TOGETHER], numbers[start:][:_READ_TOGETHER]
-        for place in range(len(some)):
-            if some[place] >> SHARD_SHIFT != shard:
-                shard = some[place] >> SHARD_SHIFT
-                offset, width, shift, mask = layout.columns[shard, column, : MASK + 1]
-            found[place] = at(reader, offset + ((some[place] & IN_SHARD) + ahead << width))
-            prefetch(found[place])
-        for place in range(len(some)):
-            found[place] = load32(found[place]) >> shift & mask
+    numbers, start = np.empty(len(positions), np.int64), 0
+    while start < len(positions):
+        shard, end = positions[start] >> SHARD_SHIFT, min(start + _READ_TOGETHER, len(positions))
+        offset, width, shift, mask = layout.columns[shard, column, : MASK + 1]
+        offset += ahead - (shard << SHARD_SHIFT) << width
+        for place in range(start, end):
+            position = positions[np.uint64(place)]
+            if position >> SHARD_SHIFT != shard:
+                end = place
+                break
+            numbers[np.uint64(place)] = address = at(reader, offset + (position << width))
+            prefetch(address)
+        for place in range(start, end):
+            numbers[np.uint64(place)] = load32(numbers[np.uint64(place)]) >> shift & mask
+        start = end
     return numbers
 
 
