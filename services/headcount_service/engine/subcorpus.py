@@ -8,14 +8,21 @@ from headcount_common.kernels import kernel
 from headcount_service.engine.filtering import Scope
 from headcount_service.engine.frequencies import Frequencies
 from headcount_service.native.memory import Array
-from headcount_service.store.columns import SHARD_SHIFT, WORDS, Layout, code_at, ends_sentence
+from headcount_service.store.columns import (
+    SHARD_SHIFT,
+    WORDS,
+    Layout,
+    code_at,
+    ends_sentence,
+    read_codes,
+)
 from headcount_service.store.documents import EVERYTHING, Documents, Selection
 from headcount_service.store.layers import WORD_LAYER, Layer, Layers
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader
 from headcount_service.work import Work
 
-_TOKENS_A_ROW = 4
+_TOKENS_A_ROW, _BLOCK = 2, 1 << 12
 _MARKS_A_SENTENCE = 2
 
 
@@ -102,5 +109,7 @@ def measure_segments(
 @kernel
 def count_values(reader: Reader, scope: Scope, column: int, counts: Array) -> None:
     for row in range(len(scope.stretches)):
-        for position in range(scope.stretches[row, 0], scope.stretches[row, 1]):
-            counts[code_at(reader, scope.layout, column, position)] += 1
+        for start in range(scope.stretches[row, 0], scope.stretches[row, 1], _BLOCK):
+            positions = np.arange(start, min(start + _BLOCK, scope.stretches[row, 1]))
+            for code in read_codes(reader, scope.layout, column, positions, 0):
+                counts[np.uint64(code)] += 1

@@ -47,24 +47,17 @@ def keywords_in_text(
     layers, order = side.part.text.layers, contrast.order
     counts = side.part.value_counts(side.layer, work)
     is_wanted = counts >= contrast.min_count
+    is_wanted[layers.marks(side.layer)] = False
     if words_only:
         is_wanted &= layers.are_words(side.layer)
     numbers = np.where(is_wanted, np.arange(len(counts)), -1)
-    own = Pass(side.part.scope, side.layer.column, numbers, order)
-    work.charge(_ROWS_A_TOKEN * (2 * own.scope.size + other.part.scope.size), 0)
-    with side.part.text.store.reader() as reader:
-        rows = frequent_ngrams(reader, own, contrast.min_count, work.meter)
-    counts = rows[:, -2] | rows[:, -1].astype(np.int64) << 32
-    ngrams, counts = (
-        rows[counts >= contrast.min_count, :order],
-        counts[counts >= contrast.min_count],
-    )
-    theirs = Pass(
-        other.part.scope, other.layer.column, _translated(numbers, side, other, work), order
-    )
-    firsts = ngrams[:, 0].searchsorted(np.arange(len(numbers) + 1))
-    with other.part.text.store.reader() as reader:
-        others = count_ngrams(reader, theirs, np.ascontiguousarray(ngrams), firsts)
+    translated = _translated(numbers, side, other, work)
+    if order == 1:
+        are_shared, others = translated >= 0, np.zeros_like(counts)
+        others[translated[are_shared]] = other.part.value_counts(other.layer, work)[are_shared]
+        ngrams, counts, others = numbers[is_wanted, None], counts[is_wanted], others[is_wanted]
+    else:
+        ngrams, counts, others = _ngrams(side, other, numbers, translated, contrast, work)
     scores = keyness_of(counts, others, contrast)
     least = np.partition(scores, -k)[-k] if k < len(scores) else 0
     best = np.flatnonzero((scores > 0) & (scores >= least))
@@ -73,6 +66,23 @@ def keywords_in_text(
     ranked = sorted(zip((-scores[best]).tolist(), words.tolist(), best.tolist(), strict=True))
     best = np.array([row for _, _, row in ranked[:k]], np.int64)
     return np.column_stack([ngrams[best], counts[best], others[best]]), scores[best]
+
+
+def _ngrams(
+    side: Side, other: Side, numbers: Array, translated: Array, contrast: Contrast, work: Work
+) -> tuple[Array, Array, Array]:
+    """Those that are frequent enough on one side, and their counts on both."""
+    order, least = contrast.order, contrast.min_count
+    ours = Pass(side.part.scope, side.layer.column, numbers, order)
+    theirs = Pass(other.part.scope, other.layer.column, translated, order)
+    work.charge(_ROWS_A_TOKEN * (2 * ours.scope.size + theirs.scope.size), 0)
+    with side.part.text.store.reader() as reader:
+        rows = frequent_ngrams(reader, ours, least, work.meter)
+    counts = rows[:, -2] | rows[:, -1].astype(np.int64) << 32
+    ngrams = np.ascontiguousarray(rows[counts >= least, :order])
+    firsts = ngrams[:, 0].searchsorted(np.arange(len(numbers) + 1))
+    with other.part.text.store.reader() as reader:
+        return ngrams, counts[counts >= least], count_ngrams(reader, theirs, ngrams, firsts)
 
 
 def _translated(numbers: Array, side: Side, other: Side, work: Work) -> Array:

@@ -115,6 +115,11 @@ class Layers:
         """The number of its values."""
         return self._store.manifest.words if layer.values is None else len(layer.values)
 
+    def marks(self, layer: Layer) -> Array:
+        """The sorted codes of the text's first and last token, which are the sentence marks."""
+        ends = np.array([0, self._store.text_sizes[0] - 1])
+        return np.sort(self.codes(layer.column, ends))
+
     def are_words(self, layer: Layer) -> Array:
         """By value: whether it is no punctuation or sentence mark."""
         if layer.name not in self._are_words:
