@@ -107,13 +107,15 @@ def _silver_in(path: Path, encoding: str, treebank: Treebank) -> Iterator[Senten
 
 
 def _tree_beside(sentence: Sentence) -> Tree | None:
+    if not (row := sentence.comment_row(TREE_COMMENT)):
+        return None
     brackets = sentence.comment(TREE_COMMENT) or ""
-    tree = next(parse_brackets(brackets, sentence.source, sentence.line or 1), None)
+    tree = next(parse_brackets(brackets, sentence.source, sentence.line_of(row) or 1), None)
     if not (tree and tree.words):
         return None
     if len(tree.words) != len(sentence.words):
         cause = f"the sentence has {len(sentence.words)} words, and its tree {len(tree.words)}"
-        raise sentence.error(sentence.words[0], cause)
+        raise sentence.error(row, cause)
     return tree.without_repeats()
 
 

@@ -187,3 +187,15 @@ def test_bad_silver_is_refused_before_training(headcount, toy, tmp_path, silver,
     options = ["--network", "--silver", tmp_path / "silver", "--out", tmp_path / "model"]
     assert cause in headcount("train", toy.folder / "train.conllu", *options).error
     assert [each.name for each in tmp_path.iterdir()] == ["silver"]
+
+
+@pytest.mark.parametrize(
+    ("tree", "cause"),
+    [("(S (VB Go)", "lacks a closing bracket"), ("(S (VB Go) (RP on))", "and its tree 2")],
+)
+def test_a_bad_tree_in_a_comment_is_named_by_its_line(toy, tmp_path, tree, cause):
+    silver, word = tmp_path / "silver", "1\tGo\t_\tVERB\tVB\t_\t0\troot\t_\t_\n"
+    silver.write_text(f"{word}\n# sent_id = 2\n# constituency = {tree}\n{word}")
+    both = Treebank(toy_treebank().sentences, list(map(phrase_tree, toy.train)))
+    with pytest.raises(front_door.HeadcountError, match=f"silver, line 4: .*{cause}"):
+        train_on(both, None, None, SMALL, silver=[silver])

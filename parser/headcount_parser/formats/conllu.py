@@ -116,12 +116,12 @@ class Sentence:
 
     def comment(self, key: str) -> str | None:
         """The value in a comment such as `# sent_id = 12`. It is empty for `# newdoc` alone."""
-        row = self._comment_row(key)
+        row = self.comment_row(key)
         return row[0].partition("=")[2].strip() if row else None
 
     def set_comment(self, key: str, value: str) -> None:
         """A new one goes first, but for the marks of a new document and a new paragraph."""
-        if row := self._comment_row(key):
+        if row := self.comment_row(key):
             row[0] = f"# {key} = {value}"
         else:
             self._insert(self._place_after("# newdoc", "# newpar"), f"# {key} = {value}")
@@ -154,7 +154,7 @@ class Sentence:
         comments = enumerate(self._comments(), 1)
         return max((place for place, row in comments if row[0].startswith(marks)), default=0)
 
-    def _comment_row(self, key: str) -> Row | None:
+    def comment_row(self, key: str) -> Row | None:
         keyed = (row for row in self._comments() if row[0].partition("=")[0].strip("# ") == key)
         return next(keyed, None)
 
@@ -163,11 +163,13 @@ class Sentence:
         if self.line is not None and self.has_own_lines:
             self.line -= 1
 
-    def error(self, row: Row, cause: str) -> InputError:
+    def line_of(self, row: Row) -> int | None:
         if self.line is None or not self.has_own_lines:
-            return InputError(self.source, self.line, cause)
-        offset = next(number for number, other in enumerate(self.rows) if other is row)
-        return InputError(self.source, self.line + offset, cause)
+            return self.line
+        return self.line + next(number for number, other in enumerate(self.rows) if other is row)
+
+    def error(self, row: Row, cause: str) -> InputError:
+        return InputError(self.source, self.line_of(row), cause)
 
     def copy(self) -> "Sentence":
         rows = {id(row): list(row) for row in self.rows}
