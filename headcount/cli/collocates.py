@@ -17,7 +17,6 @@ from headcount.cli.options.patterns import (
     Tokenize,
     Where,
     WordsOnly,
-    documents_of,
 )
 from headcount.cli.output.table_files import check_output
 
@@ -61,13 +60,7 @@ def collocates(
 
     check_output(out, as_json, [file])
     given = GivenPatterns(
-        patterns,
-        file,
-        field,
-        encoding,
-        ignore_case=ignore_case,
-        tokenize=tokenize,
-        where=documents_of(where),
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize, where=where
     )
     with headcount.connect(counts, index=index) as client:
         found = given.ask(

@@ -14,7 +14,6 @@ from headcount.cli.options.patterns import (
     Patterns,
     Tokenize,
     Where,
-    documents_of,
 )
 from headcount.cli.output.streams import note, printable
 from headcount.cli.output.table_files import check_output
@@ -54,13 +53,7 @@ def compare(
 
     check_output(out, as_json, [file])
     given = GivenPatterns(
-        patterns,
-        file,
-        field,
-        encoding,
-        ignore_case=ignore_case,
-        tokenize=tokenize,
-        where=documents_of(where),
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize, where=where
     )
     names = [name.strip() for several in index or () for name in several.split(",")]
     if names and len(counts or ()) > 1:

@@ -16,7 +16,6 @@ from headcount.cli.options.patterns import (
     Patterns,
     Tokenize,
     Where,
-    documents_of,
 )
 from headcount.cli.output.table_files import check_output
 
@@ -76,13 +75,7 @@ def examples(
 
     check_output(out, as_json, [file])
     given = GivenPatterns(
-        patterns,
-        file,
-        field,
-        encoding,
-        ignore_case=ignore_case,
-        tokenize=tokenize,
-        where=documents_of(where),
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize, where=where
     )
     offset = 0 if every else (page - 1) * top
     size = _EXAMPLES_A_REQUEST if every else min(top, _EXAMPLES_A_REQUEST)

@@ -19,7 +19,6 @@ from headcount.cli.options.patterns import (
     Where,
     WordsOnly,
     check_words_only,
-    documents_of,
 )
 from headcount.cli.output.streams import MOST_NOTES, note
 from headcount.cli.output.table_files import check_output
@@ -75,13 +74,7 @@ def query(
 
     check_output(out, as_json, [file])
     given = GivenPatterns(
-        patterns,
-        file,
-        field,
-        encoding,
-        ignore_case=ignore_case,
-        tokenize=tokenize,
-        where=documents_of(where),
+        patterns, file, field, encoding, ignore_case=ignore_case, tokenize=tokenize, where=where
     )
     in_rows = gives_rows(as_json, out)
     with headcount.connect(counts, index=index) as client:

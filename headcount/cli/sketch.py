@@ -13,7 +13,6 @@ from headcount.cli.options.patterns import (
     PatternField,
     PatternFile,
     Where,
-    documents_of,
 )
 from headcount.cli.output.table_files import check_output
 
@@ -54,9 +53,7 @@ def sketch(
     from headcount.cli.output.tables import Table
 
     check_output(out, as_json, [file])
-    given = GivenPatterns(
-        words, file, field, encoding, ignore_case=ignore_case, where=documents_of(where)
-    )
+    given = GivenPatterns(words, file, field, encoding, ignore_case=ignore_case, where=where)
     with headcount.connect(counts, index=index) as client:
         found = given.ask(client.sketch, top, min_count=min_count, by=by, explain=True)
     if out or as_json or not sys.stdout.isatty():

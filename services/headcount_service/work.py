@@ -46,6 +46,11 @@ class Work:
         left = self.meter[_LIMIT] - self.meter[_SPENT]
         self.charge(int(rows.max(initial=0)), int(np.searchsorted(rows, left, "right")))
 
+    def check_room(self, sizes: Array, room: int) -> None:
+        """`sizes` has what the reply holds up to each query."""
+        if len(sizes) and sizes[-1] > room:
+            raise self.refusal(int(np.argmax(sizes > room)))
+
     def cancel(self) -> None:
         self._meters[:, _LIMIT] = -1
 

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+from headcount.cli.options.patterns import documents_of
 from headcount.cli.output.progress import show_progress
 from headcount.cli.output.streams import MOST_NOTES, figure, note, printable, stop_for_failures
 from headcount.cli.output.tables import UserColumns
@@ -32,9 +33,11 @@ class GivenPatterns:
         file: Path | None,
         field: str | None,
         encoding: str,
-        **reading: object,
+        where: list[str] | None = None,
+        **reading: bool | None,
     ) -> None:
         """`reading` has the options by which a client reads them, such as `ignore_case`."""
+        self.reading: dict[str, Any] = {"where": documents_of(where), **reading}
         if typed == ["-"] or not (typed or file or sys.stdin.isatty()):
             typed, file = [], STANDARD_INPUT
         if field is not None and (typed or not file):
@@ -46,7 +49,6 @@ class GivenPatterns:
         self.texts = self._typed + self._listed.patterns
         self.queries = _queries(self.texts)
         self.user = UserColumns(self._listed.columns, self._listed.pattern_column)
-        self.reading: dict[str, Any] = reading
         self._errors = "report" if file else "raise"
         self.failures: dict[int, str] = {}
 

@@ -118,8 +118,8 @@ def find_collocates(
         return stopped
 
     run_in_parts(store, run, len(totals), work, least=4)
-    if (offsets := offsets_of(listed))[-1] > work.fillers:
-        raise work.refusal(int(np.argmax(offsets[1:] > work.fillers)))
+    offsets = offsets_of(listed)
+    work.check_room(offsets[1:], work.fillers)
     return offsets, pieces.joined()[:, 1:].copy()
 
 

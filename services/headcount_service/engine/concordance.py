@@ -62,8 +62,7 @@ def read_examples(
         ends = offsets_of(spans[:, _SIZE])
         cells = (1 + len(shown.layers)) * ends[offsets[1:]]
         work.charge_each(_ROWS_A_TOKEN * cells)
-        if (too_many := cells > _TOKENS_A_FILLER * work.fillers).any():
-            raise work.refusal(int(too_many.argmax()))
+        work.check_room(cells, _TOKENS_A_FILLER * work.fillers)
         positions, tokens = read_spans(reader, layout, spans, int(ends[-1]))
         words = original_words(reader, tokens, positions >> SHARD_SHIFT, positions & IN_SHARD)
         sources = sources_at(reader, firsts >> SHARD_SHIFT, firsts & IN_SHARD)

@@ -48,8 +48,7 @@ def _sampled(
     search: Search, batch: Batch, totals: Array, k: int, page: Page, turns: Array
 ) -> tuple[Array, Array]:
     room, work = offsets_of((totals - page.skip).clip(0, k)), search.work
-    if room[-1] > work.fillers:
-        raise work.refusal(int(np.argmax(room[1:] > work.fillers)))
+    work.check_room(room[1:], work.fillers)
     found, plan = np.zeros((room[-1], 3), np.int64), np.zeros(1, PLAN)[0]
     used = np.zeros(len(totals), np.int64)
     with search.store.reader() as reader:

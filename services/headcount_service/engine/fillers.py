@@ -86,8 +86,7 @@ def find_fillers(
 
     run_in_parts(store, run, size, work, least=64 if len(batch.ids) <= len(shown) else 4)
     offsets = offsets_of(sums[_LISTED])
-    if offsets[-1] > room:
-        raise work.refusal(int(np.argmax(offsets[1:] > room)))
+    work.check_room(offsets[1:], room)
     fillers = pieces.joined()
     if failed := failures.add_each(sums[_TOTAL] < 0, TOO_LARGE):
         fillers = fillers[np.repeat(sums[_TOTAL] >= 0, sums[_LISTED])]

@@ -60,9 +60,9 @@ def look_up(
     # Most batches have one id for each word, and one word in each slot that is no wildcard.
     is_plain = len(ids) == len(starts) and len(numbers) == np.count_nonzero(~patterns.wildcards)
     globs = patterns.globs.tolist()
-    if found := {glob: _matches(reader, patterns, glob, any_case, work) for glob in globs} | {
-        **given
-    }:
+    found = {glob: _matches(reader, patterns, glob, any_case, work) for glob in globs}
+    found.update(given)
+    if found:
         offsets, ends = len(ids) + offsets_of(np.array([*map(len, found.values())])), ends.copy()
         starts[list(found)], ends[list(found)] = offsets[:-1], offsets[1:]
         ids, is_plain = np.concatenate([ids, *found.values()]), False

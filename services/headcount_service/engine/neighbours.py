@@ -73,8 +73,7 @@ def find_neighbours(
         return stopped
 
     totals, rows, offsets = search.each(handle), pieces.joined(), offsets_of(listed)
-    if offsets[-1] > work.fillers:
-        raise work.refusal(int(np.argmax(offsets[1:] > work.fillers)))
+    work.check_room(offsets[1:], work.fillers)
     rows[:, VALUE] -= order_shift(layer.column)
     return Neighbours(totals, offsets, rows)
 

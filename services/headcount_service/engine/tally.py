@@ -15,7 +15,6 @@ from headcount_service.engine.search import Search, interleaved
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import doubled, offsets_of
 from headcount_service.patterns.failures import UNREPORTED, Failures
-from headcount_service.patterns.patterns import run_of
 from headcount_service.store.columns import WORDS
 from headcount_service.store.layers import WORD_LAYER, Layer, Layers
 from headcount_service.store.reader import Reader
@@ -107,9 +106,7 @@ def _from_text(search: Search, listing: Listing, room: int) -> Found:
 
     search.each(handle)
     fillers, offsets = pieces.joined(), offsets_of(sums[_LISTED])
-    if offsets[-1] > room:
-        owner = int(np.argmax(offsets[1:] > room))
-        raise search.work.refusal(owner if owners is None else int(run_of(batch.queries, owner)))
+    search.work.check_room(offsets[1:] if owners is None else offsets[batch.queries[1:]], room)
     fillers[:, 1:] -= order_shift(layer.column)
     return Found(sums[_TOTAL], sums[_DISTINCT], offsets, fillers)
 

@@ -10,7 +10,7 @@ from headcount_client.answer import objects
 from headcount_common.corpora.layers import LEMMA, NO_VALUE, WORD
 from headcount_service.engine import neighbours
 from headcount_service.engine.code_sets import ADD_LAYERS
-from headcount_service.engine.collocates import Ranking
+from headcount_service.engine.collocates import Ranking, scores_of
 from headcount_service.engine.fillers import spelled
 from headcount_service.engine.measures import LOG_DICE
 from headcount_service.engine.neighbours import IN_RELATION, RELATION, TOGETHER, USES, VALUE
@@ -68,7 +68,7 @@ class SketchQuestion(PatternQuestion):
         order = order[~np.isin(labels[order], _LEFT_OUT)]
         rows, owners, labels = rows[order], owners[order], labels[order]
         words, partners = spelled(index.layers, rows[:, VALUE], layer)
-        is_dependent = rows[:, RELATION] & 1 == 1
+        is_dependent, in_relation = rows[:, RELATION] & 1 == 1, rows[:, IN_RELATION].copy()
         arcs = zip(
             objects(nodes)[owners], labels, objects(words)[partners], is_dependent, strict=True
         )
@@ -77,11 +77,11 @@ class SketchQuestion(PatternQuestion):
             "at_least": totals < 0,
             "offsets": offsets_of(np.bincount(owners, minlength=search.size)),
             "relation": labels + np.where(is_dependent, "_of", "").astype(object),
-            "relation_count": rows[:, IN_RELATION].copy(),
+            "relation_count": in_relation,
             "partner": partners,
             "count": rows[:, TOGETHER].copy(),
             "partner_count": rows[:, USES].copy(),
-            "score": 14 + np.log2(2 * rows[:, TOGETHER] / (rows[:, IN_RELATION] + rows[:, USES])),
+            "score": scores_of(rows[:, VALUE : USES + 1].copy(), in_relation, ranking),
             "pattern": objects([_pattern_of(layer, *arc) for arc in arcs]),
         }
         return Sketches(values, words=words)

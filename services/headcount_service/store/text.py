@@ -144,14 +144,12 @@ def read_tokens(reader: Reader, shard: int, start: int, end: int) -> Array:
 
 
 @kernel
-def sentence_around(reader: Reader, shard: int, position: int, reach: int) -> tuple[int, int]:
-    """Where it starts and ends, or else `reach` tokens from here."""
-    tokens, start, last = offset_of(reader, shard, TOKENS), position, position
-    while start > max(0, position - reach) and not item(reader, tokens, start - 1) & ENDS_SENTENCE:
-        start -= 1
-    while last < position + reach and not item(reader, tokens, last) & ENDS_SENTENCE:
-        last += 1
-    return start, last + 1
+def sentence_end(reader: Reader, shard: int, position: int) -> int:
+    """Past its last mark. A shard holds whole sentences."""
+    tokens, last = offset_of(reader, shard, TOKENS), length_of(reader, shard, TOKENS) - 1
+    while position < last and not item(reader, tokens, position) & ENDS_SENTENCE:
+        position += 1
+    return position + 1
 
 
 @kernel

@@ -37,7 +37,7 @@ def stored_text_pieces(folder: Path) -> Iterator[Piece]:
         while start < size:
             with store.reader() as reader:
                 last = min(start + _PIECE_TOKENS, size) - 1
-                end = text.sentence_around(reader, shard, last, size)[1]
+                end = text.sentence_end(reader, shard, last)
             yield partial(_read_piece, store, layers, fields, shard, start, end)
             start = end
 
