@@ -131,8 +131,17 @@ export class Client {
 
   /** One {ngrams, found, longest, match, start, source} a document: a text, or its tokens. */
   overlap(documents, n = 13, options = {}) {
-    const batch = { send: (sentences) => ({ sentences }), most: mostTexts };
-    return this.#ask("overlap", documents, { ...options, n }, batch);
+    return this.#ask("overlap", documents, { ...options, n }, DOCUMENTS);
+  }
+
+  /** One {tokens, log10, lengths, unknown, totals, total, perplexity, model} a text or list. */
+  scores(sentences, options) {
+    return this.#ask("scores", sentences, options, DOCUMENTS);
+  }
+
+  /** One {choices: [{fill, total, unknown}], model} a sentence that has alternatives or a `*`. */
+  choices(sentences, k = 10, options = {}) {
+    return this.#ask("scores", sentences, { ...options, k, choose: true }, DOCUMENTS);
   }
 
   /** One {tokens} a text, which is split as the index's own was. */
@@ -327,6 +336,7 @@ export function inContext({ tokens, start, end, joined }) {
 const mostQueries = (rowsEach) => (limits) =>
   Math.min(limits.max_queries, limits.max_fillers / rowsEach);
 const mostTexts = (limits) => Math.min(limits.max_queries, TEXTS_A_CHUNK);
+const DOCUMENTS = { send: (sentences) => ({ sentences }), most: mostTexts };
 
 function choose(served, { index, fingerprint }, refused = {}) {
   const found = served.filter(
@@ -383,7 +393,7 @@ function isQuery(item) {
 }
 
 // A reply's lists have a value for each item of the batch, but for these.
-const ABOUT_THE_BATCH = ["errors", "fields", "indexes", "layers", "unknown", "values", "words"];
+const ABOUT_THE_BATCH = ["errors", "fallback_orders", "fields", "indexes", "layers", "unknown", "values", "words"];
 const SINGULARS = {
   counts: "count",
   cursors: "cursor",

@@ -8,12 +8,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
-from headcount.cli.options.common import OutFile
+from headcount.cli.options.common import ModelOrder, OutFile
 from headcount.cli.output.progress import show_progress
-from headcount.cli.output.streams import note
-from headcount.cli.output.table_files import Batch, Columns, check_output, write_table
+from headcount.cli.output.streams import note, note_fallback
+from headcount.cli.output.table_files import (
+    Batch,
+    Columns,
+    appearing_whole,
+    check_output,
+    check_place,
+    write_table,
+)
+from headcount_common.errors import HeadcountError
 
 if TYPE_CHECKING:
     from headcount_service.read.tables.exporting import Exported
@@ -22,8 +30,46 @@ app = typer.Typer()
 
 
 @app.command(epilog="Example: headcount export wiki --out wiki.parquet")
-def export(index: Annotated[Path, Argument(help="An index folder.")], out: OutFile = None) -> None:
+def export(
+    index: Annotated[Path, Argument(help="An index folder.")],
+    arpa: Annotated[
+        bool, Option("--arpa", help="Write the language model instead. --out may end in .gz.")
+    ] = False,
+    order: ModelOrder = None,
+    out: OutFile = None,
+) -> None:
     """Print an index's n-grams as ngram<TAB>count, which `import` reads, or write a table."""
+    if arpa:
+        _export_model(index, order, out)
+    elif order:
+        raise HeadcountError("--order is that of a language model; add --arpa, or leave it out")
+    else:
+        _export_counts(index, out)
+
+
+def _export_model(index: Path, order: int | None, out: Path | None) -> None:
+    from xopen import xopen
+
+    from headcount_service.engine.arpa import Arpa
+
+    model = Arpa(index, order)
+    note_fallback(model.fallback_orders)
+    if not out:
+        with closing(model.text()) as text:
+            sys.stdout.buffer.writelines(text)
+        return
+    check_place(out, index.iterdir())
+    with (
+        show_progress() as progress,
+        appearing_whole(out) as staged,
+        xopen(staged, "wb", threads=0) as file,
+        closing(model.text(progress)) as text,
+    ):
+        file.writelines(text)
+    note(f"Wrote {sum(model.sizes.values()):,} n-grams to {out}")
+
+
+def _export_counts(index: Path, out: Path | None) -> None:
     from headcount_service.read.tables import exporting
     from headcount_service.read.tables.marks import AT_LEAST_COLUMN
     from headcount_service.store.manifest import read_manifest

@@ -20,7 +20,7 @@ from typer.main import get_group
 from headcount_common.errors import HeadcountError
 
 _JOBS = {
-    "Ask about counts": "demo query collocates sketch examples compare keywords overlap",
+    "Ask about counts": "demo query collocates sketch examples compare keywords overlap score",
     "Make and keep indexes": "build import export verify",
     "Parse": "parse explain attach train eval",
     "Run a server": "serve serve-parser indexes tokens",

@@ -39,6 +39,7 @@ from headcount_client._errors import (
     UnavailableError,
 )
 from headcount_client._info import Conventions, IndexInfo, Order
+from headcount_client._scores import Choice, Choices, Score, Scores
 from headcount_client.answer import Answer, Column, Failure, Query
 
 __all__ = [
@@ -46,6 +47,8 @@ __all__ = [
     "Answer",
     "AsyncClient",
     "Breakdown",
+    "Choice",
+    "Choices",
     "Client",
     "ClientError",
     "Collocate",
@@ -78,6 +81,8 @@ __all__ = [
     "Query",
     "QueryError",
     "Rates",
+    "Score",
+    "Scores",
     "Sketch",
     "Sketches",
     "Tokenized",

@@ -25,15 +25,18 @@ from headcount_client._exchange import Steps
 from headcount_client._info import IndexInfo
 from headcount_client._methods import call
 from headcount_client._replies import Kind, answer_of
+from headcount_client._scores import Choices, Scores
 from headcount_client.answer import Query
 
 Words = Sequence[str] | Sequence[int] | Integers
-_BATCHES: dict[str, tuple[Callable[[Any, _inputs.Refused], list[Query]], type]] = {
-    "queries": (_inputs.queries, Options),
-    "sentences": (_inputs.documents, PartOptions),
-    "texts": (_inputs.texts, BatchOptions),
+_BATCHES: dict[str, tuple[str, Callable[[Any, _inputs.Refused], list[Query]], type]] = {
+    "queries": ("queries", _inputs.queries, Options),
+    "documents": ("sentences", _inputs.documents, PartOptions),
+    "scored": ("sentences", _inputs.documents, BatchOptions),
+    "choices": ("sentences", _inputs.queries, BatchOptions),
+    "texts": ("texts", _inputs.texts, BatchOptions),
 }
-"""For each field that holds a batch: its check, and its options."""
+"""For each form of batch: the field that holds it, its check, and its options."""
 _DOCUMENTS_A_CHUNK = 10_000
 
 
@@ -205,7 +208,34 @@ class Calls:
         self, sentences: Iterable[str | Sequence[str]], n: int = 13, **options: Unpack[PartOptions]
     ) -> Steps[Overlaps]:
         """How much of each document, a text or a list of tokens, the index's text has."""
-        return self._ask(Overlaps, "overlap", sentences, options, "sentences", n=int(n))
+        return self._ask(Overlaps, "overlap", sentences, options, "documents", n=int(n))
+
+    @call
+    def scores(
+        self,
+        sentences: Iterable[str | Sequence[str]],
+        *,
+        order: int | None = None,
+        tokenize: bool | None = None,
+        **options: Unpack[BatchOptions],
+    ) -> Steps[Scores]:
+        """Each token's log10 score. An item is a list of tokens, or a text of any length."""
+        fields: Reply = {"order": order and int(order), "tokenize": tokenize}
+        return self._ask(Scores, "scores", sentences, options, "scored", **fields)
+
+    @call
+    def choices(
+        self,
+        sentences: Iterable[Query],
+        k: int = 10,
+        *,
+        order: int | None = None,
+        tokenize: bool | None = None,
+        **options: Unpack[BatchOptions],
+    ) -> Steps[Choices]:
+        """Each sentence's alternatives, or the k best words for its `*`, by the whole's score."""
+        fields: Reply = {"order": order and int(order), "tokenize": tokenize, "k": int(k)}
+        return self._ask(Choices, "scores", sentences, options, "choices", choose=True, **fields)
 
     @call
     def tokenize(self, texts: Iterable[str], **options: Unpack[BatchOptions]) -> Steps[Tokenized]:
@@ -318,13 +348,13 @@ class Calls:
         route: str,
         given: Iterable[object],
         options: BatchOptions,
-        field: str = "queries",
+        form: str = "queries",
         /,
         **fields: Any,
     ) -> Steps[Kind]:
-        """`given` is sent as `field`, in chunks and without its repeats, and `fields` with each."""
-        channel, are_queries = self._channel, field == "queries"
-        checked, known = _BATCHES[field]
+        """`given` is sent in chunks and without its repeats, and `fields` with each."""
+        channel, are_queries = self._channel, form == "queries"
+        field, checked, known = _BATCHES[form]
         batch = Batch(options, known)
         items = checked(given, batch.refused)
         settings = fields | batch.fields

@@ -51,6 +51,11 @@ class Column(NamedTuple):
     def is_figure(self) -> bool:
         return self.type in (int, float, bool)
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether each result has its rows as a plain list, as in `results.log10`."""
+        return bool(self.rows) and self.json.count(".") == 1
+
     def is_numbered(self, values: Array) -> bool:
         return not self.is_figure and values.dtype != object
 

@@ -1,4 +1,4 @@
-"""The binary encoding of requests and replies: a JSON header, then arrays of integers.
+"""The binary encoding of requests and replies: a JSON header, then arrays of numbers.
 
     4 bytes   the header's length, little-endian
     header    {"fields": {...}, "columns": [{"name": "gaps", "type": "int32", "shape": [9, 4]}]}
@@ -16,7 +16,8 @@ import numpy as np
 import orjson
 
 MEDIA_TYPE = "application/vnd.headcount.columns"
-_TYPES: dict[str, np.dtype[Any]] = {"int32": np.dtype("<i4"), "int64": np.dtype("<i8")}
+INTEGERS: dict[str, np.dtype[Any]] = {"int32": np.dtype("<i4"), "int64": np.dtype("<i8")}
+_TYPES = INTEGERS | {"float64": np.dtype("<f8")}
 _NARROW = {np.dtype(np.int32), np.dtype(np.bool_)}
 _ALIGNMENT = 8
 
@@ -37,8 +38,7 @@ def encode(document: Mapping[str, Any], dumps: Callable[[Any], bytes] = dump_jso
         if not isinstance(value, np.ndarray):
             fields[name] = value
             continue
-        fits = value.dtype in _NARROW or np.maximum.reduce(value, None, initial=0) < 2**31
-        kind = "int32" if fits else "int64"
+        kind = _type_for(value)
         column = np.ascontiguousarray(value, _TYPES[kind])
         columns.append({"name": name, "type": kind, "shape": column.shape})
         parts += [column, bytes(-column.nbytes % _ALIGNMENT)]
@@ -47,14 +47,25 @@ def encode(document: Mapping[str, Any], dumps: Callable[[Any], bytes] = dump_jso
     return b"".join([len(header).to_bytes(4, "little"), header, *parts])
 
 
-def decode(data: bytes, loads: Callable[[bytes], Any] = orjson.loads) -> dict[str, Any]:
+def _type_for(values: np.ndarray[Any, Any]) -> str:
+    if values.dtype.kind == "f":
+        return "float64"
+    fits = values.dtype in _NARROW or np.maximum.reduce(values, None, initial=0) < 2**31
+    return "int32" if fits else "int64"
+
+
+def decode(
+    data: bytes,
+    loads: Callable[[bytes], Any] = orjson.loads,
+    types: Mapping[str, np.dtype[Any]] = _TYPES,
+) -> dict[str, Any]:
     """Fields and columns by name; columns are views of `data`. Raises ValueError if malformed."""
     offset = 4 + int.from_bytes(data[:4], "little")
     try:
         header = loads(data[4:offset])
         document = {**header["fields"]}
         for column in header["columns"]:
-            kind, shape = _TYPES[column["type"]], column["shape"]
+            kind, shape = types[column["type"]], column["shape"]
             if len(shape) > 2 or {*map(type, shape)} - {int} or min(shape, default=0) < 0:
                 raise ValueError("a shape is one or two whole numbers")
             values = np.frombuffer(data, kind, math.prod(shape), offset)

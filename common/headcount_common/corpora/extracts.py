@@ -27,6 +27,8 @@ class CorpusSettings:
     """Whether to fill `Document.fields`, which takes time."""
     meta: tuple[str, ...] = ()
     """Those fields that are wanted. In CoNLL-U, any sentence's comment may set them."""
+    keeps_cells: bool = False
+    """Whether to fill `Document.cells`, and `fields` for all but records."""
     keeps_text: bool = False
     """Whether to fill `Document.is_joined`, and `fields` for all but records."""
     keeps_layers: bool = False
@@ -35,7 +37,7 @@ class CorpusSettings:
     @property
     def keeps_attributes(self) -> bool:
         """Whether tags, comments and columns of ids give fields."""
-        return self.keeps_fields or self.keeps_text
+        return self.keeps_fields or self.keeps_cells or self.keeps_text
 
     @property
     def labels(self) -> dict[str, str]:
@@ -91,6 +93,8 @@ class Document(NamedTuple):
     fields: Mapping[str, str] = {}
     """What describes it, if `keeps_fields`: a record's other short fields, a tag's attributes or
     CoNLL-U's comments on the document. Each value is one line, and none is empty."""
+    cells: Mapping[str, object] = {}
+    """If `keeps_cells`: all of a record's other fields, as they are."""
     layers: Mapping[str, Sequence[str]] = {}
     """Of words with columns: a cell for each word. A head is its distance, and 0 for the root."""
     is_joined: Sequence[bool] = ()

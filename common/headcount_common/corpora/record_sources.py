@@ -45,8 +45,10 @@ def of_parquet(file: OpenFile, settings: CorpusSettings) -> RecordSource:
             if (place := next((place for place in places if place is not None), None)) is None:
                 raise no_such_field(file.source, None, field, list(_paths(schema)), option)
             chosen.append(schema.names[place])
-        if settings.keeps_fields:
-            others = (column for column in schema if schema.names.count(column.name) == 1)
+        others = (column for column in schema if schema.names.count(column.name) == 1)
+        if settings.keeps_cells:
+            chosen += [column.name for column in others if "binary" not in str(column.type)]
+        elif settings.keeps_fields:
             chosen += [column.name for column in others if _may_describe(column.type)]
         return list(dict.fromkeys(chosen))
 
@@ -140,13 +142,21 @@ def _text(value: object) -> str:
     return "" if isinstance(value, CellError) else as_name(value) or ""
 
 
+def _distinct(names: list[str]) -> Iterator[str]:
+    """A name that is blank, or not the first of its kind, gets its column's number."""
+    for column, name in enumerate(names):
+        is_first = name and name.casefold() not in map(str.casefold, names[:column])
+        yield name if is_first else f"{name or 'column'}_{column + 1}"
+
+
 def _batches(
     table: Table, rows: Iterable[Row], settings: CorpusSettings
 ) -> Iterator[tuple[int, Batch]]:
     columns = list(table.columns.items())
-    if settings.keeps_fields:
+    if settings.keeps_fields or settings.keeps_cells:
+        names = _distinct(table.names) if settings.keeps_cells else table.names
         read = {table.columns[field] for field in settings.fields or DEFAULT_FIELDS}
-        others = ((name, column) for column, name in enumerate(table.names) if column not in read)
+        others = ((name, column) for column, name in enumerate(names) if column not in read)
         columns = list(chain(others, columns))
     batch, size = list[Record](), 0
     for line, cells in rows:

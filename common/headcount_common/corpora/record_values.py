@@ -1,5 +1,6 @@
 """What a path such as `messages.content` finds in a record, as text or as a name."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 
@@ -63,6 +64,14 @@ def as_name(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer():  # pandas, in a column with gaps.
         value = int(value)
     return None if is_missing(value) else whole_characters(str(value)).strip()
+
+
+def as_cell(value: object) -> object:
+    """Such as can be written to any file."""
+    if isinstance(value, list | dict):
+        written = json.dumps(value, ensure_ascii=False, default=str)
+        return value if written == whole_characters(written) else whole_characters(written)
+    return whole_characters(value) if isinstance(value, str) else value
 
 
 def is_missing(value: object) -> bool:

@@ -13,6 +13,7 @@ from headcount_common.corpora.record_values import (
     ABSENT,
     DEEPEST,
     are_words,
+    as_cell,
     as_name,
     is_missing,
     leaves,
@@ -123,6 +124,7 @@ class _Records:
             place=self.source.place.replace("{}", str(number), 1),
             part=self._label(record, self.settings.split_by, "--split-by", line),
             fields=self._describing(record) if self.settings.keeps_fields else {},
+            cells=self._other_cells(record) if self.settings.keeps_cells else {},
             edits=edits,
         )
 
@@ -156,6 +158,14 @@ class _Records:
             for path, value in leaves(record, in_lists=False)
             if path.strip().casefold() not in texts and not isinstance(value, bytes)
         )
+
+    def _other_cells(self, record: object) -> dict[str, object]:
+        texts = [field.casefold() for field in self._fields]
+        return {
+            whole_characters(name): as_cell(value)
+            for name, value in (record.items() if isinstance(record, dict) else ())
+            if name.strip().casefold() not in texts
+        }
 
     def _text_within_limit(self, value: object, field: str, line: int | None) -> str:
         text = self._text(value, field, line)

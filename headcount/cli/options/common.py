@@ -25,4 +25,8 @@ OutFile = Annotated[
     Path | None,
     Option("--out", metavar="FILE", help="Write a table: .csv, .tsv, .parquet or .xlsx."),
 ]
+ModelOrder = Annotated[
+    int | None,
+    Option("--order", min=1, max=8, help="The language model's order. Default: the index's."),
+]
 Seed = Annotated[int, Option(min=0, max=2**32)]

@@ -36,9 +36,13 @@ def kind_of(cells: Values) -> Kind:
     # A float holds no more digits.
     if int in kinds and any(isinstance(cell, int) and abs(cell) > 2**53 for cell in cells):
         return object
+    return common_kind(kinds)
+
+
+def common_kind(kinds: set[Kind]) -> Kind:
     if kinds == {int, float}:
         return float
-    return kinds.pop() if len(kinds) == 1 else object
+    return kinds.pop() if len(kinds) == 1 and kinds <= _ARROW_TYPES.keys() else object
 
 
 def as_list(values: Values) -> list[Any]:

@@ -31,6 +31,14 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def note_fallback(orders: list[int]) -> None:
+    if orders:
+        note(
+            f"The corpus has too few n-grams of length {', '.join(map(str, orders))} to estimate "
+            "Kneser-Ney's discounts, so those are 0.5, 1 and 1.5"
+        )
+
+
 def stop_for_failures(causes: Iterable[str], failed: int, rows: int) -> None:
     for cause in islice(causes, MOST_NOTES):
         note(printable(cause))

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,9 +27,13 @@ def check_output(out: Path | None, as_json: bool, inputs: Iterable[Path | None] 
         return
     if as_json:
         raise HeadcountError("give --out or --json, not both")
-    folder = out.resolve().parent
     if out.suffix.lower() not in _WRITERS:
         raise HeadcountError(f"--out {out}: the name must end in .csv, .tsv, .parquet or .xlsx")
+    check_place(out, inputs)
+
+
+def check_place(out: Path, inputs: Iterable[Path | None] = ()) -> None:
+    folder = out.resolve().parent
     if not folder.is_dir():
         raise HeadcountError(f"--out {out}: there is no folder {folder}")
     if out.exists() and not out.is_file():
@@ -41,15 +46,24 @@ def check_output(out: Path | None, as_json: bool, inputs: Iterable[Path | None] 
 
 def write_table(out: Path, columns: Columns, batches: Iterable[Batch], rows: int) -> None:
     """`rows` is their number in all. One batch is in memory at a time."""
-    suffix, target = out.suffix.lower(), out.resolve()
+    suffix = out.suffix.lower()
     if suffix == ".xlsx" and rows > _MAX_SHEET_ROWS:
         raise HeadcountError(
             f"--out {out}: there are {rows:,} rows, and a spreadsheet holds "
             f"{_MAX_SHEET_ROWS:,}. Write .parquet or .csv"
         )
+    with appearing_whole(out) as staged:
+        _WRITERS[suffix](staged, columns, batches)
+    note(f"Wrote {rows:,} row{'s' * (rows != 1)} to {out}")
+
+
+@contextmanager
+def appearing_whole(out: Path) -> Iterator[Path]:
+    """Yields a draft with the same ending, which takes the file's place afterwards."""
+    target = out.resolve()
     try:
         with draft_folder(target.parent, ".writing-") as scratch:
-            _WRITERS[suffix](staged := scratch / "table", columns, batches)
+            yield (staged := scratch / f"draft{out.suffix.lower()}")
             with staged.open("rb") as file:
                 os.fsync(file.fileno())
             if target.exists():
@@ -57,7 +71,6 @@ def write_table(out: Path, columns: Columns, batches: Iterable[Batch], rows: int
             staged.replace(target)
     except OSError as error:
         raise HeadcountError(f"can't write {out}: {error.strerror or error}") from None
-    note(f"Wrote {rows:,} row{'s' * (rows != 1)} to {out}")
 
 
 def _write_delimited(path: Path, columns: Columns, batches: Iterable[Batch], between: str) -> None:

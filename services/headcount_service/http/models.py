@@ -75,6 +75,8 @@ def parameters_model(question: type[Question]) -> type[BaseModel]:
 def _type_of(column: Column) -> Any:
     """Any value of a query that failed is null. Rows that lie flat have numbers for their words."""
     value: Any = Count if column.type is int else column.type
+    if column.is_listed:
+        return _list_of(value)
     if column.rows:
         return value if "." in column.json else Count
     if column.wide:

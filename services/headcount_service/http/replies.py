@@ -36,7 +36,7 @@ def _as_columns(answer: Answer, about: Document) -> bytes:
     document = _lists(answer, answer.DECLARED)
     for column in answer.held():
         values = answer.values[column.name]
-        if values.dtype.kind in "fO":
+        if values.dtype.kind in "fO" and not column.is_listed:
             found: Any = answer.spelled(column)
         elif column.rows or not answer.errors:
             found = values
@@ -56,11 +56,10 @@ def _as_json(answer: Answer, about: Document, max_bytes: int) -> bytes:
             is_plain = column.rows or (column.is_figure and not answer.errors)
             document[column.json] = values if is_plain else answer.spelled(column)
     if nested:
-        by_row = [column for column in nested if column.rows]
-        around = _BYTES_AROUND_A_VALUE * sum(len(answer.values[column.name]) for column in by_row)
-        check_reply_size(_size_of_words(answer) + around, max_bytes)
-        results = _records(answer, [column for column in nested if not column.rows])
-        if by_row:
+        values_in_rows = sum(len(answer.values[column.name]) for column in nested if column.rows)
+        check_reply_size(_size_of_words(answer) + _BYTES_AROUND_A_VALUE * values_in_rows, max_bytes)
+        results = _records(answer, [c for c in nested if c.is_listed or not c.rows])
+        if by_row := [column for column in nested if column.rows and not column.is_listed]:
             rows, name = _records(answer, by_row), by_row[0].json.split(".")[1]
             ranges = pairwise(answer.values[ROWS].tolist())
             for result, (start, end) in zip(results, ranges, strict=True):
@@ -89,10 +88,15 @@ def _lists(answer: Answer, flat: Sequence[Column]) -> Document:
 
 
 def _records(answer: Answer, fields: list[Column]) -> list[Document]:
-    records: list[Document] = [{} for _ in range(len(answer.values[fields[0].name]))]
+    records: list[Document] = []
     for column in fields:
         name, is_always_given = column.json.rpartition(".")[2], not column.only_if_true
-        for record, value in zip(records, answer.spelled(column), strict=True):
+        values = answer.spelled(column)
+        if column.is_listed:
+            ranges = pairwise(answer.values[column.rows].tolist())
+            values = [values[start:end] for start, end in ranges]
+        records = records or [{} for _ in values]
+        for record, value in zip(records, values, strict=True):
             if is_always_given or value:
                 record[name] = value
     return records

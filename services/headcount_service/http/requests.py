@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ def _load(
     """The fields, and apart from them any well-formed queries, which never become objects."""
     if body_type != JSON:
         try:
-            return columns.decode(body, lambda header: load_json(header, limits)), {}
+            return columns.decode(body, partial(load_json, limits=limits), columns.INTEGERS), {}
         except ValueError as error:
             raise Problem("bad_request", f"the body is not {columns.MEDIA_TYPE}: {error}") from None
     if "queries" in kind.BATCH and (opening := _UP_TO_QUERIES.match(body, 0, _LONGEST_OPENING)):

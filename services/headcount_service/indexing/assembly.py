@@ -1,7 +1,7 @@
 """From chunks to one index: number words, sort suffixes, count, sort and pack, write."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from headcount_service.indexing.layers import MadeLayers, make_layers
 from headcount_service.indexing.origin import Origin
 from headcount_service.indexing.row_memory import no_rows_kept
 from headcount_service.indexing.settings import BuildSettings
+from headcount_service.indexing.smoothing import pack_smoothing
 from headcount_service.indexing.sorting import sort_gaps, sort_rotations
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
 from headcount_service.indexing.suffixes import pieces_of, sort_suffixes
@@ -23,6 +24,7 @@ from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.native.words import LINE_FEED
 from headcount_service.read.survey import Rows
+from headcount_service.spelling import SENTENCE_START
 from headcount_service.store import segment
 from headcount_service.store.manifest import (
     Contents,
@@ -30,7 +32,9 @@ from headcount_service.store.manifest import (
     Manifest,
     Order,
 )
+from headcount_service.store.smoothing import SMOOTHING, whole_order
 from headcount_service.store.text import ARRAYS, GAP_ORDER
+from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.store.writer import write_index
 
 _BLANK = {"spacing": 0, "fields": LINE_FEED}
@@ -54,16 +58,23 @@ def assemble(
             for n in range(2, max(*orders, GAP_ORDER) + 1):
                 if n not in orders or cut_offs[n] > 1:
                     gap_runs[n] = count_ends(stages, chunks, vocabulary, n)
-        tables = _pack_orders(stages, chunks, vocabulary, cut_offs)
+        whole = 0 if _are_arcs(origin, settings) else origin.whole_order(orders, settings)
+        start = vocabulary.id_of(SENTENCE_START) if whole else UNKNOWN
+        starts = {n: start if n <= whole else UNKNOWN for n in orders}
+        tables = _pack_orders(stages, chunks, vocabulary, cut_offs, starts)
         gap_runs = {n: outputs(tables[n][-1], ".gaps") for n in orders if n > 1} | gap_runs
         gaps = sort_gaps(stages, [run for runs in gap_runs.values() for run in runs])
-    contents = _contents(origin, settings, chunks, tables, vocabulary.size, layers)
     tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
+    contents = _contents(origin, settings, chunks, tables, vocabulary.size, layers)
+    lists = layers.lists()
+    if start != UNKNOWN:
+        contents.smoothed = whole_order({n: order.exact for n, order in contents.orders.items()})
+        lists[SMOOTHING] = pack_smoothing(stages, tasks, whole)
     writing = folder.parent.with_name("writing")
     shutil.rmtree(writing, ignore_errors=True)
     try:
         texts, segments = outputs(shards, ".text"), outputs(tasks, ".segments")
-        _write(writing, contents, vocabulary, segments, texts, layers, stages.progress)
+        _write(writing, contents, vocabulary, segments, texts, lists, stages.progress)
         folder.parent.mkdir(exist_ok=True)
         writing.rename(folder)
     finally:
@@ -72,7 +83,11 @@ def assemble(
 
 
 def _pack_orders(
-    stages: Stages, chunks: Sequence[Done], vocabulary: Vocabulary, cut_offs: dict[int, int]
+    stages: Stages,
+    chunks: Sequence[Done],
+    vocabulary: Vocabulary,
+    cut_offs: dict[int, int],
+    sentence_starts: dict[int, int],
 ) -> dict[int, list[list[Done]]]:
     """The finished tasks, by order and rotation."""
     word_hashes = stages.folder / "word-hashes"
@@ -84,8 +99,14 @@ def _pack_orders(
         counted = (c.stem for c in chunks if all(int(n) <= orders[-1] for n in c.notes["rows"]))
         stages.used_up.extend(counted)
         for order in orders:
-            tables[order] = sort_rotations(stages, runs[order], order, cut_offs[order], word_hashes)
+            tables[order] = sort_rotations(
+                stages, runs[order], order, cut_offs[order], word_hashes, sentence_starts[order]
+            )
     return tables
+
+
+def _are_arcs(origin: Origin, settings: BuildSettings) -> bool:
+    return settings.corpus.arcs or origin.arcs()
 
 
 def _sum(tasks: Sequence[Done], note: str) -> int:
@@ -137,7 +158,7 @@ def _contents(
         conventions=conventions,
         sources=sources,
         text=text,
-        arcs=settings.corpus.arcs or origin.arcs(),
+        arcs=_are_arcs(origin, settings),
     )
 
 
@@ -147,7 +168,7 @@ def _write(
     vocabulary: Vocabulary,
     parts: Sequence[Path],
     shards: Sequence[Path],
-    layers: MadeLayers,
+    lists: dict[str, Iterable[Iterable[Array]]],
     progress: Progress,
 ) -> Manifest:
     def segments() -> Iterator[Array]:
@@ -156,7 +177,6 @@ def _write(
             offsets = offsets_of(part.read("entries")[:, segment.BYTES])
             yield from (part.read("packed", start, end) for start, end in pairwise(offsets))
 
-    lists = layers.lists()
     for name in "spacing", "fields":
         if any(Bundle(shard).read(name).max(initial=0) > _BLANK[name] for shard in shards):
             lists[name] = [pieces_of(shard, name) for shard in shards]

@@ -45,19 +45,18 @@ def _footer_checksum(path: Path, footer: bytes) -> int:
 
 
 def write_bundle(path: Path, notes: Notes | None = None, **arrays: Array | Iterator[Array]) -> None:
-    """An array of bytes may come in pieces. The arrays after it are read once those have come."""
+    """An array may come in pieces. The arrays after it are read once those have come."""
     with _appearing_whole(path) as file:
         places, checksum = dict[str, tuple[int, str, tuple[int, ...]]](), xxhash.xxh3_64()
         for name, array in arrays.items():
-            start = file.tell()
+            start, size = file.tell(), 0
+            piece: Array = np.zeros(0, np.uint8)
             for piece in array if isinstance(array, Iterator) else [array]:
                 data = np.ascontiguousarray(piece).data
                 file.write(data)
                 checksum.update(data)
-            if isinstance(array, Iterator):
-                places[name] = start, "u1", (file.tell() - start,)
-            else:
-                places[name] = start, array.dtype.str, array.shape
+                size += len(piece)
+            places[name] = start, piece.dtype.str, (size, *piece.shape[1:])
         footer = orjson.dumps([notes or {}, places, checksum.hexdigest()])
         file.write(footer + _END.pack(len(footer), _footer_checksum(path, footer)))
 
@@ -113,10 +112,11 @@ class Bundle:
 
             yield item
 
-    def search(self, name: str, value: Any) -> int:
-        """The first position of a sorted array at which the element reaches `value`."""
+    def search(self, name: str, value: Any, within: range | None = None) -> int:
+        """The first position of a sorted array, or part of one, that reaches `value`."""
+        positions = range(self.size(name)) if within is None else within
         with self.items(name) as item:
-            return bisect.bisect_left(range(self.size(name)), value, key=item)
+            return positions.start + bisect.bisect_left(positions, value, key=item)
 
     def _open(self) -> BufferedReader:
         try:

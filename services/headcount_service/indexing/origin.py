@@ -28,10 +28,11 @@ from headcount_service.read.inputs import InputFile, find_inputs, how_to_add, re
 from headcount_service.read.lines import NO_TOKENIZER
 from headcount_service.read.remarks import Report
 from headcount_service.read.settings import ReadSettings
-from headcount_service.read.survey import Survey, Table
+from headcount_service.read.survey import Rows, Survey, Table
 from headcount_service.read.tables.marks import are_totals_of_arcs
 from headcount_service.spelling import TURKIC_LANGUAGES
 from headcount_service.store.manifest import Conventions, Manifest, Source, read_manifest
+from headcount_service.store.smoothing import whole_order
 from headcount_service.store.tables import MAX_ORDER
 
 
@@ -240,6 +241,13 @@ class Origin:
             are_several = sum(self.paths[path].is_dir() for path in paths) > 1
             parts.append(part.summed() if settings.lowercase or are_several else part)
         return merged(parts).cut(settings.cut_off(order)).holding(stored[order])
+
+    def whole_order(self, orders: Sequence[int], settings: BuildSettings) -> int:
+        """Up to which order nothing seems to be missing, before the n-grams have been summed."""
+        read = {order: Rows() for order in orders}
+        for table in self._tables.values():
+            read |= {n: read[n].joined(rows) for n, rows in table.items() if n in read}
+        return whole_order({order: self.pruning(order, read, settings).exact for order in orders})
 
     @cached_property
     def _tables(self) -> Tables:

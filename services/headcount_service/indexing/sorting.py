@@ -16,6 +16,7 @@ from headcount_service.indexing.fingerprint import digest_rows
 from headcount_service.indexing.partitions import Partition, partition_runs
 from headcount_service.indexing.row_memory import sorted_by, spare_rows
 from headcount_service.indexing.runs import write_run
+from headcount_service.indexing.smoothing import summarise
 from headcount_service.indexing.stages import Done, Stages, outputs
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import COUNT_COLUMNS, sum_repeats
@@ -31,19 +32,28 @@ class _Sorting:
     rotation: int
     min_count: int
     word_hashes: Path
+    sentence_start: int
 
 
 def sort_rotations(
-    stages: Stages, runs: Sequence[Path], order: int, min_count: int, word_hashes: Path
+    stages: Stages,
+    runs: Sequence[Path],
+    order: int,
+    min_count: int,
+    word_hashes: Path,
+    sentence_start: int,
 ) -> list[list[Done]]:
-    """The tasks of each rotation, from rotation 0 up. Uses up the runs."""
+    """The tasks of each rotation, from rotation 0 up. Uses up the runs.
+
+    Unless the id of the `sentence_start` is UNKNOWN, they also sum what smoothing needs.
+    """
 
     def sort(runs: Sequence[Path], rotation: int, title: str) -> list[Done]:
         done = stages.run(
             title,
             _sort_rotation,
             lambda: [
-                _Sorting(partition, rotation, min_count, word_hashes)
+                _Sorting(partition, rotation, min_count, word_hashes, sentence_start)
                 for partition in partition_runs(runs, order, stages.workers)
             ],
             sorts_rows=True,
@@ -85,6 +95,8 @@ def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
         notes["least"] = _least_count(rows)
     elif task.rotation == order - 1:
         write_run(stem.with_suffix(".gaps"), _gap_rows(rows, order))
+    if task.rotation < 2 and task.sentence_start != UNKNOWN:
+        notes |= summarise(stem, rows, task.rotation, task.sentence_start)
     summary = _write_segments(stem, rotation_table(order, task.rotation), rows)
     if (task.rotation - 1) % order:
         _write_next_run(stem, rows, [order - 1, *range(order - 1)])

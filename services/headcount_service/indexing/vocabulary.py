@@ -19,7 +19,7 @@ from headcount_service.native.memory import Array
 from headcount_service.native.words import Words
 from headcount_service.store.affixes import affix_orders
 from headcount_service.store.folding import folding_pairs, folding_table
-from headcount_service.store.vocabulary import LOCATIONS_PER_VALUE, UNKNOWN, pack_shard
+from headcount_service.store.vocabulary import LOCATIONS_PER_VALUE, UNKNOWN, hash_bounds, pack_shard
 
 _BINS_PER_DOUBLING = 16
 _BINS = 70 * _BINS_PER_DOUBLING
@@ -41,6 +41,14 @@ class Vocabulary:
 
     def by_shard(self, column: str) -> Iterator[Array]:
         return (Bundle(path).read(column) for path in self.shards)
+
+    def id_of(self, word: str) -> int:
+        """By its hash."""
+        (sought,) = hash_words(Words.of([word]))
+        for number, hashes in enumerate(self.by_id("hashes")):
+            if len(found := np.flatnonzero(hashes == sought)):
+                return number * LOCATIONS_PER_VALUE + int(found[0])
+        return UNKNOWN
 
     def by_id(self, column: str) -> Iterator[Array]:
         """A column of the shards in id order, in pieces of LOCATIONS_PER_VALUE."""
@@ -106,8 +114,7 @@ class _Merging:
 
 
 def _merge(task: _Merging, stem: Path) -> Notes:
-    # The least hashes that `shard_of` sends to this shard and to the next.
-    bounds = [-(-(shard << 31) // task.shards) << 32 for shard in (task.shard, task.shard + 1)]
+    bounds = hash_bounds(task.shard, task.shards)
     texts, weights = [], []
     for chunk in map(Bundle, task.chunks):
         start, end = (chunk.search("hashes", bound) for bound in bounds)

@@ -27,6 +27,15 @@ def _loader(bits: int) -> Any:
     return intrinsic(load)
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def load_float32(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = builder.inttoptr(arguments[0], ir.FloatType().as_pointer())
+        return builder.fpext(builder.load(pointer, align=1), ir.DoubleType())
+
+    return types.float64(types.int64), generate
+
+
 def _storer(bits: int) -> Any:
     def store(typing_context: Any, address: Any, value: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

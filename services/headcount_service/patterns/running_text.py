@@ -1,4 +1,4 @@
-"""Whole documents as runs of tokens, split as `build` splits them. Overlap is found in those."""
+"""Whole documents as runs of tokens, split as `build` splits them."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from headcount_service.errors import QueryError
 from headcount_service.native.words import MAX_WORD_BYTES
 from headcount_service.patterns.notation import TOKEN
 from headcount_service.patterns.tokenizing import QueryTokenizer
-from headcount_service.read.text.sentences import without_marks
+from headcount_service.read.text.marking import without_marks
 from headcount_service.spelling import UNKNOWN_WORD
 from headcount_service.store.manifest import Conventions
 
@@ -25,12 +25,24 @@ def split_texts(
     texts: Sequence[str], tokenizer: str | None, conventions: Conventions
 ) -> list[list[str]]:
     """The tokens of each, as an index with this tokenizer and these conventions has them."""
+    return list(map(tokens_of, as_sentences(texts, tokenizer, conventions)))
+
+
+def as_sentences(
+    texts: Sequence[str], tokenizer: str | None, conventions: Conventions, split_lines: bool = True
+) -> list[str]:
+    """Each with a sentence on each line, and spaces between the tokens."""
     if not tokenizer:
-        words = QueryTokenizer(tokenizer, conventions).words
-        lines = ([" ".join(words(line)) for line in text.split("\n")] for text in texts)
-        return [tokens_of("\n".join(split)) for split in lines]
+        split, between = (
+            QueryTokenizer(tokenizer, conventions).sentences,
+            "\n" if split_lines else " ",
+        )
+        return [
+            "".join(between.join(map(" ".join, split(line))) + "\n" for line in text.split("\n"))
+            for text in texts
+        ]
     try:
-        return list(map(tokens_of, tokenize_passages(texts, language_of(tokenizer))))
+        return tokenize_passages(texts, language_of(tokenizer), split_lines=split_lines)
     except HeadcountError as error:
         raise QueryError(None, f"{error}. Or send lists of tokens") from None
 

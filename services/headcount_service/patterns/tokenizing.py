@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import cast
 
 import numpy as np
@@ -128,10 +129,15 @@ class QueryTokenizer:
         try:
             if self.is_raw:
                 return tokenize(text, self._language)
-            sentences = split_sentences(text, self._language)
+            return list(chain.from_iterable(self.sentences(text)))
         except HeadcountError as error:
             raise QueryError(None, f"on the server, {error}. Or ask with --literal") from None
-        tokens = [token for sentence in sentences for token in sentence]
+
+    def sentences(self, text: str) -> list[list[str]]:
+        """By the conventions of an index whose text came split into words."""
+        return [self._respelled(text, tokens) for tokens in split_sentences(text, self._language)]
+
+    def _respelled(self, text: str, tokens: list[Token]) -> list[str]:
         words: list[str] = []
         for token in tokens:
             first, *rest = _spelled(token, self._conventions)

@@ -8,6 +8,7 @@ from headcount_service.questions.keywords import KeywordsQuestion
 from headcount_service.questions.overlap import OverlapQuestion
 from headcount_service.questions.pairs import PairsQuestion
 from headcount_service.questions.question import Question
+from headcount_service.questions.scores import ScoresQuestion
 from headcount_service.questions.sketch import SketchQuestion
 from headcount_service.questions.tokenize import TokenizeQuestion
 from headcount_service.questions.top import TopQuestion
@@ -22,6 +23,7 @@ QUESTIONS: dict[str, type[Question]] = {
     "sketch": SketchQuestion,
     "examples": ExamplesQuestion,
     "overlap": OverlapQuestion,
+    "scores": ScoresQuestion,
     "compare": CompareQuestion,
     "keywords": KeywordsQuestion,
     "pairs": PairsQuestion,

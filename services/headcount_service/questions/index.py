@@ -13,6 +13,7 @@ from headcount_service.engine.counting import count_all
 from headcount_service.engine.fields import Fields, Where
 from headcount_service.engine.fillers import Allowed
 from headcount_service.engine.frequencies import Frequencies, FrequencyReader
+from headcount_service.engine.language_models import LanguageModels
 from headcount_service.engine.lookup import Batch, find_ids
 from headcount_service.engine.resolver import Resolved, Resolver
 from headcount_service.engine.search import Search
@@ -47,6 +48,7 @@ class Index:
         self.whole = Subcorpus(self.text)
         self.resolver = Resolver(self.store, self.layers)
         self.frequencies = FrequencyReader(self.store)
+        self.models = LanguageModels(self.store)
         self.orders = self.manifest.answered_orders
         self.exact = {length: order.exact for length, order in self.orders.items()}
         if self.manifest.text:

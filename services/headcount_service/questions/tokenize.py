@@ -32,14 +32,21 @@ class TokenizeQuestion(IndexQuestion):
 
 
 def tokens_of(texts: list[str], index: Index, work: Work) -> list[list[str]]:
+    from headcount_service.patterns import running_text
+
+    return list(map(running_text.tokens_of, sentences_of(texts, index, work)))
+
+
+def sentences_of(texts: list[str], index: Index, work: Work) -> list[str]:
+    """Each with a sentence on each line, and spaces between the tokens."""
     # The readers of corpora take a while to load, and other questions need none.
-    from headcount_service.patterns.running_text import as_record, split_texts
+    from headcount_service.patterns.running_text import as_record, as_sentences
 
     manifest = index.manifest
     is_ours = manifest.tokenizer == TOKENIZER
     rows = _ROWS_A_CHARACTER if is_ours else _ROWS_A_CHARACTER_IN_OTHER_TOKENIZERS
     work.charge(rows * sum(map(len, texts)), 0)
-    return split_texts(list(map(as_record, texts)), manifest.tokenizer, manifest.conventions)
+    return as_sentences(list(map(as_record, texts)), manifest.tokenizer, manifest.conventions)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from headcount_service.native.memory import (
 from headcount_service.store import segment as fields
 from headcount_service.store.codes import read_count
 from headcount_service.store.cursor import (
+    END,
     advance,
     compare,
     compare_block,
@@ -86,6 +87,17 @@ def enter(reader: Reader, search: Search) -> None:
     """Go to the start of the block that was located, in a table that has rows."""
     _aim_reader(reader, search)
     enter_block(reader, search.low)
+
+
+@kernel
+def go_to_range(reader: Reader, search: Search, length: int) -> None:
+    """After `locate`, go to the first row that reaches the key's first `length` ids."""
+    if search.segment == _NO_SEGMENT:
+        reader.key[0], reader.target[0] = END, 0
+        return
+    enter_block(reader, _block_of(reader, search))
+    while compare(reader, length) < 0:
+        advance(reader)
 
 
 @kernel

@@ -37,6 +37,11 @@ def shard_of(word_hash: int, shards: int) -> int:
     return (word_hash >> 32) * shards >> 31
 
 
+def hash_bounds(shard: int, shards: int) -> list[int]:
+    """The least hashes that `shard_of` sends to this shard and to the next."""
+    return [-(-(number << 31) // shards) << 32 for number in (shard, shard + 1)]
+
+
 def pack_shard(words: Words, ids: Array, folding: Array) -> tuple[Array, Array]:
     """A shard's bytes, and the offset of each word's entry."""
     slots = 1 << (2 * len(ids)).bit_length()

@@ -13,17 +13,14 @@ from headcount_common.errors import InputError
 from headcount_common.files.archives import open_files
 from headcount_common.files.copies import distinct_files
 from headcount_common.files.passages import MAX_LINE_CHARACTERS
-from headcount_common.kernels import kernel
 from headcount_common.text.layout import Layout
 from headcount_common.text.tokenizer import tokenize_passages, tokenizer_name
-from headcount_service.native.memory import Array
-from headcount_service.native.words import Words, add_spans, byte_array, line_end
 from headcount_service.read.formats import Format
 from headcount_service.read.lines import NO_TOKENIZER, Labels, Lines
 from headcount_service.read.remarks import Remark
 from headcount_service.read.settings import ReadSettings
 from headcount_service.read.text.details import details_of, kept_fields
-from headcount_service.spelling import SENTENCE_END, SENTENCE_START
+from headcount_service.read.text.marking import between_marks, without_marks
 
 # Kana, Chinese characters, Thai, Lao, Burmese and Khmer: scripts written without spaces.
 _UNSPACED = re.compile(
@@ -31,10 +28,6 @@ _UNSPACED = re.compile(
 )
 _LONGEST_SOURCE = 1000
 _SEGMENTED_BY_SPACY = ("zh", "ja", "th")
-_OWN_MARKS = re.compile(r"^[ \t]*<[sS]>(?=\s)|(?<!\S)</[sS]>[ \t]*$", re.MULTILINE)
-_INNER_MARKS = re.compile(r"(?<!\S)</[sS]>[ \t]+<[sS]>(?=\s)")
-_MARKS = (SENTENCE_START + SENTENCE_END).encode()
-_START_BYTES, _MARKS_BYTES = len(SENTENCE_START), len(_MARKS)
 
 
 def text_pieces(
@@ -74,15 +67,11 @@ def _read_sentences(
         tokenizer = tokenizer_name(settings.language)
     if not settings.arcs:
         texts = list(map(without_marks, texts))
-    breaks = [text.count("\n") for text in texts]
-    buffer = byte_array(_MARKS + "".join(texts).encode())
-    spans = np.empty((len(buffer) // 2 + 2 * sum(breaks), 2), np.int64)
-    lengths = _split(buffer, sum(breaks), spans, not settings.arcs)
-    documents, lengths = np.repeat(np.arange(len(texts)), breaks)[lengths > 0], lengths[lengths > 0]
+    tokens, lengths, documents = between_marks(texts, marks=not settings.arcs)
     remarks = extract.remarks(settings.language, opens_file=opens_file)
     parts = [document.part or "" for document in extract.documents]
     lines = Lines(
-        Words(buffer, spans[: lengths.sum()].copy()),
+        tokens._replace(spans=tokens.spans.copy()),  # They lie in far more room than they need.
         lengths,
         np.ones(len(lengths) if settings.arcs else 0, np.int64),
         tuple(Remark(extract.source, remark, opens_file) for remark in remarks),
@@ -104,11 +93,6 @@ def document_names(file_name: str, extract: Extract) -> list[str]:
     return [" ".join(", ".join(own)[:_LONGEST_SOURCE].split()) for own in named]
 
 
-def without_marks(text: str) -> str:
-    has_marks = ">" in text and ("s>" in text or "S>" in text)  # One character is found sooner.
-    return _OWN_MARKS.sub("", _INNER_MARKS.sub("\n", text)) if has_marks else text
-
-
 def refuse_unspaced(extract: Extract, language: str) -> None:
     text = extract.text
     if text.isascii() or language in _SEGMENTED_BY_SPACY:
@@ -127,19 +111,3 @@ def refuse_unspaced(extract: Extract, language: str) -> None:
             "this is mostly a script written without spaces. Name its language with --language, "
             "or segment it with a tool for that language and pass --tokenized",
         )
-
-
-@kernel
-def _split(text: Array, lines: int, spans: Array, marks: bool) -> Array:
-    """Each line's length, which is 0 for a blank one."""
-    lengths, used, start = np.zeros(lines, np.int64), 0, _MARKS_BYTES
-    for line in range(lines):
-        end = line_end(text, start)
-        last = add_spans(text, start, end, spans, used + marks)
-        if last > used + marks:
-            if marks:
-                spans[used, 0], spans[used, 1] = 0, _START_BYTES
-                spans[last, 0], spans[last, 1] = _START_BYTES, _MARKS_BYTES
-            lengths[line], used = last + marks - used, last + marks
-        start = end + 1
-    return lengths
