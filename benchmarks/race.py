@@ -30,7 +30,9 @@ class Timing(NamedTuple):
     seconds: float
 
 
-def race(entrants: Sequence[Entrant], draw: Callable[[], object], rounds: int) -> list[Timing]:
+def race(
+    entrants: Sequence[Entrant], draw: Callable[[], object], rounds: int, tolerance: float = 0
+) -> list[Timing]:
     """Medians, after a round that is not timed. Every other round runs in the reverse order."""
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in entrants}
     for number in range(rounds + 1):
@@ -45,7 +47,9 @@ def race(entrants: Sequence[Entrant], draw: Callable[[], object], rounds: int) -
         gc.unfreeze()
         if number and (read := _bytes_from_disk() - before) > 0:
             print(f"Not all was warm: {read:,} bytes came from the disk", file=sys.stderr)
-        _compare([(entrant, entrant.comparable(answers[entrant])) for entrant in entrants])
+        _compare(
+            [(entrant, entrant.comparable(answers[entrant])) for entrant in entrants], tolerance
+        )
     return [Timing(entrant, statistics.median(own[1:])) for entrant, own in seconds.items()]
 
 
@@ -58,8 +62,11 @@ def _bytes_from_disk() -> int:
     return read
 
 
-def _compare(answers: list[tuple[Entrant, np.ndarray]]) -> None:
+def _compare(answers: list[tuple[Entrant, np.ndarray]], tolerance: float) -> None:
     (first, expected), *others = answers
     for other, found in others:
         which = f"{other.name} ({other.form}) differs from {first.name} ({first.form})"
-        np.testing.assert_array_equal(found, expected, which)
+        if tolerance:
+            np.testing.assert_allclose(found, expected, 0, tolerance, err_msg=which)
+        else:
+            np.testing.assert_array_equal(found, expected, which)

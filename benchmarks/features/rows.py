@@ -116,6 +116,9 @@ ROWS = [
             index="news"),
     *written("keywords", FIXED, "keywords {genres}/news {genres}/fiction --top 5000", "pipe csv"),
     *served("tokenize", NEWS, "batch", "texts=batch"),
+    *served("scores", NEWS, "batch", "sentences=batch"),
+    *written("scores", PARAGRAPHS, "score {batch} --counts {index}", "pipe parquet"),
+    python("cloze", Input(Inputs.words, (1, 20)), "client.choices([f'{w} * it' for w in batch])"),
     *written("sweep", CONTEXTS, "sweep {batch} {books} --lowercase --top 20", "pipe csv"),
 
     python("parse", SENTENCES, r"parser.parse_text('\n\n'.join(batch)).conllu()", server=None),

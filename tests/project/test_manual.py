@@ -58,6 +58,13 @@ def test_the_tutorial_runs_and_gives_what_it_shows(run, tmp_path):
     assert len(objects.splitlines()) > 5
 
 
+def test_the_examples_of_scoring_run(run, tmp_path):
+    page = "docs/scoring.md"
+    assert "no way.\tthere\t" in run("sh", *blocks(page, "sh"))
+    assert (tmp_path / "mine.arpa.gz").exists()
+    assert run("python", *blocks(page, "python")).endswith("['than']\n")
+
+
 def test_the_python_examples_run(run):
     pytest.importorskip("spacy", reason="needs spaCy, the extra `spacy`")
     pages = "docs/python.md", "docs/constituency-parsing.md"

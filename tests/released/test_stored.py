@@ -4,6 +4,7 @@ If one of these fails, people's saved indexes or models have changed meaning. Me
 answers are only ever written by the release, through `make.py`.
 """
 
+import re
 import shutil
 import zipfile
 from itertools import combinations, product
@@ -71,6 +72,20 @@ def test_an_index_has_its_fingerprint_and_counts(index):
     found = questions.counts(folder, list(released["lists"]))
     for question, answer in released.items():
         assert found[question] == answer, question
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_an_index_scores_or_names_the_command_that_prepares_it(
+    headcount, release, version, tmp_path
+):
+    stored = release(version).stored
+    asked = "score", "--text", "The mill closed.", "--counts"
+    assert "stupid-backoff" in headcount(*asked, stored / "pruned").out
+    folder = shutil.copytree(stored / "raw", tmp_path / "raw")
+    command = re.search("`headcount (.*)`", headcount(*asked, folder).error)[1]
+    assert not headcount(*command.replace("INDEX", str(folder)).split()).error
+    assert "kneser-ney" in headcount(*asked, folder).out
+    assert read_manifest(folder).fingerprint == read_manifest(stored / "raw").fingerprint
 
 
 def test_importing_an_index_keeps_all_of_it_in_todays_format(run, index, tmp_path):

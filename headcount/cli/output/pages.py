@@ -1,6 +1,7 @@
 """A table that comes a page at a time, whose user's columns may differ from page to page."""
 
 import pickle
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -30,12 +31,22 @@ def show_pages(pages: Iterable[Page], as_json: bool, out: Path | None) -> None:
     for table, user in pages:
         if not len(table):
             continue
-        if not as_json:  # Lines have no header, so all must have the same cells.
+        if not as_json and sys.stdout.isatty():
+            table = _for_a_terminal(table)
+        elif not as_json:  # Lines have no header, so all must have the same cells.
             names = user.names if names is None else names
             for name in set(user.names).difference(names):
                 note_once(f"The first records lack the field {name!r}; --out or --json keeps it")
             user = _with_columns(_by_name(user), names, table)
         show_table(table, as_json, None, user)
+
+
+def _for_a_terminal(table: Table) -> Table:
+    """Without what the order of the rows shows."""
+    left_out = {"position"}
+    if len(table) > 1 and len(set(table.cells["document"])) == 1:
+        left_out.add("document")
+    return table.columns([name for name in table.kinds if name not in left_out])
 
 
 def _write(pages: Iterable[Page], out: Path) -> None:

@@ -113,6 +113,8 @@ def _print_aligned(table: Table) -> None:
             for number, is_marked in enumerate(cells, 1):
                 if is_marked:
                     figures[number] = mark + figures[number]
+        elif kind is bool:
+            columns.append((False, [name, *("yes" if cell else "" for cell in cells)]))
         elif kind is not str:
             write = rate if kind is float else "{:,}".format
             figures = ["" if cell is None else write(cell) for cell in cells]
