@@ -19,7 +19,8 @@ from headcount_service.read.text.sentences import document_names, named_pieces, 
 from headcount_service.store.manifest import Conventions
 
 _STOP_APART = re.compile(r" [.,?!](?!\S)")
-_STOP_ATTACHED = re.compile(r"[^\W\d][.,?!](?!\S)")
+# Contractions too.
+_STOP_ATTACHED = re.compile(r"(?:[^\W\d]|[)*\"”])[.,?!](?!\S)|\w(?:n['’]t|['’](?:s|m|re|ve|ll))\b")
 _CHARACTERS_A_BATCH = 200_000
 _SPLIT_HERE = "was split into words here, but the index's text came split, perhaps by other rules"
 _TAKEN_AS_SPLIT = "read as tokenized text, which the index's was too"
@@ -74,12 +75,16 @@ def read_batches(
     report_tally(remarks, report)
 
 
-def typed_batch(texts: list[str], reading: ReadSettings, index: IndexInfo, *, split: bool) -> Batch:
+def typed_batch(
+    texts: list[str], reading: ReadSettings, index: IndexInfo, report: Report, *, split: bool
+) -> Batch:
     """Each text is a document, named by its number."""
     if is_raw := reading.format is Format.TEXT and _is_raw(" ".join(texts), index):
         texts = list(map(as_record, texts))
     if is_raw and split:
         texts = _tokenized(texts, index, reading.corpus.lines)
+    if reading.format is Format.TEXT and not index.tokenizer:
+        report(f"--text: {_SPLIT_HERE if is_raw else _TAKEN_AS_SPLIT}")
     numbered = enumerate(_sentences(texts), 1)
     return Batch([Passage(f"text {n}", True, {}, own) for n, own in numbered], is_raw)
 

@@ -58,6 +58,8 @@ def _export_model(index: Path, order: int | None, out: Path | None) -> None:
         with closing(model.text()) as text:
             sys.stdout.buffer.writelines(text)
         return
+    if out.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx"):
+        raise HeadcountError(f"--out {out}: an ARPA file is no table; end its name in .arpa")
     check_place(out, index.iterdir())
     with (
         show_progress() as progress,

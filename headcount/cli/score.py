@@ -62,9 +62,10 @@ def score(
     from headcount_service.read.formats import Format
     from headcount_service.read.settings import ReadSettings
 
-    if by.lower() not in UNITS or (choose and by != "token"):
+    if by.lower() not in UNITS or (choose and by.lower() != "token"):
         raise HeadcountError(f"--by is one of {', '.join(UNITS)}, and does not go with --choose")
-    if (text and files) or not (text or files or not sys.stdin.isatty()):
+    has_input = any(map(str.strip, text)) if text else files or not sys.stdin.isatty()
+    if (text and files) or not has_input:
         raise HeadcountError("give files, or a text as in: headcount score --text 'The mill shut.'")
     check_output(out, as_json, files or ())
     tables = ScoreTables(by.lower())
@@ -81,7 +82,7 @@ def score(
         )
         batches: Iterable[Batch]
         if text:
-            batches = [typed_batch(text, reading, info, split=not choose)]
+            batches = [typed_batch(text, reading, info, note, split=not choose)]
         else:
             batches = read_batches(files or [STANDARD_INPUT], reading, info, note, split=not choose)
 

@@ -167,6 +167,17 @@ def test_fields_that_only_later_records_have(headcount, index, tmp_path, monkeyp
     assert "lack the field 'tags'" in piped.err
 
 
+def test_cells_keep_their_types_and_the_text_is_not_among_them(score, tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["n", "text", "ok"], [1, "It is", True]:
+        book.active.append(row)
+    book.save(tmp_path / "items.xlsx")
+    assert list(score(tmp_path / "items.xlsx")[0].items())[:2] == [("n", 1), ("ok", True)]
+    (tmp_path / "a.jsonl").write_text('{"doc": {"id": 7, "body": "It"}, "turns": [{"say": "It"}]}')
+    row = score(tmp_path / "a.jsonl", "--field", "doc.body,turns.say")[0]
+    assert list(row)[:2] == ["doc.id", "document"]
+
+
 def test_raw_and_tokenized_text_against_a_tokenized_index(score, make_index, tmp_path):
     counts = make_index(TEXT, order=3)
     for text, split in ("The mill closed. It is zzz.", SPLIT[0]), ("an e-mail . It",) * 2:
@@ -174,13 +185,16 @@ def test_raw_and_tokenized_text_against_a_tokenized_index(score, make_index, tmp
         for given in [tmp_path / "text.txt"], ["--text", text]:
             *rows, _ = score(*given, "--by", "sentence", counts=counts)
             assert [row["text"] for row in rows] == (split if text != split else [split])
+    for text in "It is (there|their).", "It is *.", "It isn't there|old":
+        best, *_ = score("--choose", "--text", text, counts=counts)
+        assert best["unknown"] == ("n't" in text)
 
 
 def test_choices_from_a_file_and_a_line_without_any(headcount, index, tmp_path):
     (tmp_path / "lines.txt").write_text(f"{CHOICE}\nNone here.\nThe * closed.\n")
     done = headcount("score", tmp_path / "lines.txt", "--counts", index, "--choose", "--top", 1)
     assert [line.split("\t")[3] for line in done.out.splitlines()] == [*FILLED, "", "mill"]
-    assert "no choice" in done.err and "1 of 3 rows failed" in done.error
+    assert "sentence 2: it has no choice" in done.err and "1 of 3 rows failed" in done.error
 
 
 def test_a_terminal_and_cut_counts(headcount, make_index):

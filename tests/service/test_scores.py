@@ -120,6 +120,13 @@ def test_a_whole_table_and_a_merge_score_as_their_text_does(whole, make_index, t
     assert_scores(Index(tmp_path / "merged"), KneserNey(TEXT, 5))
 
 
+def test_a_table_that_lacks_rows_gives_no_probabilities(whole, tmp_path):
+    rows = [row for row in export_rows(whole.folder) if not row.startswith("w1 w0 w0\t")]
+    index = imported(rows, tmp_path)
+    assert index.ask("scores", sentences=[], order=3).model == "stupid-backoff"
+    assert_scores(index, KneserNey(TEXT, 2))
+
+
 def test_counts_without_sentence_marks_score_the_words_alone(tmp_path):
     index = imported(["a\t3\n", "b\t1\n", "a b\t1\n", "a a\t2\n"], tmp_path)
     found = index.ask("scores", sentences=["a b a"])
@@ -198,6 +205,10 @@ def test_alternatives_are_ranked_by_the_whole_sentence_and_none_is_left_out(whol
         (r"2 \* 3 is|are a\|b **", ["are", "is"]),
         ("(The mill is here|there)", ["The mill is here", "there"]),
         ("It is (*).", ["closed"]),
+        ("The dog's|dogs' bowl", ["dog's", "dogs'"]),
+        ("It 's|is re-(done|made)", ["'s", "'s", "done", "done", "is", "is", "made", "made"]),
+        ("So—their|there", ["their", "there"]),
+        (["It", ["", "is"]], ["", "is"]),
     ],
 )
 def test_how_choices_are_written(make_index, sentence, fills):
@@ -208,7 +219,13 @@ def test_how_choices_are_written(make_index, sentence, fills):
 
 @pytest.mark.parametrize(
     ("sentence", "cause"),
-    [("w0 w1", "no choice"), ("* w0 *", "only one"), ("a|b " * 13, "4,096"), ([[]], "1 to")],
+    [
+        ("w0 w1", "no choice"),
+        ("* w0 *", "only one"),
+        ("a|b " * 13, "4,096"),
+        ("a|a " * 65, "64"),
+        ([[]], "1 to"),
+    ],
 )
 def test_choices_that_are_refused(whole, sentence, cause):
     with pytest.raises(QueryError, match=f"query 1: .*{cause}"):

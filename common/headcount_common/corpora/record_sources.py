@@ -47,7 +47,7 @@ def of_parquet(file: OpenFile, settings: CorpusSettings) -> RecordSource:
             chosen.append(schema.names[place])
         others = (column for column in schema if schema.names.count(column.name) == 1)
         if settings.keeps_cells:
-            chosen += [column.name for column in others if "binary" not in str(column.type)]
+            chosen += [column.name for column in others if not _has_bytes(column.type)]
         elif settings.keeps_fields:
             chosen += [column.name for column in others if _may_describe(column.type)]
         return list(dict.fromkeys(chosen))
@@ -75,7 +75,12 @@ def _paths(columns: Any) -> Iterator[str]:
 
 def _may_describe(kind: Any) -> bool:
     """Not pictures, vectors and the like, which may be most of the file."""
-    return "binary" not in str(kind) and (not kind.num_fields or str(kind).startswith("struct"))
+    return not _has_bytes(kind) and (not kind.num_fields or str(kind).startswith("struct"))
+
+
+def _has_bytes(kind: Any) -> bool:
+    inner = [kind.field(number).type for number in range(kind.num_fields)]
+    return any(map(_has_bytes, inner)) if inner else "binary" in str(kind)
 
 
 def _parquet_records(batch: Any) -> Iterator[Record]:
@@ -108,7 +113,7 @@ def of_workbook(file: OpenFile, settings: CorpusSettings) -> Iterator[RecordSour
         if not found and (filled := [opening for _, opening in openings if opening]):
             raise tables.no_such_column(file.source, filled, settings)
         for sheet, table in found:
-            rows, notes = tables.without_questions(table.names, _sheet_rows(sheet, table))
+            rows, notes = tables.without_questions(table.names, _sheet_rows(sheet, table, settings))
             kind = f"the column {{}} of the sheet {sheet.title!r}"
             place = f"row {{}} of {sheet.title}" if len(found) > 1 else "row {}"
             yield RecordSource(kind, _batches(table, rows, settings), place, notes)
@@ -119,7 +124,7 @@ def sheet_opening(sheet: Sheet) -> list[Row]:
     return [(n, list(map(_text, row))) for n, row in islice(sheet.rows(), LINES_ABOVE_A_HEADER)]
 
 
-def _sheet_rows(sheet: Sheet, table: Table) -> Iterator[Row]:
+def _sheet_rows(sheet: Sheet, table: Table, settings: CorpusSettings) -> Iterator[Row]:
     for number, values in sheet.rows():
         if number <= table.header_line:
             continue
@@ -131,15 +136,24 @@ def _sheet_rows(sheet: Sheet, table: Table) -> Iterator[Row]:
                     "was taken for a formula. Put ' before its text, or clear it"
                 )
                 raise InputError(sheet.file.source, number, cause)
-        yield number, list(map(_text, values))
+        cells: list[Any] = list(map(_text, values))
+        for column, value in enumerate(values if settings.keeps_cells else ()):
+            if column not in table.columns.values() and not isinstance(value, CellError):
+                cells[column] = _typed(value)
+        yield number, cells
 
 
 def _text(value: object) -> str:
     if isinstance(value, str):
         return value
+    return "" if isinstance(value, CellError) else as_name(_typed(value)) or ""
+
+
+def _typed(value: object) -> object:
+    """A sheet's dates are all midnights."""
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        value = value.date()  # A sheet's dates are all midnights.
-    return "" if isinstance(value, CellError) else as_name(value) or ""
+        return value.date()
+    return value
 
 
 def _distinct(names: list[str]) -> Iterator[str]:
@@ -162,7 +176,7 @@ def _batches(
     for line, cells in rows:
         record = {name: cells[column] for name, column in columns if column < len(cells)}
         batch.append((line, record))
-        if (size := size + 16 + sum(map(len, record.values()))) >= STRETCH_CHARACTERS:
+        if (size := size + 16 + sum(map(len, map(str, record.values())))) >= STRETCH_CHARACTERS:
             yield 0, batch.copy
             batch, size = [], 0
     yield 0, batch.copy

@@ -46,6 +46,16 @@ def leaves(record: object, path: str = "", *, in_lists: bool) -> Iterator[tuple[
             waiting += [(path, item) for item in reversed(value)] or [(path, None)]
 
 
+def beside(record: object, paths: list[str], above: str = "") -> Iterator[tuple[str, object]]:
+    """The values that are on none of these folded paths. A list that is on one is left out."""
+    for name, value in record.items() if isinstance(record, dict) else ():
+        folded = (above + name.strip()).casefold()
+        if any(path.startswith(f"{folded}.") for path in paths):
+            yield from beside(value, paths, f"{above}{name}.")
+        elif folded not in paths:
+            yield above + name, value
+
+
 def paths_in(record: object, path: str = "") -> list[str]:
     return list(dict.fromkeys(path for path, _ in leaves(record, path, in_lists=True) if path))
 

@@ -15,6 +15,7 @@ from headcount_common.corpora.record_values import (
     are_words,
     as_cell,
     as_name,
+    beside,
     is_missing,
     leaves,
     paths_in,
@@ -160,12 +161,8 @@ class _Records:
         )
 
     def _other_cells(self, record: object) -> dict[str, object]:
-        texts = [field.casefold() for field in self._fields]
-        return {
-            whole_characters(name): as_cell(value)
-            for name, value in (record.items() if isinstance(record, dict) else ())
-            if name.strip().casefold() not in texts
-        }
+        cells = beside(record, [field.casefold() for field in self._fields])
+        return {whole_characters(name): as_cell(value) for name, value in cells}
 
     def _text_within_limit(self, value: object, field: str, line: int | None) -> str:
         text = self._text(value, field, line)

@@ -114,9 +114,8 @@ def without_questions(
     opening, passed = list(islice(rows, 3)), 0
     for number, (_, cells) in enumerate(opening, 1):
         has_questions = number == 1 and not _QUESTIONS.isdisjoint(zip(names, cells, strict=False))
-        if has_questions or 2 * sum(map(bool, map(_IMPORT_ID.match, cells))) > sum(
-            map(bool, cells)
-        ):
+        ids = sum(bool(_IMPORT_ID.match(str(cell))) for cell in cells)
+        if has_questions or 2 * ids > sum(map(bool, cells)):
             passed = number
     notes = ("passed over the rows in which Qualtrics describes the questions",) if passed else ()
     return chain(opening[passed:], rows), notes

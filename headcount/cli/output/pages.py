@@ -38,6 +38,7 @@ def show_pages(pages: Iterable[Page], as_json: bool, out: Path | None) -> None:
             for name in set(user.names).difference(names):
                 note_once(f"The first records lack the field {name!r}; --out or --json keeps it")
             user = _with_columns(_by_name(user), names, table)
+        user.note_once = note_once
         show_table(table, as_json, None, user)
 
 

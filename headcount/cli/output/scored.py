@@ -32,7 +32,7 @@ class ScoreTables:
     _unfinished: tuple[Passage, Array] | None = None
 
     def of_scores(self, passages: Sequence[Passage], scores: Scores) -> Page:
-        self._note_failures(passages, scores)
+        numbers = self._number(passages, scores)
         sizes = np.diff(scores.offsets)
         unknown = np.diff(np.append(0, scores.unknown.cumsum())[scores.offsets])
         sums = np.stack(
@@ -45,7 +45,7 @@ class ScoreTables:
             table = Table.of(scores)
             left_out = {"sentence", "total", "perplexity"}
             return self._placed(
-                passages, table.columns([n for n in table.kinds if n not in left_out])
+                passages, numbers, table.columns([n for n in table.kinds if n not in left_out])
             )
         texts = objects([sentence for passage in passages for sentence in passage.sentences])
         errors = np.full(len(texts), None)
@@ -53,32 +53,38 @@ class ScoreTables:
             errors[failure.position] = failure.message
         figures = _figures(sums, scores)
         del figures["sentences"]
-        return self._placed(passages, _table({"text": texts} | figures | {"error": errors}))
+        return self._placed(
+            passages, numbers, _table({"text": texts} | figures | {"error": errors})
+        )
 
     def of_choices(self, passages: Sequence[Passage], choices: Choices) -> Page:
-        self._note_failures(passages, choices)
-        return self._placed(passages, Table.of(choices).renamed({"sentence": "text"}))
+        numbers = self._number(passages, choices)
+        return self._placed(passages, numbers, Table.of(choices).renamed({"sentence": "text"}))
 
     def last_pages(self, scores: Scores) -> Iterator[Page]:
         if self._unfinished:
             passage, sums = self._unfinished
             yield _page_of_documents([passage], sums[:, None], scores)
 
-    def _note_failures(self, passages: Sequence[Passage], answer: Scores | Choices) -> None:
-        self.whole["asked"] += answer.size
-        if answer.errors:
-            names = [passage.name for passage in passages for _ in passage.sentences]
-            self.failures += [f"{names[at]}: {message}" for at, _, message in answer.errors]
-
-    def _placed(self, passages: Sequence[Passage], table: Table) -> Page:
-        """From rows by sentence. A document without any gets one row of nulls."""
+    def _number(self, passages: Sequence[Passage], answer: Scores | Choices) -> Array:
+        """Each sentence's number in its document. Notes those that failed."""
         numbers: list[int] = []
         for passage in passages:
             first = 1 if passage.is_new else self._numbered + 1
             self._numbered = first + len(passage.sentences) - 1
             numbers += range(first, self._numbered + 1)
+        self.whole["asked"] += answer.size
+        if answer.errors:
+            names = [passage.name for passage in passages for _ in passage.sentences]
+            self.failures += [
+                f"{names[at]}, sentence {numbers[at]}: {cause}" for at, _, cause in answer.errors
+            ]
+        return np.array(numbers, np.int64)
+
+    def _placed(self, passages: Sequence[Passage], numbers: Array, table: Table) -> Page:
+        """From rows by sentence. A document without any gets one row of nulls."""
         sizes = np.array([len(passage.sentences) for passage in passages], np.int64)
-        table = _table({"sentence": np.array(numbers, np.int64)[table.positions]}, table)
+        table = _table({"sentence": numbers[table.positions]}, table)
         owners = np.arange(len(passages)).repeat(sizes)[table.positions]
         table = Table(table.kinds, table.cells, owners, table.is_bare)
         if len(empty := np.flatnonzero(sizes == 0)):

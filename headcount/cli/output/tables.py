@@ -90,7 +90,7 @@ class UserColumns:
         self.kinds = [kind_of(values) for _, values in columns]
         self.values = [objects(cells) if isinstance(cells, list) else cells for _, cells in columns]
         self.pattern_column = pattern_column
-        self._note_once = cache(note)
+        self.note_once = cache(note)
 
     def __bool__(self) -> bool:
         return bool(self.names)
@@ -126,7 +126,7 @@ class UserColumns:
             while free in taken or (free != name and free in given):
                 free = f"input_{free}"
             if free != name:
-                self._note_once(f"The name {name!r} is taken, so your column is called {free!r}")
+                self.note_once(f"The name {name!r} is taken, so your column is called {free!r}")
             taken.add(free)
             names.append(free)
         return names, ours

@@ -40,7 +40,7 @@ class Arpa:
         self._store = store = Store(folder)
         model = LanguageModels(store).of_order(order)
         if not isinstance(model.smoothing, KneserNey):
-            whole = store.manifest.smoothed
+            whole = store.manifest.smoothed or 0
             remedy = f"Give --order {whole}, or build" if whole > 1 else "Build"
             raise HeadcountError(
                 "an ARPA file holds probabilities, which need whole counts of sentences with their "
@@ -91,7 +91,7 @@ class Arpa:
         words = (self._words.take(from_figures(some % len(self._words))) for some in ngrams.T)
         cells = [_figures(log10.clip(None, 0)), "\t", joined(*words, between=" ")]
         if length < self._model.order:
-            terms = self._model.terms(length + 1, ids, lasts + 1, work)
+            terms = self._model.terms(length + 1, ids, lasts + 1, lasts < 0, work)
             cells += ["\t", _figures(np.log10(np.where(terms.totals > 0, terms.backoffs, 1)))]
         return concatenated(*cells, "\n")
 

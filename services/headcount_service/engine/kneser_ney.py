@@ -17,7 +17,7 @@ from headcount_service.native.memory import Array, load_float32, prefetch
 from headcount_service.store.cursor import END, advance, compare
 from headcount_service.store.opening import Store
 from headcount_service.store.reader import Reader, at
-from headcount_service.store.searches import GROUP, SEARCH, Search, go_to_range, locate
+from headcount_service.store.searches import GROUP, SEARCH, Search, go_to_range, locate_exactly
 from headcount_service.store.smoothing import (
     BACKOFF,
     FALLBACK_DISCOUNTS,
@@ -83,16 +83,17 @@ class KneserNey:
         for order in self._orders:
             if order.length > 1:
                 places = _going_on(places, reach, lengths, order.length)
-            terms = self.terms(order.length, ids, places, work)
+            may_occur = lengths[places] == order.length - 1
+            terms = self.terms(order.length, ids, places, may_occur, work)
             places = _interpolate(order, terms, places, chances, lengths)
         return np.log10(chances), lengths
 
-    def terms(self, length: int, ids: Array, places: Array, work: Work) -> Terms:
-        """Of the n-grams of this length that end at these places."""
+    def terms(self, length: int, ids: Array, places: Array, may_occur: Array, work: Work) -> Terms:
+        """Of the n-grams of this length that end at these places. Only some `may_occur`."""
         order, terms = self._orders[length - 1], Terms(*np.zeros((3, len(places))))
         run_in_parts(
             self._store,
-            lambda reader, *part: find_terms(reader, order, ids, places, terms, *part),
+            lambda reader, *part: find_terms(reader, order, ids, places, may_occur, terms, *part),
             len(places),
             work,
         )
@@ -102,7 +103,7 @@ class KneserNey:
 def warm_kneser_ney(reader: Reader, meter: Array) -> None:
     row, figures = np.zeros(0, np.int64), np.zeros(0)
     order, terms = Order(1, HIGHEST, figures, row, 0), Terms(figures, figures, figures)
-    find_terms(reader, order, row, row, terms, 0, 0, meter)
+    find_terms(reader, order, row, row, row > 0, terms, 0, 0, meter)
     _interpolate(order, terms, _going_on(row, row, row, 0), figures, row)
 
 
@@ -138,6 +139,7 @@ def find_terms(
     order: Order,
     ids: Array,
     places: Array,
+    may_occur: Array,
     terms: Terms,
     first: int,
     last: int,
@@ -151,12 +153,13 @@ def find_terms(
             )
         if row < first:
             continue
-        if not _is_stored(reader, order, homes[row % len(homes)], terms, row):
+        _take_stored(reader, order, homes[row % len(homes)], terms, row)
+        if not terms.totals[row] or (may_occur[row] and not terms.weights[row]):
             size += _aim(group[size], order, ids, places[row], terms.totals[row] > 0, row)
         if size == GROUP or row + 1 == last:
             if not spend(meter, 0):  # It was cancelled.
                 return first
-            locate(reader, group, size)
+            locate_exactly(reader, group, size)
             for search in group[:size]:
                 _read_range(reader, order, search, ids[places[search.owner]], terms)
             size = 0
@@ -173,17 +176,14 @@ def _find_homes(reader: Reader, order: Order, ids: Array, place: int, homes: Arr
 
 
 @borrowing_kernel
-def _is_stored(reader: Reader, order: Order, homes: Array, terms: Terms, row: int) -> bool:
-    """Takes the terms that are."""
+def _take_stored(reader: Reader, order: Order, homes: Array, terms: Terms, row: int) -> None:
     context = figures_of(reader, homes[0, 1], homes[0, 0], order.level)
     if not context:
-        return False
+        return
     terms.totals[row] = load_float32(context + 4 * TOTAL)
     terms.backoffs[row] = load_float32(context + 4 * BACKOFF)
     ngram = figures_of(reader, homes[1, 1], homes[1, 0], order.level)
     terms.weights[row] = load_float32(ngram + 4 * WEIGHT) if ngram and terms.totals[row] else 0.0
-    is_stored: bool = terms.weights[row] > 0
-    return is_stored
 
 
 @borrowing_kernel

@@ -29,11 +29,13 @@ class LanguageModel:
         with store.reader() as reader:
             self.marks = find_ids(reader, Words.of(MARKS), False, Work())[1]
         self._start, self._end, self._unknown = self.marks.tolist()
-        exact = {length: held.exact for length, held in manifest.orders.items()}
+        whole = manifest.smoothed
+        if whole is None:
+            whole = whole_order({length: held.exact for length, held in manifest.orders.items()})
         self.smoothing: KneserNey | StupidBackoff
-        if order > whole_order(exact) or UNKNOWN in (self._start, self._end):
+        if order > whole or UNKNOWN in (self._start, self._end):
             self.smoothing = StupidBackoff(store, order, self._start)
-        elif order <= manifest.smoothed:
+        elif manifest.smoothed:
             self.smoothing = KneserNey(store, order, self._start, self._unknown != UNKNOWN)
         else:
             raise QueryError(

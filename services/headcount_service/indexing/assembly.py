@@ -23,6 +23,7 @@ from headcount_service.indexing.vocabulary import Vocabulary, number_words
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import offsets_of
 from headcount_service.native.words import LINE_FEED
+from headcount_service.read.formats import Format
 from headcount_service.read.survey import Rows
 from headcount_service.spelling import SENTENCE_START
 from headcount_service.store import segment
@@ -67,8 +68,8 @@ def assemble(
     tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
     contents = _contents(origin, settings, chunks, tables, vocabulary.size, layers)
     lists = layers.lists()
-    if start != UNKNOWN:
-        contents.smoothed = whole_order({n: order.exact for n, order in contents.orders.items()})
+    contents.smoothed = 0 if start == UNKNOWN else _smoothed_order(contents, tables)
+    if contents.smoothed:
         lists[SMOOTHING] = pack_smoothing(stages, tasks, whole)
     writing = folder.parent.with_name("writing")
     shutil.rmtree(writing, ignore_errors=True)
@@ -103,6 +104,18 @@ def _pack_orders(
                 stages, runs[order], order, cut_offs[order], word_hashes, sentence_starts[order]
             )
     return tables
+
+
+def _smoothed_order(contents: Contents, tables: dict[int, list[list[Done]]]) -> int:
+    """Tables may lack rows and not show it. Whole ones lose one n-gram a sentence to each order."""
+    orders = contents.orders
+    whole = whole_order({length: order.exact for length, order in orders.items()})
+    if all(Format(source.format).is_text for source in contents.sources):
+        return whole
+    for length in range(1, whole):
+        if orders[length].total - orders[length + 1].total != _sum(tables[length][0], "openings"):
+            return length
+    return whole
 
 
 def _are_arcs(origin: Origin, settings: BuildSettings) -> bool:

@@ -60,25 +60,30 @@ class Summary(NamedTuple):
 def summarise(stem: Path, rows: Array, rotation: int, start: int) -> Notes:
     """Of sorted rows in rotation 0 or 1. `start` is the id of the mark that opens a sentence."""
     summaries, ends = [], list[End]()
+    openings = range(*(bisect_left(rows[:, 0], word) for word in (start, start + 1)))
 
     def sums() -> Iterator[Array]:
-        for level, part, order in _parts(rows, rotation, start, ends):
+        for level, part, order in _parts(rows, rotation, openings, ends):
             found = _summary(level, part, order)
             summaries.append((level, order, len(found.sums), found.seen.tolist()))
             yield found.sums[found.sums[:, _HASH].argsort()]
 
     write_bundle(stem.with_suffix(".sums"), sums=sums())
-    return {"summaries": summaries, "ends": ends}
+    return {
+        "summaries": summaries,
+        "ends": ends,
+        "openings": _total(rows[openings.start : openings.stop]),
+    }
 
 
 def _parts(
-    rows: Array, rotation: int, start: int, ends: list[End]
+    rows: Array, rotation: int, openings: range, ends: list[End]
 ) -> Iterator[tuple[int, Array, int]]:
     """Each with its level and its n-grams' order. What is left out is added to `ends`."""
     width = rows.shape[1] - COUNT_COLUMNS
-    openings = [bisect_left(rows[:, 0], word) for word in (start, start + 1)]
-    for first, end in pairwise(sorted({*range(0, len(rows), _PART_ROWS), *openings, len(rows)})):
-        part, opens = rows[first:end], rows[first, 0] == start
+    cuts = {*range(0, len(rows), _PART_ROWS), openings.start, openings.stop, len(rows)}
+    for first, end in pairwise(sorted(cuts)):
+        part, opens = rows[first:end], first in openings
         if rotation == 0 and not opens:
             yield HIGHEST, part, width
         elif rotation == 0 and width > 1:
@@ -98,10 +103,13 @@ def _without_ends(rows: Array, order: int) -> tuple[Array, list[End]]:
     return rows[start:end], [(ids, size) for ids, size in sizes if size]
 
 
+def _total(rows: Array) -> int:
+    return int(rows[:, -COUNT_COLUMNS:].view(np.int64).sum())
+
+
 def _summary(level: int, rows: Array, order: int, least: int = FREQUENT) -> Summary:
     seen = np.zeros(_WEIGHTS_SEEN, np.int64)
-    total = int(rows[:, -COUNT_COLUMNS:].view(np.int64).sum())
-    sums = np.empty((2 * min(len(rows), total // least) + 2, _SUM_COLUMNS), np.int64)
+    sums = np.empty((2 * min(len(rows), _total(rows) // least) + 2, _SUM_COLUMNS), np.int64)
     return Summary(level, order, sums[: _sum_rows(rows, order, least, seen, sums)], seen)
 
 

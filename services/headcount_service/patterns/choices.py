@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -11,14 +11,16 @@ from headcount_service.patterns.failures import PatternError
 Slot = str | list[str] | None
 OPEN_PLACE = "qzqanywordqzq"
 """Stands for `*` until the text has been split. Any tokenizer takes it for one word."""
-MOST_VERSIONS = 4096
+MOST_PLACES, MOST_VERSIONS = 64, 4096
 
-_BEFORE, _AFTER = "\"'“‘([", ".,;:!?\"'”’)]"
+# An apostrophe may be part of a word, as in `dog's|dogs'`.
+_BEFORE, _AFTER = '"“‘([', '.,;:!?"”)]'
 _CHOICE = re.compile(
     r"\\(?P<escaped>[*|\\(])"
     r"|\((?P<group>[^()|\n]*+\|[^()\n]*+)\)"
     r"|(?<![^\s\"'“‘(\[])(?P<star>\*)(?![^\s.,;:!?\"'”’)\]])"
-    r"|(?<!\S)(?![\"'“‘\[]*+\([^()\n]*+\))(?P<words>[^\s|\\]++(?:\|[^\s|\\]++)++)(?!\S)"
+    r"|(?<![^\s—–])(?![^\s(|—–]*+\([^()\n]*+\))"
+    r"(?P<words>[^\s|\\—–]++(?:\|[^\s|\\—–]++)++)(?![^\s—–])"
 )
 
 
@@ -27,8 +29,12 @@ class Version(NamedTuple):
     fill: list[str]
     """What was chosen in each place."""
 
+    @property
+    def size(self) -> int:
+        return len(self.text if isinstance(self.text, str) else " ".join(self.text))
 
-def versions_of(sentence: str | Sequence[Slot]) -> list[Version]:
+
+def versions_of(sentence: str | Sequence[Slot]) -> Iterator[Version]:
     """One for each way to choose among the alternatives. Raises PatternError."""
     slots = _slots_of(sentence) if isinstance(sentence, str) else sentence
     places = [place for place, slot in enumerate(slots) if not isinstance(slot, str)]
@@ -37,16 +43,17 @@ def versions_of(sentence: str | Sequence[Slot]) -> list[Version]:
     ]
     if not places:
         raise PatternError(None, "it has no choice; write alternatives as their|there, or a *")
+    if len(places) > MOST_PLACES:
+        raise PatternError(None, f"it has choices in over {MOST_PLACES} places")
     if choices.count([OPEN_PLACE]) > 1:
         raise PatternError(None, "only one * can be filled at a time")
     if not 0 < math.prod(map(len, choices)) <= MOST_VERSIONS:
         raise PatternError(None, f"its alternatives must combine in 1 to {MOST_VERSIONS:,} ways")
-    versions = []
     for fill in product(*choices):
         chosen = dict(zip(places, fill, strict=True))
         parts = [chosen.get(place, str(slot)) for place, slot in enumerate(slots)]
-        versions.append(Version("".join(parts) if isinstance(sentence, str) else parts, [*fill]))
-    return versions
+        tokens = [part for place, part in enumerate(parts) if part or place not in chosen]
+        yield Version("".join(parts) if isinstance(sentence, str) else tokens, [*fill])
 
 
 def _slots_of(sentence: str) -> list[Slot]:

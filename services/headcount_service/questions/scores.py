@@ -132,7 +132,7 @@ class ScoresQuestion(IndexQuestion):
         for position, sentence in enumerate(self.sentences):
             try:
                 for version in versions_of(sentence):
-                    work.charge(_ROWS_A_CHOICE + ROWS_A_TOKEN * len(version.text), position)
+                    work.charge(_ROWS_A_CHOICE + ROWS_A_TOKEN * version.size, position)
                     versions.append(version)
                     owners.append(position)
             except PatternError as error:
@@ -156,6 +156,7 @@ class ScoresQuestion(IndexQuestion):
             words, gains = best_words(model, index.whole, ids, reach, place, self.k, work)
             with index.store.reader() as reader:
                 spelled = decode_lines(spell(reader, words))
+            work.charge(_ROWS_A_CHOICE * len(words) * len(fill), owner)
             for word, gain in zip(spelled, gains.tolist(), strict=True):
                 filled = [word if chosen == OPEN_PLACE else chosen for chosen in fill]
                 ranked[owner].append((totals[number] + gain, filled, unknown[number]))

@@ -4,10 +4,12 @@
 number and the total of the rows before it. Searches compare keys with `reader.target`.
 """
 
+import numpy as np
+
 from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.native.memory import load8, load32, load64, trailing_zeros
 from headcount_service.store import segment as fields
-from headcount_service.store.codes import peek, read_count, read_number
+from headcount_service.store.codes import decode_number, peek, read_count, read_number
 from headcount_service.store.reader import BLOCK_SPARE, OTHER_BLOCK_SPARE, Reader, at, whole
 from headcount_service.store.segment import GROUP_BLOCKS, block_shift, peak_code
 from headcount_service.store.tables import table_width
@@ -121,13 +123,46 @@ def advance(reader: Reader) -> None:
     if reader.rank == reader.block_end:
         _next_block(reader)
         return
-    fresh = trailing_zeros(peek(reader.position))
-    changed = reader.width - 1 - fresh
-    step, position = read_number(reader.position + fresh + 1)
-    reader.key[changed] += step + 1
-    for column in range(changed + 1, reader.width):
-        reader.key[column], position = read_number(position)
+    _, position = _read_key(reader, reader.width, reader.position)
     reader.count, reader.position = read_count(position)
+
+
+@inline_kernel
+def advance_to_target(reader: Reader, length: int) -> None:
+    """To the first row whose first `length` ids reach the target's, or else the block's last.
+
+    It does what `advance` would, but keeps its state in registers, and compares only a row that
+    changes an id on which the order hangs.
+    """
+    width, position, count, total = reader.width, reader.position, reader.count, 0
+    rows = left = reader.block_end - reader.rank - 1
+    alike = changed = 0
+    while left:
+        if changed <= alike:
+            alike = changed
+            while alike < length and reader.key[alike] == reader.target[alike]:
+                alike += 1
+            if alike == length or reader.key[alike] > reader.target[alike]:
+                break
+        total, left = total + count, left - 1
+        changed, position = _read_key(reader, width, position)
+        count, position = read_count(position)
+    reader.position, reader.count = position, count
+    reader.rank, reader.total_before = reader.rank + rows - left, reader.total_before + total
+
+
+@inline_kernel
+def _read_key(reader: Reader, width: int, position: int) -> tuple[int, int]:
+    """Returns the first column in which it differs from the last key, and the position after it."""
+    bits = peek(position)
+    fresh = trailing_zeros(bits)
+    changed = width - 1 - fresh
+    step, size = decode_number(bits >> fresh + 1)
+    reader.key[np.uint8(changed)] += step + 1
+    position += fresh + 1 + size
+    for column in range(changed + 1, width):
+        reader.key[np.uint8(column)], position = read_number(position)
+    return changed, position
 
 
 @kernel

@@ -77,8 +77,8 @@ class Contents(BaseModel):
     text: KeptText | None = None
     arcs: bool = False
     """Whether the trigrams are a head, a relation and its dependent, and no running text."""
-    smoothed: int = 0
-    """The order up to which it has the figures for Kneser-Ney. Releases up to 0.2.0 stored none."""
+    smoothed: int | None = None
+    """The order up to which it gives Kneser-Ney. Releases up to 0.2.0 stored nothing for that."""
 
     @property
     def answered_orders(self) -> dict[int, Order]:

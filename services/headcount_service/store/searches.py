@@ -6,6 +6,8 @@ Each row of a group is one search: a table and a whole key, and then where the k
 
 from typing import Protocol
 
+import numpy as np
+
 from headcount_common.kernels import inline_kernel, kernel
 from headcount_service.native.memory import (
     Array,
@@ -16,17 +18,17 @@ from headcount_service.native.memory import (
     record_type,
 )
 from headcount_service.store import segment as fields
-from headcount_service.store.codes import read_count
+from headcount_service.store.codes import read_count, read_number
 from headcount_service.store.cursor import (
     END,
     advance,
+    advance_to_target,
     compare,
-    compare_block,
     enter_block,
     enter_segment,
     entry_field,
 )
-from headcount_service.store.reader import Reader, at, is_in_spare
+from headcount_service.store.reader import OTHER_BLOCK_SPARE, Reader, at, is_in_spare, whole
 from headcount_service.store.scans import LANES, Lanes, aim, scan
 from headcount_service.store.segment import block_shift
 from headcount_service.store.tables import MAX_ORDER, table_width
@@ -41,6 +43,7 @@ class Search(Protocol):
     blocks: int
     fence: int
     low: int
+    high: int
     probe: int
     address: int
     lane: int
@@ -53,27 +56,26 @@ class Search(Protocol):
 
 SEARCH = record_type(Search, MAX_ORDER)
 _NO_SEGMENT = _NO_LANE = -1
+_LONGEST_OPENING = 5 * (MAX_ORDER - 2)
 
 
 @kernel
 def find(reader: Reader, group: Array, size: int, lanes: Lanes) -> None:
     """Set `count` for the first `size` searches."""
-    locate(reader, group, size)
+    locate_exactly(reader, group, size)
     used = 0
     for place in range(size):
         search = group[place]
         search.count, search.lane = 0, _NO_LANE
         if search.segment == _NO_SEGMENT:
             continue
-        search.low = _block_of(reader, search)
-        enter_block(reader, search.low)
+        enter(reader, search)
         can_scan = reader.width in (2, 3) and not is_in_spare(reader, reader.position >> 3)
         if can_scan and compare(reader, reader.width) < 0:
             search.lane, used = used, used + 1
             _start_lane(reader, lanes, search.lane)
         else:
-            while compare(reader, reader.width) < 0 and reader.rank + 1 < reader.block_end:
-                advance(reader)
+            advance_to_target(reader, reader.width)
             search.count = reader.count if compare(reader, reader.width) == 0 else 0
     scan(lanes, used)
     for place in range(size):
@@ -91,12 +93,13 @@ def enter(reader: Reader, search: Search) -> None:
 
 @kernel
 def go_to_range(reader: Reader, search: Search, length: int) -> None:
-    """After `locate`, go to the first row that reaches the key's first `length` ids."""
+    """After `locate_exactly`, go to the first row that reaches the key's first `length` ids."""
     if search.segment == _NO_SEGMENT:
         reader.key[0], reader.target[0] = END, 0
         return
-    enter_block(reader, _block_of(reader, search))
-    while compare(reader, length) < 0:
+    enter(reader, search)
+    advance_to_target(reader, length)
+    if compare(reader, length) < 0:
         advance(reader)
 
 
@@ -125,6 +128,41 @@ def go_to_pair(reader: Reader, search: Search, lanes: Lanes) -> bool:
 @kernel
 def locate(reader: Reader, group: Array, size: int) -> None:
     """Find and bring near the last block whose fence lies before the key."""
+    _search_fences(reader, group, size)
+    _bring_near(reader, group, size)
+
+
+@kernel
+def locate_exactly(reader: Reader, group: Array, size: int) -> None:
+    """The same for the last block that starts at or before the key.
+
+    Fences have two ids, so many blocks may begin as the key does. Those are halved in rounds.
+    """
+    _search_fences(reader, group, size)
+    doubtful, waiting = np.empty(GROUP, np.int64), 0
+    for place in range(size):
+        search, doubtful[waiting] = group[place], place
+        search.high = _past_the_fence(reader, search)
+        waiting += search.high - search.low > 1
+    while waiting:
+        for place in doubtful[:waiting]:
+            search = group[place]
+            search.probe = (search.low + search.high) >> 1
+            prefetch(at(reader, _offset_of(search, search.probe)))
+        for place in doubtful[:waiting]:
+            prefetch(_block_at(reader, group[place], group[place].probe))
+        asked, waiting = waiting, 0
+        for place in doubtful[:asked]:
+            search, doubtful[waiting] = group[place], place
+            is_after = -(_compare_opening(reader, search) > 0)
+            search.low += ~is_after & search.probe - search.low
+            search.high += is_after & search.probe - search.high
+            waiting += search.high - search.low > 1
+    _bring_near(reader, group, size)
+
+
+@inline_kernel
+def _search_fences(reader: Reader, group: Array, size: int) -> None:
     most = 1
     for place in range(size):
         _find_segment(reader, group[place])
@@ -142,17 +180,30 @@ def locate(reader: Reader, group: Array, size: int) -> None:
             is_before = (load64(search.address) - search.fence) >> 63
             search.low += is_before & search.probe - search.low
         step >>= 1
+
+
+@inline_kernel
+def _bring_near(reader: Reader, group: Array, size: int) -> None:
     for place in range(size):
         search = group[place]
-        prefetch(at(reader, search.start + 8 * search.blocks + 4 * search.low))
+        prefetch(at(reader, _offset_of(search, search.low)))
     for place in range(size):
         search = group[place]
         if search.segment != _NO_SEGMENT:
-            offset = load32(at(reader, search.start + 8 * search.blocks + 4 * search.low))
-            block = at(reader, search.start + offset)
-            prefetch(block)
-            prefetch(block + 64)
-            prefetch(block + 128)
+            block = _block_at(reader, search, search.low)
+            for line in range(3 if table_width(search.table) <= 3 else 5):
+                prefetch(block + 64 * line)
+
+
+@inline_kernel
+def _offset_of(search: Search, block: int) -> int:
+    """Where the block's own offset is stored."""
+    return search.start + 8 * search.blocks + 4 * block
+
+
+@inline_kernel
+def _block_at(reader: Reader, search: Search, block: int) -> int:
+    return at(reader, search.start + load32(at(reader, _offset_of(search, block))))
 
 
 @inline_kernel
@@ -180,22 +231,37 @@ def _find_segment(reader: Reader, search: Search) -> None:
 
 
 @inline_kernel
-def _block_of(reader: Reader, search: Search) -> int:
-    """Fences have two ids, so later blocks may begin as the key does. Gallop over those."""
-    _aim_reader(reader, search)
-    width = reader.width
+def _past_the_fence(reader: Reader, search: Search) -> int:
+    """The first block whose fence lies after the key."""
     low: int = search.low
     step = 1
-    while low + step < search.blocks and compare_block(reader, low + step, width) <= 0:
-        low, step = low + step, 2 * step
+    while low + step < search.blocks and not _is_after(reader, search, low + step):
+        low, step = low + step, 4 * step
     high = min(low + step, search.blocks)
     while high - low > 1:
         middle = (low + high) >> 1
-        if compare_block(reader, middle, width) <= 0:
-            low = middle
-        else:
-            high = middle
-    return low
+        after = -_is_after(reader, search, middle)
+        low, high = middle + (after & low - middle), high + (after & middle - high)
+    return high
+
+
+@inline_kernel
+def _is_after(reader: Reader, search: Search, block: int) -> bool:
+    is_after: bool = load64(at(reader, search.start + 8 * block)) > search.fence
+    return is_after
+
+
+@inline_kernel
+def _compare_opening(reader: Reader, search: Search) -> int:
+    """The probed block's first key with that sought, after the two ids that they share."""
+    start = search.start + load32(at(reader, _offset_of(search, search.probe)))
+    end = search.start + load32(at(reader, _offset_of(search, search.probe + 1)))
+    position = whole(reader, start, min(end - start, _LONGEST_OPENING), OTHER_BLOCK_SPARE) << 3
+    difference = 0
+    for column in range(2, table_width(search.table)):
+        word, position = read_number(position)
+        difference = difference or word - search.key[column]
+    return difference
 
 
 @inline_kernel

@@ -20,7 +20,7 @@ from headcount_service.store.reader import WORD_SPARE, Reader, at, whole
 from headcount_service.store.vocabulary import shard_of
 
 SMOOTHING = "smoothing"
-FREQUENT = 20
+FREQUENT = 10
 """The least count of an n-gram that surely has an entry."""
 HIGHEST, LOWER = LEVELS = range(2)
 WEIGHT, TOTAL, BACKOFF = range(3)
