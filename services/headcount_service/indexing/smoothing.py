@@ -19,8 +19,8 @@ from headcount_common.kernels import borrowing_kernel, kernel
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
 from headcount_service.indexing.suffixes import pieces_of
-from headcount_service.native.memory import Array
-from headcount_service.native.rows import COUNT_COLUMNS, get_count
+from headcount_service.native.memory import Array, load32, load64, signed
+from headcount_service.native.rows import COUNT_COLUMNS
 from headcount_service.store import smoothing
 from headcount_service.store.smoothing import (
     BACKOFF,
@@ -33,6 +33,7 @@ from headcount_service.store.smoothing import (
     WEIGHT,
     hash_ids,
 )
+from headcount_service.store.tables import MAX_ORDER
 from headcount_service.store.vocabulary import hash_bounds
 
 # A sum has a hash, an n-gram's weight or a context's total, and how many n-grams with the weights
@@ -121,15 +122,17 @@ def _sum_rows(rows: Array, order: int, least: int, seen: Array, sums: Array) -> 
     """
     by_rows, used, last = order < rows.shape[1] - COUNT_COLUMNS, 0, len(rows) - 1
     count = weight = total = once = twice = kinds = 0
-    context_count = least
+    context_count, start, size = least, signed(rows.ctypes.data), 4 * rows.shape[1]
     # The ends of n-grams and contexts can't be predicted, so masks stand in for branches.
     for row in range(len(rows)):
-        here, below = np.uint64(row), np.uint64(min(row + 1, last))
-        ends_context = row == last
-        for column in range(order - 1):
-            ends_context |= rows[here, column] != rows[below, column]
-        ends_ngram = ends_context | (rows[here, order - 1] != rows[below, order - 1])
-        found = get_count(rows, row)
+        here, below = start + row * size, start + min(row + 1, last) * size
+        changes = signed(row == last)
+        for column in range(MAX_ORDER - 1):  # A fixed number, so that the loop is unrolled.
+            if column < order - 1:
+                changes |= load32(here + 4 * column) ^ load32(below + 4 * column)
+        ends_context = changes != 0
+        ends_ngram = ends_context | (load32(here + 4 * order - 4) != load32(below + 4 * order - 4))
+        found = load64(here + size - 4 * COUNT_COLUMNS)
         count, context_count = count + found, context_count + found
         weight, total = weight + (1 if by_rows else found), total + (1 if by_rows else found)
         finished = weight & -ends_ngram
