@@ -66,8 +66,8 @@ export class Client {
   /** The index that this client keeps to. */
   async info({ signal } = {}) {
     if (!this.#pinned) {
-      const { indexes, refused } = await this.#served(signal);
-      this.#pinned ??= choose(indexes, this.#wanted, refused);
+      const served = await this.#served(signal);
+      this.#pinned ??= choose(served, this.#wanted);
     }
     return this.#pinned;
   }
@@ -338,13 +338,15 @@ const mostQueries = (rowsEach) => (limits) =>
 const mostTexts = (limits) => Math.min(limits.max_queries, TEXTS_A_CHUNK);
 const DOCUMENTS = { send: (sentences) => ({ sentences }), most: mostTexts };
 
-function choose(served, { index, fingerprint }, refused = {}) {
+function choose({ indexes: served, refused = {}, default: usual }, { index, fingerprint }) {
   const found = served.filter(
     (entry) =>
       (!index || entry.name === index) &&
       (fingerprint ? entry.fingerprint === fingerprint : entry.current),
   );
-  if (found.length === 1 || (found.length && fingerprint)) return found[0];
+  const preferred = found.find((entry) => entry.name === usual);
+  if (preferred || found.length === 1 || (found.length && fingerprint))
+    return preferred ?? found[0];
   const listed = served.map((entry) => `${entry.name} (${entry.fingerprint})`).join(", ");
   if (found.length) {
     const message = `several indexes are served, so name one: ${listed}`;
@@ -393,7 +395,16 @@ function isQuery(item) {
 }
 
 // A reply's lists have a value for each item of the batch, but for these.
-const ABOUT_THE_BATCH = ["errors", "fallback_orders", "fields", "indexes", "layers", "unknown", "values", "words"];
+const ABOUT_THE_BATCH = [
+  "errors",
+  "fallback_orders",
+  "fields",
+  "indexes",
+  "layers",
+  "unknown",
+  "values",
+  "words",
+];
 const SINGULARS = {
   counts: "count",
   cursors: "cursor",

@@ -1,25 +1,28 @@
 """`headcount build`."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
 from headcount.cli.options.common import Encoding, IndexName
 from headcount.cli.options.count_files import is_turkic
 from headcount.cli.options.indexing import (
     AllowRepeats,
+    AnnotatingCounts,
+    AnnotatingModel,
     AsManifest,
     DiskCheck,
     Lowercase,
     Memory,
+    Meta,
     MinCount,
     Out,
     Overwrite,
     Scheduler,
     Scratch,
+    Texts,
     WorkerCount,
     cut_offs,
     show_made,
@@ -40,9 +43,7 @@ app = typer.Typer()
 
 @app.command(epilog="Example: headcount build corpus/ --out wiki --lowercase")
 def build(
-    texts: Annotated[
-        list[Path], Argument(metavar="TEXT...", help="Files, folders, archives, or - for stdin.")
-    ],
+    texts: Texts,
     out: Out,
     tokenized: Tokenized = False,
     lines: Lines = None,
@@ -61,17 +62,10 @@ def build(
             "--annotate", help="Store lemmas, tags and heads too: the input's, or our parser's."
         ),
     ] = False,
-    model: Annotated[
-        Path | None, Option(help="The model that --annotate parses with. Default: the starter.")
-    ] = None,
-    counts: Annotated[
-        str | None, Option(metavar="WHERE", help="The counts that --model was trained with.")
-    ] = None,
+    model: AnnotatingModel = None,
+    counts: AnnotatingCounts = None,
     index: IndexName = None,
-    meta: Annotated[
-        list[str] | None,
-        Option(metavar="FIELD[,FIELD]", help="Store these fields of each document, for --where."),
-    ] = None,
+    meta: Meta = None,
     id: IdField = None,
     split_by: Annotated[
         str | None,

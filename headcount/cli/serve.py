@@ -22,6 +22,9 @@ def serve(
     workers: Workers = 2,
     tokens: Tokens = None,
     is_open: Open = False,
+    default_index: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The index for whoever names none.")
+    ] = None,
 ) -> None:
     """Serve counts over HTTP, with a query page at /.
 
@@ -31,4 +34,12 @@ def serve(
     from headcount_service import http
 
     folders = indexes or [starter_folder()]
-    http.serve(folders, host=host, port=port, workers=workers, tokens=tokens, is_open=is_open)
+    http.serve(
+        folders,
+        host=host,
+        port=port,
+        workers=workers,
+        tokens=tokens,
+        is_open=is_open,
+        default_index=default_index,
+    )

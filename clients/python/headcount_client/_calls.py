@@ -46,10 +46,10 @@ class Calls:
     _channel: Channel
 
     @call
-    def indexes(self) -> Steps[list[IndexInfo]]:
-        """The current version of every index that the token may use."""
+    def indexes(self, *, older: bool = False) -> Steps[list[IndexInfo]]:
+        """The current version of every index that the token may use; with `older`, all."""
         served = yield from self._channel.served()
-        return [IndexInfo.from_reply(entry) for entry in served if entry["current"]]
+        return [IndexInfo.from_reply(entry) for entry in served if older or entry["current"]]
 
     @call
     def info(self) -> Steps[IndexInfo]:

@@ -63,6 +63,7 @@ class Channel:
         self._pinned: list[IndexInfo] = []
         self._met: dict[str, str] = {}
         self._refused: dict[str, str] = {}
+        self._default: str | None = None
         self.limits: dict[str, int] = {}
 
     def info(self) -> Steps[IndexInfo]:
@@ -84,6 +85,7 @@ class Channel:
         if not {"indexes", "limits"} <= reply.keys():
             raise ClientError(f"{self.server.url} does not answer like a count service")
         self.limits, self._refused = reply["limits"], reply.get("refused", {})
+        self._default = reply.get("default")
         return list(reply["indexes"])
 
     def _choose(self, served: list[Reply]) -> Reply:
@@ -99,6 +101,7 @@ class Channel:
                 entry["fingerprint"] == self._fingerprint if self._fingerprint else entry["current"]
             )
         ]
+        found = [entry for entry in found if entry["name"] == self._default] or found
         if len(found) == 1 or (found and self._fingerprint):
             return found[0]
         if self._fingerprint:

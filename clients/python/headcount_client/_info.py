@@ -3,6 +3,9 @@
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+_UNSAID: dict[str, Any] = {"made": "", "bytes": 0, "sources": ()}
+"""By the server of an older release."""
+
 
 @dataclass(frozen=True)
 class Order:
@@ -43,12 +46,18 @@ class IndexInfo:
     """What its tokens have beside their words, such as `lemma` and `head`."""
     fields: tuple[str, ...] = ()
     """What its documents have, for `where`."""
+    current: bool = True
+    made: str = ""
+    """When it was built or merged, in UTC."""
+    bytes: int = 0
+    sources: tuple[str, ...] = ()
 
     @classmethod
     def from_reply(cls, reply: dict[str, Any]) -> Self:
         text = reply.get("text") or {}
-        reply = {"folded": reply["lowercase"], "has_text": bool(text)} | reply
+        reply = {"folded": reply["lowercase"], "has_text": bool(text)} | _UNSAID | reply
         reply |= {name: tuple(text.get(name, ())) for name in ("layers", "fields")}
+        reply["sources"] = tuple(reply["sources"])
         orders = {int(n): Order(**_known(Order, order)) for n, order in reply["orders"].items()}
         conventions = Conventions(**_known(Conventions, reply["conventions"]))
         return cls(**_known(cls, reply | {"orders": orders, "conventions": conventions}))

@@ -9,6 +9,7 @@ import secrets
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -25,6 +26,8 @@ class Person(NamedTuple):
     name: str
     indexes: tuple[str, ...] | None = None
     """The names that this person may use; None for all."""
+    expires: date | None = None
+    """The last day on which the token works, in UTC."""
 
     def may_use(self, index: str) -> bool:
         return self.indexes is None or index in self.indexes
@@ -37,10 +40,12 @@ Identify = Callable[[str], Person | None]
 class Grant(BaseModel):
     sha256: str
     indexes: tuple[str, ...] | None
+    expires: date | None = None
 
 
 class Grants(BaseModel):
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
+    """2 if a token expires, so that an older release refuses the file, and does not let it in."""
     people: dict[str, Grant]
 
 
@@ -60,10 +65,14 @@ def read_grants(path: Path) -> Grants:
         remedy = f"make it with `headcount tokens add NAME --tokens {shlex.quote(str(path))}`"
         raise HeadcountError(f"{path} does not exist; {remedy}") from None
     except (ValidationError, UnicodeError):
-        raise HeadcountError(f"{path} is not a file of `headcount tokens`, version 1") from None
+        raise HeadcountError(
+            f"{path} is not a file of `headcount tokens`, version 1 or 2"
+        ) from None
 
 
-def add_token(path: Path, person: str, indexes: Sequence[str] | None = None) -> str:
+def add_token(
+    path: Path, person: str, indexes: Sequence[str] | None = None, expires: date | None = None
+) -> str:
     if not re.fullmatch(r"\w[\w.@+ -]{0,63}", person):
         raise HeadcountError(f"{person!r} is no name: use up to 64 letters, digits and . @ + -")
     token = new_token()
@@ -71,15 +80,33 @@ def add_token(path: Path, person: str, indexes: Sequence[str] | None = None) -> 
     with _editing(path) as people:
         if person in people:
             raise HeadcountError(f"{person} has a token already; revoke it to make another")
-        people[person] = Grant(sha256=digest(token), indexes=tuple(indexes) if indexes else None)
+        people[person] = Grant(
+            sha256=digest(token), indexes=tuple(indexes) if indexes else None, expires=expires
+        )
     return token
 
 
 def revoke_token(path: Path, person: str) -> None:
     with _editing(path) as people:
-        if people.pop(person, None) is None:
-            remedy = f"see `headcount tokens list --tokens {shlex.quote(str(path))}`"
-            raise HeadcountError(f"{person} has no token in {path}; {remedy}")
+        _check_known(path, person, people)
+        del people[person]
+
+
+def change_token(path: Path, person: str, **changes: object) -> None:
+    """Its `indexes`, or when it `expires`."""
+    with _editing(path) as people:
+        _check_known(path, person, people)
+        people[person] = people[person].model_copy(update=changes)
+
+
+def _check_known(path: Path, person: str, people: dict[str, Grant]) -> None:
+    if person not in people:
+        remedy = f"see `headcount tokens list --tokens {shlex.quote(str(path))}`"
+        raise HeadcountError(f"{person} has no token in {path}; {remedy}")
+
+
+def has_passed(day: date | None) -> bool:
+    return day is not None and day < datetime.now(UTC).date()
 
 
 @contextmanager
@@ -92,9 +119,10 @@ def _editing(path: Path) -> Iterator[dict[str, Grant]]:
         old = path.stat() if path.exists() else None
         grants = read_grants(path) if old and old.st_size else Grants(format_version=1, people={})
         yield grants.people
+        grants.format_version = 2 if any(grant.expires for grant in grants.people.values()) else 1
         with draft_folder(path.parent, ".writing-") as scratch:
             new = scratch / path.name
-            new.write_text(grants.model_dump_json(indent=2) + "\n", "utf-8")
+            new.write_text(grants.model_dump_json(indent=2, exclude_defaults=True) + "\n", "utf-8")
             new.chmod(old.st_mode if old else 0o600)
             if old and os.geteuid() == 0:
                 # After an edit under sudo, the server's account must still be able to read it.
@@ -120,8 +148,15 @@ class TokenFile:
         except (OSError, HeadcountError) as error:
             log.error("nobody is let in: %s", error)
             raise Problem("unavailable", "the server can't read its tokens") from None
-        return self._people.get(digest(token))
+        person = self._people.get(digest(token))
+        if person and has_passed(person.expires):
+            cause = f"the token expired after {person.expires}; the server's keeper can extend it"
+            raise Problem("bad_token", cause)
+        return person
 
     def _read(self) -> dict[str, Person]:
         people = read_grants(self._path).people
-        return {grant.sha256: Person(name, grant.indexes) for name, grant in people.items()}
+        return {
+            grant.sha256: Person(name, grant.indexes, grant.expires)
+            for name, grant in people.items()
+        }

@@ -51,6 +51,7 @@ class Settings(BaseSettings, Limits):
     preload_bytes: NonNegativeInt = memory_bytes() // 4
     allowed_hosts: Names = []
     cors_origins: Names = []
+    default_index: str | None = None
 
     @property
     def limits(self) -> Limits:

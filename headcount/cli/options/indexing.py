@@ -7,13 +7,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from headcount.cli.output.streams import printable
 
 if TYPE_CHECKING:
     from headcount_service.store.manifest import Manifest, Order
 
+Texts = Annotated[
+    list[Path], Argument(metavar="TEXT...", help="Files, folders, archives, or - for stdin.")
+]
+Meta = Annotated[
+    list[str] | None,
+    Option(metavar="FIELD[,FIELD]", help="Store these fields of each document, for --where."),
+]
+AnnotatingModel = Annotated[
+    Path | None, Option("--model", help="The model that gives the layers. Default: the starter.")
+]
+AnnotatingCounts = Annotated[
+    str | None, Option("--counts", metavar="WHERE", help="Those that --model was trained with.")
+]
 Out = Annotated[Path, Option(metavar="INDEX", help="The index folder to make, or the library.")]
 MinCount = Annotated[
     str, Option(metavar="N", help="Drop rarer n-grams. 1,2,5 gives one cut-off for each order.")

@@ -54,7 +54,7 @@ class ScoreTables:
         figures = _figures(sums, scores)
         del figures["sentences"]
         return self._placed(
-            passages, numbers, _table({"text": texts} | figures | {"error": errors})
+            passages, numbers, Table.of_cells({"text": texts} | figures | {"error": errors})
         )
 
     def of_choices(self, passages: Sequence[Passage], choices: Choices) -> Page:
@@ -84,13 +84,13 @@ class ScoreTables:
     def _placed(self, passages: Sequence[Passage], numbers: Array, table: Table) -> Page:
         """From rows by sentence. A document without any gets one row of nulls."""
         sizes = np.array([len(passage.sentences) for passage in passages], np.int64)
-        table = _table({"sentence": numbers[table.positions]}, table)
+        table = table.after({"sentence": numbers[table.positions]})
         owners = np.arange(len(passages)).repeat(sizes)[table.positions]
         table = Table(table.kinds, table.cells, owners, table.is_bare)
         if len(empty := np.flatnonzero(sizes == 0)):
             table = Table.interleaved([table, Table({}, {}, empty, np.zeros(len(empty), np.bool_))])
         names = objects([passage.name for passage in passages])
-        return Page(_table({"document": names[table.positions]}, table), _user_columns(passages))
+        return Page(table.after({"document": names[table.positions]}), _user_columns(passages))
 
     def _of_documents(self, passages: Sequence[Passage], sums: Array, scores: Scores) -> Page:
         """The last one may go on, and so waits for the next answer."""
@@ -114,7 +114,9 @@ def perplexity(sums: Mapping[str, Any]) -> Any:
 
 def _page_of_documents(documents: Sequence[Passage], sums: Array, scores: Scores) -> Page:
     names = objects([document.name for document in documents])
-    return Page(_table({"document": names} | _figures(sums, scores)), _user_columns(documents))
+    return Page(
+        Table.of_cells({"document": names} | _figures(sums, scores)), _user_columns(documents)
+    )
 
 
 def _figures(sums: Array, scores: Scores) -> dict[str, Array]:
@@ -130,15 +132,6 @@ def _figures(sums: Array, scores: Scores) -> dict[str, Array]:
         | {name: masked(values, has_none) for name, values in figures.items()}
         | {"model": objects([scores.model] * sums.shape[1])}
     )
-
-
-def _table(cells: dict[str, Array], rest: Table | None = None) -> Table:
-    """These columns, and then those of `rest`."""
-    kinds = {name: {"O": str, "i": int, "f": float}[own.dtype.kind] for name, own in cells.items()}
-    if rest is not None:
-        return Table(kinds | rest.kinds, cells | rest.cells, rest.positions, rest.is_bare)
-    size = len(next(iter(cells.values())))
-    return Table(kinds, cells, np.arange(size), np.zeros(size, np.bool_))
 
 
 def _user_columns(passages: Sequence[Passage]) -> UserColumns:

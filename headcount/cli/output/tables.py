@@ -39,6 +39,15 @@ class Table:
         return cls(kinds, cells, answer.positions, is_bare[answer.positions])
 
     @classmethod
+    def of_cells(cls, cells: dict[str, Array]) -> Self:
+        """With a row for each query."""
+        kinds = {
+            name: {"O": str, "i": int, "f": float}[own.dtype.kind] for name, own in cells.items()
+        }
+        size = len(next(iter(cells.values())))
+        return cls(kinds, cells, np.arange(size), np.zeros(size, np.bool_))
+
+    @classmethod
     def interleaved(cls, tables: Sequence[Self]) -> Self:
         """Each query's rows of one table, then of the next. A column that one lacks is null."""
         kinds = {name: kind for table in tables for name, kind in table.kinds.items()}
@@ -59,6 +68,11 @@ class Table:
     def rows(self, chosen: Array | slice) -> Self:
         cells = {name: values[chosen] for name, values in self.cells.items()}
         return type(self)(self.kinds, cells, self.positions[chosen], self.is_bare[chosen])
+
+    def after(self, cells: dict[str, Array]) -> Self:
+        """With these columns before its own."""
+        kinds = self.of_cells(cells).kinds
+        return replace(self, kinds=kinds | self.kinds, cells=cells | self.cells)
 
     def with_empty(self, name: str) -> Self:
         cells = self.cells | {name: _nulls(len(self), str)}

@@ -30,6 +30,12 @@ class Folders:
         if twice := [name for name, times in names.items() if times > 1]:
             raise HeadcountError(f"two indexes are named {twice[0]}; rename one's folder")
 
+    def check_name(self, default: str) -> None:
+        if default not in (names := sorted({p.name for p in self.stamps() if p.current})):
+            raise HeadcountError(
+                f"the default index {default!r} is not among those served: {', '.join(names[:20])}"
+            )
+
     def stamps(self) -> dict[Place, Stamp]:
         found = list(self._fixed)
         for library in self._libraries:

@@ -172,6 +172,13 @@ def count_all(store: Store, batch: Batch, work: Work, failures: Failures = UNREP
     return summed_by_query(counts, batch.queries, failures)
 
 
+def count_ngrams(store: Store, ids: Array, lasts: Array, length: int, work: Work) -> Array:
+    """Those of this length that end at these places of a text."""
+    ngrams = ids[lasts[:, None] + np.arange(1 - length, 1)].ravel()
+    slots = np.arange(len(ngrams) + 1)
+    return count_all(store, Batch.of_shapes(slots[::length].copy(), slots, ngrams), work)
+
+
 @contextmanager
 def naming_queries(starts: Array) -> Iterator[None]:
     """Turns the position of a refused part, such as a shape, into that of its query."""

@@ -6,8 +6,7 @@ for each longer n-gram that is not.
 
 import numpy as np
 
-from headcount_service.engine.counting import count_all
-from headcount_service.engine.lookup import Batch
+from headcount_service.engine.counting import count_ngrams
 from headcount_service.native.memory import Array
 from headcount_service.store.opening import Store
 from headcount_service.work import Work
@@ -20,7 +19,9 @@ class StupidBackoff:
 
     def __init__(self, store: Store, order: int, sentence_start: int) -> None:
         self._store, self.order = store, order
-        (starts,) = self._counts(np.array([sentence_start]), np.zeros(1, np.int64), 1, Work())
+        (starts,) = count_ngrams(
+            store, np.array([sentence_start]), np.zeros(1, np.int64), 1, Work()
+        )
         self._tokens = max(1, store.manifest.orders[1].total - int(starts))
 
     def score(self, ids: Array, reach: Array, work: Work) -> tuple[Array, Array]:
@@ -30,20 +31,16 @@ class StupidBackoff:
         for length in range(1, self.order + 1):
             if length > 1:
                 places = places[(reach[places] >= length) & (lengths[places - 1] >= length - 1)]
-            counts = self._counts(ids, places, length, work)
+            counts = count_ngrams(self._store, ids, places, length, work)
             places, counts = places[counts > 0], counts[counts > 0]
             contexts: Array = np.full(len(places), self._tokens)
             if length > 1:
                 contexts = shorter[places - 1]
                 unscored = (reach[places - 1] == 0).nonzero()[0]
-                contexts[unscored] = self._counts(ids, places[unscored] - 1, length - 1, work)
+                contexts[unscored] = count_ngrams(
+                    self._store, ids, places[unscored] - 1, length - 1, work
+                )
             # Counts that were summed after a cut may be lower than a longer n-gram's.
             ratios[places] = counts / np.maximum(counts, contexts)
             lengths[places], shorter[places] = length, counts
         return np.where(reach > 0, np.log10(ratios * _PENALTY ** (reach - lengths)), 0), lengths
-
-    def _counts(self, ids: Array, places: Array, length: int, work: Work) -> Array:
-        """Of the n-grams of this length that end at these places."""
-        ngrams = ids[places[:, None] + np.arange(1 - length, 1)].ravel()
-        slots = np.arange(len(ngrams) + 1)
-        return count_all(self._store, Batch.of_shapes(slots[::length].copy(), slots, ngrams), work)

@@ -33,8 +33,8 @@ class Job(NamedTuple):
 
 
 class CountAnswerer:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits, default_index: str | None) -> None:
+        self._limits, self._default = limits, default_index
         self._indexes = OpenIndexes(Listing((), {}, {}, frozenset()), {}, None)
 
     def warm_up(self) -> None:
@@ -55,7 +55,9 @@ class CountAnswerer:
             reply_type = JSON
         is_binary = job.body_type == reply_type == columns.MEDIA_TYPE
         work = Work(job.rows, job.fillers, job.threads)
-        versions = [indexes.choose(job.person, *choice) for choice in question.wanted()]
+        versions = [
+            indexes.choose(job.person, *choice, self._default) for choice in question.wanted()
+        ]
         versions = versions or indexes.current(job.person)
         named = [NamedIndex(one.name, partial(indexes.reading, one)) for one in versions]
         context = Context(named, partial(indexes.refused, job.person), work, is_binary)

@@ -56,9 +56,13 @@ def serve(
     workers: int,
     tokens: Path | None = None,
     is_open: bool = False,
+    default_index: str | None = None,
 ) -> None:
     """Serve index folders and libraries until the process is told to stop."""
     access, settings = server.choose_access(host, tokens, is_open), read_settings()
+    settings.default_index = default_index or settings.default_index
+    if settings.default_index:
+        Folders(folders).check_name(settings.default_index)
     server.serve(
         lambda: count_app(folders, access, settings, workers, express=True), host, port, settings
     )
@@ -116,7 +120,11 @@ def count_app(
         if not described and (awaited := [*filter(may_use, catalog.unsettled)]):
             raise being_replaced(awaited[0])
         refused = {name: cause for name, cause in catalog.refused.items() if may_use(name)}
-        return models.IndexesReply(indexes=described, refused=refused, limits=settings.limits)
+        is_default = (one.current and one.name == settings.default_index for one in described)
+        default = settings.default_index if any(is_default) else None
+        return models.IndexesReply(
+            indexes=described, default=default, refused=refused, limits=settings.limits
+        )
 
     frame.add_page(api, Path(__file__).with_name("page"))
     return frame.finish(
@@ -131,6 +139,7 @@ def count_app(
 
 def _described(version: Version, manifest: Manifest) -> models.IndexDescription:
     fields: dict[str, Any] = dict(manifest) | {"orders": manifest.answered_orders}
+    fields |= {"bytes": manifest.data_bytes, "sources": manifest.source_names}
     return models.IndexDescription(
         name=version.name, current=version.current, folded=is_folded(manifest), **fields
     )

@@ -32,7 +32,9 @@ class Dispatcher:
         self._most_threads = settings.threads or os.cpu_count() or 1
         # The first count is slow, and would hold up the event loop. Only workers' jobs need it.
         self._cores = core_count() if processes else 1
-        self.workers = Workers(CountAnswerer(settings.limits), processes, express=express)
+        self.workers = Workers(
+            CountAnswerer(settings.limits, settings.default_index), processes, express=express
+        )
 
     async def answer(self, request: Request, route: str, body: list[bytes]) -> Answer:
         scope, settings = request.scope, self._settings

@@ -23,10 +23,14 @@ class IndexDescription(IndexName):
     conventions: Conventions
     text: KeptText | None = Field(description="Null unless it was built with --keep-text.")
     folded: bool = Field(description="It was lower-cased, or its source was.")
+    made: str = Field(description="When it was built or merged, in UTC.")
+    bytes: int
+    sources: list[str] = Field(description="The names of the files and folders that it counts.")
 
 
 class IndexesReply(BaseModel):
     indexes: list[IndexDescription]
+    default: str | None = Field(description="The one that answers a request that names none.")
     refused: dict[str, str] = Field(description="Names that can't be served, each with the cause.")
     limits: Limits
 

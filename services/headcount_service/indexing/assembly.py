@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from headcount_common.progress import Progress
+from headcount_service.indexing.base import Base, copy_text
 from headcount_service.indexing.bundle import Bundle
 from headcount_service.indexing.counting import count_ends, count_orders
 from headcount_service.indexing.fingerprint import fingerprint
@@ -16,7 +17,7 @@ from headcount_service.indexing.origin import Origin
 from headcount_service.indexing.row_memory import no_rows_kept
 from headcount_service.indexing.settings import BuildSettings
 from headcount_service.indexing.smoothing import pack_smoothing
-from headcount_service.indexing.sorting import sort_gaps, sort_rotations
+from headcount_service.indexing.sorting import Packing, sort_gaps, sort_rotations
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
 from headcount_service.indexing.suffixes import pieces_of, sort_suffixes
 from headcount_service.indexing.vocabulary import Vocabulary, number_words
@@ -50,8 +51,11 @@ def assemble(
     settings: BuildSettings,
     folder: Path,
 ) -> None:
-    vocabulary = number_words(stages, chunks, min(map(settings.cut_off, orders)), settings.turkic)
+    base, least = origin.base, min(map(settings.cut_off, orders))
+    vocabulary = number_words(stages, chunks, least, settings.turkic, base)
     shards = sort_suffixes(stages, chunks, vocabulary) if settings.keep_text else []
+    if base and settings.keep_text:
+        shards = copy_text(stages, base) + shards
     layers = make_layers(stages, origin, chunks, shards, settings)
     cut_offs, gap_runs = {n: settings.cut_off(n) for n in orders}, dict[int, list[Path]]()
     with no_rows_kept():
@@ -61,10 +65,13 @@ def assemble(
                     gap_runs[n] = count_ends(stages, chunks, vocabulary, n)
         whole = 0 if _are_arcs(origin, settings) else origin.whole_order(orders, settings)
         start = vocabulary.id_of(SENTENCE_START) if whole else UNKNOWN
-        starts = {n: start if n <= whole else UNKNOWN for n in orders}
-        tables = _pack_orders(stages, chunks, vocabulary, cut_offs, starts)
+        hashes = _word_hashes(stages, vocabulary)
+        packings = [
+            Packing(n, cut_offs[n], hashes, start if n <= whole else UNKNOWN) for n in orders
+        ]
+        tables = _pack_orders(stages, chunks, vocabulary, packings, base)
         gap_runs = {n: outputs(tables[n][-1], ".gaps") for n in orders if n > 1} | gap_runs
-        gaps = sort_gaps(stages, [run for runs in gap_runs.values() for run in runs])
+        gaps = sort_gaps(stages, [run for runs in gap_runs.values() for run in runs], base)
     tasks = [*gaps, *(task for table in tables.values() for part in table for task in part)]
     contents = _contents(origin, settings, chunks, tables, vocabulary.size, layers)
     lists = layers.lists()
@@ -83,26 +90,28 @@ def assemble(
     discard([*segments, *texts, *layers.shards])
 
 
+def _word_hashes(stages: Stages, vocabulary: Vocabulary) -> Path:
+    with (path := stages.folder / "word-hashes").open("wb") as file:
+        file.writelines(piece.tobytes() for piece in vocabulary.by_id("hashes"))
+    return path
+
+
 def _pack_orders(
     stages: Stages,
     chunks: Sequence[Done],
     vocabulary: Vocabulary,
-    cut_offs: dict[int, int],
-    sentence_starts: dict[int, int],
+    packings: list[Packing],
+    base: Base | None,
 ) -> dict[int, list[list[Done]]]:
     """The finished tasks, by order and rotation."""
-    word_hashes = stages.folder / "word-hashes"
-    with word_hashes.open("wb") as file:
-        file.writelines(piece.tobytes() for piece in vocabulary.by_id("hashes"))
     tables, are_sentences = {}, all(chunk.notes["are_sentences"] for chunk in chunks)
-    for orders in [list(cut_offs)] if are_sentences else [[order] for order in cut_offs]:
+    for together in [packings] if are_sentences else [[packing] for packing in packings]:
+        orders = [packing.order for packing in together]
         runs = count_orders(stages, chunks, vocabulary, orders)
         counted = (c.stem for c in chunks if all(int(n) <= orders[-1] for n in c.notes["rows"]))
         stages.used_up.extend(counted)
-        for order in orders:
-            tables[order] = sort_rotations(
-                stages, runs[order], order, cut_offs[order], word_hashes, sentence_starts[order]
-            )
+        for order, packing in zip(orders, together, strict=True):
+            tables[order] = sort_rotations(stages, runs[order], packing, base)
     return tables
 
 
@@ -152,13 +161,16 @@ def _contents(
     sources, conventions = origin.sources(chunks, settings)
     text, text_digest = None, None
     if settings.keep_text:
-        text = KeptText(
-            tokens=_sum(tables[1][0], "total"),
-            sentences=_sum(chunks, "sentences"),
-            fields=sorted({name for chunk in chunks for name in chunk.notes["fields"]}),
-            layers=layers.origins,
-        )
+        sentences = _sum(chunks, "sentences")
+        fields = {name for chunk in chunks for name in chunk.notes["fields"]}
         text_digest = layers.digest + sum(int(chunk.notes["digest"]) for chunk in chunks)
+        if origin.base and (copied := origin.base.manifest).text:
+            sentences, fields = sentences + copied.text.sentences, fields | {*copied.text.fields}
+            text_digest += int(copied.text_digest or "0", 16)
+        tokens, text_digest = _sum(tables[1][0], "total"), text_digest % (1 << 64)
+        text = KeptText(
+            tokens=tokens, sentences=sentences, fields=sorted(fields), layers=layers.origins
+        )
     return Contents(
         fingerprint=fingerprint(
             digests, lowercase=settings.lowercase, tokenizer=origin.tokenizer(), text=text_digest
@@ -171,6 +183,7 @@ def _contents(
         conventions=conventions,
         sources=sources,
         text=text,
+        text_digest=None if text_digest is None else f"{text_digest:016x}",
         arcs=_are_arcs(origin, settings),
     )
 

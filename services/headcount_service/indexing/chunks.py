@@ -17,7 +17,7 @@ from headcount_service.indexing.kept_chunks import chunk_parts
 from headcount_service.indexing.parts import check_number
 from headcount_service.indexing.stages import Done, Stages
 from headcount_service.native.memory import Array, signed
-from headcount_service.native.words import Words
+from headcount_service.native.words import LINE_FEED, Words
 from headcount_service.read.formats import Format
 from headcount_service.read.inputs import InputFile, read_pieces
 from headcount_service.read.lines import take_lines
@@ -209,17 +209,16 @@ def _working_bytes(tokens: Tokens) -> int:
 
 
 def _write_chunk(path: Path, tokens: Tokens, notes: Notes, turkic: bool) -> Notes:
-    hashes = _hashes(tokens.words, folding_table(folding_pairs(turkic)))
-    by_hash = np.argsort(hashes)
-    places = np.empty(len(hashes), np.int32)
-    places[by_hash] = np.arange(len(hashes))
+    order, words = by_hash(tokens.words, turkic)
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
     numbers = places.take(tokens.numbers)
     each = np.repeat(tokens.counts, tokens.lengths) if len(tokens.counts) else None
     # Weights only rank the words and bound their counts, so floats will do.
-    weights = np.bincount(numbers, each, len(hashes)).astype(np.float64)
-    vocabulary = Words.from_lines(tokens.words.take(by_hash).lines())
+    weights = np.bincount(numbers, each, len(order)).astype(np.float64)
+    vocabulary = Words.from_lines(words["text"])
     notes |= {
-        "words": len(hashes),
+        "words": len(order),
         "word_bytes": len(vocabulary.text),
         "evidence": gather_evidence(vocabulary, weights),
     }
@@ -231,9 +230,7 @@ def _write_chunk(path: Path, tokens: Tokens, notes: Notes, turkic: bool) -> Note
     write_bundle(
         path,
         notes,
-        text=vocabulary.text,
-        starts=np.append(vocabulary.spans[:, 0], len(vocabulary.text)),
-        hashes=hashes[by_hash],
+        **words,
         weights=weights,
         numbers=numbers,
         lengths=tokens.lengths.astype(np.int32),
@@ -241,6 +238,15 @@ def _write_chunk(path: Path, tokens: Tokens, notes: Notes, turkic: bool) -> Note
         **kept,
     )
     return notes
+
+
+def by_hash(words: Words, turkic: bool) -> tuple[Array, dict[str, Array]]:
+    """The words' order, and the arrays that hold them in it."""
+    hashes = _hashes(words, folding_table(folding_pairs(turkic)))
+    order = np.argsort(hashes)
+    text = words.take(order).lines()
+    starts = np.append(0, np.flatnonzero(text == LINE_FEED) + 1)
+    return order, {"text": text, "starts": starts, "hashes": hashes[order]}
 
 
 @kernel

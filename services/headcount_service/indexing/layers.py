@@ -101,10 +101,10 @@ def make_layers(
         for name in task.notes["parsed"]:
             assert settings.annotator
             origins.setdefault(name, set()).add(settings.annotator.name)
-    parts = [
-        _Shard(text, [path for number in shard.notes["chunks"] for path in by_chunk[number]])
-        for shard, text in zip(shards, outputs(shards, ".text"), strict=True)
-    ]
+    parts = []
+    for shard, text in zip(shards, outputs(shards, ".text"), strict=True):
+        own = [path for number in shard.notes["chunks"] for path in by_chunk[number]]
+        parts.append(_Shard(text, own or [text.with_suffix(".cells")]))  # A base's have no chunks.
     numbering = _Numbering(parts, names, stages.workers.task_bytes)
     [tables] = outputs(stages.run("Numbering layers", _number, lambda: [numbering]), ".tables")
     storing = [_Storing(part, len(names), tables) for part in parts]

@@ -1,5 +1,6 @@
 """Where a build's counts come from, and what follows for its manifest."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ from pathlib import Path
 from headcount_common.errors import HeadcountError, InputError
 from headcount_common.text.tokenizer import language_of
 from headcount_service.errors import NothingToResumeError
+from headcount_service.indexing.base import Base, choose_base
 from headcount_service.indexing.chunks import survey_of
 from headcount_service.indexing.conventions import decide_conventions
 from headcount_service.indexing.parts import part_of
@@ -45,6 +47,7 @@ class Origin:
     files_tokenizer: str | None
     survey: Survey = field(default_factory=Survey)
     """Empty until the files have been read."""
+    base: Base | None = None
 
     @classmethod
     def of(
@@ -62,6 +65,13 @@ class Origin:
     def files(self) -> list[InputFile]:
         """The inputs that are not indexes."""
         return [file for file in self.inputs if file not in self.indexes]
+
+    @property
+    def to_read(self) -> list[InputFile]:
+        return [file for file in self.inputs if not (self.base and file == self.base.file)]
+
+    def with_base(self, settings: BuildSettings) -> "Origin":
+        return self if self.files else replace(self, base=choose_base(self.indexes, settings))
 
     def having_read(self, chunks: Sequence[Done]) -> "Origin":
         """Only a text's content shows whether it came split into words, as CoNLL-U does."""
@@ -81,7 +91,7 @@ class Origin:
         """Text beside an index would be refused for some other cause, as if it were a table."""
         if not self.indexes:
             return
-        path, index = next((file.path, index) for file, index in self.indexes.items())
+        path = next(iter(self.indexes)).path
         reading = self.reading(settings)
         for file in {file.source: file for file in self.files if not file.is_pipe}.values():
             try:
@@ -89,7 +99,7 @@ class Origin:
                     piece()
             except InputError as error:
                 text = self.paths[file.source]
-                raise HeadcountError(f"{error}\n{how_to_add(text, path, index)}") from None
+                raise HeadcountError(f"{error}\n{how_to_add(text, path)}") from None
 
     def _lowercase(self, asked: bool) -> bool:
         folded = [file.path for file, manifest in self.indexes.items() if manifest.lowercase]
@@ -263,7 +273,7 @@ class Origin:
         indexes = {file.path: index for file, index in self.indexes.items()}
         inputs = {path: index.sources for path, index in indexes.items()}
         if indexes and self.files:
-            sources = self._file_sources.of_part(None, evidence_by_path(chunks), settings.years)
+            sources = self._file_sources.of_part(None, evidence_by_path(chunks), settings)
             inputs[self.files[0].path] = list(sources.values())
         repeats = [
             *repeated_indexes(indexes),
@@ -281,11 +291,14 @@ class Origin:
         sources: list[Source] = []
         for file, index in self.indexes.items():
             sources += index.sources
+            if self.base and file == self.base.file:
+                weighed.append((math.inf, index.conventions))
+                continue
             case = decide_conventions(evidence[file.source], file.format).case
             conventions = index.conventions.model_copy(update={"case": case})
             weighed.append((evidence[file.source]["words"], conventions))
         part = part_of(chunks[0]) if settings.split_by else None
-        for number, source in self._file_sources.of_part(part, evidence, settings.years).items():
+        for number, source in self._file_sources.of_part(part, evidence, settings).items():
             sources.append(source)
             weighed.append((evidence[number]["words"], source.conventions))
         return sources, max(weighed, key=lambda pair: pair[0])[1]

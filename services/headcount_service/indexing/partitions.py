@@ -14,6 +14,7 @@ from headcount_service.indexing.runs import Run, sampling_step
 from headcount_service.indexing.workers import Workers
 from headcount_service.native.memory import Array
 from headcount_service.native.rows import COUNT_COLUMNS, merge_rows
+from headcount_service.store.segment import SEGMENT_ROWS
 
 _MIN_SHARED_ROWS = 1 << 19
 _TASKS_PER_WORKER = 2
@@ -60,7 +61,12 @@ def task_rows(workers: Workers, width: int, rows: int) -> int:
     )
 
 
-def partition_runs(runs: Sequence[Path], width: int, workers: Workers) -> list[Partition]:
+def partition_runs(
+    runs: Sequence[Path], width: int, workers: Workers, segments: Sequence[list[int]] = ()
+) -> list[Partition]:
+    """`segments` has the first keys of a base's, which take the other half of a task's room."""
+    if segments:
+        workers = workers._replace(task_bytes=workers.task_bytes // 2)
     sizes = [Run(path).size for path in runs]
     capacity = task_rows(workers, width, sum(sizes))
     # Each run may put one step more into a range than its samples show: a quarter of a task in all.
@@ -70,5 +76,10 @@ def partition_runs(runs: Sequence[Path], width: int, workers: Workers) -> list[P
     if ranges > workers.number:
         ranges += -ranges % workers.number  # So that none stands idle in the last round.
     inner = [samples[len(samples) * number // ranges] for number in range(1, ranges)]
+    if segments:
+        most = max(1, task_rows(workers, width, len(segments) * SEGMENT_ROWS) // SEGMENT_ROWS)
+        ranges = -(-len(segments) // most)
+        ranges += -ranges % workers.number if ranges > 1 else 0
+        inner = sorted([*inner, *(segments[len(segments) * n // ranges] for n in range(1, ranges))])
     bounds = itertools.pairwise([[], *inner, [1 << 32]])
     return [Partition(runs, width, low, high) for low, high in bounds]

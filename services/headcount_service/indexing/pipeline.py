@@ -10,6 +10,7 @@ from headcount_common.progress import Progress, silent
 from headcount_service.errors import DamagedScratchError, NothingToResumeError
 from headcount_service.indexing.annotating import with_fitting_annotator
 from headcount_service.indexing.assembly import assemble
+from headcount_service.indexing.base import Base
 from headcount_service.indexing.chunks import read_input
 from headcount_service.indexing.kept_chunks import check_meta
 from headcount_service.indexing.origin import Origin
@@ -72,6 +73,7 @@ def make_indexes(
     origin = Origin.of(paths, format, out, tokenizer)
     origin.refuse_text(settings)
     settings = origin.settled(settings, report)
+    origin = origin.with_base(settings)
     origin.tokenizer()  # A merge that can't be made is refused before any work.
     report = cache(report)  # No line is said twice, though a check or an attempt is repeated.
     if not origin.files:
@@ -96,10 +98,10 @@ def _attempt(
     ):
         workers = begin_or_resume(workspace, origin, settings, workers, progress, report)
         stages = Stages(workspace.scratch, workers, progress)
-        chunks = read_input(stages, origin.inputs, reading)
+        chunks = read_input(stages, origin.to_read, reading)
         report_tally(_remarks(chunks), report)
         origin = origin.having_read(chunks)
-        _check_totals(chunks)
+        _check_totals(chunks, origin.base)
         origin.check(chunks, settings, report)
         check_meta(chunks, settings.corpus.meta)
         settings = with_fitting_annotator(settings, chunks, report)
@@ -142,8 +144,8 @@ def _remarks(chunks: Sequence[Done]) -> Tally:
     return remarks
 
 
-def _check_totals(chunks: Sequence[Done]) -> None:
-    totals: Counter[int] = Counter()
+def _check_totals(chunks: Sequence[Done], base: Base | None) -> None:
+    totals = Counter({n: order.total for n, order in base.manifest.orders.items()} if base else {})
     for chunk in chunks:
         totals.update({int(order): int(total) for order, total in chunk.notes["totals"].items()})
     if not any(totals.values()):

@@ -1,4 +1,4 @@
-"""The two arrays between which a task sorts its rows.
+"""The two arrays between which a task sorts its rows, and one for merging them with a base's.
 
 A thread keeps them from one task to the next, since the system takes about as long to provide fresh
 pages as sorting takes to use them.
@@ -19,7 +19,7 @@ class _Kept(threading.local):
         self.release()
 
     def release(self) -> None:
-        self.arrays = [np.empty(0, np.uint32), np.empty(0, np.uint32)]
+        self.arrays = [np.empty(0, np.uint32) for _ in range(3)]
 
 
 _kept = _Kept()
@@ -33,6 +33,10 @@ def kept_rows(size: int, width: int) -> Array:
 def spare_rows(rows: Array, width: int) -> Array:
     """Room for as many again, apart from these."""
     return _rows_in(int(np.may_share_memory(rows, _kept.arrays[0])), len(rows), width)
+
+
+def merged_rows(size: int, width: int) -> Array:
+    return _rows_in(2, size, width)
 
 
 def sorted_by(rows: Array, first: int, end: int) -> Array:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from headcount_service.indexing.base import Base, with_base_rows
 from headcount_service.indexing.bundle import Notes, write_bundle
 from headcount_service.indexing.counting import sum_beginnings
 from headcount_service.indexing.fingerprint import digest_rows
@@ -22,45 +23,61 @@ from headcount_service.native.memory import Array
 from headcount_service.native.rows import COUNT_COLUMNS, sum_repeats
 from headcount_service.store import segment
 from headcount_service.store.packing import pack_segments
-from headcount_service.store.tables import FORWARD_GAP_TABLE, GAP_TABLE, GAP_WIDTH, rotation_table
+from headcount_service.store.tables import (
+    FORWARD_GAP_TABLE,
+    GAP_TABLE,
+    GAP_WIDTH,
+    rotation_table,
+    table_width,
+)
 from headcount_service.store.vocabulary import UNKNOWN
 
 
 @dataclass(frozen=True)
-class _Sorting:
-    partition: Partition
-    rotation: int
+class Packing:
+    """What holds for all the rotations of one order."""
+
+    order: int
     min_count: int
     word_hashes: Path
     sentence_start: int
+    """Its id, or UNKNOWN if nothing is to be summed for smoothing."""
+
+
+@dataclass(frozen=True)
+class _Range:
+    table: int
+    partition: Partition
+    base: Path | None
+
+    def stored(self, rows: Array) -> Array:
+        """With those of the base, if there is one."""
+        return with_base_rows(self.base, self.table, self.partition, rows) if self.base else rows
+
+
+def _ranges(stages: Stages, runs: Sequence[Path], table: int, base: Base | None) -> list[_Range]:
+    segments, folder = (base.first_keys(table), base.folder) if base else ([], None)
+    partitions = partition_runs(runs, table_width(table), stages.workers, segments)
+    return [_Range(table, partition, folder) for partition in partitions]
 
 
 def sort_rotations(
-    stages: Stages,
-    runs: Sequence[Path],
-    order: int,
-    min_count: int,
-    word_hashes: Path,
-    sentence_start: int,
+    stages: Stages, runs: Sequence[Path], packing: Packing, base: Base | None
 ) -> list[list[Done]]:
-    """The tasks of each rotation, from rotation 0 up. Uses up the runs.
-
-    Unless the id of the `sentence_start` is UNKNOWN, they also sum what smoothing needs.
-    """
+    """The tasks of each rotation, from rotation 0 up. Uses up the runs."""
 
     def sort(runs: Sequence[Path], rotation: int, title: str) -> list[Done]:
+        table = rotation_table(order, rotation)
         done = stages.run(
             title,
             _sort_rotation,
-            lambda: [
-                _Sorting(partition, rotation, min_count, word_hashes, sentence_start)
-                for partition in partition_runs(runs, order, stages.workers)
-            ],
+            lambda: [(part, rotation, packing) for part in _ranges(stages, runs, table, base)],
             sorts_rows=True,
         )
         stages.used_up.extend(runs)
         return done
 
+    order = packing.order
     rotations: list[list[Done]] = [[]] * order
     for turn in range(order):
         rotation = -turn % order
@@ -69,14 +86,14 @@ def sort_rotations(
     return rotations
 
 
-def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
+def sort_gaps(stages: Stages, runs: Sequence[Path], base: Base | None) -> list[Done]:
     """The tasks of both gap tables. Uses up the runs."""
 
     def sort(runs: Sequence[Path], table: int) -> list[Done]:
         done = stages.run(
             f"Packing gap totals, ordering {table + 1}",
             _sort_gaps,
-            lambda: [(part, table) for part in partition_runs(runs, GAP_WIDTH, stages.workers)],
+            lambda: _ranges(stages, runs, table, base),
             sorts_rows=True,
         )
         stages.used_up.extend(runs)
@@ -86,28 +103,32 @@ def sort_gaps(stages: Stages, runs: Sequence[Path]) -> list[Done]:
     return backward + sort(outputs(backward, ".run"), FORWARD_GAP_TABLE)
 
 
-def _sort_rotation(task: _Sorting, stem: Path) -> Notes:
-    order, notes = task.partition.width, Notes()
-    rows = task.partition.merged() if task.rotation == 0 else task.partition.interleaved()
-    if task.rotation == 0:
-        rows = sum_repeats(rows, task.min_count)
-        notes["digest"] = digest_rows(rows, task.word_hashes)
-        notes["least"] = _least_count(rows)
-    elif task.rotation == order - 1:
+def _sort_rotation(task: tuple[_Range, int, Packing], stem: Path) -> Notes:
+    part, rotation, packing = task
+    order, notes = packing.order, Notes()
+    if rotation == 0:
+        rows = sum_repeats(part.partition.merged(), packing.min_count)
+    else:
+        rows = part.partition.interleaved()
+    stored = part.stored(rows)
+    if rotation == 0:
+        notes["digest"] = digest_rows(stored, packing.word_hashes)
+        notes["least"] = _least_count(stored)
+    elif rotation == order - 1:
         write_run(stem.with_suffix(".gaps"), _gap_rows(rows, order))
-    if task.rotation < 2 and task.sentence_start != UNKNOWN:
-        notes |= summarise(stem, rows, task.rotation, task.sentence_start)
-    summary = _write_segments(stem, rotation_table(order, task.rotation), rows)
-    if (task.rotation - 1) % order:
+    if rotation < 2 and packing.sentence_start != UNKNOWN:
+        notes |= summarise(stem, stored, rotation, packing.sentence_start)
+    notes |= _write_segments(stem, part.table, stored)
+    if (rotation - 1) % order:
         _write_next_run(stem, rows, [order - 1, *range(order - 1)])
-    return notes | summary
+    return notes
 
 
-def _sort_gaps(task: tuple[Partition, int], stem: Path) -> Notes:
-    partition, table = task
-    rows = sum_repeats(partition.merged() if table == GAP_TABLE else partition.interleaved(), 1)
-    notes = _write_segments(stem, table, rows)
-    if table == GAP_TABLE:
+def _sort_gaps(part: _Range, stem: Path) -> Notes:
+    is_first = part.table == GAP_TABLE
+    rows = sum_repeats(part.partition.merged() if is_first else part.partition.interleaved(), 1)
+    notes = _write_segments(stem, part.table, part.stored(rows))
+    if is_first:
         _write_next_run(stem, rows, [1, 0, 2])
     return notes
 

@@ -7,10 +7,11 @@ from functools import reduce
 from pathlib import Path
 
 from headcount_service.indexing.conventions import decide_conventions
+from headcount_service.indexing.settings import BuildSettings
 from headcount_service.indexing.stages import Done
 from headcount_service.read.inputs import InputFile
 from headcount_service.read.survey import Content, Survey
-from headcount_service.store.manifest import Source
+from headcount_service.store.manifest import Reading, Source
 
 # Enough to know a folder again, while a manifest stays quick to read.
 _MOST_FILE_DIGESTS = 256
@@ -39,7 +40,7 @@ class FileSources:
             self._contents[number][name] = content
 
     def of_part(
-        self, part: str | None, evidence: Evidence, years: tuple[int, int] | None
+        self, part: str | None, evidence: Evidence, settings: BuildSettings
     ) -> dict[int, Source]:
         """By the path's number. A part has the digests of the whole files that it draws on."""
         sources = {}
@@ -56,9 +57,22 @@ class FileSources:
                 format=files[0].format,
                 bytes=sum(file.bytes for file in files),
                 conventions=decide_conventions(evidence[number], files[0].format),
-                years=years,
+                years=settings.years,
+                reading=_reading(settings) if files[0].format.is_text else None,
                 part=part,
                 digest=f"{reduce(Content.joined, contents, Content()).digest:016x}",
                 file_digests={f"{file.digest:016x}": file.tokens for file in largest},
             )
         return sources
+
+
+def _reading(settings: BuildSettings) -> Reading:
+    corpus = settings.corpus
+    return Reading(
+        tokenized=settings.tokenized,
+        lines=corpus.lines,
+        fields=corpus.fields,
+        id_field=corpus.id_field,
+        meta=corpus.meta,
+        split_by=settings.split_by,
+    )

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from headcount_common.errors import HeadcountError
+from headcount_service.indexing.base import Base, list_words
 from headcount_service.indexing.bundle import Bundle, Notes, write_bundle
 from headcount_service.indexing.stages import Done, Stages, discard, outputs
 from headcount_service.native.interning import hash_words, intern
@@ -32,12 +33,7 @@ _MAX_SHARD_WORK = 256 << 20
 @dataclass(frozen=True)
 class Vocabulary:
     shards: list[Path]
-    bin_sizes: Array
-    """By shard, then by bin."""
-
-    @property
-    def size(self) -> int:
-        return int(self.bin_sizes.sum())
+    size: int
 
     def by_shard(self, column: str) -> Iterator[Array]:
         return (Bundle(path).read(column) for path in self.shards)
@@ -53,18 +49,12 @@ class Vocabulary:
     def by_id(self, column: str) -> Iterator[Array]:
         """A column of the shards in id order, in pieces of LOCATIONS_PER_VALUE."""
         shards = [Bundle(path) for path in self.shards]
-        ends = np.cumsum(self.bin_sizes, axis=1)
-        piece, used = np.empty(LOCATIONS_PER_VALUE, np.int64), 0
-        for bin_, shard in np.argwhere(self.bin_sizes.T):
-            start, end = ends[shard, bin_] - self.bin_sizes[shard, bin_], ends[shard, bin_]
-            while start < end:
-                size = min(end - start, len(piece) - used)
-                shards[shard].read_into(piece[used : used + size], column, start)
-                start, used = start + size, used + size
-                if used == len(piece):
-                    yield piece.copy()
-                    used = 0
-        yield piece[:used]
+        for first in range(0, self.size + 1, LOCATIONS_PER_VALUE):
+            piece = np.empty(min(LOCATIONS_PER_VALUE, self.size - first), np.int64)
+            for shard in shards:
+                start, end = (shard.search("word_ids", first + n) for n in (0, len(piece)))
+                piece[shard.read("word_ids", start, end) - first] = shard.read(column, start, end)
+            yield piece
 
 
 def chunk_ids(shards: Sequence[Path], chunk: int) -> Array:
@@ -77,9 +67,10 @@ def chunk_ids(shards: Sequence[Path], chunk: int) -> Array:
 
 
 def number_words(
-    stages: Stages, chunks: Sequence[Done], min_count: int, turkic: bool
+    stages: Stages, chunks: Sequence[Done], min_count: int, turkic: bool, base: Base | None
 ) -> Vocabulary:
-    need = sum(
+    known, first_id = (list_words(stages, base), base.manifest.words) if base else ([], 0)
+    need = _WORKING_BYTES_PER_WORD * first_id + sum(
         _WORKING_BYTES_PER_WORD * c.notes["words"] + 5 * c.notes["word_bytes"] for c in chunks
     )
     shards = max(1, math.ceil(need / min(stages.workers.task_bytes, _MAX_SHARD_WORK)))
@@ -87,12 +78,12 @@ def number_words(
     merged = stages.run(
         "Merging words",
         _merge,
-        lambda: [_Merging(paths, shard, shards, min_count) for shard in range(shards)],
+        lambda: [_Merging(known, paths, shard, shards, min_count) for shard in range(shards)],
     )
     sizes = np.array([task.notes["bin_sizes"] for task in merged])
-    if sizes.sum() > _MAX_WORDS:
+    if first_id + sizes.sum() > _MAX_WORDS:
         raise HeadcountError(f"the input has over {_MAX_WORDS:,} distinct words; raise --min-count")
-    first_ids = (np.cumsum(sizes.T) - sizes.T.ravel()).reshape(sizes.T.shape).T
+    first_ids = (first_id + np.cumsum(sizes.T) - sizes.T.ravel()).reshape(sizes.T.shape).T
     numbered = stages.run(
         "Numbering words",
         _number,
@@ -102,11 +93,13 @@ def number_words(
         ],
     )
     discard(outputs(merged, ".words"))
-    return Vocabulary(outputs(numbered, ".shard"), sizes)
+    return Vocabulary(outputs(numbered, ".shard"), first_id + int(sizes.sum()))
 
 
 @dataclass(frozen=True)
 class _Merging:
+    known: list[Path]
+    """The words of a base, which keep their ids."""
     chunks: list[Path]
     shard: int
     shards: int
@@ -115,25 +108,30 @@ class _Merging:
 
 def _merge(task: _Merging, stem: Path) -> Notes:
     bounds = hash_bounds(task.shard, task.shards)
-    texts, weights = [], []
-    for chunk in map(Bundle, task.chunks):
+    texts, ids, weights = [], list[Array]([np.zeros(0, np.int64)]), list[Array]([np.zeros(0)])
+    for number, chunk in enumerate(map(Bundle, [*task.known, *task.chunks])):
         start, end = (chunk.search("hashes", bound) for bound in bounds)
         starts = chunk.read("starts", start, end + 1)
         texts.append(chunk.read("text", starts[0], starts[-1]))
-        weights.append(chunk.read("weights", start, end))
+        name, found = ("ids", ids) if number < len(task.known) else ("weights", weights)
+        found.append(chunk.read(name, start, end))
+    known = np.concatenate(ids)
     words, numbers = intern(Words.from_lines(np.concatenate(texts)))
-    summed = np.bincount(numbers, np.concatenate(weights))
+    numbers = numbers[len(known) :]
+    summed = np.bincount(numbers, np.concatenate(weights), len(words.spans))
+    summed[: len(known)] = 0
     # No n-gram is commoner than its words, so a word below the cut-off is in none that stays.
     kept = np.flatnonzero(summed >= task.min_count * (1 - 1e-9))
     bins = (_BINS - 1 - _BINS_PER_DOUBLING * np.log2(summed[kept])).clip(0).astype(np.int16)
-    kept = kept[np.argsort(bins, kind="stable")]
+    kept = np.append(known.argsort(), kept[np.argsort(bins, kind="stable")])
     places = np.full(len(summed), UNKNOWN, np.int32)
     places[kept] = np.arange(len(kept))
     write_bundle(
         stem.with_suffix(".words"),
         text=words.take(kept).lines(),
         places=places[numbers],
-        chunk_starts=np.cumsum([0, *map(len, weights)]),
+        chunk_starts=np.cumsum([*map(len, weights)]),
+        known=np.sort(known),
     )
     return {"bin_sizes": np.bincount(bins, minlength=_BINS).tolist()}
 
@@ -151,7 +149,8 @@ def _number(task: _Numbering, stem: Path) -> Notes:
     merged = Bundle(task.words)
     words = Words.from_lines(merged.read("text"))
     first_places = np.cumsum(task.bin_sizes) - task.bin_sizes
-    ids = np.repeat(task.first_ids - first_places, task.bin_sizes) + np.arange(len(words.spans))
+    new = np.repeat(task.first_ids - first_places, task.bin_sizes) + np.arange(task.bin_sizes.sum())
+    ids = np.append(merged.read("known"), new)
     folding = folding_table(folding_pairs(task.turkic))
     packed, offsets = pack_shard(words, ids, folding)
     write_bundle(
@@ -160,6 +159,7 @@ def _number(task: _Numbering, stem: Path) -> Notes:
         affixes=affix_orders(words, offsets, folding),
         locations=task.shard << 32 | offsets,
         hashes=hash_words(words),
+        word_ids=ids,
         ids=np.append(ids, UNKNOWN).astype(np.int32)[merged.read("places")],
         chunk_starts=merged.read("chunk_starts"),
     )

@@ -1,9 +1,11 @@
 """What a library holds."""
 
 import os
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
+from headcount_common.errors import HeadcountError
 from headcount_service.errors import UnusableIndexError
 from headcount_service.store.files import INDEX_FILES
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
@@ -21,6 +23,9 @@ class Installed(NamedTuple):
     name: str
     fingerprint: str
     current: bool
+    made: str
+    bytes: int
+    sources: list[str]
 
 
 def index_name(folder: Path) -> str:
@@ -56,12 +61,36 @@ def fingerprint_at(folder: Path) -> str:
         return folder.resolve().name.partition("@")[2] or "unreadable"
 
 
-def installed(library: Path) -> list[Installed]:
+def installed(library: Path, name: str | None = None) -> list[Installed]:
+    """By name, and then the oldest first."""
+    found = (described(place) for place in places(library) if name in (None, place.name))
     # The current version is there twice, and its link sorts last.
-    current = {
-        (place.name, fingerprint_at(Path(place.folder))): place.current for place in places(library)
-    }
-    return [Installed(*version, is_current) for version, is_current in current.items()]
+    versions = {version[:2]: version for version in found}
+    return sorted(versions.values(), key=lambda version: (version.name, version.made))
+
+
+def described(place: Place) -> Installed:
+    folder = Path(place.folder)
+    try:
+        manifest = read_manifest(folder)
+    except UnusableIndexError:
+        return Installed(place.name, fingerprint_at(folder), place.current, "", 0, [])
+    made, size, sources = manifest.made, manifest.data_bytes, manifest.source_names
+    return Installed(place.name, manifest.fingerprint, place.current, made, size, sources)
+
+
+def current_version(library: Path, name: str) -> Path:
+    """Its link, or its folder."""
+    if (library / MANIFEST_FILE).exists():
+        raise HeadcountError(f"{library} is an index; --library is the folder that holds it")
+    names = [place.name for place in places(library) if place.current]
+    if name not in names:
+        nearest = ", ".join(get_close_matches(name, names) or names[:20]) or "none"
+        raise HeadcountError(
+            f"{library} has no index called {name!r}; it has {nearest}. "
+            "`headcount indexes install` puts in a new one"
+        )
+    return library / name
 
 
 def is_version(folder: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Installing and retiring versions."""
+"""Installing versions, going back to one, and retiring them."""
 
 import fcntl
 import os
@@ -13,7 +13,18 @@ from headcount_common.errors import HeadcountError
 from headcount_common.files.drafts import draft_folder
 from headcount_common.progress import Progress, silent
 from headcount_service.errors import UnusableIndexError
-from headcount_service.library.places import MAX_NAME, Installed, fingerprint_at, is_version, places
+from headcount_service.library.history import earlier_versions, note_replacing, set_earlier_versions
+from headcount_service.library.places import (
+    MAX_NAME,
+    Installed,
+    Place,
+    current_version,
+    described,
+    fingerprint_at,
+    installed,
+    is_version,
+    places,
+)
 from headcount_service.library.swapping import exchange
 from headcount_service.store.manifest import MANIFEST_FILE, read_manifest
 from headcount_service.store.verifying import verify_index
@@ -41,8 +52,9 @@ def install(index: Path, library: Path, name: str, progress: Progress = silent) 
             flush_to_disk(copy)
             verify_index(copy, progress)
             _put(copy, version)
+        note_replacing(link, manifest.fingerprint, scratch)
         _make_current(version, link, scratch)
-    return Installed(name, manifest.fingerprint, True)
+    return described(Place(name, True, str(version)))
 
 
 def _copy_file(source: str, target: str) -> None:
@@ -56,14 +68,20 @@ def _copy_file(source: str, target: str) -> None:
         ) from None
 
 
-def adopt(index: Path, current: Path) -> Path | None:
+def adopt(index: Path, current: Path, *, in_place_of: str | None = None) -> Path | None:
     """Move a finished index in, from the same file system, as the name's current version.
 
     A link stays a link, and a folder a folder. Returns the old version, unless it is the same.
     """
-    old, new = fingerprint_at(current), read_manifest(index).fingerprint
-    kept, version = (current.with_name(f"{current.name}@{each}") for each in (old, new))
     with _editing(current.parent) as scratch:
+        old, new = fingerprint_at(current), read_manifest(index).fingerprint
+        kept, version = (current.with_name(f"{current.name}@{each}") for each in (old, new))
+        if in_place_of not in (None, old):
+            raise HeadcountError(
+                f"somebody made another version of {current.name} current meanwhile, which stays; "
+                "run the command again"
+            )
+        note_replacing(current, new, scratch)
         if current.is_symlink():
             _put(index.rename(scratch / "new"), version)
             _make_current(version, current, scratch)
@@ -74,6 +92,29 @@ def adopt(index: Path, current: Path) -> Path | None:
             _put(index.rename(scratch / "new"), kept)
             exchange(kept, current)
     return kept if old != new else None
+
+
+def roll_back(library: Path, name: str, to: str | None, progress: Progress = silent) -> str:
+    """Make current the version that was before or, with `to`, that one. Returns its fingerprint."""
+    link = current_version(library, name)
+    listing = f"see `headcount indexes list --library {shlex.quote(str(library))}`"
+    with _editing(library) as scratch:
+        now, earlier = fingerprint_at(link), earlier_versions(link)
+        while earlier and earlier[-1] == now:
+            earlier.pop()
+        if to == now:
+            return now
+        if not to and not earlier:
+            raise HeadcountError(
+                f"{name} has no earlier version; {listing}, and name any with --to"
+            )
+        if to and to not in (version.fingerprint for version in installed(library, name)):
+            raise HeadcountError(f"{library} has no version {to} of {name}; {listing}")
+        wanted, earlier = (to, [*earlier, now]) if to else (earlier[-1], earlier[:-1])
+        verify_index(version := library / f"{name}@{wanted}", progress)
+        _make_current(version, link, scratch)
+        set_earlier_versions(link, earlier, scratch)
+    return wanted
 
 
 def retire(library: Path, name: str, fingerprint: str, *, even_current: bool = False) -> None:

@@ -12,8 +12,6 @@ from headcount_common.errors import HeadcountError
 from headcount_common.files.copies import find_copies, is_named_as_archive
 from headcount_common.files.folders import files_under
 from headcount_common.files.passages import MAX_LINE_CHARACTERS, STANDARD_INPUT, source_name
-from headcount_common.text.languages import ENGLISH
-from headcount_common.text.tokenizer import language_of
 from headcount_service.read.formats import Format
 from headcount_service.read.pieces import Piece, remark_piece
 from headcount_service.read.settings import ReadSettings
@@ -28,7 +26,7 @@ from headcount_service.read.tables.stored_rows import index_pieces
 from headcount_service.read.text.sentences import text_pieces
 from headcount_service.read.text.stored import stored_text_pieces
 from headcount_service.store.files import DATA_FILE
-from headcount_service.store.manifest import MANIFEST_FILE, Manifest, read_manifest
+from headcount_service.store.manifest import MANIFEST_FILE
 
 
 @dataclass(frozen=True)
@@ -100,27 +98,9 @@ def read_pieces(
         yield remark_piece(source_name(copy), "left out, as a copy of what lies beside it")
 
 
-def how_to_add(text: Path | str, folder: Path, index: Manifest) -> str:
-    """The commands that count a text as an index was counted, and merge the two."""
-    language = language_of(index.tokenizer)
-    if index.turkic and not index.tokenizer:
-        language = "tr"
-    fields = index.text.fields if index.text else []
-    options = {
-        "--tokenized": not index.tokenizer and not index.arcs,
-        f"--language {language}": language != ENGLISH,
-        "--arcs": index.arcs,
-        f"--order {max(index.orders)}": not index.arcs,
-        "--lowercase": index.lowercase,
-        "--keep-text": index.text,
-        "--annotate": index.text and index.text.layers,
-        f"--meta {shlex.quote(','.join(fields))}": fields,
-    }
-    wanted = " ".join(option for option, is_wanted in options.items() if is_wanted)
-    return (
-        f"To add text to an index, first `headcount build {shlex.quote(str(text))} {wanted} "
-        f"--out NEW`, then `headcount import {shlex.quote(str(folder))} NEW --out BOTH`"
-    )
+def how_to_add(text: Path | str, folder: Path) -> str:
+    command = ["indexes", "add", folder.name, str(text), "--library", str(folder.parent)]
+    return f"To add text to an index: `headcount {shlex.join(command)}`"
 
 
 def _folders_above(paths: Sequence[Path]) -> list[str]:
@@ -146,7 +126,7 @@ def _walk(path: Path, format: Format, is_left_out: Callable[[Path], bool]) -> It
 def _described(path: Path, format: Format, source: int) -> InputFile:
     if _is_index(path):
         if format.is_text:
-            advice = how_to_add("TEXT", path, read_manifest(path))
+            advice = how_to_add("TEXT", path.absolute())
             raise HeadcountError(f"{path} is an index, which `headcount import` takes. {advice}")
         status = (path / DATA_FILE).stat()
         return InputFile(path.absolute(), Format.INDEX, source, status.st_size, status.st_mtime_ns)

@@ -1,5 +1,6 @@
 """The manifest: what an index holds, and how it was made."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self
 
@@ -36,6 +37,17 @@ class Conventions(BaseModel):
     """`(`, or `-LRB-`."""
 
 
+class Reading(BaseModel):
+    """The options with which a source's text was read, for reading more of it."""
+
+    tokenized: bool = False
+    lines: str | None = None
+    fields: tuple[str, ...] = ()
+    id_field: str | None = None
+    meta: tuple[str, ...] = ()
+    split_by: str | None = None
+
+
 class Source(BaseModel):
     name: str
     format: str
@@ -49,6 +61,8 @@ class Source(BaseModel):
     """Of all the words that were read from it. Releases up to 0.2.0 did not record it."""
     file_digests: dict[str, int] = {}
     """The same for each of its largest files, with that file's number of tokens."""
+    reading: Reading | None = None
+    """None for counts, and up to release 0.2.0."""
 
 
 class KeptText(BaseModel):
@@ -75,10 +89,16 @@ class Contents(BaseModel):
     conventions: Conventions
     sources: list[Source]
     text: KeptText | None = None
+    text_digest: str | None = None
+    """Its sentences' share of the fingerprint, which releases up to 0.2.0 did not record."""
     arcs: bool = False
     """Whether the trigrams are a head, a relation and its dependent, and no running text."""
     smoothed: int | None = None
     """The order up to which it gives Kneser-Ney. Releases up to 0.2.0 stored nothing for that."""
+
+    @property
+    def source_names(self) -> list[str]:
+        return [source.name for source in self.sources]
 
     @property
     def answered_orders(self) -> dict[int, Order]:
@@ -107,6 +127,8 @@ class Contents(BaseModel):
 class Manifest(Contents):
     data_bytes: int
     """As it was written. A compacted copy may be smaller."""
+    made: str = ""
+    """When it was, in UTC. Releases up to 0.2.0 did not record that, so there it is this file's."""
     checksums_sha256: str | None = None
     """Of format 1's file of checksums."""
 
@@ -170,11 +192,17 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{folder} has index format version {fields.get('format_version')}, and this "
                 f"Headcount reads those up to version {FORMAT_VERSION}; upgrade Headcount"
             )
-        return Manifest.model_validate(fields)
+        manifest = Manifest.model_validate(fields)
+        manifest.made = manifest.made or written_time(path.stat().st_mtime)
+        return manifest
     except (FileNotFoundError, NotADirectoryError):
         raise UnusableIndexError(_why_no_index(folder)) from None
     except (orjson.JSONDecodeError, ValidationError):
         raise UnusableIndexError(f"{path} is damaged; restore or rebuild the index") from None
+
+
+def written_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
 def _why_no_index(folder: Path) -> str:

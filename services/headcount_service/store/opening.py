@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from headcount_common.kernels import kernel
 from headcount_common.progress import Progress, silent
@@ -138,7 +139,7 @@ class Store:
         with self.reader() as reader:
             return self._source.part(reader, name).reshape(-1, 2)
 
-    def read(self, place: Array, dtype: type[np.integer[Any]] = np.uint8) -> Array:
+    def read(self, place: Array, dtype: DTypeLike = np.uint8) -> Array:
         """A copy of the array with this offset and length."""
         offset, length = place.tolist()
         with self.reader() as reader:

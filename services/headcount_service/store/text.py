@@ -16,6 +16,8 @@ from headcount_service.store.reader import Reader, at
 ARRAYS = ("tokens", "suffixes", "fences", "documents", "sources", "oddities", "spellings")
 # A shard's entry in the directory has the offset and the length of each.
 TOKENS, SUFFIXES, FENCES, DOCUMENTS, SOURCES, ODDITIES, SPELLINGS = range(len(ARRAYS))
+ITEMS = (("u4", 1), ("u4", 1), ("i8", 1), ("i8", 2), ("u1", 1), ("i8", 2), ("u1", 1))
+"""The type of each array, and its numbers an item."""
 _ENTRY_BYTES = 16 * len(ARRAYS)
 
 AS_STORED, CAPITALISED, IN_CAPITALS, ODD = range(4)

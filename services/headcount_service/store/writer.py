@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from headcount_service.native.memory import Array, signed
 from headcount_service.store import segment
 from headcount_service.store.files import DATA_FILE
 from headcount_service.store.folding import folding_pairs
-from headcount_service.store.manifest import MANIFEST_FILE, Contents, Manifest
+from headcount_service.store.manifest import MANIFEST_FILE, Contents, Manifest, written_time
 from headcount_service.store.values import (
     HEADER_KEY,
     VALUE_BYTES,
@@ -62,7 +63,8 @@ def write_index(
         header = Header(contents=contents, values=run.finish(), seed=run.seed, parts=parts)
     with _transaction(folder) as transaction:
         transaction.put(HEADER_KEY, header.packed())
-    manifest = Manifest(**dict(contents), data_bytes=(folder / DATA_FILE).stat().st_size)
+    size, made = (folder / DATA_FILE).stat().st_size, written_time(time.time())
+    manifest = Manifest(**dict(contents), data_bytes=size, made=made)
     fields = manifest.model_dump_json(indent=2, exclude={"checksums_sha256"})
     (folder / MANIFEST_FILE).write_text(fields + "\n", "utf-8")
     for path in [*folder.iterdir(), folder]:

@@ -1,0 +1,1 @@
+"""Adding text to a library's index: count it as the index was counted, merge, and install."""
