@@ -37,7 +37,7 @@ def test_building_onto_a_librarys_link_installs_a_version(library, news):
         build(library / "main", "Otters swim.\n")
     for _ in range(2):
         new = build(library / "main", "Otters swim.\n", overwrite=True)
-        assert {path.name for path in library.iterdir()} == {"main", f"main@{new}", old.name}
+        assert {path.name for path in library.glob("[!.]*")} == {"main", f"main@{new}", old.name}
     assert files_in(old) == files_in(news)
     assert Index(library / "main").counts(["Otters swim"]).counts.tolist() == [1]
 
@@ -110,6 +110,6 @@ def test_an_index_copied_over_a_version_is_kept_by_the_repair(library, news, pru
 def test_a_version_with_a_damaged_manifest_is_listed_and_retired(library, news, pruned):
     old, new = read_manifest(news).fingerprint, install(pruned, library, "main")
     os.truncate(library / f"main@{old}" / MANIFEST_FILE, 9)
-    assert ("main", old, False) in installed(library)
+    assert installed(library)[0][:3] == ("main", old, False)
     retire(library, "main", old)
     assert installed(library) == [new]

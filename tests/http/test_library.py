@@ -60,7 +60,10 @@ def test_an_old_version_stays_until_it_is_retired(library, pruned):
         assert job.counts(["raising * from"]) == [8]
         with Client(url, token=token) as newcomer:
             assert newcomer.counts(["raising * from"]) == [3]
-    assert sorted(installed(library)) == sorted([("main", old, False), ("main", new, True)])
+    assert {found[:3] for found in installed(library)} == {
+        ("main", old, False),
+        ("main", new, True),
+    }
     with served(library) as (url, token), Client(url, token=token, fingerprint=old) as model:
         assert model.counts(["raising * from"]) == [8]
         with pytest.raises(HeadcountError, match="current version"):

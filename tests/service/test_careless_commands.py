@@ -204,7 +204,7 @@ def test_verify_checks_every_index_of_a_library(run):
 def test_a_token_for_an_index_that_is_not_there(run, where):
     done = run(f"build nov.txt --out lib/news; tokens add cy --index newz {where}")
     assert done.out.startswith("hc_") and "'newz'" in done.err and "there is news" in done.err
-    done = run(f"{commands_in(done.err)[0]}; tokens add cy --index news {where}")
+    done = run(commands_in(done.err)[0].replace("NAME", "news"))
     assert (done.error, done.err) == (None, "")
 
 
@@ -213,9 +213,9 @@ def test_a_token_for_an_index_that_is_not_there(run, where):
 def test_text_beside_an_index(run, options, slip):
     error = run(f"build nov.txt --out old {options}; {slip}").error
     assert "came tokenized" not in error
-    assert not run(";".join(commands_in(error)[-2:]).replace("TEXT", "dec.txt")).error
+    assert not run(commands_in(error)[-1].replace("TEXT", "dec.txt")).error
     run(f"build nov.txt dec.txt --out whole {options}")
-    assert read_manifest(Path("BOTH")).fingerprint == read_manifest(Path("whole")).fingerprint
+    assert read_manifest(Path("old")).fingerprint == read_manifest(Path("whole")).fingerprint
 
 
 TWO = "build nov.txt --out a {}; build dec.txt --out b {}; import a b --out "

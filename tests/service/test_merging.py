@@ -77,7 +77,7 @@ def exported(folder, suffix):
         with table.open("w", encoding="utf-8") as file, redirect_stdout(file):
             export(folder)
     else:
-        export(folder, table)
+        export(folder, out=table)
     return table
 
 

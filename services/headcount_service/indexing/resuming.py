@@ -69,7 +69,7 @@ def begin_or_resume(
 def _contents_digest(inputs: Sequence[InputFile], progress: Progress) -> str:
     """Size and time are not enough: `cp -p`, `rsync -t` and archives set the time as they like."""
     digest = xxhash.xxh3_128()
-    paths = [path for file in inputs for path in file.parts]
+    paths = [file.telling_file for file in inputs]
     for done, path in enumerate(paths):
         progress("Checking the input", done, len(paths))
         with path.open("rb") as file:

@@ -48,11 +48,9 @@ class InputFile:
         return self.modified is None
 
     @property
-    def parts(self) -> list[Path]:
-        """The files that hold its contents."""
-        if self.format is Format.INDEX:
-            return [self.path / MANIFEST_FILE, self.path / DATA_FILE]
-        return [self.path]
+    def telling_file(self) -> Path:
+        """It changes if the contents do. An index's manifest has its fingerprint."""
+        return self.path / MANIFEST_FILE if self.format is Format.INDEX else self.path
 
 
 def find_inputs(
@@ -100,7 +98,7 @@ def read_pieces(
 
 def how_to_add(text: Path | str, folder: Path) -> str:
     command = ["indexes", "add", folder.name, str(text), "--library", str(folder.parent)]
-    return f"To add text to an index: `headcount {shlex.join(command)}`"
+    return f"To make the index's next version, with more text: `headcount {shlex.join(command)}`"
 
 
 def _folders_above(paths: Sequence[Path]) -> list[str]:
