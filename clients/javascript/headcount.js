@@ -339,14 +339,13 @@ const mostTexts = (limits) => Math.min(limits.max_queries, TEXTS_A_CHUNK);
 const DOCUMENTS = { send: (sentences) => ({ sentences }), most: mostTexts };
 
 function choose({ indexes: served, refused = {}, default: usual }, { index, fingerprint }) {
+  if (!fingerprint) index ||= usual;
   const found = served.filter(
     (entry) =>
       (!index || entry.name === index) &&
       (fingerprint ? entry.fingerprint === fingerprint : entry.current),
   );
-  const preferred = found.find((entry) => entry.name === usual);
-  if (preferred || found.length === 1 || (found.length && fingerprint))
-    return preferred ?? found[0];
+  if (found.length === 1 || (found.length && fingerprint)) return found[0];
   const listed = served.map((entry) => `${entry.name} (${entry.fingerprint})`).join(", ");
   if (found.length) {
     const message = `several indexes are served, so name one: ${listed}`;

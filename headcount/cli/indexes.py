@@ -85,15 +85,15 @@ def add(
 ) -> None:
     """Count new text as the index's was counted, and make the sum its current version.
 
-    Files are read with the options that its last ones were, but for those that you give.
+    Files are read with the options that its first ones were, but for those that you give.
 
     Example: headcount indexes add news february/ --library /srv/counts
     """
     from headcount_common.corpora.extracts import names_in
-    from headcount_service.additions.adding import add_text, last_reading
+    from headcount_service.additions.adding import add_text
     from headcount_service.indexing import BuildSettings, parse_size
     from headcount_service.library.places import current_version
-    from headcount_service.store.manifest import read_manifest
+    from headcount_service.store.manifest import Reading, read_manifest
 
     old = read_manifest(current := current_version(library, name))
     given = {
@@ -114,9 +114,8 @@ def add(
         check_disk=disk_check,
         encoding=encoding,
     )
-    reading = last_reading(old).model_copy(update=changes)
     with show_progress() as progress:
-        made = add_text(current, texts, reading, running, progress, note)
+        made = add_text(current, texts, Reading.model_validate(changes), running, progress, note)
     show_manifest(current, made, as_json)
     back = shlex.join(["headcount", "indexes", "rollback", name, "--library", str(library)])
     note(f"The old version stays, as {old.fingerprint}. To go back to it: `{back}`")
@@ -208,8 +207,9 @@ def list_versions(
 
 
 def _installed(library: Path) -> list[dict[str, Any]]:
-    from headcount_service.library.places import installed
+    from headcount_service.library.places import check_library, installed
 
+    check_library(library)
     return [version._asdict() for version in installed(library)]
 
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from difflib import get_close_matches
@@ -164,14 +165,19 @@ def usage(
 
     from headcount.cli.output.rows import show_table
     from headcount.cli.output.tables import Table
-    from headcount_common.files.passages import STANDARD_INPUT, read_lines
+    from headcount_common.files.passages import STANDARD_INPUT, open_file
     from headcount_common.serving.usage import Usage, sum_usage
 
     check_output(out, as_json, logs or ())
     if not logs and sys.stdin.isatty():
         raise HeadcountError("give the server's log, which is its standard error, or pipe it in")
-    lines = (line for log in logs or [STANDARD_INPUT] for _, line in read_lines(log))
-    rows = sum_usage(lines, str(_date(since, "--since")) if since else "")
+
+    def lines() -> Iterator[bytes]:
+        for log in logs or [STANDARD_INPUT]:
+            with open_file(log) as file:
+                yield from file.binary
+
+    rows = sum_usage(lines(), str(_date(since, "--since")) if since else "")
     if not rows:
         note("The log has no requests" + (f" since {since}" if since else ""))
     cells = {

@@ -61,13 +61,14 @@ def test_the_manuals_commands_while_it_serves(tmp_path):
         do(back)
         assert mills() == 1
         wait_until(lambda: server.log.count('"/v1/counts"') == 4)
-        (lab / "server.log").write_text(server.log)
+        (tmp_path / "server.log").write_text(server.log)
         assert do(usage.replace("2027-01-01", str(TODAY - timedelta(1)))).startswith(
             "ada\tnews\t4\t4\t"
         )
         do(backup)
         shutil.rmtree((lab / "indexes/news").resolve())
         (lab / "tokens.json").unlink()
+        do(f"{backup.partition('backup/')[0]}backup/ || true")
         do(restore)
         assert mills() == 1
     # tests/install installs the package.
@@ -128,6 +129,15 @@ def test_a_default_index_and_changed_tokens(lab, tmp_path):
     assert json.loads((tmp_path / "tokens.json").read_text())["format_version"] == 1
 
 
+def test_no_other_index_answers_for_a_damaged_default(lab, tmp_path):
+    ada = lab.tokens("add", "ada")
+    shutil.rmtree(tmp_path / "library/wiki")
+    with plain_http(lab.url, ada) as http:
+        wait_until(lambda: http.get("/v1/counts?q=mill").status_code != 200)
+    with pytest.raises(IndexNotServedError, match="named wiki"):
+        count(lab, ada)
+
+
 def test_usage_is_in_the_log_and_on_no_route(lab, headcount, tmp_path):
     ada, ben = lab.tokens("add", "ada"), lab.tokens("add", "ben")
     with Client(lab.url, token=ada) as client:
@@ -139,7 +149,7 @@ def test_usage_is_in_the_log_and_on_no_route(lab, headcount, tmp_path):
         assert not any(name in http.get("/metrics").text for name in ("ada", "wiki"))
     wait_until(lambda: '"/metrics"' in lab.log)
     lines = (f"counts-1  | {line}\r\n" for line in [*lab.log.splitlines(), '{"time":"2","person"'])
-    (log := tmp_path / "log").write_text("".join(lines))
+    (log := tmp_path / "log").write_bytes(b"caf\xe9 \0\0\n" + "".join(lines).encode())
     rows = map(json.loads, headcount("tokens", "usage", log, "--json").out.splitlines())
     assert [list(row.values())[:4] for row in rows] == [
         ["ada", "news", 1, 1],

@@ -183,6 +183,23 @@ def test_text_that_it_has_is_refused_in_any_file(run, options):
     assert stored(Path("lib/news"))["w0",] == 2 * stored(Path("first"))["w0",]
 
 
+def test_files_of_one_name_stay_apart_as_documents(run):
+    write("news.txt", ["A mill."])
+    start(run, "--keep-text", "news.txt")
+    for word in "old", "new":
+        write("news.txt", [f"A very {word} mill."])
+        run(f"{ADD} news.txt")
+    lines = run("examples mill --sort text --counts lib/news").out.splitlines()
+    assert [line.split("\t")[-1] for line in lines] == ["news.txt", "2/news.txt", "3/news.txt"]
+
+
+def test_raw_text_is_not_split_at_spaces_for_an_imported_table(run):
+    write("table.tsv", ["mill\t1"])
+    run("import table.tsv --out lib/news")
+    assert "--tokenized" in run(f"{ADD} new.txt", fails=True).error
+    assert "only whole files" in run(f"{ADD} new.txt --tokenized").err
+
+
 def test_a_part_of_a_split_takes_only_its_own_documents(run):
     for name, word in ("a", "mill"), ("b", "otter"):
         write(f"{name}.csv", ["genre,text", f"news,A {word}.", f"fiction,No {word}."])
@@ -193,12 +210,15 @@ def test_a_part_of_a_split_takes_only_its_own_documents(run):
 
 
 def test_files_of_another_kind_and_their_remedies(run):
-    write("posts.jsonl", ['{"body": "The mill closed."}'])
+    write("posts.jsonl", ['{"body": "The mill closed.", "year": 1}'])
     write("words.conllu", ["1\tmill" + "\t_" * 4 + "\t0\troot\t_\t_", ""])
-    start(run, "--field body", "posts.jsonl")
-    assert "give --field ''" in run(f"{ADD} new.txt", fails=True).error
-    run(f"{ADD} new.txt --field ''")
-    assert "come split into words" in run(f"{ADD} words.conllu", fails=True).error
+    start(run, "--field body --keep-text --meta year", "posts.jsonl")
+    remedy = run(f"{ADD} new.txt", fails=True).error.rpartition("give ")[2]
+    assert "'year'" in run(f"{ADD} new.txt {remedy}").err
+    assert "come split into words" in run(f"{ADD} words.conllu {remedy}", fails=True).error
+    write("later.jsonl", ['{"body": "A mill burnt.", "year": 2}'])
+    run(f"{ADD} later.jsonl")
+    assert run("query mill --where year=2 --counts lib/news").out == "mill\t1\n"
     assert "it has news" in run("indexes add newz new.txt --library lib", fails=True).error
     run("build words.conllu --out lib/gold")
     assert "--tokenized" in run("indexes add gold new.txt --library lib", fails=True).error

@@ -89,19 +89,19 @@ class Channel:
         return list(reply["indexes"])
 
     def _choose(self, served: list[Reply]) -> Reply:
+        wanted = self._name or (None if self._fingerprint else self._default)
         for name, cause in self._refused.items():
-            is_wanted = name == self._name or not (self._name or served)
+            is_wanted = name == wanted or not (wanted or served)
             if is_wanted and not any(entry["name"] == name for entry in served):
                 raise IndexNotServedError(cause)
         found = [
             entry
             for entry in served
-            if (not self._name or entry["name"] == self._name)
+            if (not wanted or entry["name"] == wanted)
             and (
                 entry["fingerprint"] == self._fingerprint if self._fingerprint else entry["current"]
             )
         ]
-        found = [entry for entry in found if entry["name"] == self._default] or found
         if len(found) == 1 or (found and self._fingerprint):
             return found[0]
         if self._fingerprint:
@@ -116,7 +116,7 @@ class Channel:
                 f"there are several indexes: {listed}. Choose one with --index NAME or, "
                 'in Python, index="NAME"'
             )
-        named = f" named {self._name}" if self._name else ""
+        named = f" named {wanted}" if wanted else ""
         marked = f" with the fingerprint {self._fingerprint}" if self._fingerprint else ""
         raise IndexNotServedError(f"found no index{named}{marked}; served: {listed}")
 

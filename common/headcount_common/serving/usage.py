@@ -21,7 +21,7 @@ class Usage:
     last: str = ""
 
 
-def sum_usage(lines: Iterable[str], since: str = "") -> list[Usage]:
+def sum_usage(lines: Iterable[bytes], since: str = "") -> list[Usage]:
     """`since` is a date as the log writes it. Lines of other kinds are passed over."""
     sums: dict[tuple[str, str], Usage] = {}
     for request in filter(None, map(_request_in, lines)):
@@ -36,12 +36,12 @@ def sum_usage(lines: Iterable[str], since: str = "") -> list[Usage]:
     return [sums[key] for key in sorted(sums)]
 
 
-def _request_in(line: str) -> dict[str, Any] | None:
+def _request_in(line: bytes) -> dict[str, Any] | None:
     """Docker and journalctl put words of their own before each line."""
-    if '"person"' not in line:
+    if b'"person"' not in line:
         return None
     try:
-        event = orjson.loads(line[line.find('{"time"') :])
+        event = orjson.loads(line[line.find(b'{"time"') :])
     except orjson.JSONDecodeError:  # A kill may cut a line short.
         return None
     is_request = isinstance(event, dict) and event.keys() >= {"person", "milliseconds"}

@@ -19,57 +19,61 @@ from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing import BuildSettings, Format, make_indexes
 from headcount_service.library.versions import adopt
 from headcount_service.read.remarks import Report
+from headcount_service.store.exactness import Exact
 from headcount_service.store.manifest import Manifest, Reading, read_manifest
 from headcount_service.store.opening import Store
 
-
-def last_reading(index: Manifest) -> Reading:
-    """How its newest text was read or, where that is not recorded, must have been."""
-    if recorded := [source.reading for source in index.sources if source.reading]:
-        return recorded[-1]
-    return Reading(tokenized=not index.tokenizer)
+_OPTIONS = {"fields": "--field", "id_field": "--id", "meta": "--meta"}
 
 
 def add_text(
     current: Path,
     paths: Sequence[Path],
-    reading: Reading,
+    given: Reading,
     running: BuildSettings,
     progress: Progress,
     report: Report,
 ) -> Manifest:
-    """`running` has the annotator and the resources. All else is the index's own."""
+    """`given` has the options that were, and `running` the annotator and the resources."""
     with _working_folder(current) as folder:
         old, new, both = current.resolve(), folder / "new", folder / "both"
         index = read_manifest(old)
+        own = next((source.reading for source in index.sources if source.reading), Reading())
+        reading = own.model_copy(update=given.model_dump(exclude_unset=True))
         settings = _like(index, reading, running)
+        if not {path.absolute().name for path in paths}.isdisjoint(index.source_names):
+            # Two documents of one name in a row would be taken for one.
+            settings = replace(settings, name_prefix=f"{len(index.sources) + 1}/")
+        if not index.text and any(order.exact is Exact.FOUND for order in index.orders.values()):
+            report(f"{current.name} lacks its rare n-grams, so the sums will be lower bounds")
         try:
             made = make_indexes(paths, new, settings, progress, report=report)
-        except InputError as error:
-            raise _with_options(error, reading) from None
+        except (InputError, NothingToResumeError) as error:
+            raise _with_options(error, reading, given) from None
         new /= _own_part(made, index, reading, current.name, report)
         _check_alike(index, read_manifest(new), current.name, report)
-        if not (running.allow_repeats or index.arcs):
+        if not running.allow_repeats:
             progress("Looking for text that it has", 0, 0)
             refuse_held_text(Store(old), Store(new), current.name, report)
         held = index.orders
         merging = replace(
             running,
             annotator=None,
-            keep_text=None if index.text else False,
+            keep_text=bool(index.text),
             min_count=tuple(held[n].min_count if n in held else 1 for n in range(1, max(held) + 1)),
         )
 
         def named(line: str) -> str:
             return line.replace(str(new.absolute()), "the new text").replace(str(old), current.name)
 
-        def report_repeats(line: str) -> None:
-            if "twice" in line:
-                report(named(line))
-
         try:
             made = make_indexes(
-                [old, new], both, merging, progress, Format.TSV, report=report_repeats
+                [old, new],
+                both,
+                merging,
+                progress,
+                Format.TSV,
+                report=lambda line: report(named(line)),
             )
         except NothingToResumeError as error:
             raise NothingToResumeError(named(str(error))) from None
@@ -99,13 +103,17 @@ def _like(index: Manifest, reading: Reading, running: BuildSettings) -> BuildSet
     )
 
 
-def _with_options(error: InputError, reading: Reading) -> HeadcountError:
+def _with_options(error: HeadcountError, reading: Reading, given: Reading) -> HeadcountError:
     """The index's own options may not suit other files."""
-    options = {"--field": ",".join(reading.fields), "--id": reading.id_field}
-    if not (used := [name for name, value in options.items() if value and name in str(error)]):
+    own = reading.model_dump(exclude=given.model_fields_set)
+    if not (used := {option: own[name] for name, option in _OPTIONS.items() if own.get(name)}):
         return error
-    given = shlex.join([word for name in used for word in (name, options[name] or "")])
-    return NothingToResumeError(f"{error}\nIt was read with {given}. For none, give {used[0]} ''")
+    values = (value if isinstance(value, str) else ",".join(value) for value in used.values())
+    taken = " ".join(map(shlex.join, zip(used, values, strict=True)))
+    undone = " ".join(f"{option} ''" for option in used)
+    return NothingToResumeError(
+        f"{error}\nIt was read with the index's own {taken}. To leave that out, give {undone}"
+    )
 
 
 def _own_part(
@@ -133,11 +141,11 @@ def _check_alike(index: Manifest, new: Manifest, name: str, report: Report) -> N
     if new.tokenizer and not index.tokenizer:
         raise NothingToResumeError(
             f"the text of {name} came split into words, and these files were read as raw text. "
-            "Split them in the same way, and add --tokenized"
+            "If they are split in the same way, add --tokenized"
         )
     if index.text and new.text and (lacking := {*index.text.fields} - {*new.text.fields}):
         report(
-            f"The new text has no value for {listed(sorted(lacking))}, so --where passes it over"
+            f"The new text keeps no value for {listed(sorted(lacking))}, so --where passes it over"
         )
 
 

@@ -42,7 +42,8 @@ def refuse_held_text(index: Store, new: Store, name: str, report: Report) -> Non
     """`new` has kept its text. A sentence is held if the index has each of its n-grams."""
     exact = {length: order.exact for length, order in index.manifest.orders.items()}
     length = _LONGEST if index.manifest.text else min(whole_order(exact), _LONGEST)
-    if length < _SHORTEST:
+    if length < _SHORTEST or not new.manifest.text:
+        report(f"{name} has no text or whole trigrams, so only whole files are known as repeats")
         return
     seen, held = Counter[str](), Counter[str]()
     for sentences in _long_sentences(index, new):

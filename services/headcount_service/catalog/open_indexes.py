@@ -124,13 +124,14 @@ class OpenIndexes:
     def choose(
         self, person: Person, name: str | None, fingerprint: str | None, default: str | None = None
     ) -> Version:
+        if name is None and fingerprint is None and default and person.may_use(default):
+            name = default
         found = [
             version
             for version in (self._listing.versions if name is None else self._named.get(name, []))
             if person.may_use(version.name)
             and (version.current if fingerprint is None else version.fingerprint == fingerprint)
         ]
-        found = [version for version in found if version.name == default] or found
         if len(found) == 1 or (found and fingerprint):
             return found[0]
         allowed = [version for version in self._listing.versions if person.may_use(version.name)]

@@ -120,8 +120,7 @@ def count_app(
         if not described and (awaited := [*filter(may_use, catalog.unsettled)]):
             raise being_replaced(awaited[0])
         refused = {name: cause for name, cause in catalog.refused.items() if may_use(name)}
-        is_default = (one.current and one.name == settings.default_index for one in described)
-        default = settings.default_index if any(is_default) else None
+        default = settings.default_index if may_use(settings.default_index) else None
         return models.IndexesReply(
             indexes=described, default=default, refused=refused, limits=settings.limits
         )

@@ -150,7 +150,10 @@ class Origin:
                 f"{by_layers[True]} has layers and {by_layers[False]} has none, so a pattern with "
                 "lemmas or tags would miss its text. Build that with --annotate, or add --drop-text"
             )
-        report("Keeping the text, which whoever may query the index can read; --drop-text drops it")
+        if settings.keep_text is None:
+            report(
+                "Keeping the text, which whoever may query the index can read; --drop-text drops it"
+            )
         held = [manifest.orders for manifest in self.indexes.values()]
         order = settings.order or min(map(max, held))
         # The text is counted anew, and a cut-off that all the parts have is applied again.

@@ -49,6 +49,8 @@ class BuildSettings:
     """By default, only a merge does, and only if all its parts have their text."""
     annotator: Annotator | None = None
     """With one, the text keeps its layers, and this parses whatever comes without heads."""
+    name_prefix: str = ""
+    """For the name of each document of kept text."""
     years: tuple[int, int] | None = None
     tagged: bool = False
     split_by: str | None = None
@@ -124,6 +126,7 @@ class BuildSettings:
             lowercase=self.lowercase,
             turkic=self.turkic,
             keep_text=bool(self.keep_text),
+            name_prefix=self.name_prefix,
             encoding=self.encoding,
             corpus=replace(
                 self.corpus,

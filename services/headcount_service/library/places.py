@@ -79,10 +79,16 @@ def described(place: Place) -> Installed:
     return Installed(place.name, manifest.fingerprint, place.current, made, size, sources)
 
 
-def current_version(library: Path, name: str) -> Path:
-    """Its link, or its folder."""
+def check_library(library: Path) -> None:
+    if not library.is_dir():
+        raise HeadcountError(f"there is no folder {library}")
     if (library / MANIFEST_FILE).exists():
         raise HeadcountError(f"{library} is an index; --library is the folder that holds it")
+
+
+def current_version(library: Path, name: str) -> Path:
+    """Its link, or its folder."""
+    check_library(library)
     names = [place.name for place in places(library) if place.current]
     if name not in names:
         nearest = ", ".join(get_close_matches(name, names) or names[:20]) or "none"

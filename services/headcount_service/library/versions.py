@@ -104,12 +104,14 @@ def roll_back(library: Path, name: str, to: str | None, progress: Progress = sil
             earlier.pop()
         if to == now:
             return now
-        if not to and not earlier:
+        if to is None and not earlier:
             raise HeadcountError(
                 f"{name} has no earlier version; {listing}, and name any with --to"
             )
-        if to and to not in (version.fingerprint for version in installed(library, name)):
-            raise HeadcountError(f"{library} has no version {to} of {name}; {listing}")
+        if to is not None and to not in (
+            version.fingerprint for version in installed(library, name)
+        ):
+            raise HeadcountError(f"{library} has no version {to!r} of {name}; {listing}")
         wanted, earlier = (to, [*earlier, now]) if to else (earlier[-1], earlier[:-1])
         verify_index(version := library / f"{name}@{wanted}", progress)
         _make_current(version, link, scratch)

@@ -97,7 +97,14 @@ def read_pieces(
 
 
 def how_to_add(text: Path | str, folder: Path) -> str:
-    command = ["indexes", "add", folder.name, str(text), "--library", str(folder.parent)]
+    command = [
+        "indexes",
+        "add",
+        folder.name.partition("@")[0],
+        str(text),
+        "--library",
+        str(folder.parent),
+    ]
     return f"To make the index's next version, with more text: `headcount {shlex.join(command)}`"
 
 

@@ -33,6 +33,7 @@ class ReadSettings:
     lowercase: bool = False
     turkic: bool = False
     keep_text: bool = False
+    name_prefix: str = ""
     encoding: str = "utf-8"
     floors: tuple[int, ...] = ()
     """Cut-offs by order for reading an index, where nothing will be added to its rows."""

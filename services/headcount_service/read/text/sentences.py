@@ -34,7 +34,7 @@ def text_pieces(
     path: Path, settings: ReadSettings, longest_line: int, above: str
 ) -> Iterator[Callable[[], Lines]]:
     for file_name, piece, opens_file in named_pieces(path, settings, longest_line, above=above):
-        name = file_name if settings.keep_text else None
+        name = settings.name_prefix + file_name if settings.keep_text else None
         yield partial(_read_sentences, piece, settings.corpus, name, opens_file=opens_file)
 
 
