@@ -1,18 +1,32 @@
-// The token: asking for it, keeping it, and clearing the page once it is gone.
+// The session: asking for the token, and clearing the page once it is gone.
 
+import { amend, readAddress } from "./address.js";
+import {
+  forgetTokens,
+  forgetVoidTokens,
+  lastSignOut,
+  recordSignOut,
+  savedToken,
+  saveToken,
+  TOKEN_KEY,
+} from "./credentials.js";
 import { button, byId, fill, html } from "./dom.js";
+import { forgetDrafts } from "./draft.js";
 import { Failure } from "./task.js";
 
-const KEY = "headcount-token";
+export { savedToken };
+
 const ELSEWHERE = "You were signed out in another tab.";
 const CHECK_EVERY_MS = 30_000;
+// A cookie that changes raises no event.
+const READ_COOKIE_EVERY_MS = 1000;
 
-const otherTabs = new BroadcastChannel(KEY);
+const otherTabs = new BroadcastChannel(TOKEN_KEY);
 let page = { clear() {}, stop() {}, show() {} };
 /** @type {Promise<void> | null} */
 let asking = null;
-
-export const savedToken = () => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
+let isSignedIn = false;
+let seenSignOut = lastSignOut();
 
 /**
  * @param {string} path A cheap route that needs the token.
@@ -21,12 +35,14 @@ export const savedToken = () => sessionStorage.getItem(KEY) ?? localStorage.getI
  */
 export function keepSession(path, actions) {
   page = actions;
-  otherTabs.addEventListener("message", () => signOut(ELSEWHERE));
+  otherTabs.addEventListener("message", () => leave(ELSEWHERE));
   // The tab that finds a remembered token revoked forgets it for all.
   addEventListener("storage", ({ key, newValue }) => {
-    if (key === KEY && !newValue && !savedToken()) signOut(ELSEWHERE);
+    followOtherPorts();
+    if (key === TOKEN_KEY && !newValue && !savedToken()) signOut(ELSEWHERE);
   });
   const check = async () => {
+    followOtherPorts();
     const token = savedToken();
     if (!token || document.hidden) return;
     const headers = { authorization: `Bearer ${token}` };
@@ -34,19 +50,50 @@ export function keepSession(path, actions) {
     if (response?.status === 401 && token === savedToken()) signOut("Your token was revoked.");
   };
   setInterval(check, CHECK_EVERY_MS);
+  setInterval(followOtherPorts, READ_COOKIE_EVERY_MS);
   document.addEventListener("visibilitychange", check);
   addEventListener("focus", check);
+  addEventListener("pageshow", followOtherPorts);
+  if (forgetVoidTokens() && !isNewlyOpened()) forgetQuery();
   showSession();
+}
+
+/** By a link, whose query is not that of whoever signed out. Back and a reload bring theirs. */
+function isNewlyOpened() {
+  const [arrival] = performance.getEntriesByType("navigation");
+  return /** @type {PerformanceNavigationTiming | undefined} */ (arrival)?.type === "navigate";
+}
+
+function followOtherPorts() {
+  if (lastSignOut() === seenSignOut) return;
+  seenSignOut = lastSignOut();
+  forgetVoidTokens();
+  if (isSignedIn && !savedToken()) leave(ELSEWHERE);
 }
 
 /** @param {string} [why] Nobody is signed in. */
 function showSession(why) {
-  const leave = () => {
+  const leaveAll = () => {
+    recordSignOut();
     otherTabs.postMessage("signed out");
-    signOut("Signed out.");
+    leave(`Signed out of all pages on ${location.hostname}, but of none on another host.`);
   };
   const signedOut = why && [html("span", { role: "status" }, why), button("Sign in", page.show)];
-  fill(byId("session"), savedToken() ? button("Sign out", leave) : signedOut);
+  isSignedIn = Boolean(savedToken());
+  fill(byId("session"), isSignedIn ? button("Sign out", leaveAll) : signedOut);
+}
+
+/** Someone else may use the browser next, so the query goes too. @param {string} why */
+function leave(why) {
+  forgetQuery();
+  signOut(why);
+}
+
+function forgetQuery() {
+  amend(Object.fromEntries([...readAddress().keys()].map((name) => [name, null])));
+  for (const form of document.forms) form.reset();
+  for (const box of document.querySelectorAll("textarea")) box.value = "";
+  forgetDrafts();
 }
 
 /** @param {string} why */
@@ -57,8 +104,7 @@ function signOut(why) {
 }
 
 function forget() {
-  sessionStorage.removeItem(KEY);
-  localStorage.removeItem(KEY);
+  forgetTokens();
   page.clear();
   showSession();
 }
@@ -108,7 +154,7 @@ async function showDialog() {
   if (!dialog.returnValue) {
     throw new Failure("This server needs a token.", button("Sign in", page.show));
   }
-  (remember.checked ? localStorage : sessionStorage).setItem(KEY, field.value.trim());
+  saveToken(field.value.trim(), remember.checked);
   showSession();
   page.show();
 }
