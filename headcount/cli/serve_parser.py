@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
     from headcount_parser.models import DependencyModel, PhraseModel
 
+# Under a second of pauses. Callers try again themselves, and the two waits would multiply.
+RETRIES_OF_COUNTS = 3
+
 
 def serve_parser(
     model: Model = None,
@@ -43,6 +46,7 @@ def serve_parser(
     """
     from headcount.counts import is_url
     from headcount.parsers import counts_for, place_of_counts
+    from headcount_client import Client
     from headcount_common.serving import server
     from headcount_common.serving.app import beside
     from headcount_common.serving.settings import read_settings
@@ -55,7 +59,13 @@ def serve_parser(
     of_phrases = _phrase_model(grammar, reranker, of_dependencies)
     where = place_of_counts(model, counts, any_version=other_counts)
     is_folder, web = not is_url(where), of_dependencies.web or of_phrases.web
-    opened = counts_for(web, model, counts, index=index, processes=1, any_version=other_counts)
+    if web and not is_folder:
+        fingerprint = None if other_counts else web.fingerprint
+        opened: Client | None = Client(
+            where, index=index, fingerprint=fingerprint, retries=RETRIES_OF_COUNTS
+        )
+    else:
+        opened = counts_for(web, model, counts, index=index, processes=1, any_version=other_counts)
     with opened or nullcontext() as client:
         parser = Parser(of_dependencies, client, other_counts=other_counts)
         phrases = PhraseParser(of_phrases, client, other_counts=other_counts)

@@ -1,7 +1,7 @@
 """What a parser needs of any model. `parsing/loading.py` lists the kinds."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol, Self
+from typing import Literal, NamedTuple, Protocol, Self
 
 from headcount_client import Client
 from headcount_parser.arrays import Floats, Ints
@@ -10,6 +10,9 @@ from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.tokens import Tokens
 from headcount_parser.web_features.queries import Counted
 from headcount_parser.web_features.trained import TrainedCounts
+
+MarginUnit = Literal["log_odds", "points"]
+"""A perceptron's points are on no scale of probability."""
 
 
 class Model(Protocol):
@@ -35,6 +38,9 @@ class DependencyModel(Model, Protocol):
 
     @property
     def predicts_morphology(self) -> bool: ...
+
+    @property
+    def margin_unit(self) -> MarginUnit: ...
 
     @property
     def labels(self) -> Sequence[str]: ...

@@ -67,6 +67,17 @@ def test_conllu_has_offsets_on_request(http):
     ]
 
 
+def test_only_pasted_text_is_decoded_and_its_offsets_are_into_the_html(http):
+    text = "<b>Fish &amp; chips sold.</b> We left."
+    reply = parse(http, text=text, pasted=True).json()
+    words = [word for sentence in reply["sentences"] for word in sentence["words"]]
+    assert [word["form"] for word in words[:3]] == ["Fish", "&", "chips"]
+    assert [text[word["start"] : word["end"]] for word in words[:3]] == ["Fish", "&amp;", "chips"]
+    assert reply["html_decoded"] and len(reply["sentences"]) == 2
+    plain = parse(http, text=text).json()
+    assert not plain["html_decoded"] and plain["sentences"][0]["text"].startswith("<b>")
+
+
 def test_phrase_trees_are_the_commands(http):
     words = ["We", "left", "(", "early", ")", "."]
     [sentence] = parse(http, tokens=[words], phrases=True).json()["sentences"]
@@ -99,6 +110,7 @@ def test_explanations_show_the_count_services_counts(http):
         ({"tokens": [[]]}, 422, "one or more tokens"),
         ({"tokens": [["a"]], "tags": [["X", "X"]]}, 422, "one tag for each"),
         ({"text": "a", "format": "conllu", "explain": True}, 422, "no place"),
+        ({"text": "1 We we PRON _ _ 0 root _ _", "pasted": True}, 422, "this is CoNLL-U"),
         ({"tokens": [["a"] * 50_001]}, 413, "max_words"),
         ({"text": "a " * 50_001}, 413, "max_words"),
         ({"text": "a" * 1_000_001}, 413, "characters"),

@@ -60,6 +60,13 @@ def read_corpus(
     )
 
 
+def is_meant_as_conllu(opening: Opening, *, has_fields: bool = False) -> bool:
+    first = next((line for line in opening.lines if not line.startswith("#")), "")
+    if not first:
+        return any("=" in line for line in opening.lines) or len(opening.lines) > 100
+    return is_conll(opening) or bool(_MEANT_AS_CONLLU.match(first) and not has_fields)
+
+
 @dataclass
 class CorpusReader:
     settings: CorpusSettings
@@ -106,10 +113,7 @@ class CorpusReader:
             if is_conll(opening) and "\t" in opening.text:  # Prose may be misnamed `.conllu`.
                 raise opening.error(NOT_RAW_TEXT)
             return False
-        first = next((line for line in opening.lines if not line.startswith("#")), "")
-        if not first:
-            return any("=" in line for line in opening.lines) or len(opening.lines) > 100
-        return is_conll(opening) or bool(_MEANT_AS_CONLLU.match(first) and not self.settings.fields)
+        return is_meant_as_conllu(opening, has_fields=bool(self.settings.fields))
 
     def _of_extracts(self, extracts: Iterable[Extract], file: str | None) -> Iterator[Sentence]:
         documents, name, is_marked = 0, file and single_line(file), False

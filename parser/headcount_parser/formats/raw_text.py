@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from headcount_common.corpora import CorpusSettings, Document
+from headcount_common.corpora.web_text import without_html
 from headcount_common.errors import InputError
 from headcount_common.text.characters import as_seen, composed
 from headcount_common.text.layout import Layout, arrange, with_line_feeds
@@ -27,13 +28,19 @@ class RawText:
     """A string. Its lines are judged as `build` judges them, unless the settings say."""
 
     def __init__(
-        self, text: str, settings: CorpusSettings | None = None, source: str = "input"
+        self,
+        text: str,
+        settings: CorpusSettings | None = None,
+        source: str = "input",
+        *,
+        decodes_html: bool = False,
     ) -> None:
         text, self._settings = checked_text(text), settings or CorpusSettings()
         self._source = source
+        text, edits = without_html(text) if decodes_html else (text, [])
         lines = with_line_feeds(text.removeprefix("\ufeff")) + "\n"
         arranged, self.layout = arrange(lines, self._settings.lines)
-        self.document = Document(arranged, 1, original=text)
+        self.document = Document(arranged, 1, original=text, edits=edits)
 
     def __iter__(self) -> Iterator[Sentence]:
         refuse_conllu(self.document, self._source)

@@ -9,15 +9,19 @@ import orjson
 
 from headcount_client import ClientError, QueryError
 from headcount_common.corpora import CorpusSettings
+from headcount_common.corpora.opening import Opening
 from headcount_common.errors import HeadcountError, InputError
+from headcount_common.files.passages import Passage
 from headcount_common.serving.bodies import Answer, check_reply_size, load_json, validate
 from headcount_common.serving.jobs import Answerer, Cancellation
 from headcount_common.serving.problems import Problem
 from headcount_common.serving.settings import Limits
 from headcount_common.text.languages import ENGLISH, looks_foreign
+from headcount_common.text.layout import with_line_feeds
 from headcount_parser.formats.batches import in_batches
 from headcount_parser.formats.conllu import Sentence
-from headcount_parser.formats.raw_text import RawText
+from headcount_parser.formats.corpus import is_meant_as_conllu
+from headcount_parser.formats.raw_text import CONLLU_ROW, RawText
 from headcount_parser.formats.sentence_lists import Sentences
 from headcount_parser.http.models import ParseRequest
 from headcount_parser.parsing.dependencies import Parser
@@ -76,6 +80,7 @@ class ParseAnswerer(Answerer):
         else:
             lines = given.layout if isinstance(given, RawText) else None
             document: dict[str, Any] = {"sentences": parsed, "lines": lines, "index": self.index}
+            document["html_decoded"] = isinstance(given, RawText) and bool(given.document.edits)
             is_english = request.language == ENGLISH
             document["looks_foreign"] = is_english and looks_foreign(request.text or "")
             media_type = "application/json"
@@ -96,7 +101,9 @@ class ParseAnswerer(Answerer):
             text, most = request.text or "", CHARACTERS_A_WORD * self.limits.max_words
             if len(text) > most:
                 raise Problem("too_large", f"the text has over {most:,} characters (max_words)")
-            return RawText(text, settings)
+            if request.pasted:
+                _refuse_conllu(text)
+            return RawText(text, settings, decodes_html=request.pasted)
         if request.offsets:
             raise Problem("bad_field", "`offsets` count the characters of a `text`; give one")
         if sum(map(len, request.tokens)) > self.limits.max_words:
@@ -129,6 +136,17 @@ class ParseAnswerer(Answerer):
                 if request.phrases:
                     details["tree"] = self.phrases.parse(sentence.forms).brackets()
                 yield sentence.as_dict() | details
+
+
+def _refuse_conllu(text: str) -> None:
+    """Even where copying has turned its tabs into spaces."""
+    opening = Passage("text", 1, with_line_feeds(text) + "\n")
+    if CONLLU_ROW.search(text) or (text.strip() and is_meant_as_conllu(Opening.of(opening, ""))):
+        raise Problem(
+            "bad_field",
+            "this is CoNLL-U. Paste its sentences as plain text, "
+            "or parse the file with the command “headcount parse”",
+        )
 
 
 def _too_many(most: int, limit: str) -> Problem:

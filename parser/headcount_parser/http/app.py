@@ -55,7 +55,9 @@ def parse_app(
                 async with asyncio.timeout(SECONDS_TO_REACH_COUNTS):
                     await asyncio.to_thread(parser.client.counts, [])
             except (ClientError, TimeoutError):
-                raise Problem("unavailable", "the model's counts are out of reach") from None
+                raise Problem(
+                    "unavailable", "the count service does not answer for the model"
+                ) from None
 
     @api.post(
         "/v1/parse", responses=_PARSE | {200: _PARSED}, openapi_extra=frame.json_body(ParseRequest)
@@ -73,6 +75,7 @@ def parse_app(
         return ModelReply(
             index=index,
             needs_tags=parser.model.needs_tags,
+            margin_unit=parser.model.margin_unit,
             counts_page=counts_page,
             limits=answerer.limits,
         )

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from headcount_common.serving.settings import Limits
 from headcount_common.text.layout import Layout
+from headcount_parser.models import MarginUnit
 
 # A tab or a line break in a token would forge columns and rows of CoNLL-U.
 Token = Annotated[str, Field(pattern=r"^[^\x00-\x20]([^\x00-\x1f]*[^\x00-\x20])?$")]
@@ -21,6 +22,11 @@ class ParseRequest(BaseModel):
     text: str | None = Field(None, description="Raw text, to be split into sentences and words.")
     lines: Literal["paragraphs", "wrapped", "sentences"] | None = Field(
         None, description="What the text's lines are. Default: judged."
+    )
+    pasted: bool = Field(
+        False,
+        description="Decode the HTML in `text`, as in a corpus's record. "
+        "Refuse CoNLL-U even if it has lost its tabs.",
     )
     language: str = Field("en", max_length=16, description="All but English need spaCy.")
     tokens: Sentences | None = Field(
@@ -106,6 +112,7 @@ class IndexName(BaseModel):
 class ParseReply(BaseModel):
     sentences: list[ParsedSentence]
     lines: Layout | None = Field(description="What the lines of `text` were taken for.")
+    html_decoded: bool = Field(description="With `pasted`: the text had entities or tags.")
     looks_foreign: bool = Field(description="The text was split as English, and seems not to be.")
     index: IndexName | None = Field(description="The counts used; null for a model without any.")
 
@@ -113,5 +120,6 @@ class ParseReply(BaseModel):
 class ModelReply(BaseModel):
     index: IndexName | None
     needs_tags: bool
+    margin_unit: MarginUnit = Field(description="That of an explanation's margin and its parts.")
     counts_page: str | None = Field(description="Where a browser finds the counts' query page.")
     limits: Limits

@@ -9,6 +9,7 @@ from headcount_parser.formats.batches import BATCH_WORDS
 from headcount_parser.formats.conllu import Annotation
 from headcount_parser.learning.model_files import Where, load_model, save_model
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.models import MarginUnit
 from headcount_parser.mst.attacher import Analysis, Attacher, Batch
 from headcount_parser.mst.labeller import Labeller
 from headcount_parser.mst.pairs import verbs_around
@@ -57,6 +58,10 @@ class MstModel:
     @property
     def needs_tags(self) -> bool:
         return self.tagger is None
+
+    @property
+    def margin_unit(self) -> MarginUnit:
+        return "points"
 
     @property
     def predicts_morphology(self) -> bool:

@@ -11,6 +11,7 @@ from headcount_parser.formats.conllu import Annotation
 from headcount_parser.formats.tree import Tree
 from headcount_parser.learning.model_files import Where, load_model, save_model
 from headcount_parser.learning.tokens import Tokens
+from headcount_parser.models import MarginUnit
 from headcount_parser.network.other_counts import other_counts
 from headcount_parser.network.phrases import best_trees
 from headcount_parser.network.reasons import NetworkReasons
@@ -34,6 +35,10 @@ class Network(Scorer):
     @property
     def needs_tags(self) -> bool:
         return False
+
+    @property
+    def margin_unit(self) -> MarginUnit:
+        return "log_odds"
 
     @property
     def predicts_morphology(self) -> bool:

@@ -1,194 +1,70 @@
-// Why a word got its head, in sentences. The raw counts and features are for those who open them.
+// Why a word got its head, in sentences.
 
-import { formatNumber, html, note, svg, table, words } from "../shared/dom.js";
-import { wordWidth } from "../shared/measuring.js";
-import { saveButtons } from "../shared/saving.js";
+import { html, note } from "../shared/dom.js";
+import { marginChart } from "./margin.js";
 import { grammarOf, relationName } from "./names.js";
+import { candidateSection, pairsNote } from "./pairs.js";
+import { quoted, roughly } from "./wording.js";
 
-/** @import {Candidate, Explanation, Linker, Query, Word} from "./types.js" */
+/** @import {Contest, Explanation, Linker, MarginUnit, Word} from "./types.js" */
 
-const PARTS = ["Counts of these pairs", "Each word’s usual company", "Grammar and all else"];
-const MORE_THAN_CHANCE = 1.5;
+const [BARELY_LIKELIER, FAR_LIKELIER] = [1.15, 1_000_000];
+/** A part of less than this share of the largest is not worth a mention. */
+const MINOR_SHARE = 0.2;
+const SOURCES = {
+  pair_counts: "the pairs’ counts",
+  word_vectors: "each word’s usual company",
+  rest: "grammar and context",
+};
 
-/** @param {number} number */
-const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
-/** @param {import("../shared/dom.js").Child} text */
-export const quoted = (text) => html("span", {}, "‘", html("b", {}, words(text)), "’");
-/** @param {Candidate} candidate */
-const named = ({ form }) => quoted(form);
-/** @param {number} number */
-const roughly = (number) => number.toLocaleString("en", { maximumSignificantDigits: 2 });
-
-/** @param {Word} word @param {Explanation} explanation @param {Linker} linkTo */
-export function evidence(word, explanation, linkTo) {
-  const { chosen, rival } = explanation;
+/** @param {Word} word @param {Explanation} explanation @param {Linker} linkTo @param {MarginUnit} unit */
+export function evidence(word, explanation, linkTo, unit) {
+  const { chosen, rival, parts, margin } = explanation;
+  const contest = rival && parts && margin !== null && { ...explanation, rival, parts, margin };
   const role = chosen.head
-    ? [" depends on ", named(chosen), ` as ${relationName(word.label)}. `]
+    ? [" depends on ", quoted(chosen.form), ` as ${relationName(word.label)}. `]
     : " is the root: no other word is its head. ";
   const lemma = word.lemma !== "_" && ["Lemma ", quoted(word.lemma), "; "];
+  const verdict = contest
+    ? [...lead(contest, unit), ...reason(contest)]
+    : "The parser had no other head in the running.";
   return [
-    html("p", {}, quoted(word.form), role, verdict(explanation)),
+    html("p", {}, quoted(word.form), role, html("span", { class: "verdict" }, verdict)),
     note(lemma, grammarOf(word), "."),
     html(
       "div",
       { class: "candidates" },
-      candidate("Head", chosen, linkTo),
-      rival && candidate("Rival", rival, linkTo),
-      marginChart(word, explanation),
+      candidateSection("Head", chosen, linkTo, Boolean(contest)),
+      contest && [
+        candidateSection("Rival", contest.rival, linkTo, true),
+        marginChart(word, contest, unit),
+      ],
     ),
+    pairsNote(rival ? [chosen, rival] : [chosen]),
   ];
 }
 
-/** @param {Explanation} explanation */
-function verdict({ rival, cause }) {
-  if (!rival) return "No other head came close.";
-  if (!cause)
-    return rival.head ? ["The rival head is ", named(rival), "."] : "Else it would be the root.";
-  const without = [
-    "Without the counts it would ",
-    ...(rival.head ? ["depend on ", named(rival)] : ["be the root"]),
-    ". ",
-  ];
-  if (cause === "word_vectors") {
-    return [
-      ...without,
-      "The company that each word keeps in the corpus speaks for the head, more than the pairs below do.",
-    ];
-  }
-  return [...without, "The counts of the pairs below speak for the head."];
+/** @param {Contest} contest @param {MarginUnit} unit */
+function lead({ rival, margin }, unit) {
+  const other = rival.head ? ["depending on ", quoted(rival.form)] : ["being the root"];
+  if (unit === "points") return [`This scores ${margin.toFixed(2)} points more than `, ...other];
+  const odds = Math.exp(margin);
+  if (odds < BARELY_LIKELIER) return ["The parser rates this barely likelier than ", ...other];
+  const times = odds > FAR_LIKELIER ? "over a million" : roughly(odds);
+  return [`The parser rates this ${times} times as likely as `, ...other];
 }
 
-/** @param {Query[]} queries @param {"count" | "expected"} figure */
-const sum = (queries, figure) => queries.reduce((all, own) => all + Number(own[figure]), 0);
-
-/** @param {string} role @param {Candidate} found @param {Linker} linkTo */
-function candidate(role, found, linkTo) {
-  const { queries, features } = found;
-  /** @type {Map<string, Query[]>} */
-  const pairs = new Map();
-  for (const query of queries.filter((own) => own.expected !== null)) {
-    const key = `${query.slots[0]} ${query.slots.at(-1)}`;
-    if (!pairs.get(key)?.some((own) => own.pattern === query.pattern))
-      pairs.set(key, [...(pairs.get(key) ?? []), query]);
-  }
-  const widest = Math.max(...[...pairs.values()].map((gaps) => gaps.length));
-  const counts = queries.map(({ pattern, count, at_least }) =>
-    html(
-      "tr",
-      {},
-      html("th", { scope: "row" }, html("a", { href: linkTo(pattern) }, words(pattern))),
-      html(
-        "td",
-        { class: "number" },
-        at_least && !count
-          ? "too rare to be kept"
-          : `${at_least ? "at least " : ""}${formatNumber(count)}`,
-      ),
-    ),
-  );
-  const weights = features.map(({ name, weight }) =>
-    html(
-      "tr",
-      {},
-      html("td", {}, html("code", {}, name)),
-      html("td", { class: "number" }, signed(weight)),
-    ),
-  );
-  return html(
-    "section",
-    {},
-    html(
-      "h3",
-      { class: role.toLowerCase() },
-      `${role}: `,
-      found.head ? named(found) : "none, as the root",
-    ),
-    [...pairs.values()].map((gaps) => html("p", {}, aboutPair(gaps, linkTo))),
-    role === "Head" && widest > 1 && note(`“…” stands for up to ${widest - 1} other words.`),
-    !pairs.size && note("No pair of words was counted for this arc."),
-    counts.length + weights.length > 0 &&
-      html(
-        "details",
-        { class: "faint" },
-        html("summary", {}, weights.length ? "Raw counts and features" : "Raw counts"),
-        table(["query", "count"], counts),
-        weights.length > 0 && table(["strongest features", "weight"], weights),
-      ),
-  );
-}
-
-/** Two words, with each number of words between them. @param {Query[]} gaps @param {Linker} linkTo */
-function aboutPair(gaps, linkTo) {
-  const [count, expected] = [sum(gaps, "count"), sum(gaps, "expected")];
-  const atLeast = gaps.some((query) => query.at_least) ? "at least " : "";
-  const [first, last] = gaps[0].pattern.split(" ");
-  const href = linkTo(`${first} *{0,${gaps.length - 1}} ${last}`);
-  const pair = quoted(html("a", { href }, gaps[0].slots.join(" … ")));
-  const times = `${atLeast}${count === 1 ? "once" : `${formatNumber(count)} times`}`;
-  if (!count && atLeast)
-    return [pair, " is too rare for this index to keep, so the corpus may or may not have it."];
-  if (!count)
-    return [
-      pair,
-      ` never occurs, where chance would give ${expected < 0.5 ? "none either" : `about ${roughly(expected)}`}.`,
-    ];
-  const ratio = count / expected;
-  if (!expected) return [pair, ` occurs ${times}.`];
-  if (ratio >= MORE_THAN_CHANCE)
-    return [pair, ` occurs ${atLeast}${roughly(ratio)} times as often as chance (${times}).`];
-  if (atLeast) return [pair, ` occurs ${times}, where chance would give ${roughly(expected)}.`];
+/** It ends the sentence that `lead` begins. @param {Contest} contest */
+function reason({ parts, cause }) {
+  if (cause) return [`, which would win without the counts. It is tipped by ${SOURCES[cause]}.`];
+  const names = /** @type {(keyof typeof SOURCES)[]} */ (Object.keys(SOURCES));
+  const [main, ...others] = names.sort((a, b) => parts[b] - parts[a]);
+  /** @param {string} opening @param {number} sign */
+  const aside = (opening, sign) => {
+    const named = others.filter((name) => sign * parts[name] > MINOR_SHARE * parts[main]);
+    return named.length ? `, ${opening} ${named.map((name) => SOURCES[name]).join(" and ")}` : "";
+  };
   return [
-    pair,
-    ` occurs ${ratio * MORE_THAN_CHANCE > 1 ? "about as often as" : "less often than"} chance (${times}).`,
+    `, mainly because of ${SOURCES[main]}${aside("helped by", 1)}${aside("in spite of", -1)}.`,
   ];
-}
-
-/** @param {Word} word @param {Explanation} explanation */
-function marginChart(word, { chosen, rival, parts, margin }) {
-  if (!parts || !rival || margin === null) return null;
-  // In hundredths, so that the figures that are shown add up.
-  const [whole, pairs, company] = [margin, parts.pair_counts, parts.word_vectors].map((n) =>
-    Math.round(100 * n),
-  );
-  const values = [pairs, company, whole - pairs - company, whole].map(
-    (hundredths) => hundredths / 100,
-  );
-  const labels = [...PARTS, "The head’s lead"];
-  const [low, high] = [Math.min(0, ...values), Math.max(0.01, ...values)];
-  /** @param {number} value */
-  const place = (value) => 186 + (84 * (value - low)) / (high - low);
-  const title = `${word.form}: ${[chosen, rival].map((own) => (own.head ? own.form : "the root")).join(" against ")}`;
-  const draw = (top = 0) =>
-    svg(
-      "svg",
-      {
-        viewBox: `0 0 ${top ? Math.max(326, wordWidth(title) + 8) : 326} ${top + 100}`,
-        role: "img",
-        "aria-label": labels.map((label, i) => `${label} ${signed(values[i])}`).join(", "),
-      },
-      top > 0 && svg("text", { class: "form from-left", x: 2, y: 18 }, title),
-      values.map((value, i) => {
-        const y = top + 18 + 23 * i + (i === PARTS.length ? 6 : 0);
-        return [
-          svg("text", { class: "from-left", x: 2, y }, labels[i]),
-          svg("rect", {
-            class: value < 0 ? "against" : "for",
-            x: place(Math.min(0, value)),
-            y: y - 11,
-            width: Math.max(1, Math.abs(place(value) - place(0))),
-            height: 13,
-          }),
-          svg("text", { class: "part from-right", x: 324, y }, signed(value)),
-        ];
-      }),
-      svg("line", { class: "branch to-word", x1: 2, x2: 324, y1: top + 74, y2: top + 74 }),
-    );
-  return html(
-    "section",
-    { class: "margin" },
-    html("h3", {}, "For the head (+), or its rival (−)"),
-    draw(),
-    note("The best whole tree with the head, against the best with the rival."),
-    saveButtons("margin", { picture: () => draw(28) }),
-  );
 }

@@ -1,28 +1,33 @@
 // A drawing that is made to fit its room, and can be zoomed and saved.
 
-import { button, fill, html } from "../shared/dom.js";
+import { button, fill, html, note } from "../shared/dom.js";
 import { saveButtons } from "../shared/saving.js";
 
 const ZOOMS = [0.25, 0.35, 0.5, 0.7, 1, 1.4, 2];
-const SMALLEST_FIT = 0.85;
-const ROOM_WHEN_SAVED = 1600;
 
 export class Frame {
-  element = html("div", { class: "drawing" });
+  #view = html("div", { class: "drawing" });
+  #overflowNote = Object.assign(note("Scroll sideways for the rest."), { hidden: true });
+  element = html("div", {}, this.#view, this.#overflowNote);
   #zoom = ZOOMS.indexOf(1);
   #room = 0;
   #draw;
   #enliven;
+  #smallestFit;
 
   /**
    * @param {string} name
-   * @param {(room: number) => SVGSVGElement} draw
-   * @param {(drawing: SVGSVGElement) => void} enliven Called for each that goes on the page.
+   * @param {object} drawing
+   * @param {(room: number) => SVGSVGElement} drawing.draw
+   * @param {() => SVGSVGElement} drawing.picture The one to save.
+   * @param {(drawing: SVGSVGElement) => unknown} drawing.enliven Called for each that goes on the page.
+   * @param {number} drawing.smallestFit How far it may shrink, before it is scrolled instead.
    */
-  constructor(name, draw, enliven) {
+  constructor(name, { draw, picture, enliven, smallestFit }) {
     this.#draw = draw;
     this.#enliven = enliven;
-    this.tools = saveButtons(name, { picture: () => draw(ROOM_WHEN_SAVED) });
+    this.#smallestFit = smallestFit;
+    this.tools = saveButtons(name, { picture });
     this.tools.prepend(
       button("−", () => this.#zoomBy(-1), { "aria-label": "Zoom out" }),
       button("+", () => this.#zoomBy(1), { "aria-label": "Zoom in" }),
@@ -31,14 +36,20 @@ export class Frame {
 
   /** Draw it anew if its room has changed. */
   fit() {
-    const room = this.element.clientWidth / ZOOMS[this.#zoom];
+    const room = this.#view.clientWidth / ZOOMS[this.#zoom];
     if (!room || room === this.#room) return;
     this.#room = room;
     const drawing = this.#draw(room);
     const width = ZOOMS[this.#zoom] * drawing.viewBox.baseVal.width;
-    drawing.style.setProperty("--width", `clamp(${SMALLEST_FIT * width}px, 100%, ${width}px)`);
+    drawing.style.setProperty("--width", `clamp(${this.#smallestFit * width}px, 100%, ${width}px)`);
     this.#enliven(drawing);
-    fill(this.element, drawing);
+    fill(this.#view, drawing);
+    this.#overflowNote.hidden = this.#view.scrollWidth <= this.#view.clientWidth;
+  }
+
+  redraw() {
+    this.#room = 0;
+    this.fit();
   }
 
   /** @param {number} steps */

@@ -7,12 +7,13 @@ import { Draft, isPlainEnter } from "../shared/draft.js";
 import { download } from "../shared/saving.js";
 import { keepSession } from "../shared/session.js";
 import { Failure, Task } from "../shared/task.js";
+import { downloadBrackets } from "./phrase-card.js";
+import { explainingDelay } from "./readiness.js";
 import { SentenceCards } from "./sentence.js";
 
-/** @import {Model, Sentence} from "./types.js" */
+/** @import {Model, Reply} from "./types.js" */
 
 const EXAMPLE = "The museum added two paintings to its collection.";
-const CONLLU_ROW = /^\d+(\t[^\t\n]*){9}$|^\d+( +\S+){5} +(\d+|_)( +\S+){3}$/m;
 const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
 
@@ -28,11 +29,11 @@ function show() {
   draft.follow(text);
   if (text === parsed) showSelection();
   else clearResults();
-  parsing.run(text ? "Parsing…" : "Connecting…", (signal) => parse(text, signal));
+  parsing.run(text ? "Parsing…" : "Connecting…", (signal, say) => parse(text, signal, say));
 }
 
-/** @param {string} text @param {AbortSignal} signal */
-async function parse(text, signal) {
+/** @param {string} text @param {AbortSignal} signal @param {(label: string) => void} say */
+async function parse(text, signal, say) {
   /** @type {Model} */
   const model = await client.request("/v1/model", undefined, { signal });
   const { index } = model;
@@ -46,8 +47,9 @@ async function parse(text, signal) {
   if (!readAddress().has("text")) return;
   check(text, model);
   const fields = { text, explain: true, phrases: true };
-  /** @type {{sentences: Sentence[], lines: string, looks_foreign: boolean}} */
-  const reply = await client.request("/v1/parse", fields, { signal }).catch((error) => {
+  /** @type {Reply} */
+  const reply = await requestParse(fields, signal, say).catch((error) => {
+    if (error.code === "bad_field") throw new Failure(error.reason, "");
     throw error.code === "too_large" ? tooLong(model) : error;
   });
   if (!reply.sentences.length) throw new Failure("This text has no words to parse.", "");
@@ -59,30 +61,39 @@ async function parse(text, signal) {
       "This link was made with other counts than the parser has now, so its trees may differ.",
     reply.looks_foreign &&
       "This does not look like English. It was split as English is, and a model knows only its own language.",
+    reply.html_decoded && "HTML’s tags and entities, such as <b> and &amp;, were decoded.",
     reply.lines === "wrapped" && "Wrapped lines were rejoined. A blank line keeps two apart.",
   ];
   parsed = text;
   cards = reply.sentences.map(
     (sentence, at) =>
-      new SentenceCards(
-        sentence,
-        at + 1,
-        (pattern) => countPage(model, pattern),
-        (word) => choose(at + 1, word),
-      ),
+      new SentenceCards(sentence, at + 1, {
+        linkTo: (pattern) => countPage(model, pattern),
+        unit: model.margin_unit,
+        choose: (word) => choose(at + 1, word),
+      }),
   );
   fill(
     byId("results"),
     notices.map((notice) => notice && html("p", { class: "notice" }, notice)),
     cards.map((card) => card.elements),
   );
-  fill(byId("saving"), conlluButton(text));
+  const trees = reply.sentences.map(({ tree }) => tree);
+  const brackets = button("Download brackets", () => downloadBrackets(trees));
+  const [conllu, status] = conlluButton(text);
+  fill(byId("saving"), conllu, brackets, status);
   fill(byId("summary"), `Sentences parsed: ${cards.length}`);
   fitCards();
   const { words = [], explanations = [] } = reply.sentences[0] ?? {};
   const changed = words.find((word, at) => explanations[at].changed && word.label !== "punct");
   if (changed && !readAddress().has("word")) amend({ word: `1.${changed.id}` });
   showSelection();
+}
+
+/** @param {object} fields @param {AbortSignal} signal @param {(label: string) => void} say */
+function requestParse(fields, signal, say) {
+  const request = client.request("/v1/parse", { ...fields, pasted: true }, { signal });
+  return explainingDelay(request, signal, say);
 }
 
 /** Refuse what would give nonsense. @param {string} text @param {Model} model */
@@ -93,10 +104,6 @@ function check(text, model) {
   if (model.needs_tags)
     throw refusal(
       "This model has no tagger, so it takes no raw text. Send it tokens and tags through the API.",
-    );
-  if (CONLLU_ROW.test(text))
-    throw refusal(
-      "This is CoNLL-U. Paste its sentences as plain text, or parse the file with the command “headcount parse”.",
     );
   if (4 * (text.match(UNSPACED)?.length ?? 0) > text.length) {
     throw refusal(
@@ -126,9 +133,9 @@ function countPage({ counts_page: page, index }, pattern) {
 /** It has a status of its own, so a failure leaves the trees. @param {string} text */
 function conlluButton(text) {
   const task = new Task();
-  /** @param {AbortSignal} signal */
-  const save = async (signal) => {
-    const conllu = await client.request("/v1/parse", { text, format: "conllu" }, { signal });
+  /** @param {AbortSignal} signal @param {(label: string) => void} say */
+  const save = async (signal, say) => {
+    const conllu = await requestParse({ text, format: "conllu" }, signal, say);
     download("parse.conllu", new Blob([conllu], { type: "text/plain" }));
   };
   return [button("Download CoNLL-U", () => task.run("Saving…", save)), task.element];
@@ -176,6 +183,10 @@ box.addEventListener("keydown", (event) => {
   if (!isPlainEnter(event)) return;
   event.preventDefault();
   box.form?.requestSubmit();
+});
+addEventListener("keydown", ({ key, isComposing }) => {
+  if (key !== "Escape" || isComposing || document.querySelector("dialog")) return;
+  for (const card of cards) card.close();
 });
 addEventListener("resize", fitCards);
 fill(byId("examples"), "Try ", link(asking(EXAMPLE), EXAMPLE));

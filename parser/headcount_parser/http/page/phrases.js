@@ -1,4 +1,5 @@
-// A phrase tree: over its words where there is room, and else as an outline.
+// A phrase tree: over its words, or as an outline. The brackets hold the words escaped, so a drawing
+// takes them from the sentence.
 
 import { svg } from "../shared/dom.js";
 import { labelWidth, wordWidth } from "../shared/measuring.js";
@@ -6,7 +7,7 @@ import { labelWidth, wordWidth } from "../shared/measuring.js";
 /** @import {Phrase, Word} from "./types.js" */
 
 const STEP = 38;
-const GAP = 18;
+const GAP = 12;
 const [ROW, INDENT] = [25, 14];
 
 /** The top phrase, without a bare root above it. @param {string} brackets */
@@ -29,17 +30,11 @@ export function readPhrases(brackets) {
   return root.children.length === 1 && root.children[0].children.length ? root.children[0] : root;
 }
 
-/** The brackets hold the words escaped, so they come from `words`. @param {Phrase} root @param {Word[]} words @param {number} room */
-export function drawPhrases(root, words, room) {
-  const tree = asTree(root, words);
-  return tree.viewBox.baseVal.width <= room ? tree : asOutline(root, words);
-}
-
 /** @param {Phrase} phrase @returns {number} */
 const depthOf = (phrase) => 1 + Math.max(0, ...phrase.children.map(depthOf));
 
 /** @param {Phrase} root @param {Word[]} words */
-function asTree(root, words) {
+export function asTree(root, words) {
   /** @type {SVGElement[]} */
   const parts = [];
   const floor = STEP * depthOf(root) + 8;
@@ -73,7 +68,7 @@ function asTree(root, words) {
 }
 
 /** @param {Phrase} root @param {Word[]} words */
-function asOutline(root, words) {
+export function asOutline(root, words) {
   /** @type {SVGElement[]} */
   const parts = [];
   let [bottom, right] = [-4, 0];

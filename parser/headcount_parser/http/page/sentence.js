@@ -3,16 +3,17 @@
 import { words as asWords, button, fill, html, table } from "../shared/dom.js";
 import { saveButtons } from "../shared/saving.js";
 import { drawArcs } from "./arcs.js";
-import { disagreements } from "./disagreements.js";
-import { evidence, quoted } from "./evidence.js";
+import { evidence } from "./evidence.js";
 import { Frame } from "./frame.js";
 import { relationName } from "./names.js";
-import { drawPhrases, readPhrases } from "./phrases.js";
+import { PhraseCard } from "./phrase-card.js";
 
-/** @import {Linker, Sentence} from "./types.js" */
+/** @import {Linker, MarginUnit, Sentence} from "./types.js" */
 
 /** @type {Record<string, number>} */
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Enter: 0, " ": 0 };
+const SMALLEST_FIT = 0.85;
+const ROOM_WHEN_SAVED = 1600;
 
 export class SentenceCards {
   #reasons = html("div", { class: "evidence", "aria-live": "polite" });
@@ -21,47 +22,32 @@ export class SentenceCards {
   #selected = 0;
   #sentence;
   #linkTo;
+  #unit;
   #frames;
 
   /**
-   * @param {Sentence} sentence @param {number} number @param {Linker} linkTo
-   * @param {(word: number) => void} choose Asks for a word to be selected, or for none with 0.
+   * @param {Sentence} sentence @param {number} number
+   * @param {object} page
+   * @param {Linker} page.linkTo @param {MarginUnit} page.unit
+   * @param {(word: number) => void} page.choose Asks for a word to be selected, or for none with 0.
    */
-  constructor(sentence, number, linkTo, choose) {
-    const { words, explanations, tree } = sentence;
-    const root = readPhrases(tree);
-    const arcs = new Frame(
-      "arcs",
-      (room) => drawArcs(sentence, room),
-      (drawing) => this.#enliven(drawing, number),
-    );
-    const phrases = new Frame(
-      "phrases",
-      (room) => drawPhrases(root, words, room),
-      (drawing) => {
-        Object.assign(drawing, { role: "img", ariaLabel: tree });
-      },
-    );
+  constructor(sentence, number, { linkTo, unit, choose }) {
+    const { explanations } = sentence;
+    const arcs = new Frame("arcs", {
+      draw: (room) => drawArcs(sentence, room),
+      picture: () => drawArcs(sentence, ROOM_WHEN_SAVED),
+      enliven: (drawing) => this.#enliven(drawing, number),
+      smallestFit: SMALLEST_FIT,
+    });
+    const phrases = new PhraseCard(sentence);
     this.choose = choose;
     this.#sentence = sentence;
     this.#linkTo = linkTo;
-    this.#frames = [arcs, phrases];
+    this.#unit = unit;
+    this.#frames = [arcs, phrases.frame];
     const key =
       explanations.some((own) => own.changed) &&
       html("span", { class: "key" }, "★ changed by the counts. ");
-    const differences = disagreements(root, words).map(({ text, byArcs, byPhrases }) =>
-      html(
-        "p",
-        { class: "notice" },
-        "The two analyses disagree. The arcs attach ",
-        quoted(text),
-        " to ",
-        quoted(byArcs.form),
-        ", and the phrase tree attaches it to ",
-        quoted(byPhrases.form),
-        ".",
-      ),
-    );
     this.elements = [
       html(
         "section",
@@ -77,20 +63,7 @@ export class SentenceCards {
         arcs.tools,
         wordTable(sentence),
       ),
-      html(
-        "section",
-        { class: "card" },
-        html("h2", {}, "Phrases"),
-        differences,
-        phrases.element,
-        phrases.tools,
-        html(
-          "details",
-          { class: "faint" },
-          html("summary", {}, "As brackets"),
-          html("code", { class: "brackets" }, tree),
-        ),
-      ),
+      phrases.element,
     ];
   }
 
@@ -104,16 +77,18 @@ export class SentenceCards {
     const selected = words[id - 1] ? id : 0;
     if (selected === this.#selected) return;
     this.#selected = selected;
-    const closing = () => {
-      this.#arcs[id - 1].focus();
-      this.choose(0);
-    };
-    const close = button("Close", closing, { class: "close" });
-    fill(
-      this.#reasons,
-      selected > 0 && [...evidence(words[id - 1], explanations[id - 1], this.#linkTo), close],
-    );
+    const close = button("Close", () => this.close(), { class: "close" });
+    const reasons = () => evidence(words[id - 1], explanations[id - 1], this.#linkTo, this.#unit);
+    fill(this.#reasons, selected > 0 && [...reasons(), close]);
+    this.#reasons.scrollTop = 0;
     this.#mark();
+  }
+
+  /** Select no word, and hand the focus from the reasons back to their word. */
+  close() {
+    if (!this.#selected) return;
+    if (this.#reasons.contains(document.activeElement)) this.#arcs[this.#selected - 1].focus();
+    this.choose(0);
   }
 
   /** The drawing is one stop for the Tab key, and the arrow keys move within it. */

@@ -22,8 +22,15 @@ export interface Query {
 export interface Candidate {
   head: number;
   form: string;
+  web_score: number;
   queries: Query[];
   features: { name: string; weight: number }[];
+}
+
+export interface Parts {
+  pair_counts: number;
+  word_vectors: number;
+  rest: number;
 }
 
 export interface Explanation {
@@ -31,9 +38,14 @@ export interface Explanation {
   rival: Candidate | null;
   margin: number | null;
   changed: boolean;
-  parts: { pair_counts: number; word_vectors: number; rest: number } | null;
+  parts: Parts | null;
   cause: "pair_counts" | "word_vectors" | null;
 }
+
+/** The explanation of a head that had a rival. */
+export type Contest = Explanation & { rival: Candidate; margin: number; parts: Parts };
+
+export type MarginUnit = "log_odds" | "points";
 
 export interface Sentence {
   text: string;
@@ -42,9 +54,17 @@ export interface Sentence {
   tree: string;
 }
 
+export interface Reply {
+  sentences: Sentence[];
+  lines: string;
+  html_decoded: boolean;
+  looks_foreign: boolean;
+}
+
 export interface Model {
   index: { name: string; fingerprint: string } | null;
   needs_tags: boolean;
+  margin_unit: MarginUnit;
   counts_page: string | null;
   limits: { max_words_in_detail: number };
 }
