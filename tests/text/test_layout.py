@@ -152,3 +152,19 @@ def test_lines_keep_their_numbers_and_no_word_is_lost(words, asked):
     text = " ".join(words)
     arranged, _ = arrange(text, asked)
     assert arranged.count("\n") == text.count("\n") and arranged.split() == text.split()
+
+
+@pytest.mark.parametrize("marks", ["> ", ">> ", "> > "])
+def test_wrapped_prose_that_an_email_quotes_is_rejoined(marks):
+    quoted = wrapped(PARAGRAPHS[:1], 66, initial_indent=marks, subsequent_indent=marks)
+    text = f"Ann wrote:\n{quoted}I agree.\n"
+    assert sentences(text) == sentences(
+        f"Ann wrote:\n{PARAGRAPHS[0]}\nI agree.\n", Layout.PARAGRAPHS
+    )
+    arranged, layout = arrange(text)
+    assert layout is Layout.WRAPPED and arranged.count("\n") == text.count("\n")
+
+
+def test_quoted_items_stay_apart():
+    text = "".join(f"> {headline}\n" for headline in HEADLINES)
+    assert arrange(text)[0] == text

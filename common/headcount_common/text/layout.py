@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from headcount_common.files.passages import Passage, recut
@@ -15,6 +15,7 @@ STRETCH_CHARACTERS = 1 << 18
 _ENOUGH_TO_JUDGE = STRETCH_CHARACTERS // 4
 _DOUBLE_SPACED_LINES = 12
 _MAY_HOLD_TWO_SENTENCES = re.compile(r"[.?!…。？！؟।:;][^\w\n.?!…。？！؟।:;]*\w")
+_QUOTE_MARKS = re.compile(r"(?:> ?)*> ")
 # Where to end a stretch, from the surest end of a sentence to the least sure.
 _BOUNDARIES = [
     re.compile(r"(?s).*[.?!\"”]\n(?:[^\S\n]*\n)+(?=[^\sa-z])"),
@@ -65,6 +66,33 @@ def arrange(text: str, asked: Layout | None = None, before: str = "") -> tuple[s
     """
     if asked in (Layout.PARAGRAPHS, Layout.SENTENCES):
         return text, asked
+    if not (quoted := _quoted_paragraphs(text, asked)):
+        return _arranged(text, asked, before)
+    unquoted = ("" if at in quoted else line for at, line in enumerate(text.split("\n")))
+    lines = _arranged("\n".join(unquoted), asked, before)[0].split("\n")
+    return "\n".join(quoted.get(at, line) for at, line in enumerate(lines)), Layout.WRAPPED
+
+
+def _quoted_paragraphs(text: str, asked: Layout | None) -> dict[int, str]:
+    """By number, the lines of wrapped prose that an email quotes: rejoined, and without `> `."""
+    rejoined: dict[int, str] = {}
+    if "\n>" not in text:
+        return rejoined
+    for marks, group in groupby(enumerate(text.split("\n")), lambda line: _marks_of(line[1])):
+        if marks:
+            lines = {at: line[len(marks) :].rstrip() for at, line in group}
+            block = list(lines.values())
+            if wrapping := find_wrapping(block) or (asked and UP_TO_BLANK_LINES):
+                rejoined.update(zip(lines, unwrapped(block, wrapping), strict=True))
+    return rejoined
+
+
+def _marks_of(line: str) -> str:
+    found = _QUOTE_MARKS.match(line)
+    return found[0] if found else ""
+
+
+def _arranged(text: str, asked: Layout | None, before: str) -> tuple[str, Layout]:
     lines = list(map(str.rstrip, text.split("\n")))
     sample = list(map(str.rstrip, before.split("\n")[:-1])) + lines
     if wrapping := find_wrapping(sample):

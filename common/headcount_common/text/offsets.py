@@ -1,7 +1,7 @@
 """Where words stand in the text as it was given.
 
-On the way to words, lines are rejoined, printers' hyphens and invisible characters are dropped,
-ligatures are spelled out and accents are composed. No other letter is lost or moved.
+On the way to words, lines are rejoined, ligatures are spelled out and accents are composed. Printers'
+hyphens, an email's quote marks and invisible characters are dropped. No other is lost or moved.
 """
 
 import unicodedata
