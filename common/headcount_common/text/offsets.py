@@ -1,6 +1,6 @@
 """Where words stand in the text as it was given.
 
-On the way to words, lines are rejoined, ligatures are spelled out and accents are composed. Printers'
+On the way to words, lines are rejoined, ligatures spelled out and accents composed. Printers'
 hyphens, an email's quote marks and invisible characters are dropped. No other is lost or moved.
 """
 
