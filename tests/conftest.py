@@ -37,6 +37,7 @@ SLOW_TESTS = (
     "front_door/",
     "http/test_copying.py",
     "http/test_count_page.py",
+    "http/test_count_page_questions.py",
     "http/test_damage.py",
     "http/test_installing.py",
     "http/test_large_library.py",

@@ -1,9 +1,8 @@
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -21,7 +20,8 @@ from tests.http.browser import (
     sign_in,
     through_libreoffice,
 )
-from tests.http.corpus import LINES, NGRAMS, WORDS, served
+from tests.http.corpus import LINES, NGRAMS, WORDS, plain_http, served
+from tests.http.count_page import ask, box, follow, labels, run_copied
 from tests.support.servers import ServerProcess
 
 
@@ -41,23 +41,6 @@ def opened(page, site):
     sign_in(page, site[1])
     expect(page.locator("#about")).to_contain_text("news:")
     return page
-
-
-def box(page):
-    return page.get_by_label("Patterns", exact=True)
-
-
-def ask(page, *patterns):
-    box(page).fill("\n".join(patterns))
-    page.keyboard.press("Enter")
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-
-
-def labels(page):
-    return page.locator("#cards tbody th")
 
 
 def test_by_keyboard_from_token_to_chart(page, site, tmp_path):
@@ -139,6 +122,35 @@ def test_a_zero_offers_its_remedy_as_a_link(opened):
     expect(counts).to_have_text(["3", "1", "1", "8"])
 
 
+def test_a_zero_among_several_patterns_leads_across_corpora(opened):
+    ask(opened, "raising money", "raise money")
+    opened.locator("#overview").get_by_role("link", name="Across corpora").click()
+    expect(opened.locator(".wide h2")).to_have_text("raise money")
+    expect(opened.locator(".wide td:nth-child(4)")).to_have_text(["0", "at least 0", "25"])
+
+
+def test_the_window_of_collocates_allows_for_alternatives_of_several_tokens(page, make_index):
+    lines = ["So we can't go home now.", "So we won't go home now."] * 3
+    with served(make_index(lines, tokenized=False)) as (url, token):
+        page.goto(url + "/?q=can't|won't go&view=collocates")
+        sign_in(page, token)
+        expect(page.locator("#cards td:nth-child(4)")).to_have_text(["6"] * 4)
+        assert set(labels(page).all_text_contents()) == {"So", "we", "home", "now"}
+        expect(page.get_by_label("Words after").locator("option")).to_have_text(["0", "1", "2"])
+
+
+def test_the_default_index_is_chosen_unless_the_address_names_one(opened, site):
+    def with_a_default(route):
+        route.fulfill(json=listed | {"default": "pruned"})
+
+    with plain_http(*site) as http:
+        listed = http.get("/v1/indexes").json()
+    opened.route("**/v1/indexes", with_a_default)
+    for address, name in ("", "pruned"), ("?index=text", "text"):
+        opened.goto(f"{site[0]}/{address}")
+        expect(opened.get_by_label("Index")).to_have_value(name)
+
+
 def test_raw_text_is_asked_as_typed_unless_literally(page, make_index):
     with served(make_index(["The women's team."], tokenized=False)) as (url, token):
         page.goto(url + "/?q=women's")
@@ -169,6 +181,11 @@ def test_a_long_list_with_bad_rows_is_counted_and_saved_row_for_row(opened, tmp_
         [" ".join(own.split()) or None, n] for own, n in zip(lines, counts, strict=True)
     ]
     assert "length 6" in rows[7][4]
+    follow(opened, "1501")
+    expect(opened.locator("#cards .reason")).to_be_in_viewport()
+    opened.get_by_role("button", name="Edit line 1501").click()
+    opened.keyboard.type("raising\n")
+    expect(opened.locator("#overview .notice")).to_have_text("1 could not be counted. See line 8.")
     follow(opened, "w0 w1")
     expect(opened.locator("#cards h2")).to_have_text("w0 w1")
 
@@ -273,6 +290,7 @@ def test_signing_out_and_a_revoked_token_clear_the_page(page, news, pruned, tmp_
         page.get_by_role("button", name="Sign in").click()
         sign_in(page, wide)
         expect(labels(page).first).to_have_text("money")
+        expect(page.locator("#examples a")).to_have_count(4)
         revoke_token(tokens, "wide")
         page.evaluate("dispatchEvent(new Event('focus'))")
         expect(page.locator("#session")).to_contain_text("revoked")
@@ -292,6 +310,8 @@ def test_a_remembered_token_that_is_revoked_clears_every_tab(page, news, tmp_pat
         other = page.context.new_page()
         other.goto(f"{server.url}/?q=raising")
         expect(other.locator(".total")).to_have_text("8")
+        for tab in other, page:
+            expect(tab.locator("#examples a")).to_have_count(4)
         revoke_token(tmp_path / "tokens", "ann")
         other.evaluate("dispatchEvent(new Event('focus'))")
         for tab in other, page:
@@ -320,18 +340,12 @@ def test_a_slow_absent_or_foreign_server(page, site):
         expect(page.locator(".total")).to_have_text("8")
 
 
-def test_copied_requests_run(opened, site, tmp_path):
+def test_copied_requests_run(opened, site):
     ask(opened, "RAISING * from", "it's $(date) \"\\* `x`")
     opened.get_by_label("Ignore case").check()
     expect(opened.locator(".total")).to_have_text("8")
 
-    def run(button, *program):
-        opened.get_by_role("button", name=button).click()
-        code = opened.locator("pre:visible").text_content()
-        assert site[1] not in code
-        env = os.environ | {"HEADCOUNT_TOKEN": site[1]}
-        return subprocess.check_output([*program, "-c", code], env=env, cwd=tmp_path, text=True)
-
+    run = partial(run_copied, opened, site[1])
     reply = json.loads(run("Copy as curl", "sh"))
     assert reply["results"][0]["total"] == 8
     assert set(reply["unknown"]) == {"it's", "$(date)", '"*', "`x`"}
@@ -348,6 +362,9 @@ def test_copied_requests_run(opened, site, tmp_path):
         follow(opened, view)
         expect(opened.locator(".wide tbody")).to_contain_text(word)
         assert word in run("Copy as curl", "sh") and word in run("Copy as Python", sys.executable)
+    follow(opened, "Variants")
+    expect(labels(opened)).to_have_text(["raise money", "raising money"])
+    assert "\traising money\t3\t" in run("Copy as Python", sys.executable)
 
 
 def test_on_a_phone(opened):
@@ -361,7 +378,7 @@ def test_on_a_phone(opened):
         assert fits_the_screen(opened)
 
 
-def test_every_example_of_the_api_page_runs(page, site):
+def test_every_example_of_the_api_page_finds_something(page, site):
     page.goto(f"{site[0]}/docs")
     page.locator("summary").first.click()
     sign_in(page, site[1])
@@ -371,10 +388,18 @@ def test_every_example_of_the_api_page_runs(page, site):
         route.locator("summary").click()
         route.get_by_role("button", name="Run").click()
         expect(route.locator(".reply")).to_have_text(re.compile(r"^200\s"))
+        reply = route.locator(".reply").text_content()
+        assert not re.search(
+            r'"(count|total|found)":0|"(counts|first_count)":\[0|"unknown":\["', reply
+        )
+        assert not re.search(r'"(top|partners|examples)":\[\]|"unknown":\[[a-z,]*true', reply)
+        page.keyboard.press("Escape")
+        expect(route.locator(".reply")).to_be_hidden()
     assert routes.count() > 10
     route = routes.filter(has_text="POST /v1/counts")
+    route.locator("summary").click()
     route.locator("textarea").fill("")
     route.get_by_role("button", name="Run").click()
-    expect(route.locator("textarea")).to_have_value(re.compile("raising"))
+    expect(route.locator("textarea")).to_have_value(re.compile("queries"))
     page.get_by_role("button", name="Sign out").click()
     assert not any(own.input_value() for own in routes.locator("textarea").all())

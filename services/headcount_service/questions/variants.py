@@ -12,7 +12,7 @@ from headcount_service.engine.tally import Listing, list_fillers
 from headcount_service.engine.variants import as_columns, best_variants, templates
 from headcount_service.questions.index import Index
 from headcount_service.questions.pattern_question import RatedQuestion
-from headcount_service.questions.question import ByLayer, Most
+from headcount_service.questions.question import ByLayer, Most, WordsOnly
 from headcount_service.work import Work
 
 _ROWS_A_VARIANT = 300
@@ -24,12 +24,14 @@ class VariantsQuestion(RatedQuestion):
     ANSWER = Variants
 
     k: Most = 20
+    words_only: WordsOnly = False
     by: ByLayer = None
 
     def find(self, index: Index, part: Subcorpus, asked: Resolved, work: Work) -> Variants:
         patterns, layer = asked.patterns, index.layer(self.by)
         search = Search(part, asked.batch, asked.programs, work, needs_positions=not layer.is_word)
-        listing = Listing(patterns.terms, self.k, layer, owners=templates(patterns, work))
+        allowed = index.allowed(work, words_only=self.words_only)
+        listing = Listing(patterns.terms, self.k, layer, allowed, templates(patterns, work))
         found = list_fillers(search, listing, work.fillers)
         with naming_queries(asked.batch.queries):
             work.charge_each(_ROWS_A_VARIANT * found.offsets[1:])

@@ -1,6 +1,7 @@
 // The page at /docs: each route of the OpenAPI document, with its fields and an example to run.
 
 import { connect, fetchSignedIn } from "./api.js";
+import { fieldsForThisServer } from "./docs-examples.js";
 import { button, byId, fill, html, note, table } from "./dom.js";
 import { keepSession } from "./session.js";
 import { Task } from "./task.js";
@@ -14,7 +15,6 @@ import { Task } from "./task.js";
  *   parameters?: {name: string, required: boolean, schema: Schema}[]}} Operation
  * @typedef {{paths: Record<string, Record<string, Operation>>,
  *   components: {schemas: Record<string, Schema>}}} OpenApi
- * @typedef {{name: string, lowercase: boolean, text: {layers: {head?: string[]}} | null}} Index
  */
 
 const LONGEST_REPLY_SHOWN = 20_000;
@@ -61,20 +61,12 @@ function fieldRows(schema, prefix = "") {
  * @param {string} path @param {Schema} schema @param {AbortSignal} signal
  */
 async function exampleOf(path, { examples, properties = {}, required = [] }, signal) {
-  /** @type {Record<string, unknown>} */
-  const fields = Object.fromEntries(required.map((name) => [name, properties[name].examples?.[0]]));
-  if (properties.index) {
-    /** @type {Index[]} */
-    const current = await client.indexes({ signal });
-    const chosen =
-      (/sketch/.test(path) && current.find((index) => index.text?.layers.head)) ||
-      (/examples|overlap/.test(path) && current.find((index) => index.text)) ||
-      current[0];
-    fields.index = chosen?.name;
-    const alike = current.findLast((index) => index.lowercase === chosen.lowercase);
-    if (properties.reference) fields.reference = alike?.name;
-  }
-  return { ...fields, .../** @type {object} */ (examples?.[0]) };
+  const fields = {
+    ...Object.fromEntries(required.map((name) => [name, properties[name].examples?.[0]])),
+    .../** @type {object} */ (examples?.[0]),
+  };
+  if (!properties.index && !properties.indexes) return fields;
+  return { ...fields, ...(await fieldsForThisServer(path, Object.keys(properties), signal)) };
 }
 
 /** @param {string} path @param {string} method @param {Operation} operation */
@@ -144,6 +136,13 @@ function clear() {
     delete example.dataset.ours;
   }
 }
+
+addEventListener("keydown", ({ key }) => {
+  const card = document.activeElement?.closest("details");
+  if (key !== "Escape" || !card) return;
+  card.open = false;
+  card.querySelector("summary")?.focus();
+});
 
 byId("status").append(loading.element);
 loading.run("Loading…", async (signal) => {

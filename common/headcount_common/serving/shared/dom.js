@@ -76,6 +76,16 @@ export function button(label, action, attributes = {}) {
   return made;
 }
 
+/**
+ * Scroll no further than it takes to show the element's top, and this share of the window below it.
+ * @param {Element} element
+ */
+export function reveal(element, share = 1) {
+  const { top, height } = element.getBoundingClientRect();
+  const hidden = top + Math.min(height, share * innerHeight) - innerHeight;
+  scrollBy(0, top < 0 ? Math.floor(top) : Math.max(0, Math.floor(hidden)));
+}
+
 /** @param {Child[]} children */
 export const note = (...children) => html("p", { class: "faint note" }, ...children);
 

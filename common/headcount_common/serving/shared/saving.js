@@ -4,6 +4,15 @@ import { button, html, svg } from "./dom.js";
 import { Task } from "./task.js";
 import { workbook } from "./workbook.js";
 
+/**
+ * @import {Cell} from "./workbook.js"
+ * @typedef {(label: string) => void} Say
+ * @typedef {object} Forms
+ * @property {(signal: AbortSignal, say: Say) => Cell[][] | Promise<Cell[][]>} [table]
+ * @property {() => Cell[][]} [asked] What the table answers, for a sheet of its own.
+ * @property {() => SVGSVGElement} [picture]
+ */
+
 const STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray"];
 const TEXT_STYLES = ["text-anchor", "font-family", "font-size", "font-style", "font-weight"];
 const PNG_SCALE = 2;
@@ -17,22 +26,27 @@ export function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/**
- * @param {string} name The files', without an ending.
- * @param {{table?: () => import("./workbook.js").Cell[][], picture?: () => SVGSVGElement}} forms
- */
-export function saveButtons(name, { table, picture }) {
+/** @param {string} name The files', without an ending. @param {Forms} forms */
+export function saveButtons(name, { table, asked, picture }) {
   const task = new Task();
-  /** @param {string} label @param {string} ending @param {() => Blob | Promise<Blob>} make */
+  /**
+   * @param {string} label @param {string} ending
+   * @param {(signal: AbortSignal, say: Say) => Blob | Promise<Blob>} make
+   */
   const saving = (label, ending, make) =>
     button(label, () =>
-      task.run("Saving…", async () => download(`${name}.${ending}`, await make())),
+      task.run("Saving…", async (signal, say) =>
+        download(`${name}.${ending}`, await make(signal, say)),
+      ),
     );
   return html(
     "div",
     { class: "tools", role: "group", "aria-label": `Save ${name}` },
     html("span", { class: "faint" }, "Save"),
-    table && saving("Spreadsheet", "xlsx", () => workbook(table())),
+    table &&
+      saving("Spreadsheet", "xlsx", async (signal, say) =>
+        workbook(await table(signal, say), asked?.()),
+      ),
     picture && [
       saving("PNG", "png", () => asPng(standingAlone(picture()))),
       saving(

@@ -10,29 +10,47 @@ const TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml";
 const ROUNDED_FROM = 1e15;
 const LONGEST_TEXT = 32_767;
 
-/** The first row is the header. @param {Cell[][]} rows */
-export function workbook(rows) {
-  const lines = rows.map((row, at) => `<row r="${at + 1}">${row.map(cell).join("")}</row>`);
-  const columns = '<cols><col min="1" max="1" width="36" customWidth="1"/></cols>';
+/**
+ * @param {Cell[][]} rows The first is the header.
+ * @param {Cell[][]} [asked] What the rows answer, for a second sheet.
+ */
+export function workbook(rows, asked) {
+  const sheets = Object.entries({ Headcount: rows, ...(asked && { Asked: asked }) });
+  const paths = sheets.map((_, at) => `sheet${at + 1}.xml`);
+  const types = paths.map(
+    (path) => `<Override PartName="/xl/${path}" ContentType="${TYPE}.worksheet+xml"/>`,
+  );
+  const names = sheets.map(
+    ([name], at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at + 1}"/>`,
+  );
   const parts = {
     "[Content_Types].xml": `<Types xmlns="${PACKAGE}/content-types">\
 <Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>\
 <Override PartName="/xl/workbook.xml" ContentType="${TYPE}.sheet.main+xml"/>\
-<Override PartName="/xl/sheet.xml" ContentType="${TYPE}.worksheet+xml"/></Types>`,
-    "_rels/.rels": relation("officeDocument", "xl/workbook.xml"),
-    "xl/_rels/workbook.xml.rels": relation("worksheet", "sheet.xml"),
+${types.join("")}</Types>`,
+    "_rels/.rels": relations("officeDocument", ["xl/workbook.xml"]),
+    "xl/_rels/workbook.xml.rels": relations("worksheet", paths),
     "xl/workbook.xml": `<workbook xmlns="${MAIN}" xmlns:r="${RELATIONS}">\
-<sheets><sheet name="Headcount" sheetId="1" r:id="r1"/></sheets></workbook>`,
-    "xl/sheet.xml": `<worksheet xmlns="${MAIN}">${columns}\
-<sheetData>${lines.join("")}</sheetData></worksheet>`,
+<sheets>${names.join("")}</sheets></workbook>`,
+    ...Object.fromEntries(sheets.map(([, cells], at) => [`xl/${paths[at]}`, sheet(cells)])),
   };
   return new Blob(zip(parts), { type: `${TYPE}.sheet` });
 }
 
-/** @param {string} type @param {string} target */
-function relation(type, target) {
-  return `<Relationships xmlns="${PACKAGE}/relationships">\
-<Relationship Id="r1" Type="${RELATIONS}/${type}" Target="${target}"/></Relationships>`;
+/** @param {Cell[][]} rows */
+function sheet(rows) {
+  const lines = rows.map((row, at) => `<row r="${at + 1}">${row.map(cell).join("")}</row>`);
+  const columns = '<cols><col min="1" max="1" width="36" customWidth="1"/></cols>';
+  return `<worksheet xmlns="${MAIN}">${columns}<sheetData>${lines.join("")}</sheetData></worksheet>`;
+}
+
+/** @param {string} type @param {string[]} targets */
+function relations(type, targets) {
+  const listed = targets.map(
+    (target, at) =>
+      `<Relationship Id="r${at + 1}" Type="${RELATIONS}/${type}" Target="${target}"/>`,
+  );
+  return `<Relationships xmlns="${PACKAGE}/relationships">${listed.join("")}</Relationships>`;
 }
 
 /** @param {Cell} value */

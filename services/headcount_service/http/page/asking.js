@@ -6,11 +6,12 @@
 const PATTERNS_A_REQUEST = 1000;
 
 /** The request behind the counts and fillers, without its queries. @param {Shown} shown */
-export function topRequest({ reading, k, wordsOnly, index }) {
+export function topRequest({ reading, k, wordsOnly, layer, index }) {
   return {
     ...reading,
     k,
     ...(wordsOnly && { words_only: true }),
+    ...(layer && { by: layer }),
     ...(1 in index.orders && { per_million: true }),
   };
 }

@@ -3,15 +3,15 @@
 import { button, fill, html } from "../shared/dom.js";
 import { savedToken } from "../shared/session.js";
 
-/** @param {string} route Also the client's method. @param {Record<string, unknown>} request */
-export function codeButtons(route, request) {
+/** @param {string} route @param {Record<string, unknown>} request @param method The client's. */
+export function codeButtons(route, request, method = route) {
   const [said, listing] = [
     html("span", { class: "faint", role: "status" }),
     html("pre", { tabindex: 0 }),
   ];
-  /** @param {typeof asCurl} write */
-  const copy = async (write) => {
-    const code = write(route, request, new URL(".", location.href).href.replace(/\/$/, ""));
+  /** @param {typeof asCurl} write @param {string} name */
+  const copy = async (write, name) => {
+    const code = write(name, request, new URL(".", location.href).href.replace(/\/$/, ""));
     fill(listing, code);
     try {
       await navigator.clipboard.writeText(code);
@@ -23,10 +23,17 @@ export function codeButtons(route, request) {
     }
   };
   const buttons = [
-    button("Copy as curl", () => copy(asCurl)),
-    button("Copy as Python", () => copy(asPython)),
+    button("Copy as curl", () => copy(asCurl, route)),
+    button("Copy as Python", () => copy(asPython, method)),
   ];
   return html("div", { class: "code" }, html("div", { class: "tools" }, buttons, said), listing);
+}
+
+/** Put away any code that is listed. Returns whether there was some. */
+export function closeCode() {
+  const parts = [...document.querySelectorAll(".code :is(pre, [role=status]):not(:empty)")];
+  for (const part of parts) part.replaceChildren();
+  return parts.length > 0;
 }
 
 /** @param {string} route @param {Record<string, unknown>} request @param {string} server */
@@ -44,13 +51,14 @@ function asCurl(route, request, server) {
 }
 
 /** @type {typeof asCurl} */
-function asPython(route, { queries, index, fingerprint, per_million: _, ...options }, server) {
+function asPython(method, { queries, sentences, index, fingerprint, ...options }, server) {
+  const batch = sentences ? "sentences" : "patterns";
   return `from headcount_client import Client
 
-patterns = ${literal(queries)}
+${batch} = ${literal(queries ?? sentences)}
 ${savedToken() ? "# The client reads your token from HEADCOUNT_TOKEN.\n" : ""}\
 with Client(${literal(server)}${keywords({ index, fingerprint })}) as client:
-    table = client.${route}(patterns${keywords(options)}).table()
+    table = client.${method}(${batch}${keywords(options)}).table()
 
 print(*table, sep="\\t")
 for row in zip(*(column.tolist() for column in table.values())):

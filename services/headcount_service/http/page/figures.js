@@ -24,14 +24,19 @@ export const versionOf = ({ name, fingerprint }) => `${name} ${fingerprint.slice
 export const longestIn = ({ text, orders }) =>
   text ? 256 : Math.max(...Object.keys(orders).map(Number));
 
+/** Those that fillers can be grouped by. @param {Index} index */
+export const layersOf = ({ text }) =>
+  Object.keys(text?.layers ?? {}).filter((name) => name !== "head");
+
 /** @param {Shown} shown */
-export function describe({ index, size }) {
+export function describe({ index, size, reading }) {
   const { name, orders, words, lowercase, fingerprint, text } = index;
   return [
     `${name}: ${formatNumber(words)} distinct tokens`,
     size &&
-      `rates are per million of ${figure(size.words, size.atLeast)} words, without punctuation`,
+      `rates are per million of ${figure(size.words, size.atLeast)} words${reading.where ? " in these documents" : ""}, without punctuation`,
     `patterns of ${text ? `up to ${longestIn(index)}` : Object.keys(orders).join(", ")} tokens`,
+    layersOf(index).length > 0 && `layers: ${layersOf(index).join(", ")}`,
     lowercase ? "lower-cased" : "case kept",
     describePruning(Object.values(orders)),
     `fingerprint ${fingerprint}`,

@@ -1,11 +1,15 @@
 // What fills a pattern, and its variants: a chart that can be saved.
 
 import { formatNumber, note } from "../shared/dom.js";
-import { saveButtons } from "../shared/saving.js";
+import { topRequest } from "./asking.js";
 import { barPicture, barTable } from "./charts.js";
-import { boundCell, figure, rate, versionOf } from "./figures.js";
+import { codeButtons } from "./code.js";
+import { boundCell, figure, rate } from "./figures.js";
+import { saveResult } from "./files.js";
+import { hasVariants } from "./notation.js";
+import { NO_VIEW, toSentences } from "./places.js";
 
-/** @import {Filler, Shown, Top} from "./types.js" */
+/** @import {Filler, Row, Shown, Top, View} from "./types.js" */
 
 /** @param {Top} counted */
 export const hasFillers = ({ top, total }) =>
@@ -14,23 +18,43 @@ export const hasFillers = ({ top, total }) =>
 /** @param {Filler} filler */
 export const fillerText = ({ fill }) => fill.join(" ") || "(nothing)";
 
-/**
- * @param {"filler" | "variant"} kind @param {string} pattern @param {Shown} shown
- * @param {Top} found
- */
-export function listing(kind, pattern, { index, size }, { top, total, distinct, atLeast }) {
-  const bars = top.map((filler) => ({
-    label: fillerText(filler),
-    value: Number(filler.count),
-    figures: [
-      figure(filler.count, filler.atLeast),
-      // A share of a total that may be short would mislead.
-      ...(atLeast ? [] : [`${((100 * Number(filler.count)) / Number(total)).toFixed(1)}%`]),
-      rate(filler.perMillion ?? 0),
-    ],
-    leadsTo: kind === "variant" ? { q: [filler.fill.join(" ")], view: null, of: null } : undefined,
-  }));
-  const headings = [kind, "count", ...(atLeast ? [] : ["share"]), ...(size ? ["per million"] : [])];
+/** @type {View} */
+export const variantsView = {
+  title: () => "Variants",
+  applies: ({ pattern, counted }) => Boolean(counted?.total) && hasVariants(pattern),
+  async load(row, shown, signal) {
+    const request = topRequest(shown);
+    const [found] = await shown.client.variants([row.pattern], shown.k, { ...request, signal });
+    const code = codeButtons("variants", { queries: [row.pattern], ...request });
+    return [...listing("variant", row, shown, found), code];
+  },
+};
+
+/** @param {"filler" | "variant"} kind @param {Row} row @param {Shown} shown @param {Top} found */
+export function listing(kind, row, shown, { top, total, distinct, atLeast }) {
+  const [{ pattern }, { index, size, layer }] = [row, shown];
+  const bars = top.map((filler) => {
+    const sentences = toSentences(row, shown, kind, filler.fill);
+    const byItself = kind === "variant" ? { ...NO_VIEW, q: [filler.fill.join(" ")] } : undefined;
+    return {
+      label: fillerText(filler),
+      value: Number(filler.count),
+      figures: [
+        figure(filler.count, filler.atLeast),
+        // A share of a total that may be short would mislead.
+        ...(atLeast ? [] : [`${((100 * Number(filler.count)) / Number(total)).toFixed(1)}%`]),
+        rate(filler.perMillion ?? 0),
+      ],
+      leadsTo: sentences ?? byItself,
+      figuresLeadTo: [sentences],
+    };
+  });
+  const headings = [
+    layer ? `${kind}, by ${layer}` : kind,
+    "count",
+    ...(atLeast ? [] : ["share"]),
+    ...(size ? ["per million"] : []),
+  ];
   const table = () => [
     [kind, "count", "count is", "per million", "pattern", "index", "fingerprint"],
     ...top.map((filler) => [
@@ -43,10 +67,18 @@ export function listing(kind, pattern, { index, size }, { top, total, distinct, 
       index.fingerprint,
     ]),
   ];
-  const caption = `Counts in ${versionOf(index)}, of ${figure(total, atLeast)} in all`;
+  const listed = `${formatNumber(top.length)} of ${figure(distinct, atLeast)} different ${kind}s`;
   return [
     barTable(headings, bars),
-    note(`${formatNumber(top.length)} of ${figure(distinct, atLeast)} different ${kind}s`),
-    saveButtons(`${kind}s`, { table, picture: () => barPicture(pattern, caption, bars) }),
+    note(
+      listed,
+      index.text ? ". Click one for its sentences." : ". This index keeps no sentences.",
+    ),
+    saveResult(`${kind}s`, shown, {
+      table,
+      details: { pattern, listed },
+      caption: `Counts, of ${figure(total, atLeast)} in all`,
+      picture: (captions) => barPicture(pattern, captions, bars),
+    }),
   ];
 }

@@ -1,6 +1,8 @@
 // What the count service replies, and what the page makes of it.
 
+import type { Changes } from "../shared/address.js";
 import type { Client } from "../shared/client/headcount.js";
+import type { Child } from "../shared/dom.js";
 
 export type Count = number | bigint;
 
@@ -12,11 +14,13 @@ export interface Index {
   words: number;
   lowercase: boolean;
   tokenizer: string | null;
-  text: object | null;
+  text: { fields: string[]; layers: Record<string, string[]> } | null;
 }
 
 export interface Server {
   indexes: Index[];
+  default?: string | null;
+  limits: { max_k: number };
 }
 
 export interface Filler {
@@ -41,6 +45,49 @@ export interface Collocate {
   wordCountAtLeast?: boolean;
   score: number;
   scoreApproximate?: boolean;
+}
+
+export interface Example {
+  tokens: string[];
+  start: number;
+  end: number;
+  joined: number[];
+  source: string;
+  fields?: Record<string, string | null>;
+}
+
+export interface Examples {
+  total: Count;
+  examples: Example[];
+  cursor: number;
+}
+
+export interface FieldValue {
+  value: string;
+  count: Count;
+  perMillion: number;
+  wordTotal: Count;
+}
+
+export interface Partner {
+  relation: string;
+  relationCount: Count;
+  partner: string;
+  partnerCount: Count;
+  count: Count;
+  score: number;
+  pattern: string;
+}
+
+export interface Score {
+  tokens: string[];
+  log10: number[];
+  lengths: number[];
+  unknown: boolean[];
+  total: number;
+  perplexity?: number;
+  model: "kneser-ney" | "stupid-backoff";
+  order: number;
 }
 
 export interface Counted extends Top {
@@ -79,6 +126,7 @@ export interface Reading {
   fingerprint: string;
   ignore_case?: boolean;
   tokenize?: boolean;
+  where?: Record<string, string[]>;
 }
 
 export interface Shown {
@@ -88,6 +136,10 @@ export interface Shown {
   reading: Reading;
   k: number;
   wordsOnly: boolean;
+  /** What fillers, variants and collocates are grouped by, if not by their words. */
+  layer?: string;
+  /** Known only if a row is a sentence, and the index can score. */
+  model?: Score["model"];
   rows: Row[];
   /** The denominator of the rates, if the index has one. */
   size?: { words: Count; atLeast?: boolean };
@@ -100,6 +152,20 @@ export interface Bar {
   /** The texts after the bar. */
   figures: string[];
   /** Below its row. */
-  remark?: import("../shared/dom.js").Child;
-  leadsTo?: import("../shared/address.js").Changes;
+  remark?: Child;
+  leadsTo?: Changes;
+  figuresLeadTo?: (Changes | undefined)[];
+}
+
+/** One of a card's tabs. */
+export interface View {
+  title(shown: Shown): string;
+  applies(row: Row, shown: Shown): boolean;
+  /** `offer` shows its controls, which stay if the request then fails. */
+  load(
+    row: Row,
+    shown: Shown,
+    signal: AbortSignal,
+    offer: (...controls: Child[]) => void,
+  ): Promise<Child>;
 }

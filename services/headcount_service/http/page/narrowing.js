@@ -1,0 +1,125 @@
+// The pattern that matches just the sentences behind one row of a table.
+
+import { Failure } from "../shared/task.js";
+import { windowOf } from "./collocates.js";
+import { expressionFor, unescaped } from "./notation.js";
+import { isSentenceMark, shapesOf, writtenShape } from "./shapes.js";
+
+/**
+ * @import {Shape, Slot} from "./shapes.js"
+ * @import {Shown} from "./types.js"
+ * @typedef {{pattern: string, where?: Record<string, string[]>}} Narrowed
+ * @typedef {object} Narrowing
+ * @property {string | null} view The one that lists such rows.
+ * @property {(picked: string[]) => string} label
+ * @property {(picked: string[], pattern: string, shown: Shown, signal: AbortSignal) => Promise<Narrowed>} narrow
+ */
+
+/** By the address's `only`. The row's own values are its `pick`. @type {Record<string, Narrowing>} */
+export const NARROWINGS = {
+  filler: {
+    view: null,
+    label: (fill) => `with the filler “${fill.join(" ")}”`,
+    narrow: fittingEachShape(withFiller),
+  },
+  variant: {
+    view: "variants",
+    label: (tokens) => `of the variant “${tokens.join(" ")}”`,
+    narrow: fittingEachShape(asVariant),
+  },
+  collocate: { view: "collocates", label: ([word]) => `with “${word}” nearby`, narrow: nearby },
+  word: {
+    view: "collocates",
+    label: ([word]) => `of “${word}” anywhere`,
+    narrow: async ([word = ""], _, shown) => ({ pattern: `[${testFor(word, shown)}]` }),
+  },
+  arc: {
+    view: "sketch",
+    label: ([pattern]) => `of ${pattern}`,
+    narrow: async ([pattern = ""]) => ({ pattern }),
+  },
+  value: {
+    view: "fields",
+    label: ([field, value]) => `where ${field} is ${value}`,
+    narrow: async ([field, value = ""], pattern, { reading }) => ({
+      pattern,
+      where: { ...reading.where, [field]: [value] },
+    }),
+  },
+};
+
+/**
+ * @param {(shape: Shape, picked: string[], shown: Shown) => (string | null)[] | null} fit
+ * Gives the narrowed slots, or a null where the shape can't have these values.
+ * @returns {Narrowing["narrow"]}
+ */
+function fittingEachShape(fit) {
+  return async (picked, pattern, shown, signal) => {
+    const ways = (await shapesOf(pattern, shown, signal))
+      .map((shape) => fit(shape, picked, shown))
+      .filter((slots) => slots?.length && !slots.includes(null))
+      .map((slots) => slots?.join(" ") ?? "");
+    if (!ways.length) throw new Failure("The pattern has no such match.", "");
+    return { pattern: anyOf(ways) };
+  };
+}
+
+/** @param {Shape} shape @param {string[]} fill @param {Shown} shown */
+function withFiller(shape, fill, shown) {
+  if (shape.filter((slot) => slot.role !== "fixed").length !== fill.length) return null;
+  let next = 0;
+  return shape.map((slot) =>
+    slot.role === "fixed" ? slot.written : holding(slot, fill[next++], shown),
+  );
+}
+
+/** @param {Shape} shape @param {string[]} variant @param {Shown} shown */
+function asVariant(shape, variant, shown) {
+  const rest = [...variant];
+  const slots = shape.map((slot) => {
+    const taken = rest.splice(0, slot.tokens?.length ?? 1);
+    const text = unescaped(taken.join(" "));
+    if (!taken.length || (taken[0] === "*") !== (slot.role === "wildcard")) return null;
+    if (slot.role === "term") return holding(slot, text, shown);
+    return !slot.tokens || isAlike(slot.tokens.join(" "), text) ? slot.written : null;
+  });
+  return rest.length ? null : slots;
+}
+
+const isAlike = (/** @type {string} */ one, /** @type {string} */ other) =>
+  one.localeCompare(other, "en", { sensitivity: "base" }) === 0;
+
+/** The server then tells whether the value passes the slot's own test.
+ * @param {Slot} slot @param {string} value @param {Shown} shown
+ */
+function holding({ role, written, test }, value, shown) {
+  if (isSentenceMark(value)) return role === "wildcard" || written === value ? value : null;
+  if (role === "wildcard") return `[${testFor(value, shown)}]`;
+  return test ? `[${testFor(value, shown)} & (${test})]` : null;
+}
+
+/** Rows keep their spellings apart, even where the pattern ignores case.
+ * @param {string} value @param {Shown} shown
+ */
+function testFor(value, { layer, reading }) {
+  const expression = expressionFor(value);
+  return `${layer ?? "word"}="${reading.ignore_case ? `(?-i:${expression})` : expression}"`;
+}
+
+/** @type {Narrowing["narrow"]} */
+async function nearby([word = ""], pattern, shown, signal) {
+  const shapes = await shapesOf(pattern, shown, signal);
+  const { left, right } = windowOf(shapes, shown);
+  const [node, collocate] = [anyOf(shapes.map(writtenShape)), `[${testFor(word, shown)}]`];
+  const ways = [
+    left ? [`${collocate} *{0,${left - 1}} ${node}`] : [],
+    right ? [`${node} *{0,${right - 1}} ${collocate}`] : [],
+  ];
+  return { pattern: anyOf(ways.flat()) };
+}
+
+/** @param {string[]} ways */
+function anyOf(ways) {
+  const distinct = [...new Set(ways)];
+  return distinct.length === 1 ? distinct[0] : `(${distinct.join(" | ")})`;
+}
