@@ -15,6 +15,7 @@ from tests.http.count_page import ask, asked_sheet, box, follow, labels, run_cop
 from tests.http.treebank import SENTENCES, build_treebank, word_total
 
 RAW = ["I can't go (yet).", "I won't go home.", "We can't go, they said.", "We can go."] * 6
+RAW += ["It is No. 5 now.", "It is No. 5 now.", "It is no. Go.", "It is No. Go."]
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,7 @@ def test_a_filler_leads_to_its_sentences_and_escape_leads_back(page, visit):
         {"q": "(raised|lost) new{0,1} big", "view": "collocates", "left": 1, "right": 2},
         {"q": "can't|won't go *", "index": "raw"},
         {"q": "I|We can't *{0,1} \\(|,", "index": "raw", "view": "variants"},
+        {"q": "is No. *{0,1}", "index": "raw", "view": "variants"},
         {"q": "can't|won't go", "index": "raw", "view": "collocates"},
     ],
     ids=lambda address: address["q"],

@@ -78,9 +78,9 @@ export function button(label, action, attributes = {}) {
 
 /**
  * Scroll no further than it takes to show the element's top, and this share of the window below it.
- * @param {Element} element
+ * @param {Element} element @param {number} share
  */
-export function reveal(element, share = 1) {
+export function reveal(element, share) {
   const { top, height } = element.getBoundingClientRect();
   const hidden = top + Math.min(height, share * innerHeight) - innerHeight;
   scrollBy(0, top < 0 ? Math.floor(top) : Math.max(0, Math.floor(hidden)));

@@ -17,8 +17,14 @@ import { viewsOf } from "./views.js";
 
 // Words that never occur together are more likely a sentence than a phrase, from so many on.
 const WORDS_OF_A_SENTENCE = 6;
+// Of the window. On a large one, the switches then stay in sight.
+const SHARE_FOR_A_CARD = 0.7;
+const PHONE = matchMedia("(max-width: 40rem)");
 
 export const viewTask = new Task();
+
+/** @param {Element} made */
+export const revealCard = (made) => reveal(made, PHONE.matches ? 1 : SHARE_FOR_A_CARD);
 
 /** @param {Row} row @param {Shown} shown @param {boolean} isChosen */
 export function card(row, shown, isChosen) {
@@ -63,7 +69,7 @@ export function card(row, shown, isChosen) {
     viewTask.run("Looking…", async (signal) => {
       fill(body, await open.load(row, shown, signal, (...offered) => fill(controls, ...offered)));
       // The status must be gone first, since it takes room.
-      requestAnimationFrame(() => made.isConnected && reveal(made));
+      requestAnimationFrame(() => made.isConnected && revealCard(made));
     });
   } else if (isFilled && counted) {
     fill(body, listing("filler", row, shown, counted));

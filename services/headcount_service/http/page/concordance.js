@@ -31,8 +31,8 @@ const ORDERS = {
 export function pickedRow() {
   const [only, picked] = [readAddress().get("only") ?? "", readAddress().getAll("pick")];
   if (!Object.hasOwn(NARROWINGS, only)) return null;
-  const { view, label, narrow } = NARROWINGS[only];
-  return { picked, narrow, label: label(picked), back: { ...NO_SENTENCES, view } };
+  const { view, label, caveat, narrow } = NARROWINGS[only];
+  return { picked, narrow, caveat, label: label(picked), back: { ...NO_SENTENCES, view } };
 }
 
 /** @type {View} */
@@ -65,6 +65,7 @@ export const examplesView = {
         page > 1 && link({ page: page - 1 }, "Previous", { id: "previous" }),
         offset + A_PAGE < total && link({ page: page + 1 }, "Next", { id: "next" }),
       ),
+      part?.caveat && note(part.caveat),
       total > MOST_SAVED &&
         note(
           `The spreadsheet has ${saved}. The command “headcount examples --all” gives them all.`,

@@ -3,7 +3,7 @@
 import { Failure } from "../shared/task.js";
 import { windowOf } from "./collocates.js";
 import { expressionFor, unescaped } from "./notation.js";
-import { isSentenceMark, shapesOf, writtenShape } from "./shapes.js";
+import { isSentenceMark, shapesOf, termForToken, writtenShape } from "./shapes.js";
 
 /**
  * @import {Shape, Slot} from "./shapes.js"
@@ -12,6 +12,7 @@ import { isSentenceMark, shapesOf, writtenShape } from "./shapes.js";
  * @typedef {object} Narrowing
  * @property {string | null} view The one that lists such rows.
  * @property {(picked: string[]) => string} label
+ * @property {string} [caveat] Why there may be fewer matches than the row's count.
  * @property {(picked: string[], pattern: string, shown: Shown, signal: AbortSignal) => Promise<Narrowed>} narrow
  */
 
@@ -27,7 +28,12 @@ export const NARROWINGS = {
     label: (tokens) => `of the variant “${tokens.join(" ")}”`,
     narrow: fittingEachShape(asVariant),
   },
-  collocate: { view: "collocates", label: ([word]) => `with “${word}” nearby`, narrow: nearby },
+  collocate: {
+    view: "collocates",
+    label: ([word]) => `with “${word}” nearby`,
+    caveat: "A stretch that holds two such pairs is listed once.",
+    narrow: nearby,
+  },
   word: {
     view: "collocates",
     label: ([word]) => `of “${word}” anywhere`,
@@ -77,13 +83,21 @@ function withFiller(shape, fill, shown) {
 function asVariant(shape, variant, shown) {
   const rest = [...variant];
   const slots = shape.map((slot) => {
-    const taken = rest.splice(0, slot.tokens?.length ?? 1);
-    const text = unescaped(taken.join(" "));
-    if (!taken.length || (taken[0] === "*") !== (slot.role === "wildcard")) return null;
-    if (slot.role === "term") return holding(slot, text, shown);
-    return !slot.tokens || isAlike(slot.tokens.join(" "), text) ? slot.written : null;
+    if (!rest.length || (rest[0] === "*") !== (slot.role === "wildcard")) return null;
+    if (slot.tokens) return takeFixed(slot.tokens.join(""), rest);
+    const token = unescaped(rest.shift() ?? "");
+    return slot.role === "term" ? holding(slot, token, shown) : slot.written;
   });
   return rest.length ? null : slots;
+}
+
+/** Take the tokens that spell a fixed word. `No.` is one in some variants, and two in others.
+ * @param {string} word @param {string[]} rest
+ */
+function takeFixed(word, rest) {
+  const taken = [];
+  while (rest.length && !isAlike(taken.join(""), word)) taken.push(unescaped(rest.shift() ?? ""));
+  return isAlike(taken.join(""), word) ? writtenShape(taken.map(termForToken)) : null;
 }
 
 const isAlike = (/** @type {string} */ one, /** @type {string} */ other) =>

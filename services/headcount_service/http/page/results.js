@@ -2,7 +2,7 @@
 
 import { go, numberIn, readAddress } from "../shared/address.js";
 import { byId, fill, html, reveal } from "../shared/dom.js";
-import { card } from "./card.js";
+import { card, revealCard } from "./card.js";
 import { closeCode } from "./code.js";
 import { pickedRow } from "./concordance.js";
 import { overview } from "./overview.js";
@@ -26,7 +26,7 @@ export function showResults(shown) {
   const all = rows.length > 1 && overview(rows, shown, areFew);
   fill(byId("results"), areFew && all, html("div", { id: "cards" }, cards), !areFew && all);
   const chosenCard = cards[carded.indexOf(chosen)];
-  if (chosenCard) reveal(chosenCard);
+  if (chosenCard) revealCard(chosenCard);
   else if (rows.length) reveal(byId("results"), SHARE_FOR_AN_ANSWER);
 }
 

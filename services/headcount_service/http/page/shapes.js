@@ -78,7 +78,7 @@ const shapeOfChoice = ({ text, isGlob, expression }, split) =>
 const term = (test) => ({ role: "term", written: `[${test}]`, test });
 
 /** @param {string} token @returns {Slot} */
-const termForToken = (token) =>
+export const termForToken = (token) =>
   isSentenceMark(token)
     ? { role: "term", written: token.toUpperCase() }
     : term(`word="${expressionFor(token)}"`);
