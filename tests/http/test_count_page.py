@@ -289,6 +289,8 @@ def test_signing_out_and_a_revoked_token_clear_the_page(page, news, pruned, tmp_
         page.get_by_role("button", name="Sign out").click()
         page.get_by_role("button", name="Sign in").click()
         sign_in(page, wide)
+        expect(page.locator("#about")).to_contain_text("news:")
+        page.goto(f"{server.url}/?q=raising+*&index=news")
         expect(labels(page).first).to_have_text("money")
         expect(page.locator("#examples a")).to_have_count(4)
         revoke_token(tokens, "wide")
