@@ -80,7 +80,7 @@ def query(
     with headcount.connect(counts, index=index) as client:
         if by and not (top or variants) and _is_layer(client, by):
             top = _FILLERS_OF_A_LAYER
-        check_words_only(words_only, top)
+        check_words_only(words_only, top or variants)
         if wide and (not by or top or variants):
             raise HeadcountError("--wide goes with --by FIELD, and not with fillers or variants")
         if by and not (top or variants):
@@ -94,7 +94,7 @@ def query(
         if top:
             lists.append(given.ask(client.top, top, words_only=words_only, **listing))
         if variants:
-            lists.append(given.ask(client.variants, variants, **listing))
+            lists.append(given.ask(client.variants, variants, words_only=words_only, **listing))
         if not in_rows:
             found: Answer = given.ask(client.explain, per_million=per_million, documents=documents)
         elif lists and not documents:

@@ -135,12 +135,14 @@ class Calls:
         queries: Iterable[Query],
         k: int = 20,
         *,
+        words_only: bool = False,
         per_million: bool = False,
         by: str | None = None,
         **options: Unpack[Options],
     ) -> Steps[Variants]:
         """Each query's count by word form, alternative and length of gap: the k commonest."""
         fields: Reply = {"k": int(k), "per_million": per_million, "by": by}
+        fields["words_only"] = words_only or None
         return self._ask(Variants, "variants", queries, options, **fields)
 
     @call

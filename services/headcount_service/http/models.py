@@ -55,7 +55,7 @@ def reply_model(question: type[Question]) -> type[BaseModel]:
                 meaning = "Query i has the rows from offsets[i] up to offsets[i + 1]."
                 reply[column.rows] = list[int], Field([], description=meaning)
     if row:
-        result[rows] = _list_of(create_model(f"{name}Row", **row)), ...
+        result[rows] = _list_of(create_model(f"{name}Row", **row)), Field(default_factory=list)
     if result:
         reply[results] = _list_of(create_model(f"{name}Result", **result)), ...
     if question.BATCH:
