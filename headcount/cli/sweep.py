@@ -72,7 +72,7 @@ def sweep(
     from headcount_service.indexing import BuildSettings, Format
 
     check_output(out, as_json, [queries, *files])
-    check_words_only(words_only, top)
+    check_words_only(words_only, top or variants)
     if top and variants and any(f == Path("-") or f.is_fifo() for f in files):
         raise HeadcountError("--top with --variants reads the counts twice, so give them as files")
     settings = BuildSettings(
@@ -98,7 +98,7 @@ def sweep(
                 settings.reading(Format(format)),
                 k=k,
                 variants=kind is Variants,
-                words_only=words_only and kind is Tops,
+                words_only=words_only,
                 allow_repeats=allow_repeats,
                 progress=progress,
                 note=note_once,

@@ -20,7 +20,7 @@ from tests.http.browser import (
     sign_in,
     through_libreoffice,
 )
-from tests.http.corpus import LINES, NGRAMS, WORDS, plain_http, served
+from tests.http.corpus import LINES, NGRAMS, WORDS, served
 from tests.http.count_page import ask, box, follow, labels, run_copied
 from tests.support.servers import ServerProcess
 
@@ -139,16 +139,13 @@ def test_the_window_of_collocates_allows_for_alternatives_of_several_tokens(page
         expect(page.get_by_label("Words after").locator("option")).to_have_text(["0", "1", "2"])
 
 
-def test_the_default_index_is_chosen_unless_the_address_names_one(opened, site):
-    def with_a_default(route):
-        route.fulfill(json=listed | {"default": "pruned"})
-
-    with plain_http(*site) as http:
-        listed = http.get("/v1/indexes").json()
-    opened.route("**/v1/indexes", with_a_default)
-    for address, name in ("", "pruned"), ("?index=text", "text"):
-        opened.goto(f"{site[0]}/{address}")
-        expect(opened.get_by_label("Index")).to_have_value(name)
+def test_the_default_index_is_chosen_unless_the_address_names_one(page, news, pruned):
+    with served(news, pruned, default_index="pruned") as (url, token):
+        page.goto(url)
+        sign_in(page, token)
+        expect(page.get_by_label("Index")).to_have_value("pruned")
+        page.goto(f"{url}/?index=news")
+        expect(page.get_by_label("Index")).to_have_value("news")
 
 
 def test_raw_text_is_asked_as_typed_unless_literally(page, make_index):
