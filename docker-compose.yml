@@ -1,4 +1,5 @@
-# A lab's server: `docker compose up --detach`. The manual is docs/server.md.
+# A lab's server: `docker compose up --detach`. The manual is docs/containers.md.
+# It needs Compose 2.24 or later, for `required` under `env_file`.
 name: headcount
 
 x-confined: &confined
@@ -52,6 +53,8 @@ services:
     <<: *server
     command: >-
       headcount-stack counts /state/indexes --host 0.0.0.0 --port 8470 --tokens /state/tokens.json
+    environment:
+      INDEX_NAME: ${INDEX_NAME:-main}
     deploy:
       replicas: ${REPLICAS:-2}
     volumes:
@@ -83,7 +86,7 @@ services:
   proxy:
     <<: *confined
     build: { context: ., target: proxy }
-    command: nginx -e stderr -c /etc/headcount/nginx.conf
+    command: sh /etc/headcount/headcount-proxy
     restart: unless-stopped
     stop_grace_period: 70s
     read_only: true

@@ -1,8 +1,12 @@
 """docker-compose.yml: what it declares, and its commands and nginx run as local processes."""
 
+import json
 import lzma
 import re
 import socket
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -44,6 +48,33 @@ def count_in_the_starters_table(pattern):
         f"(?m)^{pattern}\t(\\d+)$", lzma.decompress(COUNTS_FILE.read_bytes()).decode()
     )
     return sum(map(int, rows))
+
+
+def test_long_addresses_are_answered_as_without_nginx(tmp_path):
+    with Stack(tmp_path, REPLICAS="1") as stack:
+        token, replica = stack.token, stack.addresses["counts", 0]
+        places = [stack.counts_url, f"{stack.parse_url}/counts"]
+        places.append(stack.counts_url.replace("127.0.0.1", replica))
+
+        def ask(url, queries=1, header=""):
+            """httpx refuses to send so long an address."""
+            place = urlsplit(url)
+            path = f"{place.path}/v1/counts?" + "&".join(["q=protect+*+from"] * queries)
+            with closing(HTTPConnection(place.netloc)) as connection:
+                headers = {"authorization": f"Bearer {token}", "x-padding": header}
+                connection.request("GET", path, headers=headers)
+                reply = connection.getresponse()
+                body = json.load(reply)
+            return reply.status, body["error"]["code"] if "error" in body else len(body["counts"])
+
+        for url in places:
+            assert ask(url, 800) == (200, 800)
+            assert ask(url, 7000) == (200, 7000)
+            assert ask(url, 8000) == ask(url, header="x" * 140_000) == (431, "headers_too_large")
+
+        with plain_http(stack.parse_url, token) as parser:
+            moved = parser.get("/counts?q=a", headers={"host": "localhost:9"})
+        assert (moved.status_code, moved.headers["location"]) == (301, "/counts/?q=a")
 
 
 def test_the_stack_from_no_data_to_a_labs_own_model(tmp_path, dockers_proxy):

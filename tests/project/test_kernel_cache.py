@@ -2,6 +2,8 @@
 
 import ast
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -93,3 +95,53 @@ def test_the_parser_and_the_service_do_not_compile_each_other():
         reached = {source for file in files for source in imported_files(file, "")}
         assert ROOT / "common/headcount_common/kernels/__init__.py" in reached
         assert not [source for source in reached if source.is_relative_to(ROOT / theirs)]
+
+
+SUMMING = """
+import numpy as np
+from headcount_common.kernels import kernel
+
+@kernel
+def shifted_sum(row):
+    total = np.uint64(0)
+    for place in range(len(row)):
+        total += row[place] >> np.uint64(place & 7)
+    return total
+
+print(shifted_sum(np.full(800, 128, "u8")), "compiled" if shifted_sum.stats.cache_misses else "loaded")
+"""
+# The machine code of the shift in AVX2.
+VPSRLVQ = re.compile(rb"\xc4[\x02-\xe2][\x80-\xff]\x45")
+ON_X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 machine")
+WITH_QEMU = pytest.mark.skipif(not shutil.which("qemu-x86_64-static"), reason="needs QEMU")
+
+
+def sum_on(folder, *emulator, **variables):
+    """The sum, whether it was compiled, and the cache's files that it used."""
+    (folder / "summing.py").write_text(SUMMING)
+    for path in folder.glob("headcount/kernels/*"):
+        os.utime(path, (0, 0))
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder)} | variables
+    command = [*emulator, sys.executable, "summing.py"]
+    said = subprocess.check_output(command, cwd=folder, env=environment, text=True)
+    return said.strip(), {p for p in folder.glob("headcount/kernels/*") if p.stat().st_mtime}
+
+
+def test_a_generic_kernel_is_loaded_by_any_processor_and_a_native_one_is_not(tmp_path):
+    assert sum_on(tmp_path)[0] == "25500 compiled"
+    assert sum_on(tmp_path, NUMBA_CPU_NAME="generic")[0] == "25500 compiled"
+    assert sum_on(tmp_path, NUMBA_CPU_FEATURES="")[0] == "25500 loaded"
+
+
+@ON_X86
+@WITH_QEMU
+def test_each_processor_loads_the_best_generic_kernel_that_it_can_run(tmp_path):
+    def emulated(processor, **variables):
+        return sum_on(tmp_path, "qemu-x86_64-static", "-cpu", processor, **variables)
+
+    said, stored = emulated("Nehalem", NUMBA_CPU_NAME="generic")
+    assert (said, len(stored)) == ("25500 compiled", 2)
+    [with_avx2] = [path for path in stored if VPSRLVQ.search(path.read_bytes())]
+    assert emulated("Haswell") == ("25500 loaded", {with_avx2})
+    for lacking in ("Nehalem", "Haswell,-bmi2"):
+        assert emulated(lacking) == ("25500 loaded", stored - {with_avx2})

@@ -106,14 +106,16 @@ class Stack:
 
     def start(self, name: str, copy: int = 0, instead: dict[str, str] | None = None) -> None:
         """Any container but the proxy gets a new address, as it may under Docker."""
+        command = self.services[name]["command"]
         if name == "proxy":
+            # Its own command would ask this machine's name server, on port 53.
+            command = ["nginx", "-e", "stderr", "-c", "/etc/headcount/nginx.conf"]
             (self.folder / "nginx.conf").write_text(self._nginx_configuration())
         else:
             self.addresses[name, copy] = next(self._unused_addresses)
             self._write_hosts()
             self._name_server.process.send_signal(signal.SIGHUP)
-        command = self._local(name, copy, self.services[name]["command"])
-        command = [(instead or {}).get(word, word) for word in command]
+        command = [(instead or {}).get(word, word) for word in self._local(name, copy, command)]
         self.running[name, copy] = ServerProcess(*command, env=self._environment(name))
         self._stopping.callback(self.running[name, copy].stop)
 
@@ -168,7 +170,7 @@ class Stack:
         places = {
             r"\b847[01]\b": self._free_port,
             r"listen ": "listen 127.0.0.1:",
-            r"resolver \S+": f"resolver 127.0.0.1:{self._names_port}",
+            r"resolver [\d.:]+": f"resolver 127.0.0.1:{self._names_port}",
             r" /tmp/": f" {self.folder}/tmp/",
             r"/dev/stdout": f"{self.folder}/access.log",
         }

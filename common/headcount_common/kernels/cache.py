@@ -23,6 +23,7 @@ from numba.core import caching, compiler, serialize, sigutils
 from numba.core.runtime import _nrt_python
 
 from headcount_common.cache_folders import cache_folders
+from headcount_common.kernels.processors import Processor, processor_of, runnable_on
 from headcount_common.kernels.sources import sources_digest
 
 # Room for about ten versions of every kernel.
@@ -41,9 +42,10 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._sources = sources_digest(Path(function.__code__.co_filename), package.split(".")[0])
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        name = self._file_name(signature, context.codegen())
-        for folder in FOLDERS:
-            if stored := _load(folder / name):
+        processors = runnable_on(processor_of(context.codegen()))
+        names = (self._file_name(signature, processor) for processor in processors)
+        for path in (folder / name for name in names for folder in FOLDERS):
+            if stored := _load(path):
                 arguments, symbols, compiled = pickle.loads(stored)
                 # Two types can have one name.
                 if arguments == _arguments(signature):
@@ -55,19 +57,20 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         # Such code holds addresses in this process.
         if compiled.library.has_dynamic_globals:
             return
-        symbols = compiled.library.outer_symbols()
-        # The annotation is a listing of the source with its types, which nobody reads.
-        reduced = compiled._replace(type_annotation=None)._reduce()
-        stored = serialize.dumps((_arguments(signature), symbols, reduced))
-        with suppress(OSError):
-            _make_room(FOLDERS[-1])
-            _save(FOLDERS[-1] / self._file_name(signature, compiled.codegen), stored)
+        for library in compiled.library, *compiled.library.for_other_processors:
+            # The annotation is a listing of the source with its types, which nobody reads.
+            reduced = compiled._replace(library=library, type_annotation=None)._reduce()
+            stored = serialize.dumps((_arguments(signature), library.outer_symbols(), reduced))
+            name = self._file_name(signature, processor_of(library.codegen))
+            with suppress(OSError):
+                _make_room(FOLDERS[-1])
+                _save(FOLDERS[-1] / name, stored)
 
-    def _file_name(self, signature: Any, codegen: Any) -> str:
+    def _file_name(self, signature: Any, processor: Processor) -> str:
         function = self._function
         captured = [serialize.dumps(cell.cell_contents) for cell in function.__closure__ or ()]
         code = self._sources, function.__code__.co_firstlineno, captured
-        target = _TOOLS, codegen.magic_tuple(), numba.config.BOUNDSCHECK, numba.config.OPT
+        target = _TOOLS, processor, numba.config.BOUNDSCHECK, numba.config.OPT
         key = ascii((code, list(map(str, _arguments(signature))), target))
         digest = hashlib.sha256(key.encode()).hexdigest()[:32]
         return f"{function.__module__}.{function.__name__}-{digest}"

@@ -4,13 +4,15 @@ Left alone, numba does both for each function, its own `np.zeros` or `min` too, 
 each caller.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import binding as llvm
 from llvmlite import ir
 from numba.core import codegen
+
+from headcount_common.kernels.processors import other_generators
 
 
 @contextmanager
@@ -28,6 +30,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     _is_emitted = False
     _shared_module: Any
+    for_other_processors: Sequence["_Library"] = ()
 
     def finalize(self) -> None:
         self._finalized = True
@@ -64,6 +67,18 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _emit(self) -> None:
         self._codegen._check_llvm_bugs()
         self._link_into(self._final_module)
+        self.for_other_processors = list(map(self._copy_for, other_generators(self._codegen)))
+        self._make_machine_code()
+
+    def _copy_for(self, generator: Any) -> "_Library":
+        """Typing and lowering, which take most of the time, are the same for every processor."""
+        copy = _Library(generator, self.name)
+        copy.enable_object_caching()
+        copy._final_module = self._final_module.clone()
+        copy._make_machine_code()
+        return copy
+
+    def _make_machine_code(self) -> None:
         self._optimize_final_module()
         self._final_module.verify()
         self._finalize_final_module()

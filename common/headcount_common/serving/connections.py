@@ -62,7 +62,10 @@ class Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._is_in_body, self._room = True, self._settings.max_header_bytes
         self._end_deadline()
+        # httptools can't parse an address of over 65,535 bytes, so it is spared the query.
+        self.url, _, query = self.url.partition(b"#")[0].partition(b"?")
         super().on_headers_complete()
+        self.scope["query_string"] = query
         if self.scope["method"] == "POST":
             self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
 
