@@ -6,6 +6,7 @@ name server's. Nothing on this machine's own network changes.
 
 import itertools
 import json
+import re
 import shlex
 import subprocess
 import uuid
@@ -21,7 +22,7 @@ from tests.install.images import NAME_SERVER, Images, run
 from tests.support.servers import SECONDS_TO_START, wait_until
 from tests.support.stack import PATH, compose_services
 
-_DOCKER_RUN = "docker compose run --rm "
+_DOCKER_RUN = re.compile(r"docker compose run --rm (?:-T )?(\w+) ?(.*)")
 
 
 class Server(NamedTuple):
@@ -78,9 +79,10 @@ class Containers:
 
     def run_as_documented(self, line: str) -> str:
         """A `docker compose run` from the manual. The shell sees to its redirections."""
-        service, command = line.removeprefix(_DOCKER_RUN).removeprefix("-T ").split(" ", 1)
-        words = self._command(service, self._network, ["sh", "-c", '"$@"', "sh"])
-        return run("sh", "-c", f"{shlex.join(words)} {command}", cwd=self.folder)
+        service, command = _DOCKER_RUN.fullmatch(line).groups()
+        words = self._command(service, self._network, ["env"] if command else ())
+        script = f"exec 2>&1; {shlex.join(words)} {command}"
+        return run("sh", "-c", script, cwd=self.folder, stdin=subprocess.DEVNULL)
 
     def ask(self, port: int, path: str, token: str, body: dict | None = None) -> dict:
         """The reply from nginx."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from tests.support.stack import PATH, missing_programs
 
 DEBIAN_RELEASE = "bookworm"  # Its Python is 3.11.
-_PROGRAMS = ("buildah", "busybox", "curl", "debootstrap", "ip")
+_PROGRAMS = ("buildah", "busybox", "curl", "debootstrap", "ip", "qemu-x86_64-static")
 _PIP_SETTINGS = ("index-url", "proxy", "trusted-host", "default-timeout", "timeout")
 NAME_SERVER = "192.0.2.1"
 _CERTIFICATES = "/etc/pip.crt"

@@ -122,6 +122,7 @@ def sum_on(folder, *emulator, **variables):
     for path in folder.glob("headcount/kernels/*"):
         os.utime(path, (0, 0))
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder)} | variables
+    environment.pop("OPENBLAS_CORETYPE", None)  # It would name a processor that isn't emulated.
     command = [*emulator, sys.executable, "summing.py"]
     said = subprocess.check_output(command, cwd=folder, env=environment, text=True)
     return said.strip(), {p for p in folder.glob("headcount/kernels/*") if p.stat().st_mtime}

@@ -1,5 +1,6 @@
 """Builds that are split into many tasks, killed, and spread over a cluster."""
 
+import json
 import os
 import random
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -26,7 +28,6 @@ from headcount_service.indexing import (
 from tests.service import brute_force
 from tests.service.asking import Index
 from tests.support.servers import TALKATIVE_HEADCOUNT, wait_until
-from tests.support.stack import free_ports
 
 OPTIONS = {"tokenized": True, "order": 3}
 
@@ -210,19 +211,33 @@ def test_a_killed_pool_leaves_no_worker_and_resumes(corpus, tmp_path):
 def cluster(tmp_path):
     """A scheduler's address, and the processes: the scheduler's, then two workers'."""
     distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
-    [port] = free_ports(1)
-    address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m"]
-    local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-    scheduler = [*dask, "distributed.cli.dask_scheduler", f"--port={port}", *local]
-    worker = [*dask, "distributed.cli.dask_worker", address, *local, "--no-nanny", "--nthreads=1"]
-    worker += [f"--local-directory={tmp_path}"]
-    processes = [
-        subprocess.Popen(c, stderr=subprocess.DEVNULL) for c in (scheduler, worker, worker)
-    ]
-    try:
+    log, scheduler_file, processes = tmp_path / "dask.log", tmp_path / "scheduler.json", []
+
+    def start(program, *options):
+        local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        command = [sys.executable, "-m", f"distributed.cli.{program}", *options, *local]
+        with log.open("ab") as file:
+            processes.append(subprocess.Popen(command, stderr=file))
+
+    def announced_address():
+        assert processes[0].poll() is None, f"the scheduler stopped:\n{log.read_text()}"
+        with suppress(FileNotFoundError, json.JSONDecodeError):
+            return json.loads(scheduler_file.read_text())["address"]
+
+    def start_all():
+        start("dask_scheduler", "--port=0", f"--scheduler-file={scheduler_file}")
+        address = wait_until(announced_address, 120)
+        options = "--no-nanny", "--nthreads=1", f"--local-directory={tmp_path}"
+        for _ in range(2):
+            start("dask_worker", address, *options)
         with distributed.Client(address, timeout=120, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, processes
+        return address
+
+    try:
+        yield start_all(), processes
+    except OSError as error:
+        pytest.fail(f"the cluster did not start: {error}\n{log.read_text()}")
     finally:
         for process in processes:
             process.kill()
