@@ -108,7 +108,8 @@ def shifted_sum(row):
         total += row[place] >> np.uint64(place & 7)
     return total
 
-print(shifted_sum(np.full(800, 128, "u8")), "compiled" if shifted_sum.stats.cache_misses else "loaded")
+total = shifted_sum(np.full(800, 128, "u8"))
+print(total, "compiled" if shifted_sum.stats.cache_misses else "loaded")
 """
 # The machine code of the shift in AVX2.
 VPSRLVQ = re.compile(rb"\xc4[\x02-\xe2][\x80-\xff]\x45")
