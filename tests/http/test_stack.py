@@ -70,7 +70,8 @@ def test_long_addresses_are_answered_as_without_nginx(tmp_path):
         for url in places:
             assert ask(url, 800) == (200, 800)
             assert ask(url, 7000) == (200, 7000)
-            assert ask(url, 8000) == ask(url, header="x" * 140_000) == (431, "headers_too_large")
+            for queries, padding in [(8000, 0), (1, 140_000), (7000, 100_000), (7000, 11_950)]:
+                assert ask(url, queries, "x" * padding) == (431, "headers_too_large")
 
         with plain_http(stack.parse_url, token) as parser:
             moved = parser.get("/counts?q=a", headers={"host": "localhost:9"})

@@ -32,7 +32,7 @@ def run(*command: object, **options) -> str:
 def unmet_needs() -> list[str]:
     unmet = missing_programs() + [name for name in _PROGRAMS if not shutil.which(name, path=PATH)]
     if not shutil.which("apt-get") or not _debian_mirror():
-        return [*unmet, "a Debian mirror in apt's sources"]
+        return [*unmet, "Debian, after `apt-get update`"]
     if os.geteuid() or subprocess.call(["unshare", "--mount", "--net", "true"]):
         unmet.append("root's right to make namespaces")
     return unmet

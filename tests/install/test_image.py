@@ -8,7 +8,6 @@ import subprocess
 
 import pytest
 
-from tests.http.corpus import LINES
 from tests.install.containers import Containers
 from tests.install.images import Images, run, unmet_needs
 from tests.install.kernels import called_from_python
@@ -19,13 +18,18 @@ KERNELS = "home/headcount/kernels/headcount/kernels"
 # Python calls it only to train a network, and the image has no PyTorch.
 LEFT_OUT = {"headcount_parser.decoding.spans.span_number"}
 MAIN = "/state/indexes/main"
+JANUARY = "".join(
+    f"The {who} is raising {what} from investors. Nobody had expected it to want {what}.\n\n"
+    for who in ("bank", "city", "school", "team")
+    for what in ("money", "funds")
+)
 # Other files, options and sizes than those of deploy/compile-kernels.
 NEXT_STEPS = f"""
 cd "$(mktemp -d)"
 headcount build /data/february --out lowered --lowercase --order 3 --workers 2 --memory 1G
 headcount build /data/train.conllu --out arcs --arcs
 headcount build /data/train.conllu --out layered --annotate --keep-text
-headcount import {MAIN} layered --out merged --allow-repeats --drop-text
+headcount import {MAIN} lowered --out merged --lowercase --order 3 --drop-text
 headcount export merged --out merged.parquet
 headcount export merged --arpa --out merged.arpa.gz
 headcount import merged.parquet --out second
@@ -94,7 +98,7 @@ def test_the_image_holds_every_kernel_that_python_calls(images):
 
 def test_a_labs_first_months(lab, tmp_path):
     data = tmp_path / "data"
-    write(data / "text" / "january.txt", "\n".join(LINES))
+    write(data / "text" / "january.txt", JANUARY)
     write(data / "february" / "news.txt", "Otters are raising pups from birth.\n")
     lab.up()
     token = lab.run_as_documented(documented("headcount-stack token")).strip()
@@ -127,15 +131,16 @@ def test_a_labs_first_months(lab, tmp_path):
     assert count() == 8
     lab.run("index")
     assert count() == 9
-    write(data / "text" / "later.txt", "Cats are raising kittens from birth.\n")
-    lab.run_as_documented(documented("rebuild"))
+    lab.run_as_documented(documented("indexes add"))
     assert count() == 10
+    lab.run_as_documented(documented("rebuild"))
+    assert count() == 9
 
     trees = lab.run("index", "sh", "-c", "headcount parse --text /data/text/* 2>/dev/null")
     write(data / "train.conllu", trees)
     lab.run_as_documented(documented("--rm train"))
     lab.run("index", "sh", "-exc", NEXT_STEPS)
-    assert count() == 10  # With a second index in the library.
+    assert count() == 9  # With a second index in the library.
     assert re.search(r"ada\s+main", run(HEADCOUNT, "tokens", "usage", input=lab.logs("counts")))
 
     lab.run_as_documented(documented("-cf"))
@@ -144,9 +149,11 @@ def test_a_labs_first_months(lab, tmp_path):
         shutil.rmtree(lab.folder / volume)
     lab.run_as_documented(documented("-xf"))
     assert "Every checksum matches" in lab.run_as_documented(documented("verify"))
+    (versions := lab.folder / "state" / "index.versions").unlink()  # As version 0.2 left it.
     assert lab.run("index") == lab.run("train") == ""
+    assert versions.read_text().startswith("main@")
     lab.up()
-    assert count() == 10
+    assert count() == 9
     assert parse()["index"] == lab.ask(8470, "/v1/counts?q=a", token)["index"]
 
 
