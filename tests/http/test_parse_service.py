@@ -98,6 +98,7 @@ def test_explanations_show_the_count_services_counts(http):
     counts = http.post("/counts/v1/counts", json={"queries": [q["slots"] for q in queries]}).json()
     assert counts["counts"] == [query["count"] for query in queries]
     assert counts["at_least"] == [query["at_least"] for query in queries]
+    assert http.get("/counts?q=of").headers["location"] == "/counts/?q=of"
     assert counts["index"] == reply["index"]
 
 

@@ -60,7 +60,7 @@ class Images:
 
     def _make_stand_in(self, base: str) -> None:
         fill = {"python:3.11-slim": _fill_with_python, "nginx:1.30-alpine": _fill_with_nginx}
-        fill[base.rpartition("/")[2]](self._new_container("stand-in", "scratch"))
+        fill[base](self._new_container("stand-in", "scratch"))
         path = "PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
         run(*self.buildah, "config", f"--env={path}", "--env=LANG=C.UTF-8", "stand-in")
         run(*self.buildah, "commit", "--rm", "stand-in", base)

@@ -15,7 +15,7 @@ from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, genera
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -153,6 +153,10 @@ def beside(app: ASGIApp, prefix: str, guest: ASGIApp) -> ASGIApp:
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await live_together(scope, receive, send)
+        if scope["path"] == prefix:
+            query = scope["query_string"].decode("latin-1")
+            moved = RedirectResponse(f"{prefix}/?{query}".removesuffix("?"), 301)
+            return await moved(scope, receive, send)
         if scope["path"].startswith(f"{prefix}/"):
             return await guest({**scope, "path": scope["path"].removeprefix(prefix)}, receive, send)
         return await app(scope, receive, send)

@@ -22,7 +22,7 @@ from headcount_service.indexing.repeats import (
     settle_repeats,
 )
 from headcount_service.indexing.settings import BuildSettings
-from headcount_service.indexing.sources import FileSources, evidence_by_path
+from headcount_service.indexing.sources import FileSources, evidence_by_path, without_text
 from headcount_service.indexing.stages import Done
 from headcount_service.library.places import is_version
 from headcount_service.read.formats import Format
@@ -293,7 +293,7 @@ class Origin:
         weighed: list[tuple[float, Conventions]] = []
         sources: list[Source] = []
         for file, index in self.indexes.items():
-            sources += index.sources
+            sources += index.sources if settings.keep_text else map(without_text, index.sources)
             if self.base and file == self.base.file:
                 weighed.append((math.inf, index.conventions))
                 continue

@@ -66,6 +66,12 @@ class FileSources:
         return sources
 
 
+def without_text(source: Source) -> Source:
+    """Nothing tells of the documents' names and fields once the text is dropped."""
+    reading = source.reading and source.reading.model_copy(update={"id_field": None, "meta": ()})
+    return source.model_copy(update={"reading": reading})
+
+
 def _reading(settings: BuildSettings) -> Reading:
     corpus = settings.corpus
     return Reading(

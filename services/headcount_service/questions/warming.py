@@ -3,12 +3,14 @@
 import numpy as np
 
 from headcount_service.engine import matches
+from headcount_service.engine.aggregation import aggregate
 from headcount_service.engine.disjoint import intersections
 from headcount_service.engine.distinct import Filling
 from headcount_service.engine.filtering import Bench, Scope
 from headcount_service.engine.frequencies import read_words
 from headcount_service.engine.globbing import find_matches
 from headcount_service.engine.lookup import Batch, fill_slots, look_up
+from headcount_service.engine.plans import PLAN
 from headcount_service.engine.programs import no_programs
 from headcount_service.engine.subcorpus import count_values, measure_segments
 from headcount_service.engine.tally import Tallying, order_shift, tally
@@ -71,6 +73,9 @@ def warm_searching(blanks: Blanks) -> None:
     reader, layout, batch, row = blanks.reader, blanks.layout, blanks.batch, blanks.row
     flags, rows, meter = blanks.flags, blanks.rows, blanks.meter
     intersections(batch, row, meter)
+    aggregate(
+        reader, np.zeros(1, PLAN)[0], batch._replace(queries=blanks.zeros), flags, 0, 1, meter
+    )
     job = matches.Job(blanks.scope, batch, no_programs(0), flags, True)
     matches.find_matches(reader, job, 0, 0, row, Bench(flags, meter))
     tallying = Tallying(Filling(layout, batch, flags, WORDS, 0), row, flags)
