@@ -1,5 +1,6 @@
 """The count page on an index with text, layers and fields. The truth is counted by brute force."""
 
+import json
 import math
 import shutil
 import sys
@@ -9,6 +10,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from headcount_common.corpora import CorpusSettings
+from headcount_service.indexing import BuildSettings, build_index
 from tests.http.browser import PHONE, cells, fits_the_screen, picture_texts, saved, sign_in
 from tests.http.corpus import plain_http, served
 from tests.http.count_page import ask, asked_sheet, box, follow, labels, run_copied
@@ -167,6 +170,30 @@ def test_a_pattern_by_a_field(page, visit, site, tmp_path):
     expect_matches(page, truth[2][2])
 
 
+def test_a_year_among_days_says_that_its_sentences_take_those_in(page, tmp_path):
+    dates = "2011", "2011-05-04", "2012", "2013-01-01"
+    records = (json.dumps({"text": f"We met in {date}.", "date": date}) for date in dates)
+    (source := tmp_path / "dated.jsonl").write_text("\n".join(records))
+    settings = BuildSettings(keep_text=True, corpus=CorpusSettings(meta=("date",)), workers=1)
+    build_index([source], tmp_path / "dated", settings)
+    with served(tmp_path / "dated") as (url, token):
+        page.goto(f"{url}/?q=met&view=fields&field=date")
+        sign_in(page, token)
+        follow(page, "2011")
+        expect_matches(page, 2)
+        expect(page.locator("#cards")).to_contain_text("also takes in the dates within it")
+        follow(page, "← Back")
+        follow(page, "2012")
+        expect_matches(page, 1)
+        expect(page.locator("#cards")).not_to_contain_text("also takes in")
+
+
+@pytest.mark.parametrize("pattern", [" ", "<S>"])
+def test_what_is_no_word_has_no_sketch(page, visit, pattern):
+    visit(q=[pattern, "money"])
+    expect(page.get_by_role("link", name="Sketch")).to_have_count(1)
+
+
 def test_a_word_has_the_sketch_of_its_lemma(page, visit, site, tmp_path):
     visit(q="funds")
     follow(page, "Sketch")
@@ -224,6 +251,16 @@ def test_each_file_says_what_was_asked(page, visit, tmp_path, view):
         assert said in " ".join(filter(None, picture_texts(page, name, tmp_path)))
 
 
+@pytest.mark.parametrize(
+    ("view", "layer"),
+    [("collocates", "upos"), ("sketch", "word"), ("examples", "word"), ("fields", "word")],
+)
+def test_a_file_names_a_layer_only_if_it_is_grouped_by_it(page, visit, tmp_path, view, layer):
+    visit(q="lost", view=view, by="upos")
+    path = saved(page, view.replace("fields", "breakdown"), "Spreadsheet", tmp_path)
+    assert asked_sheet(path).get("grouped by", "word") == layer
+
+
 def test_variants_with_words_only(page, visit):
     visit(q="lost|.|!", view="variants")
     expect(labels(page)).to_have_count(3)
@@ -258,6 +295,15 @@ def test_a_sentence_is_coloured_by_surprisal(page, visit, site, tmp_path):
     page.get_by_text("The n-gram behind each score").click()
     follow(page, "<S> They are raising")
     expect(page.locator(".total")).to_have_text("5")
+
+
+def test_a_scored_ngram_is_counted_with_the_tokens_that_were_scored(page, visit):
+    visit(q="It is No. 5 now.", index="raw", view="scores")
+    page.get_by_text("The n-gram behind each score").click()
+    page.get_by_role("link", name="is No.").first.click()
+    expect_matches(page, 2)
+    expect(page.locator("mark")).to_have_text(["It is No."] * 2)
+    expect(page.locator(".concordance")).not_to_contain_text("Go")
 
 
 def test_stupid_backoff_is_never_called_a_probability(page, visit, tmp_path):
@@ -323,3 +369,12 @@ def test_on_a_phone_what_was_asked_for_is_in_view(page, visit):
     ask(page, "They raised old money and then they lost " + "x" * 80)
     expect(page.locator(".token").first).to_be_in_viewport()
     assert fits_the_screen(page)
+
+
+def test_on_a_phone_a_refusal_is_in_view(page, visit):
+    page.set_viewport_size(PHONE)
+    visit(q="lost")
+    page.get_by_label("Documents").select_option("genre")
+    page.get_by_label("Value").fill("poem")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=0.9)

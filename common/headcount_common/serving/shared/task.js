@@ -1,8 +1,10 @@
 // One kind of request, with a status of its own: at work, waiting, or failed.
 
-import { asSentence, button, fill, html } from "./dom.js";
+import { asSentence, button, fill, html, reveal } from "./dom.js";
 
 const PATIENCE_MS = 4000;
+// Of the window. On a phone, the form alone fills it.
+const SHARE_FOR_A_FAILURE = 0.45;
 
 export class Task {
   element = html("div", { class: "status" });
@@ -23,6 +25,7 @@ export class Task {
       this.stop();
       const again = remedy ?? button("Try again", () => this.run(label, work));
       fill(this.element, html("p", { class: "error", role: "alert" }, message, " ", again));
+      reveal(this.element, SHARE_FOR_A_FAILURE);
     };
     const waiting = setTimeout(() => {
       const stop = button("Stop", () => fail("Stopped."));

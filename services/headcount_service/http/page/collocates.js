@@ -115,6 +115,7 @@ function chart(found, row, shown, { left, right, measure }) {
     note(`Of the words that stand there ${MIN_COUNT} times or more, within the sentence.`),
     saveResult("collocates", shown, {
       table,
+      layer: shown.layer,
       details: {
         pattern,
         "words before": left,

@@ -31,8 +31,8 @@ const ORDERS = {
 export function pickedRow() {
   const [only, picked] = [readAddress().get("only") ?? "", readAddress().getAll("pick")];
   if (!Object.hasOwn(NARROWINGS, only)) return null;
-  const { view, label, caveat, narrow } = NARROWINGS[only];
-  return { picked, narrow, caveat, label: label(picked), back: { ...NO_SENTENCES, view } };
+  const { view, label, narrow } = NARROWINGS[only];
+  return { picked, narrow, label: label(picked), back: { ...NO_SENTENCES, view } };
 }
 
 /** @type {View} */
@@ -45,9 +45,8 @@ export const examplesView = {
       part && link(part.back, "← Back", { id: "back" }),
       menu("Order", "sort", Object.entries(ORDERS), sort),
     );
-    const { pattern, where = shown.reading.where } = part
-      ? await part.narrow(part.picked, row.pattern, shown, signal)
-      : { pattern: row.pattern, where: undefined };
+    const narrowed = await part?.narrow(part.picked, row.pattern, shown, signal);
+    const { pattern = row.pattern, where = shown.reading.where, caveat, layer } = narrowed ?? {};
     const request = { ...shown.reading, where, sort: sort || undefined };
     const { found, page, offset } = await pageOf(pattern, request, shown, signal);
     const total = Number(found.total);
@@ -65,13 +64,14 @@ export const examplesView = {
         page > 1 && link({ page: page - 1 }, "Previous", { id: "previous" }),
         offset + A_PAGE < total && link({ page: page + 1 }, "Next", { id: "next" }),
       ),
-      part?.caveat && note(part.caveat),
+      caveat && note(caveat),
       total > MOST_SAVED &&
         note(
           `The spreadsheet has ${saved}. The command “headcount examples --all” gives them all.`,
         ),
       saveResult("examples", shown, {
         table: (saving, say) => allRows(pattern, request, total, shown, saving, say),
+        layer,
         details: {
           pattern: row.pattern,
           ...(part && { sentences: part.label, "asked as": pattern }),

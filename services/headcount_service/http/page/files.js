@@ -13,11 +13,12 @@ import { describeWhere } from "./filters.js";
  * @property {(captions: string[]) => SVGSVGElement} [picture]
  * @property {string} [caption] What the picture's figures are.
  * @property {Record<string, Cell>} [details] What was asked besides the switches.
+ * @property {string} [layer] The one that its rows are grouped by.
  */
 
 /** @param {string} name @param {Shown} shown @param {Result} result */
-export function saveResult(name, shown, { table, picture, caption = "", details = {} }) {
-  const { index, reading, wordsOnly, layer } = shown;
+export function saveResult(name, shown, { table, picture, caption = "", details = {}, layer }) {
+  const { index, reading, wordsOnly } = shown;
   const isLiteral = !(reading.tokenize ?? Boolean(index.tokenizer));
   const documents = describeWhere(reading.where);
   const asked = () => [

@@ -76,6 +76,7 @@ export function listing(kind, row, shown, { top, total, distinct, atLeast }) {
     ),
     saveResult(`${kind}s`, shown, {
       table,
+      layer,
       details: { pattern, listed },
       caption: `Counts, of ${figure(total, atLeast)} in all`,
       picture: (captions) => barPicture(pattern, captions, bars),

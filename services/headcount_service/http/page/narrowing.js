@@ -7,14 +7,19 @@ import { isSentenceMark, shapesOf, termForToken, writtenShape } from "./shapes.j
 
 /**
  * @import {Shape, Slot} from "./shapes.js"
- * @import {Shown} from "./types.js"
- * @typedef {{pattern: string, where?: Record<string, string[]>}} Narrowed
+ * @import {FieldValue, Shown} from "./types.js"
+ * @typedef {object} Narrowed
+ * @property {string} pattern
+ * @property {Record<string, string[]>} [where]
+ * @property {string} [layer] The one that the row's values are of.
+ * @property {string} [caveat] Why the number of matches may not be the row's count.
  * @typedef {object} Narrowing
  * @property {string | null} view The one that lists such rows.
  * @property {(picked: string[]) => string} label
- * @property {string} [caveat] Why there may be fewer matches than the row's count.
  * @property {(picked: string[], pattern: string, shown: Shown, signal: AbortSignal) => Promise<Narrowed>} narrow
  */
+
+const YEAR_OR_MONTH = /^\d{4}([-/]\d\d?)?$/;
 
 /** By the address's `only`. The row's own values are its `pick`. @type {Record<string, Narrowing>} */
 export const NARROWINGS = {
@@ -31,13 +36,15 @@ export const NARROWINGS = {
   collocate: {
     view: "collocates",
     label: ([word]) => `with “${word}” nearby`,
-    caveat: "A stretch that holds two such pairs is listed once.",
     narrow: nearby,
   },
   word: {
     view: "collocates",
     label: ([word]) => `of “${word}” anywhere`,
-    narrow: async ([word = ""], _, shown) => ({ pattern: `[${testFor(word, shown)}]` }),
+    narrow: async ([word = ""], _, shown) => ({
+      pattern: `[${testFor(word, shown)}]`,
+      layer: shown.layer,
+    }),
   },
   arc: {
     view: "sketch",
@@ -47,10 +54,7 @@ export const NARROWINGS = {
   value: {
     view: "fields",
     label: ([field, value]) => `where ${field} is ${value}`,
-    narrow: async ([field, value = ""], pattern, { reading }) => ({
-      pattern,
-      where: { ...reading.where, [field]: [value] },
-    }),
+    narrow: withValue,
   },
 };
 
@@ -66,7 +70,7 @@ function fittingEachShape(fit) {
       .filter((slots) => slots?.length && !slots.includes(null))
       .map((slots) => slots?.join(" ") ?? "");
     if (!ways.length) throw new Failure("The pattern has no such match.", "");
-    return { pattern: anyOf(ways) };
+    return { pattern: anyOf(ways), layer: shown.layer };
   };
 }
 
@@ -129,7 +133,21 @@ async function nearby([word = ""], pattern, shown, signal) {
     left ? [`${collocate} *{0,${left - 1}} ${node}`] : [],
     right ? [`${node} *{0,${right - 1}} ${collocate}`] : [],
   ];
-  return { pattern: anyOf(ways.flat()) };
+  const caveat = "A stretch that holds two such pairs is listed once.";
+  return { pattern: anyOf(ways.flat()), layer: shown.layer, caveat };
+}
+
+/** As a filter, the date `2011` also chooses `2011-05-04`, which has a row of its own.
+ * @type {Narrowing["narrow"]}
+ */
+async function withValue([field = "", value = ""], pattern, { client, reading }, signal) {
+  const where = { ...reading.where, [field]: [value] };
+  if (!YEAR_OR_MONTH.test(value)) return { pattern, where };
+  /** @type {FieldValue[]} */
+  const chosen = (await client.breakdown([pattern], field, { ...reading, where, signal }))[0];
+  const hasOthers = chosen.some((other) => other.count && other.value !== value);
+  const caveat = hasOthers ? `${value} also takes in the dates within it.` : undefined;
+  return { pattern, where, caveat };
 }
 
 /** @param {string[]} ways */

@@ -44,6 +44,7 @@ export function overview(rows, shown, areFew) {
       html("h2", {}, `${formatNumber(rows.length)} patterns in ${index.name}${documents}`),
       saveResult("patterns", shown, {
         table: () => rowForEachLine(shown),
+        layer: shown.layer,
         caption: isPart ? `Counts, for the first ${MOST_ROWS} patterns` : "Counts",
         picture: (captions) => barPicture("Patterns", captions, bars),
       }),

@@ -101,7 +101,7 @@ export const scoresView = {
       ),
       saveResult(
         "scores",
-        { ...shown, reading, wordsOnly: false, layer: undefined },
+        { ...shown, reading, wordsOnly: false },
         {
           table: cells,
           caption,
@@ -149,6 +149,9 @@ function detail({ token, bits, ngram }, { index }) {
     view: index.text && "examples",
     where: null,
     ignore_case: null,
+    // These are tokens already, and `No.` would be split again.
+    literal: Boolean(index.tokenizer),
+    tokenize: null,
   };
   return html(
     "tr",

@@ -8,6 +8,7 @@ import { figure } from "./figures.js";
 import { saveResult } from "./files.js";
 import { expressionFor, itemsOf } from "./notation.js";
 import { toSentences } from "./places.js";
+import { isSentenceMark } from "./shapes.js";
 
 /** @import {Partner, Row, Shown, View} from "./types.js" */
 
@@ -56,12 +57,11 @@ const MEANINGS = {
 export const sketchView = {
   title: () => "Sketch",
   applies({ pattern, counted }, { index }) {
+    if (!counted?.total || isSentenceMark(pattern)) return false;
     const [item, ...others] = itemsOf(pattern);
-    const isOneToken = !others.length && !item.times && (counted?.tokens?.length ?? 1) === 1;
+    const isOneToken = !others.length && !item.times && (counted.tokens?.length ?? 1) === 1;
     const isParsed = Boolean(index.text?.layers.head && index.text.layers.deprel);
-    return (
-      isParsed && Boolean(counted?.total) && isOneToken && !["any", "group"].includes(item.kind)
-    );
+    return isParsed && isOneToken && !["any", "group"].includes(item.kind);
   },
   async load(row, shown, signal) {
     const { client, index, reading, k } = shown;
