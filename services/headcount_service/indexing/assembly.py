@@ -2,11 +2,13 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from headcount_common.pools import in_order
 from headcount_common.progress import Progress
 from headcount_service.indexing.base import Base, copy_text
 from headcount_service.indexing.bundle import Bundle
@@ -39,6 +41,7 @@ from headcount_service.store.text import ARRAYS, GAP_ORDER
 from headcount_service.store.vocabulary import UNKNOWN
 from headcount_service.store.writer import write_index
 
+_SEGMENTS_AHEAD = 16
 _BLANK = {"spacing": 0, "fields": LINE_FEED}
 """A part that has no higher byte says nothing, and is left out."""
 
@@ -197,11 +200,17 @@ def _write(
     lists: dict[str, Iterable[Iterable[Array]]],
     progress: Progress,
 ) -> Manifest:
-    def segments() -> Iterator[Array]:
+    def places() -> Iterator[tuple[Bundle, int, int]]:
         for done, part in enumerate(map(Bundle, parts)):
             progress("Writing the index", done, len(parts))
             offsets = offsets_of(part.read("entries")[:, segment.BYTES])
-            yield from (part.read("packed", start, end) for start, end in pairwise(offsets))
+            yield from ((part, start, end) for start, end in pairwise(offsets))
+
+    def segments() -> Iterator[Array]:
+        with ThreadPoolExecutor(1) as reader:  # The next are read while LMDB takes these.
+            yield from in_order(
+                reader, lambda at: at[0].read("packed", *at[1:]), places(), ahead=_SEGMENTS_AHEAD
+            )
 
     for name in "spacing", "fields":
         if any(Bundle(shard).read(name).max(initial=0) > _BLANK[name] for shard in shards):

@@ -90,7 +90,10 @@ def list_words(stages: Stages, base: Base) -> list[Path]:
 
 def _list_words(task: tuple[Base, range], stem: Path) -> Notes:
     base, ids = task[0], np.arange(task[1].start, task[1].stop)
-    with Store(base.folder).reader() as reader:
+    store = Store(base.folder)
+    if len(store.segments):  # The vocabulary lies before them.
+        store.read_ahead(0, store.segments[0, segment.OFFSET])
+    with store.reader() as reader:
         words = Words.from_lines(spell(reader, ids))
     order, arrays = by_hash(words, base.manifest.turkic)
     write_bundle(stem.with_suffix(".words"), None, **arrays, ids=ids[order])
@@ -139,12 +142,17 @@ def _copy_layers(layers: Layers, positions: Array, stem: Path) -> None:
 
 def with_base_rows(folder: Path, table: int, partition: Partition, rows: Array) -> Array:
     """The partition's sorted rows, summed with the base's in the same range of one table."""
-    with Store(folder).reader() as reader:
-        record, ranks = cast(Any, reader), []
+    store = Store(folder)
+    with store.reader() as reader:
+        record, ranks, entries = cast(Any, reader), [], []
         for bound in partition.high, partition.low:
             record["target"][: len(bound)] = bound
             seek(reader, table, len(bound), 0)
             ranks.append(int(record["rank"]))
+            entries.append(store.segments[record["segment"]])
+        if ranks[0] > ranks[1]:
+            start, end = entries[1][segment.OFFSET], entries[0][segment.OFFSET]
+            store.read_ahead(start, end + entries[0][segment.BYTES] - start)
         merged = merged_rows(ranks[0] - ranks[1] + len(rows), partition.width)
         return merged[: _merge(reader, ranks[0], rows, merged)]
 

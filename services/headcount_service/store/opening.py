@@ -40,11 +40,13 @@ from headcount_service.store.sources import (
 from headcount_service.store.tables import GAP_TABLE, TABLES
 from headcount_service.store.text import ARRAYS, GAP_ORDER, TOKENS
 from headcount_service.store.tree import nodes_fit
+from headcount_service.store.values import VALUE_BYTES
 from headcount_service.store.vocabulary import REMEMBERED_WORDS
 
 # A page that left the cache may come back changed, so no check is trusted for long.
 _TRUST_SECONDS = 60
 _FEWEST_SEARCHES = 10_000
+_BYTES_A_READ = 2 << 20
 _VALUES_A_STEP = 512
 _VALUES_BETWEEN_RELEASES = 64 * _VALUES_A_STEP
 
@@ -142,8 +144,10 @@ class Store:
     def read(self, place: Array, dtype: DTypeLike = np.uint8) -> Array:
         """A copy of the array with this offset and length."""
         offset, length = place.tolist()
+        if (size := length * np.dtype(dtype).itemsize) > _BYTES_A_READ:
+            self.read_ahead(offset, size)
         with self.reader() as reader:
-            numbers = read_numbers(reader, offset, -(-length * np.dtype(dtype).itemsize // 8))
+            numbers = read_numbers(reader, offset, -(-size // 8))
         return numbers.view(dtype)[:length]
 
     def keep_word_counts(self, counts: Array) -> None:
@@ -184,12 +188,18 @@ class Store:
         """Give back the memory of the pages read so far; they stay in the system's cache."""
         self._source.release_pages()
 
+    def read_ahead(self, offset: int, size: int) -> None:
+        """Values lie in their order in the file, and large reads beat a fault for each by far."""
+        descriptor = self._files.descriptors[0]
+        scale = file_stamp(descriptor).size / (self._source.values * VALUE_BYTES)
+        start, end = int(offset * scale), int((offset + size) * scale)
+        for first in range(start, end, _BYTES_A_READ):
+            os.pread(descriptor, min(_BYTES_A_READ, end - first), first)
+
     def _checking(self) -> Iterator[int]:
-        descriptor, values = self._files.descriptors[0], self._source.values
-        step = -(-file_stamp(descriptor).size // values) * _VALUES_A_STEP
+        values = self._source.values
         for first in range(0, values, _VALUES_A_STEP):
-            # Values lie in their order, and one large read is far faster than a fault for each.
-            os.pread(descriptor, step, first // _VALUES_A_STEP * step)
+            self.read_ahead(first * VALUE_BYTES, _VALUES_A_STEP * VALUE_BYTES)
             with self.reader() as reader:
                 _check_values(reader, first, last := min(first + _VALUES_A_STEP, values))
             yield last
