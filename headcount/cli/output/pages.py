@@ -14,8 +14,6 @@ from headcount.cli.output.streams import note
 from headcount.cli.output.table_files import write_table
 from headcount.cli.output.tables import Table, UserColumns
 
-_ROWS_A_BATCH = 1 << 16
-
 
 class Page(NamedTuple):
     table: Table
@@ -69,8 +67,7 @@ def _write(pages: Iterable[Page], out: Path) -> None:
             for size in sizes:
                 table, given = pickle.load(waiting)
                 user = _with_columns(given, theirs, table)
-                for start in range(0, size, _ROWS_A_BATCH):
-                    rows = table.rows(slice(start, start + _ROWS_A_BATCH))
+                for rows in table.batches() if size else ():
                     yield [*user.at(rows.positions), *rows.cells.values()]
 
         write_table(

@@ -13,7 +13,6 @@ from headcount.cli.output.tables import Table, UserColumns
 _MARKS = {"at_least": "at least ", "approximate": "about "}
 """A column whose name ends so says this of the figure before it."""
 _REMARKS = ("note", "error")
-_ROWS_A_BATCH = 1 << 16
 _BREAKS = "\t\r\n"
 _AS_SPACES = str.maketrans(dict.fromkeys(_BREAKS, " "))
 
@@ -42,11 +41,7 @@ def show_table(
 
 def write_pages(out: Path, pages: Iterable[Table], rows: int, user: UserColumns) -> None:
     """There must be at least one page. `rows` is their number in all."""
-    joined = (
-        user.beside(page.rows(slice(start, start + _ROWS_A_BATCH)))
-        for page in pages
-        for start in range(0, len(page) or 1, _ROWS_A_BATCH)
-    )
+    joined = (user.beside(batch) for page in pages for batch in page.batches())
     first = next(joined)
     batches = (list(page.cells.values()) for page in chain([first], joined))
     write_table(out, first.kinds, batches, rows)

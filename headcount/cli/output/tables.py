@@ -1,6 +1,6 @@
 """An answer's flat table, and the user's own columns beside it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Self
@@ -14,6 +14,7 @@ from headcount_client import Answer
 from headcount_client.answer import objects
 
 Array = NDArray[Any]
+_ROWS_A_BATCH = 1 << 16
 _NAMES_OF_A_PATTERN = ("pattern", "query")
 
 
@@ -68,6 +69,11 @@ class Table:
     def rows(self, chosen: Array | slice) -> Self:
         cells = {name: values[chosen] for name, values in self.cells.items()}
         return type(self)(self.kinds, cells, self.positions[chosen], self.is_bare[chosen])
+
+    def batches(self) -> Iterator[Self]:
+        """As many rows at a time as a file takes. An empty table has one, for its columns."""
+        for start in range(0, len(self) or 1, _ROWS_A_BATCH):
+            yield self.rows(slice(start, start + _ROWS_A_BATCH))
 
     def after(self, cells: dict[str, Array]) -> Self:
         """With these columns before its own."""

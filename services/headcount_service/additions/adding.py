@@ -1,6 +1,5 @@
 """From new files to the next version of an index."""
 
-import fcntl
 import shlex
 import shutil
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from headcount_common.text.tokenizer import language_of
 from headcount_service.additions.held_text import refuse_held_text
 from headcount_service.errors import NothingToResumeError
 from headcount_service.indexing import BuildSettings, Format, make_indexes
+from headcount_service.indexing.workspace import working_alone
 from headcount_service.library.versions import adopt
 from headcount_service.read.remarks import Report
 from headcount_service.store.exactness import Exact
@@ -154,11 +154,7 @@ def _working_folder(current: Path) -> Iterator[Path]:
     """It stays after a stop that is not the input's fault, so that the counting can resume."""
     folder = current.with_name(f".{current.name}.adding")
     folder.mkdir(exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise HeadcountError(f"another command is adding to {current.name}") from None
+    with working_alone(folder, f"another command is adding to {current.name}"):
         try:
             _delete_indexes(folder)
             yield folder

@@ -121,11 +121,7 @@ def open_workspace(out: Path, settings: BuildSettings) -> Iterator[Workspace]:
         scratch = settings.scratch.resolve() / name
     beside.mkdir(parents=True, exist_ok=True)
     workspace = Workspace(out, settings.overwrite, beside, scratch)
-    with (beside / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise HeadcountError(f"another build of {out} is running") from None
+    with working_alone(beside, f"another build of {out} is running"):
         try:
             yield workspace
             workspace.clear_scratch()
@@ -139,6 +135,17 @@ def open_workspace(out: Path, settings: BuildSettings) -> Iterator[Workspace]:
         finally:
             if not scratch.exists():
                 shutil.rmtree(beside, ignore_errors=True)
+
+
+@contextmanager
+def working_alone(folder: Path, refusal: str) -> Iterator[None]:
+    """Lock a working folder, or refuse at once if another command has."""
+    with (folder / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise HeadcountError(refusal) from None
+        yield
 
 
 def _check_library(out: Path) -> None:
